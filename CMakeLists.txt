@@ -34,19 +34,20 @@ add_link_options(LINKER:--as-needed)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-# A room is a folder of src/ built as one static library. Its CMakeLists.txt names what it links.
-function(add_room name)
+# A module is a folder of src/ or apps/ built as one static library. Its CMakeLists.txt names what it links.
+function(add_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
   add_library(lookdev_${name} STATIC ${sources})
-  target_include_directories(lookdev_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(lookdev_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(lookdev_${name} PUBLIC ${ARGN})
 endfunction()
 
-# Each room may include only from those before it.
-foreach(room base kernel image scene import device render editor bench mcp cli viewer)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${room}/CMakeLists.txt)
-    add_subdirectory(src/${room})
-  endif()
+# Each module may include only from those before it.
+foreach(module math base kernel image scene import device render project session output api)
+  add_subdirectory(src/${module})
+endforeach()
+foreach(module bench mcp cli viewer)
+  add_subdirectory(apps/${module})
 endforeach()
 include(cmake/install.cmake)
 add_subdirectory(bench)

@@ -1,4 +1,4 @@
-# Installs the programs, and makes the installed tree stand alone. The C library's own rules are in src/editor.
+# Installs the programs, and makes the installed tree stand alone. The C library's own rules are in src/api.
 install(TARGETS lookdev_cli lookdev_viewer_program RUNTIME DESTINATION bin)
 install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/lookdev)
 install(DIRECTORY docs DESTINATION share/doc/lookdev)

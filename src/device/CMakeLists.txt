@@ -1,6 +1,6 @@
 find_package(embree 4 REQUIRED)
 pkg_check_modules(VULKAN REQUIRED IMPORTED_TARGET vulkan)
-add_room(device lookdev_scene embree PkgConfig::VULKAN)
+add_module(device lookdev_scene embree PkgConfig::VULKAN)
 
 # These catch what would mean one thing in C and another in GLSL.
 set_source_files_properties(cpu/kernels.c PROPERTIES COMPILE_OPTIONS "-Wconversion;-Wdouble-promotion")

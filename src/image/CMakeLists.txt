@@ -1,2 +1,2 @@
 pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libpng libturbojpeg libwebp libzstd libdeflate OpenEXR)
-add_room(image lookdev_base lookdev_kernel PkgConfig::CODECS)
+add_module(image lookdev_base lookdev_kernel PkgConfig::CODECS)

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 size_t image_clear_non_finite(Image *image) {
     vec4 *pixels = image->pixels;

@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "image/compare.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 #include <float.h>
 #include <string.h>

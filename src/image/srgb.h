@@ -2,7 +2,7 @@
 #ifndef IMAGE_SRGB_H
 #define IMAGE_SRGB_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 enum { SRGB_STEPS = 16383 }; /* five to the smallest step between two codes */
 

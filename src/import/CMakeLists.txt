@@ -1,4 +1,3 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 find_package(meshoptimizer REQUIRED)
@@ -6,6 +5,6 @@ find_package(meshoptimizer REQUIRED)
 find_library(DRACO_LIBRARY draco REQUIRED)
 find_path(DRACO_INCLUDE_DIR draco/compression/decode.h REQUIRED)
 
-add_room(import lookdev_scene PkgConfig::JANSSON PkgConfig::ASSIMP PkgConfig::DEFLATE meshoptimizer::meshoptimizer
+add_module(import lookdev_scene PkgConfig::ASSIMP PkgConfig::DEFLATE meshoptimizer::meshoptimizer
          ${DRACO_LIBRARY})
 target_include_directories(lookdev_import SYSTEM PRIVATE ${DRACO_INCLUDE_DIR})

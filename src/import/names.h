@@ -3,7 +3,7 @@
 #define IMPORT_NAMES_H
 
 #include "base/memory.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 typedef struct {
     char *name;

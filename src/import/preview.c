@@ -129,7 +129,7 @@ static bool add_softbox(Scene *scene, const char *name, vec3 position, vec2 size
 }
 
 /* The room beyond the stage glows faintly, more from above, so that metal has something to reflect. */
-static bool add_room_light(Scene *scene, Error *error) {
+static bool add_module_light(Scene *scene, Error *error) {
     enum { ROWS = 16 };
     if (!image_create(&scene->environment, 2 * ROWS, ROWS, PIXEL_RGBA32F, error)) return false;
     for (int row = 0; row < ROWS; row++)
@@ -155,7 +155,7 @@ Scene *import_preview_scene(Error *error) {
         add_sphere(scene, "Ceramic", vec3(1.2f, 0.26f, -1.2f), 0.26f, CERAMIC, error) &&
         add_softbox(scene, "Key", vec3(-3.8f, 5, -3), vec2(3.6f, 2.8f), vec3(1, 0.95f, 0.88f), 15, error) &&
         add_softbox(scene, "Fill", vec3(5.5f, 2.4f, -3.6f), vec2(3, 3.6f), vec3(0.82f, 0.9f, 1), 3.5f, error) &&
-        add_softbox(scene, "Rim", vec3(2.6f, 5, 3), vec2(4, 1), vec3(1), 16, error) && add_room_light(scene, error) &&
+        add_softbox(scene, "Rim", vec3(2.6f, 5, 3), vec2(4, 1), vec3(1), 16, error) && add_module_light(scene, error) &&
         add_camera(scene, error)) {
         scene->has_own_lighting = true;
         return scene;

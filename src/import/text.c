@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "import/budgets.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 #include <libdeflate.h>
 #include <locale.h>

@@ -2,7 +2,7 @@
 #ifndef KERNEL_COUNTERS_H
 #define KERNEL_COUNTERS_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 /* X(index, constant, the benchmark's name for it) */
 #define COUNTERS(X)                                                                                                    \

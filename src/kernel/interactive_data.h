@@ -3,7 +3,7 @@
 #ifndef KERNEL_INTERACTIVE_DATA_H
 #define KERNEL_INTERACTIVE_DATA_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 BUFFER(U32Buffer, u32, 4);
 BUFFER(Uvec2Buffer, uvec2, 8);

@@ -2,7 +2,7 @@
 #ifndef KERNEL_PACKING_H
 #define KERNEL_PACKING_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 CONST f32 HALF_LIMIT = 65000.0f;
 

@@ -2,8 +2,9 @@
 #ifndef KERNEL_SCENE_DATA_H
 #define KERNEL_SCENE_DATA_H
 
-#include "kernel/geometry/transform.h"
 #include "kernel/material/slots.h"
+#include "kernel/texture/binding_data.h"
+#include "math/transform.h"
 
 STRUCT(Vertex) {
     uvec4 position_normal; /* pack_vector of the position and the pack_direction of the normal, or NONE for flat */
@@ -71,21 +72,6 @@ STRUCT(MaterialLayers) {
     vec4 anisotropy;           /* strength, the rotation's cosine and sine; w: the mix amount */
     uvec2 media;               /* inside and outside; 0 is none */
     uvec2 mixed;               /* the two materials of a mix */
-};
-
-/* A sampler is wrap_u + 3 wrap_v, plus 9 for nearest, with wraps in the order repeat, clamp, mirror. */
-CONST u32 SAMPLER_COUNT = 18u;
-CONST u32 BINDING_SAMPLER_MASK = 31u;
-CONST u32 BINDING_SECOND_UV = 32u;
-CONST u32 BINDING_TWO_CHANNELS = 64u; /* a normal map without blue or lengths */
-CONST u32 BINDING_GREY = 128u;        /* one channel stands for all three */
-CONST u32 BINDING_CHANNEL_SHIFT = 8u;
-
-STRUCT(Binding) {
-    vec4 matrix; /* the rows of the map from mesh to image coordinates */
-    vec2 offset;
-    u32 image; /* the device's number for it */
-    u32 flags; /* BINDING_*, and in the top half, as a half float, log2 of the texels to a unit of the mesh's uv */
 };
 
 STRUCT(Medium) {

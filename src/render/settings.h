@@ -3,9 +3,9 @@
 #define RENDER_SETTINGS_H
 
 #include "base/error.h"
+#include "base/field.h"
 #include "kernel/post/tonemap.h"
 #include "kernel/post/view_table.h"
-#include "render/field.h"
 #include "render/settings_table.h"
 #include "scene/camera.h"
 

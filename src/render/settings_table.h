@@ -71,7 +71,7 @@
     X(FOCUS_ISOLATE, "isolate", "Isolate") \
     X(FOCUS_DIM, "dim", "Dim")
 
-/* Settings: X(member, key, KIND(default, range...) as in render/field.h, the history that a change drops, help) */
+/* Settings: X(member, key, KIND(default, range...) as in base/field.h, the history that a change drops, help) */
 
 #define RAY_BUDGET_SETTINGS(X) \
     X(moving_spp, "movingSpp", INTEGER(1, 1, 8), DROP_NONE, "Samples a pixel in each frame while the camera moves.") \

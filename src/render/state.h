@@ -45,6 +45,11 @@ bool renderer_upload_changes(Renderer *renderer, bool time_passes, Error *error)
 FilmJob renderer_film_job(Renderer *renderer);
 
 /* probe.c */
+/* A small still beside the frame, as a new image. */
+bool renderer_side_picture(Renderer *renderer, FilmJob job, u32 width, u32 height, u32 samples, Image *image,
+                           Error *error);
+
+/* meter.c */
 /* Sets `metered_exposure` from a small picture. */
 bool renderer_meter(Renderer *renderer, Error *error);
 

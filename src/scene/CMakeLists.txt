@@ -1,1 +1,1 @@
-add_room(scene lookdev_image lookdev_kernel lookdev_base)
+add_module(scene lookdev_image lookdev_kernel lookdev_base)

@@ -2,7 +2,7 @@
 #ifndef SCENE_CAMERA_H
 #define SCENE_CAMERA_H
 
-#include "scene/transform.h"
+#include "math/affine.h"
 
 typedef struct {
     f32 position[3];
@@ -11,6 +11,7 @@ typedef struct {
     f32 orthographic_height; /* scene units that the picture spans; 0 for a perspective camera */
     f32 aperture_radius;     /* scene units; 0 for a pinhole */
     f32 focus_distance;      /* scene units along the forward axis */
+    f32 near_clip, far_clip; /* depths between which camera rays see; 0 leaves that end open */
     bool mirrored;           /* the picture is flipped from left to right */
 } Camera;
 

@@ -47,6 +47,8 @@ typedef struct {
 
     bool culls_back; /* unless it is double-sided or transmits, the camera sees through its back, as glTF asks */
 
+    bool invisible; /* no ray meets it, but light samples still find its emission: pbrt's area light of alpha 0 */
+
     f32 ior, specular, specular_color[3];
     f32 transmission;
     f32 thickness; /* 0 is a thin sheet; any more makes the mesh the boundary of a solid */

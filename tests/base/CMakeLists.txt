@@ -1,1 +1,1 @@
-add_room_tests()
+add_module_tests()

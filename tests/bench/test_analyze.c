@@ -1,10 +1,10 @@
 /* Runs that are painted, not rendered, each with one planted fault that one metric must catch. */
 #include "support.h"
 
+#include "base/json/values.h"
 #include "bench/analyze.h"
 #include "bench/files.h"
 #include "bench/metrics.h"
-#include "editor/json/values.h"
 #include "image/tone_map.h"
 
 #include <string.h>

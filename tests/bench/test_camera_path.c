@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "base/memory.h"
-#include "editor/output/camera_path.h"
+#include "output/camera_path.h"
 
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #include "bench/analyze.h"
 #include "bench/harness.h"
 #include "bench/report.h"
-#include "editor/output/part.h"
+#include "output/part.h"
 
 static Device *device;
 static Editor *editor;

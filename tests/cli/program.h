@@ -5,7 +5,7 @@
 
 #include "support.h"
 
-#include "editor/json/values.h"
+#include "base/json/values.h"
 #include "image/compare.h"
 
 #define RENDER "lookdev render scene.gltf --device cpu --size 24x16 "

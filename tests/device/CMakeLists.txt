@@ -1,4 +1,4 @@
-add_room_tests(lookdev_render lookdev_import)
+add_module_tests(lookdev_render lookdev_import)
 
 # The tests reach these through faulty_vulkan.c.
 set(wrapped CreateInstance CreateDevice GetDeviceProcAddr AllocateMemory FreeMemory CreateBuffer CreateImage

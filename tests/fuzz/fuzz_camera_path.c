@@ -1,6 +1,6 @@
 /* The reader of camera paths, and the poses between their keys, which must be finite. */
-#include "editor/output/camera_path.h"
 #include "fuzz/seeds.h"
+#include "output/camera_path.h"
 
 int LLVMFuzzerInitialize(const int *argument_count, char ***arguments) {
     static const char seed[] =

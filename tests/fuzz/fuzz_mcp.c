@@ -1,8 +1,8 @@
 /* MCP requests, a line each, to an editor with no device. Each that has an id must be answered. */
-#include "editor/random_actions.h"
-#include "editor/studio.h"
 #include "mcp/internal.h"
 #include "seeds.h"
+#include "session/random_actions.h"
+#include "session/studio.h"
 
 #include <stdio.h>
 #include <string.h>

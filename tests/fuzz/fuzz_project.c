@@ -1,7 +1,7 @@
 /* The reader of projects. Whatever it takes must be saved, and read back the same. */
-#include "editor/random_actions.h"
-#include "editor/studio.h"
 #include "seeds.h"
+#include "session/random_actions.h"
+#include "session/studio.h"
 
 #include "base/folders.h"
 

@@ -1,7 +1,7 @@
 /* A mutator for inputs that are JSON. Half the time it changes one value and keeps the text valid, since changing bytes
  * seldom gets past the parser. */
-#include "editor/random_actions.h"
-#include "editor/studio.h"
+#include "session/random_actions.h"
+#include "session/studio.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
 

@@ -1,1 +1,1 @@
-add_room_tests(lookdev_image)
+add_module_tests(lookdev_image)

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "image/compare.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 #include "samples.h"
 
 enum { WIDTH = 150, HEIGHT = 90 };

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "image/exr.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 #include "samples.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "support.h"
 
 #include "base/memory.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 #include "samples.h"
 
 #include <libdeflate.h>

@@ -1,3 +1,3 @@
-add_room_tests(lookdev_import)
-target_link_libraries(test_import_pictures PRIVATE lookdev_editor)
+add_module_tests(lookdev_import)
+target_link_libraries(test_import_pictures PRIVATE lookdev_api)
 target_compile_definitions(test_import_pictures PRIVATE SMALL_SCENES="${PROJECT_SOURCE_DIR}/bench/peers/small")

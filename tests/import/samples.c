@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "image/image.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 #include <libdeflate.h>
 #include <meshoptimizer.h>

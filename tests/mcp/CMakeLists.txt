@@ -1,4 +1,4 @@
-add_room_tests(lookdev_mcp editor_test_support)
+add_module_tests(lookdev_mcp session_test_support)
 target_compile_definitions(test_mcp_manual PRIVATE DOCS_FOLDER="${PROJECT_SOURCE_DIR}/docs")
 
 # The official client is no dependency of ours: name a Python that has the package `mcp` to run this.

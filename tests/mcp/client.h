@@ -3,7 +3,7 @@
 #define TESTS_MCP_CLIENT_H
 
 #include "base/clock.h"
-#include "editor/studio.h"
+#include "session/studio.h"
 
 #define TOKEN "token-of-the-test"
 #define HOST "Host: 127.0.0.1\r\n"

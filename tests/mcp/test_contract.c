@@ -1,5 +1,5 @@
 /* What D3D12LookDevPT's clients read from the tools' results, and the folders that a server starts with. */
-#include "editor/desk.h"
+#include "session/desk.h"
 
 #include "mcp/internal.h"
 

@@ -1,7 +1,7 @@
 /* Failed allocations, each in turn: a request is answered with an error, if there is memory for that, and the next one
  * works. */
-#include "editor/desk.h"
 #include "mcp/client.h"
+#include "session/desk.h"
 
 #include "base/parallel.h"
 #include "mcp/internal.h"

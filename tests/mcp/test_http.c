@@ -1,6 +1,6 @@
 /* The HTTP transport, and what a server refuses. */
-#include "editor/desk.h"
 #include "mcp/client.h"
+#include "session/desk.h"
 
 #include "base/channel.h"
 #include "mcp/server.h"

@@ -2,8 +2,8 @@
  * With LOOKDEV_WRITE_DOCS=1 it writes them. */
 #include "support.h"
 
-#include "editor/model/materials.h"
 #include "mcp/internal.h"
+#include "project/materials.h"
 
 #include <stdio.h>
 #include <string.h>

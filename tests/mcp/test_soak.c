@@ -1,8 +1,8 @@
 /* Four clients make random edits, swap scenes and render, all at once. $LOOKDEV_SOAK_ACTIONS sets how many edits; with
  * 10000 or more, and no sanitizer, memory must also stay flat. */
-#include "editor/desk.h"
-#include "editor/random_actions.h"
 #include "mcp/client.h"
+#include "session/desk.h"
+#include "session/random_actions.h"
 
 #include "mcp/server.h"
 

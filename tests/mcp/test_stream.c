@@ -1,6 +1,6 @@
 /* The stdio transport, and the tools, resources and jobs behind it. */
-#include "editor/desk.h"
 #include "mcp/client.h"
+#include "session/desk.h"
 
 #include "base/channel.h"
 #include "mcp/server.h"

@@ -1,1 +1,1 @@
-add_room_tests(lookdev_render lookdev_import)
+add_module_tests(lookdev_render lookdev_import)

@@ -2,7 +2,7 @@
 #ifndef TESTS_RENDER_CHI_SQUARE_H
 #define TESTS_RENDER_CHI_SQUARE_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 /* Gives a unit direction from three uniform numbers, or zero if the sample fails. */
 typedef vec3 DrawDirection(const void *context, vec3 u);

@@ -1,10 +1,10 @@
 /* Works the real viewer with real mouse and key events, on an X server of its own, and watches it through MCP.
  * It needs Xvfb, openbox and xdotool, and is skipped without them. */
-#include "editor/desk.h"
 #include "mcp/client.h"
+#include "session/desk.h"
 
 #include "base/folders.h"
-#include "editor/output/camera_path.h"
+#include "output/camera_path.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -51,7 +51,7 @@ static void prefetch_texels(const Path *path, Hit hit) {
                              : texture_point(corners, hit.barycentrics, material);
     for (u32 slots = point.textured; slots; slots &= slots - 1) {
         Binding binding = slot_binding(material, (u32)__builtin_ctz(slots));
-        vec3 place = binding_place(binding, point);
+        vec3 place = binding_place(binding, binding_uv(binding, point));
         texture_prefetch(binding.image, place.xy, place.z);
     }
 }

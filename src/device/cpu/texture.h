@@ -3,7 +3,7 @@
 #define DEVICE_CPU_TEXTURE_H
 
 #include "image/image.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 typedef struct CpuTexture {
     Image image; /* PIXEL_RGBA8 or PIXEL_RGBA32F; empty if the number is free */

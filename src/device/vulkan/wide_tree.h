@@ -6,7 +6,7 @@
 #include "device/device.h"
 #include "device/embree_device.h"
 #include "device/vulkan/tracer_data.h"
-#include "scene/transform.h"
+#include "math/affine.h"
 
 /* An item is a triangle's index, or an instance's with this bit. */
 static constexpr u32 ITEM_INSTANCE = 0x80000000u;

@@ -3,7 +3,7 @@
 #define IMAGE_BLOCKS_BLOCKS_H
 
 #include "image/codec.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 /* Row by row. BC6H fills `values`, the others `codes`. */
 typedef union {

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "image/formats/exr_core.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 #include <stdio.h>
 

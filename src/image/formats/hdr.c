@@ -1,7 +1,7 @@
 /* Radiance pictures (Ward 1991): three 8-bit mantissas that share an exponent, with runs in each channel of a row. */
 #include "base/memory.h"
 #include "image/formats/text_header.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Portable float maps: rows from the bottom, in the byte order that the sign of the header's scale gives. */
 #include "base/memory.h"
 #include "image/formats/text_header.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define IMPORT_PBRT_LEXER_H
 
 #include "base/file.h"
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 typedef struct {
     const char *file;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "import/pbrt/lexer.h"
-#include "scene/transform.h"
+#include "math/affine.h"
 
 typedef enum {
     PARAMETER_FLOAT,

@@ -2,7 +2,7 @@
 #ifndef KERNEL_MATERIAL_FRESNEL_H
 #define KERNEL_MATERIAL_FRESNEL_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 KERNEL_FN f32 schlick_weight(f32 cosine) {
     f32 m = saturate(1.0f - cosine);

@@ -42,7 +42,7 @@ KERNEL_FN Surface surface_resolve_mix(Surface surface) {
 /* A normal map's texel in tangent space, and in w the length of the mean of the normals under it. */
 KERNEL_FN vec4 slot_normal(TexturePoint point, u32 slot, f32 strength, u32 flags) {
     Binding binding = slot_binding(point.material, slot);
-    vec4 texel = binding_fetch(binding, point);
+    vec4 texel = binding_fetch(binding, binding_uv(binding, point));
     vec3 normal = texel.xyz * 2.0f - 1.0f;
     /* No normal points into the surface: a blue of 0 means that the file holds two channels in three. */
     if (has_flag(binding.flags, BINDING_TWO_CHANNELS) || normal.z < -0.99f)

@@ -2,7 +2,7 @@
 #ifndef KERNEL_MATERIAL_SLOTS_H
 #define KERNEL_MATERIAL_SLOTS_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 /* X(index, constant, key, label, what the image holds, the channel that glTF uses) */
 #define TEXTURE_SLOTS(X)                                                                                               \

@@ -2,7 +2,7 @@
 #ifndef KERNEL_MATERIAL_TEXTURE_H
 #define KERNEL_MATERIAL_TEXTURE_H
 
-#include "kernel/device.h"
+#include "kernel/texture/fetch.h"
 
 CONST f32 FINEST_DETAIL = -64.0f;
 
@@ -17,34 +17,21 @@ STRUCT(TexturePoint) {
 KERNEL_FN bool slot_is_textured(u32 textured, u32 slot) { return has_flag(textured, 1u << slot); }
 KERNEL_FN Binding slot_binding(u32 material, u32 slot) { return SCENE.bindings.at[material * SLOT_COUNT + slot]; }
 
-/* The coordinates in the image, and the level. */
-KERNEL_FN vec3 binding_place(Binding binding, TexturePoint point) {
-    vec2 uv = has_flag(binding.flags, BINDING_SECOND_UV) ? point.second_uv : point.uv;
-    return vec3(vec2(dot(binding.matrix.xy, uv), dot(binding.matrix.zw, uv)) + binding.offset,
-                point.footprint + unpackHalf2x16(binding.flags).y);
-}
-
-KERNEL_FN vec4 binding_fetch(Binding binding, TexturePoint point) {
-    vec3 place = binding_place(binding, point);
-    vec4 texel = texture_fetch(binding.image, binding.flags & BINDING_SAMPLER_MASK, place.xy, place.z);
-    return has_flag(binding.flags, BINDING_GREY) ? texel.xxxw : texel;
-}
-
-KERNEL_FN f32 binding_channel(Binding binding, vec4 texel) {
-    u32 channel = (binding.flags >> BINDING_CHANNEL_SHIFT) & 3u;
-    return channel == 0u ? texel.x : channel == 1u ? texel.y : channel == 2u ? texel.z : texel.w;
+KERNEL_FN vec3 binding_uv(Binding binding, TexturePoint point) {
+    return vec3(has_flag(binding.flags, BINDING_SECOND_UV) ? point.second_uv : point.uv, point.footprint);
 }
 
 /* Both give 1 for a slot without an image. */
 KERNEL_FN vec4 slot_color(TexturePoint point, u32 slot) {
     if (!slot_is_textured(point.textured, slot)) return vec4(1.0f);
-    return binding_fetch(slot_binding(point.material, slot), point);
+    Binding binding = slot_binding(point.material, slot);
+    return binding_fetch(binding, binding_uv(binding, point));
 }
 
 KERNEL_FN f32 slot_value(TexturePoint point, u32 slot) {
     if (!slot_is_textured(point.textured, slot)) return 1.0f;
     Binding binding = slot_binding(point.material, slot);
-    return binding_channel(binding, binding_fetch(binding, point));
+    return binding_channel(binding, binding_fetch(binding, binding_uv(binding, point)));
 }
 
 KERNEL_FN vec2 interpolate_uv(vec2 a, vec2 b, vec2 c, vec2 barycentrics) {

@@ -3,7 +3,7 @@
 #ifndef KERNEL_PATH_QUEUE_LAYOUT_H
 #define KERNEL_PATH_QUEUE_LAYOUT_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 CONST u32 GROUP_SIZE = 64u;  /* threads in a GPU's workgroup */
 CONST u32 ROUND_LIMIT = 28u; /* that have headers; later ones use those from 1 again */

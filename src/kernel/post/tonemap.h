@@ -2,7 +2,7 @@
 #ifndef KERNEL_POST_TONEMAP_H
 #define KERNEL_POST_TONEMAP_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 CONST u32 TONE_MAPPER_NONE = 0u;
 CONST u32 TONE_MAPPER_REINHARD = 1u;

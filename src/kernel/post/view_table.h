@@ -2,7 +2,7 @@
 #ifndef KERNEL_POST_VIEW_TABLE_H
 #define KERNEL_POST_VIEW_TABLE_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 /* Where a view's values come from. */
 CONST u32 SOURCE_PATH = 0u;    /* the path tracer, in any profile */

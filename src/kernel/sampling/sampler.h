@@ -3,7 +3,7 @@
 #ifndef KERNEL_SAMPLING_SAMPLER_H
 #define KERNEL_SAMPLING_SAMPLER_H
 
-#include "kernel/lang.h"
+#include "math/lang.h"
 
 CONST u32 DIMENSION_PIXEL = 0u;
 CONST u32 DIMENSION_LENS = 1u;

@@ -1,7 +1,7 @@
 #include "render/upload/light_tree.h"
 
 #include "kernel/packing.h"
-#include "scene/transform.h"
+#include "math/affine.h"
 
 enum { BIN_COUNT = 12, DEPTH_LIMIT = 32 }; /* a trail has 32 bits */
 

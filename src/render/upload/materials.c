@@ -15,23 +15,6 @@ static size_t medium_count(const Scene *scene) {
 static u32 scene_medium(u32 index) { return index == NONE ? 0 : index + 1; }
 static vec4 load_with(const f32 rgb[3], f32 w) { return vec4(max(vec3_load(rgb), vec3(0.0f)), w); }
 
-static Binding convert_binding(const TextureBinding *source, const Texture *texture, u32 slot) {
-    f32 c = cos(source->rotation), s = sin(source->rotation);
-    f32 texels = abs(source->scale[0] * source->scale[1]) * (f32)texture->width * (f32)texture->height;
-    Binding binding = {
-        .matrix = {c * source->scale[0], s * source->scale[1], -s * source->scale[0], c * source->scale[1]},
-        .offset = {source->offset[0], source->offset[1]},
-        .image = texture->number,
-        .flags = packHalf2x16(vec2(0.0f, 0.5f * log2(clamp(texels, 1e-20f, 1e30f))))};
-    binding.flags |= (source->wrap[0] + 3 * source->wrap[1] + (source->nearest ? 9 : 0)) | (source->channel & 3)
-                                                                                               << BINDING_CHANNEL_SHIFT;
-    if (source->uv_set) binding.flags |= BINDING_SECOND_UV;
-    if (texture->format == PIXEL_BC4) binding.flags |= BINDING_GREY;
-    if (texture->format == PIXEL_BC5 && (slot == SLOT_NORMAL || slot == SLOT_CLEARCOAT_NORMAL))
-        binding.flags |= BINDING_TWO_CHANNELS;
-    return binding;
-}
-
 static MaterialLayers convert_layers(const SceneMaterial *m) {
     return (MaterialLayers){.specular_color = load_with(m->specular_color, saturate(m->transmission)),
                             .coat = {saturate(m->clearcoat), saturate(m->clearcoat_roughness),
@@ -190,7 +173,7 @@ bool materials_update(Materials *materials, Device *device, const Scene *scene, 
         u32 textured = 0;
         for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
             const Texture *texture = textures_find(textures, scene, source, slot);
-            if (texture) bindings[slot] = convert_binding(&source->textures[slot], texture, slot);
+            if (texture) bindings[slot] = texture_binding(texture, &source->textures[slot], slot);
             textured |= texture ? 1u << slot : 0;
         }
         Material before = materials->core[i], core = convert_core(scene, source, bindings, textured, emission_scale);

@@ -41,6 +41,23 @@ const Texture *textures_find(const Textures *textures, const Scene *scene, const
     return texture && texture->number != NONE ? texture : NULL;
 }
 
+Binding texture_binding(const Texture *texture, const TextureBinding *source, u32 slot) {
+    f32 c = cos(source->rotation), s = sin(source->rotation);
+    f32 texels = abs(source->scale[0] * source->scale[1]) * (f32)texture->width * (f32)texture->height;
+    Binding binding = {
+        .matrix = {c * source->scale[0], s * source->scale[1], -s * source->scale[0], c * source->scale[1]},
+        .offset = {source->offset[0], source->offset[1]},
+        .image = texture->number,
+        .flags = packHalf2x16(vec2(0.0f, 0.5f * log2(clamp(texels, 1e-20f, 1e30f))))};
+    binding.flags |= (source->wrap[0] + 3 * source->wrap[1] + (source->nearest ? 9 : 0)) | (source->channel & 3)
+                                                                                               << BINDING_CHANNEL_SHIFT;
+    if (source->uv_set) binding.flags |= BINDING_SECOND_UV;
+    if (texture->format == PIXEL_BC4) binding.flags |= BINDING_GREY;
+    if (texture->format == PIXEL_BC5 && (slot == SLOT_NORMAL || slot == SLOT_CLEARCOAT_NORMAL))
+        binding.flags |= BINDING_TWO_CHANNELS;
+    return binding;
+}
+
 static bool mark_needed(Textures *textures, const Scene *scene, Error *error) {
     while (textures->first_forms.count < scene->images.count)
         if (!ARRAY_PUSH(&textures->first_forms, error, NONE)) return false;

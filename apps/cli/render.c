@@ -1,0 +1,179 @@
+/* The commands that write pictures: render and merge. */
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "output/output.h"
+#include "output/part.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { CPU_SAMPLES = 64, DEFAULT_FRAMES = 64, DEFAULT_FRAMES_A_SECOND = 24, DEFAULT_CHECKPOINT_SECONDS = 60 };
+
+static bool output_paths(const Options *options, Paths *paths, Error *error) {
+    *paths = (Paths){options->outputs.at, options->outputs.count};
+    PixelFormat format;
+    for (size_t i = 0; i < paths->count; i++)
+        if (!image_format_for(paths->at[i], &format, error)) return false;
+    return paths->count || FAIL(error, ERROR_ARGUMENT, "%s needs -o FILE.", command_table[options->command].name);
+}
+
+/* The standard number of samples would keep a CPU busy for hours, so it takes fewer unless the user chose. */
+static u32 sample_limit(const Options *options, const Settings *settings, const DeviceInfo *device) {
+    if (options->given.spp || options->given.time || options->given.noise) return options->spp;
+    bool chosen = settings->quality.reference_spp != settings_default().quality.reference_spp;
+    for (size_t i = 0; i < options->sets.count; i++) chosen |= strstr(options->sets.at[i], "referenceSpp=") != NULL;
+    return !chosen && (device->kind == DEVICE_CPU || device->software) ? CPU_SAMPLES : settings->quality.reference_spp;
+}
+
+static bool check_profile(const Options *options, const Settings *settings, Error *error) {
+    if (settings->quality.quality_profile == PROFILE_REFERENCE_STILL)
+        return !(options->given.frames || options->raw) ||
+               FAIL(error, ERROR_ARGUMENT,
+                    "--frames and --raw need an interactive profile, such as --profile interactive_game.");
+    return !(options->given.spp || options->given.time || options->given.noise) ||
+           FAIL(error, ERROR_ARGUMENT,
+                "--spp, --time and --noise are for a reference still; an interactive profile takes --frames.");
+}
+
+static OutputRequest make_request(const Options *options, Rank rank) {
+    return (OutputRequest){
+        .seed = options->seed,
+        .all_layers = options->layers,
+        .transparent = options->transparent,
+        .seconds = options->time,
+        .noise = (f32)options->noise,
+        .checkpoint_seconds = options->given.checkpoint_every ? options->checkpoint_every : DEFAULT_CHECKPOINT_SECONDS,
+        .overwrite = options->overwrite,
+        .frames = options->given.frames ? options->frames : DEFAULT_FRAMES,
+        .raw = options->raw,
+        .variant = options->variant,
+        .animation = options_animation(options),
+        .start_seconds = (f32)options->at,
+        .sequence = {.camera_path = options->camera_path,
+                     .turntable = options->turntable,
+                     .has_range = options->given.range,
+                     .first = options->range[0],
+                     .last = options->range[1],
+                     .frames_a_second = options->given.fps ? (f32)options->fps : DEFAULT_FRAMES_A_SECOND},
+        .part_index = rank.count ? rank.index : options->part[0],
+        .part_count = rank.count ? rank.count : options->part[1],
+        .ranks = rank.count > 0,
+        .progress = progress_show,
+    };
+}
+
+static void warn_of_fallbacks(const Options *options, const RenderStats *stats, Warnings *warnings) {
+    if (stats->mode_fallback && options->given.mode) warnings_add(warnings, "%s", stats->mode_fallback);
+    if (stats->denoiser_fallback && options->given.denoiser && options->denoiser != DENOISER_OIDN)
+        warnings_add(warnings, "%s", stats->denoiser_fallback);
+}
+
+static json_t *describe_render(const Viewport *viewport, const OutputReport *report, double load_seconds) {
+    const RenderStats *stats = renderer_stats(viewport->renderer);
+    const DeviceInfo *device = device_info(viewport->device);
+    bool denoised = viewport->settings.denoise.enabled && viewport->settings.denoise.backend == DENOISER_OIDN;
+    json_t *how = json_pack(
+        "{s:s, s:o, s:s, s:s, s:s, s:s, s:i, s:i, s:i, s:i}", "device", device_kind_name(device->kind), "deviceName",
+        json_text(device->name), "tracer", tracer_name(device->tracer), "profile",
+        profile_choices[viewport->settings.quality.quality_profile].name, "mode", mode_choices[stats->mode].name,
+        "denoiser", denoiser_choices[denoised ? DENOISER_OIDN : stats->denoiser].name, "width", (int)report->width,
+        "height", (int)report->height, "spp", (int)report->samples, "resumedSpp", (int)report->resumed_samples);
+    json_t *outcome = json_pack(
+        "{s:o, s:o, s:o, s:I, s:I, s:I, s:o, s:o, s:i, s:i, s:b}", "deviceFallback",
+        device->reason[0] ? json_text(device->reason) : json_null(), "loadSeconds", json_float((f32)load_seconds),
+        "renderSeconds", json_float((f32)report->render_seconds), "rays", (json_int_t)stats->total_rays,
+        "nonFinitePixels", (json_int_t)report->non_finite_pixels, "nonFiniteSamples",
+        (json_int_t)stats->total_non_finite_samples, "noise", json_float(report->noise > 0.0f ? report->noise : NAN),
+        "meteredExposure", json_float(stats->exposure_metered ? stats->metered_exposure : NAN), "written",
+        (int)report->written, "skipped", (int)report->skipped, "interrupted", report->stopped);
+    return json_merged(how, outcome);
+}
+
+static void tell_of_render(const Viewport *viewport, const OutputRequest *request, const OutputReport *report) {
+    const RenderStats *stats = renderer_stats(viewport->renderer);
+    const DeviceInfo *device = device_info(viewport->device);
+    if (request->ranks && !report->joined && report->written == 1)
+        printf("Finished share %u/%u", request->part_index, request->part_count);
+    else if (report->written == 1 && !output_is_sequence(request))
+        printf("Wrote %s%s", request->paths.at[0], request->paths.count > 1 ? " and the rest" : "");
+    else
+        printf("Wrote %u frames and skipped %u finished ones", report->written, report->skipped);
+    printf(": %ux%u, %u spp", report->width, report->height, report->samples);
+    if (report->resumed_samples) printf(" (%u resumed)", report->resumed_samples);
+    printf(", %.1f s on %s (%s).\n", report->render_seconds, device->name, tracer_name(device->tracer));
+    if (device->reason[0]) printf("No GPU was used. %s\n", device->reason);
+    if (stats->exposure_metered)
+        printf("The display's exposure was metered at %+.1f EV; --set view.exposure=EV sets it.\n",
+               (double)stats->metered_exposure);
+}
+
+static bool report_render(const Options *options, Editor *editor, const OutputRequest *request, OutputReport *report,
+                          double load_seconds, Error *error) {
+    Viewport viewport;
+    editor_warnings(editor, &report->warnings);
+    if (!editor_take_viewport(editor, &viewport, error)) return false;
+    warn_of_fallbacks(options, renderer_stats(viewport.renderer), &report->warnings);
+    json_t *warnings = print_warnings(&report->warnings);
+    bool ok = !options->json || print_result(options,
+                                             json_with(describe_render(&viewport, report, load_seconds), "warnings",
+                                                       json_incref(warnings)),
+                                             error);
+    if (!options->json) tell_of_render(&viewport, request, report);
+    json_decref(warnings);
+    editor_release_viewport(editor);
+    return ok && (!report->stopped ||
+                  FAIL(error, ERROR_CANCELLED, "Interrupted. The same command goes on from what was saved."));
+}
+
+static bool render_session(const Options *options, const Session *session, OutputRequest request, double started_at,
+                           Error *error) {
+    Viewport viewport; /* taking it uploads the scene, which is part of loading */
+    if (!editor_take_viewport(session->editor, &viewport, error)) return false;
+    editor_release_viewport(session->editor);
+    if (!check_profile(options, &viewport.settings, error)) return false;
+    double load_seconds = clock_seconds() - started_at;
+    Progress progress = {.label = "Rendering"};
+    f32 pivot[3] = {(f32)options->target[0], (f32)options->target[1], (f32)options->target[2]};
+    request.context = &progress;
+    request.sequence.pivot = options->given.target ? pivot : NULL;
+    request.samples = sample_limit(options, &viewport.settings, device_info(session->device));
+    catch_interrupts();
+    OutputReport report;
+    bool ok = output_render(session->editor, &request, &report, error);
+    progress_end(&progress);
+    ok = ok && report_render(options, session->editor, &request, &report, load_seconds, error);
+    warnings_free(&report.warnings);
+    return ok;
+}
+
+bool run_render(Invocation *invocation, Error *error) {
+    double started_at = clock_seconds();
+    Options *options = &invocation->options;
+    Rank rank = rank_from_environment();
+    if (!options->given.gpu) options->gpu = rank.index_on_machine;
+    OutputRequest request = make_request(options, options->given.part ? (Rank){} : rank);
+    if (options->given.part && options->part[0] >= options->part[1])
+        return FAIL(error, ERROR_ARGUMENT, "There is no part %u/%u: parts count from 0.", options->part[0],
+                    options->part[1]);
+    Session session = {};
+    bool ok = output_paths(options, &request.paths, error) && open_with_progress(&session, options, error) &&
+              render_session(options, &session, request, started_at, error);
+    session_close(&session);
+    return ok;
+}
+
+bool run_merge(Invocation *invocation, Error *error) {
+    const Options *options = &invocation->options;
+    Paths outputs;
+    Plate plate = {};
+    bool ok = output_paths(options, &outputs, error) &&
+              parts_merge((Paths){options->operands.at, options->operands.count}, &plate, error) &&
+              paths_prepare(outputs, error) && plate_write(&plate, outputs, error) &&
+              print_result(options,
+                           json_pack("{s:i, s:i, s:i, s:i}", "parts", (int)options->operands.count, "width",
+                                     (int)plate.layers[LAYER_BEAUTY].width, "height",
+                                     (int)plate.layers[LAYER_BEAUTY].height, "spp", (int)plate.samples),
+                           error);
+    plate_free(&plate);
+    return ok;
+}

@@ -1,0 +1,107 @@
+/* A server's life. */
+#include "mcp/internal.h"
+
+#include "base/channel.h"
+#include "base/folders.h"
+#include "session/status.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+const Choice mcp_access_choices[] = {
+    [MCP_READ_ONLY] = {"read_only", "Read only", {}},
+    [MCP_CONFIRM_MUTATIONS] = {"confirm_mutations", "Ask before each change", {}},
+    [MCP_ALLOW_MUTATIONS] = {"allow_mutations", "Allow changes", {}},
+    {},
+};
+
+static bool choose_access(McpServer *server, const McpOptions *options, Error *error) {
+    u32 access = options->http || options->has_window ? MCP_CONFIRM_MUTATIONS : MCP_ALLOW_MUTATIONS;
+    if (options->access) access = choice_find(mcp_access_choices, options->access);
+    if (access == NONE)
+        return FAIL(error, ERROR_ARGUMENT,
+                    "--mcp-access must be read_only, confirm_mutations or allow_mutations, not \"%s\".",
+                    options->access);
+    server->access = access;
+    return true;
+}
+
+static bool choose_token(McpServer *server, const char *token, Error *error) {
+    const char *inherited = getenv("LOOKDEV_MCP_TOKEN");
+    if (!token && inherited && *inherited) token = inherited;
+    server->made_token = !token;
+    if (!token) return secret_create(server->token, 49, error);
+    size_t length = 0;
+    while (token[length] > ' ' && token[length] <= '~') length++;
+    if (!length || token[length] || length > MCP_TOKEN_LIMIT)
+        return FAIL(error, ERROR_ARGUMENT, "The MCP token must be 1 to %d ASCII characters, with no spaces.",
+                    MCP_TOKEN_LIMIT);
+    memcpy(server->token, token, length + 1);
+    return true;
+}
+
+/* Desktop programs start their servers in "/", which no one means as a place to work. */
+static bool choose_roots(Roots *roots, const McpOptions *options, Error *error) {
+    char *folder = options->input ? path_folder(options->input, error) : NULL;
+    bool ok = (folder || !options->input) && (files_are_same(".", "/") || roots_add(roots, ".", error)) &&
+              (!folder || !file_exists(folder) || roots_add(roots, folder, error));
+    free(folder);
+    for (size_t i = 0; ok && i < options->root_count; i++)
+        ok = roots_add(roots, options->roots[i], error) || FAIL_WITHIN(error, "--root");
+    return ok;
+}
+
+McpServer *mcp_create(Editor *editor, const McpOptions *options, Error *error) {
+    McpServer *server = NULL;
+    if (!ALLOCATE(server, 1, error)) return NULL;
+    server->editor = editor;
+    server->has_window = options->has_window;
+    server->lock = server->listener_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (choose_access(server, options, error) && choose_token(server, options->token, error) &&
+        choose_roots(&server->roots, options, error))
+        return server;
+    mcp_free(server);
+    return NULL;
+}
+
+void mcp_free(McpServer *server) {
+    if (!server) return;
+    mcp_stop(server);
+    jobs_free(server);
+    json_decref(server->latest_probe);
+    roots_free(&server->roots);
+    free(server);
+}
+
+static bool serve_http(McpServer *server, u32 port, void (*announce)(const char *, const char *), Error *error) {
+    if (!mcp_listen(server, port, error)) return false;
+    McpStatus status;
+    mcp_status(server, &status);
+    termination_catch();
+    announce(status.endpoint, server->made_token ? status.token : NULL);
+    termination_wait();
+    return true;
+}
+
+static bool choose_recovery_path(const McpServer *server, Error *error) {
+    char *path = text_format(error, "%s/recovered-%d.lookdevpt.json", server->roots.at[0], getpid());
+    bool ok = path && editor_set_recovery_path(server->editor, path, error);
+    free(path);
+    return ok;
+}
+
+bool mcp_serve(Editor *editor, const McpOptions *options, void (*announce)(const char *endpoint, const char *token),
+               Error *error) {
+    McpServer *server = mcp_create(editor, options, error);
+    bool ok = server && (!server->roots.count || choose_recovery_path(server, error));
+    editor_start_afresh(editor);
+    if (ok && options->http) {
+        ok = serve_http(server, options->port, announce, error);
+    } else if (ok) {
+        int output = channel_take_standard_output(error);
+        ok = output >= 0 && mcp_serve_stream(server, STDIN_FILENO, output, error);
+    }
+    mcp_free(server);
+    return ok;
+}

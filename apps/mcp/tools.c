@@ -1,0 +1,167 @@
+/* Tools: the editor's actions, and the server's own. */
+#include "mcp/internal.h"
+
+#include "session/captures.h"
+#include "session/status.h"
+
+#include <string.h>
+
+static json_t *describe_traffic(McpServer *server) {
+    McpStatus status;
+    mcp_status(server, &status);
+    const char *last_failure = "";
+    for (u32 i = status.log_count; i-- > 0;)
+        if (status.log[i].failed) last_failure = status.log[i].request;
+    json_t *requests = json_array();
+    for (u32 i = 0; i < status.log_count && i < 16; i++)
+        requests = json_plus(requests,
+                             json_pack("{s:o, s:b, s:o}", "request", json_text(status.log[i].request), "ok",
+                                       !status.log[i].failed, "milliseconds", json_float(status.log[i].milliseconds)));
+    return json_pack("{s:b, s:o, s:s, s:s, s:o, s:i, s:i, s:i, s:i, s:o}", "running", true, "lastError",
+                     json_text(last_failure), "endpoint", status.listening ? status.endpoint : "stdio", "access",
+                     mcp_access_choices[status.access].name, "roots", json_texts(server->roots.at, server->roots.count),
+                     "activeLegacySessions", status.session_count, "activeSubscriptions", status.subscription_count,
+                     "activeRequests", status.request_count, "pendingCommands", status.pending_count, "recentRequests",
+                     requests);
+}
+
+static json_t *get_diagnostics(Call *call, Error *error) {
+    Warnings warnings = {};
+    EditorStatus status;
+    editor_warnings(call->editor, &warnings);
+    editor_status(call->editor, &status);
+    const Document *document = &status.document;
+    json_t *capture = editor_stored_picture(call->editor, STORED_CAPTURE, 0, NULL, error);
+    json_t *result = json_pack("{s:{s:o, s:o}, s:{s:o, s:b}, s:{s:o, s:o}, s:{s:o}, s:o?, s:o}", "scene", "path",
+                               json_text(document->stage->path), "warnings", json_texts(warnings.at, warnings.count),
+                               "project", "path", json_text(document_path(document)), "dirty",
+                               document_is_dirty(document), "device", "name", json_text(status.device.name),
+                               "fallbackReason", json_text(status.device.reason), "mcp", "protocolVersions",
+                               supported_versions(), "lastCapture", capture, "server", describe_traffic(call->context));
+    editor_status_free(&status);
+    warnings_free(&warnings);
+    return json_checked(result, error);
+}
+
+static const Action own_tools[] = {
+    {"get_diagnostics", "Gives the scene's warnings, the last capture, the allowed folders and the recent requests.",
+     .run = get_diagnostics, .read_only = true},
+    {},
+};
+
+const Action *tool_at(size_t position) {
+    static const Action *const lists[] = {own_tools, review_tools, benchmark_tools};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const Action *tool = lists[i]; tool->name; tool++)
+            if (position-- == 0) return tool;
+    return action_at(position);
+}
+
+const Action *tool_find(const char *name) {
+    if (strncmp(name, TOOL_PREFIX, strlen(TOOL_PREFIX)) == 0) name += strlen(TOOL_PREFIX);
+    const Action *tool;
+    for (size_t i = 0; (tool = tool_at(i)) && strcmp(tool->name, name) != 0; i++) {
+    }
+    return tool;
+}
+
+json_t *tools_list(Exchange *, Error *error) {
+    json_t *tools = json_array();
+    const Action *tool;
+    for (size_t i = 0; (tool = tool_at(i)); i++)
+        tools = json_plus(tools,
+                          json_pack("{s:s+, s:s, s:o, s:{s:b, s:b, s:b}}", "name", TOOL_PREFIX, tool->name,
+                                    "description", tool->help, "inputSchema", fields_schema(tool->params),
+                                    "annotations", "readOnlyHint", tool->read_only && !tool->writes, "destructiveHint",
+                                    !tool->edit && (!tool->read_only || tool->writes), "openWorldHint", false));
+    return json_checked(json_pack("{s:o}", "tools", tools), error);
+}
+
+static json_t *run_tool(McpServer *server, const Action *tool, Call *call, Error *error) {
+    call->editor = server->editor;
+    call->context = server;
+    call->caller.files.roots = &server->roots;
+    json_t *result = action_run(tool, call, error);
+    if (result && strcmp(tool->name, "probe_surfaces") == 0) {
+        json_t *copy = json_deep_copy(result);
+        pthread_mutex_lock(&server->lock);
+        json_decref(server->latest_probe);
+        server->latest_probe = copy;
+        pthread_mutex_unlock(&server->lock);
+    }
+    if (result && strcmp(tool->name, "get_stats") == 0) {
+        McpStatus status;
+        mcp_status(server, &status);
+        json_object_set_new(result, "mcp",
+                            json_pack("{s:b, s:i}", "running", true, "pendingCommands", status.pending_count));
+    }
+    return result;
+}
+
+json_t *tool_query(McpServer *server, const char *name, json_t *params, Error *error) {
+    Call call = {.params = params};
+    json_t *result = run_tool(server, tool_find(name), &call, error);
+    json_decref(call.details);
+    json_decref(params);
+    return result;
+}
+
+/* Adds the picture that `subject` describes, if it does, and a link to it. */
+static json_t *with_picture(json_t *content, Editor *editor, const json_t *subject) {
+    const char *heatmap = json_text_or(subject, "heatmapUri", NULL),
+               *uri = heatmap ? heatmap : json_text_or(subject, "resource", "");
+    if (!heatmap && !json_object_get(subject, "captureId")) return content;
+    Bytes png = {};
+    Error gone;
+    json_t *info = editor_stored_picture(editor, heatmap ? STORED_COMPARISON : STORED_CAPTURE,
+                                         id_read(json_object_get(subject, "id")), &png, &gone);
+    if (info)
+        content = json_plus(
+            content, json_pack("{s:s, s:s, s:o}", "type", "image", "mimeType", "image/png", "data", json_base64(&png)));
+    json_decref(info);
+    free(png.at);
+    return json_plus(content, json_pack("{s:s, s:s, s:s, s:s}", "type", "resource_link", "uri", uri, "name",
+                                        path_name(uri), "mimeType", "image/png"));
+}
+
+/* Takes the answer, which is NULL if memory ran out. */
+static json_t *present(const Exchange *exchange, json_t *answer, Error *error) {
+    char *text = json_checked(answer, error) ? json_print(answer, false, error) : NULL;
+    json_t *content = text ? json_pack("[{s:s, s:o}]", "type", "text", "text", json_string_nocheck(text)) : NULL;
+    free(text);
+    Editor *editor = exchange->server->editor;
+    content = with_picture(content, editor, answer);
+    const json_t *pack = json_object_get(answer, "restoredDebugView") ? json_object_get(answer, "captures") : NULL;
+    for (size_t i = 0; i < json_array_size(pack); i++) content = with_picture(content, editor, json_array_get(pack, i));
+    return json_checked(
+        json_pack("{s:o, s:o, s:b}", "content", content, "structuredContent", answer, "isError", exchange->tool_failed),
+        error);
+}
+
+static bool carry_on(void *exchange, float) { return !command_is_abandoned(exchange); }
+
+json_t *tools_call(Exchange *exchange, Error *error) {
+    const char *name = json_text_or(exchange->params, "name", "");
+    const Action *tool = tool_find(name);
+    json_t *arguments = json_object_get(exchange->params, "arguments");
+    if (!tool)
+        return RPC_FAIL(exchange, RPC_INVALID_PARAMS, error,
+                        "There is no tool \"%.100s\"; tools/list names those that there are.", name);
+    if (json_is_null(arguments)) arguments = NULL;
+    if (arguments && !json_is_object(arguments))
+        return RPC_FAIL(exchange, RPC_INVALID_PARAMS, error, "arguments must be an object.");
+    if (!command_begin(exchange))
+        return RPC_FAIL(exchange, RPC_BUSY, error,
+                        "There are already %d tool calls under way; try again when one has ended.", COMMAND_LIMIT);
+
+    Call call = {.params = arguments, .caller.files = {.progress = carry_on, .context = exchange}};
+    bool changes = action_changes_something(tool, arguments);
+    exchange->ends_with_client |= !changes;
+    /* Wrong arguments are refused before anyone is asked to approve them. */
+    bool allowed =
+        action_check(tool, &call, error) && (!changes || command_seek_permission(exchange, &call.code, error));
+    json_t *answer = allowed ? run_tool(exchange->server, tool, &call, error) : NULL;
+    command_end(exchange);
+    exchange->tool_failed = !answer;
+    return present(exchange, answer ? answer : action_failure(&call, error), error);
+}

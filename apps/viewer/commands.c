@@ -1,0 +1,233 @@
+/* The one table of what the menus and keys do. */
+#include "viewer/viewer.h"
+
+#include "scene/animation.h"
+#include "session/captures.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void note_opening(Viewer *viewer, json_t *result) {
+    size_t count = json_array_size(json_object_get(result, "warnings"));
+    show_notice(viewer, count ? "Opened, with %zu warnings: see the Scene panel." : "Opened.", count);
+    viewer->pivot_distance = 0;
+    viewer->playing = false;
+}
+
+void carry_out_intent(Viewer *viewer) {
+    Intent intent = viewer->intent;
+    viewer->intent = INTENT_NONE;
+    viewer->quitting |= intent == INTENT_QUIT;
+    if (intent == INTENT_OPEN)
+        start_task(viewer, "Opening", path_has_suffix(viewer->intended_path, ".json") ? "load_project" : "set_scene",
+                   json_pack("{s:o}", "path", json_string_nocheck(viewer->intended_path)), note_opening);
+}
+
+static void intend(Viewer *viewer, Intent intent) {
+    EditorStatus status; /* an agent may have made an edit since this frame began */
+    editor_status(viewer->editor, &status);
+    viewer->intent = intent;
+    if (document_is_dirty(&status.document)) {
+        viewer->dialog = DIALOG_UNSAVED;
+    } else {
+        carry_out_intent(viewer);
+    }
+    editor_status_free(&status);
+}
+
+void request_quit(Viewer *viewer) { intend(viewer, INTENT_QUIT); }
+
+void request_open(Viewer *viewer, const char *path) {
+    snprintf(viewer->intended_path, sizeof viewer->intended_path, "%s", path);
+    intend(viewer, INTENT_OPEN);
+}
+
+void save_project_to(Viewer *viewer, const char *path) {
+    Error error;
+    if (editor_act(viewer->editor, NULL, &error, "save_project_as", "{s:o}", "path", json_string_nocheck(path))) {
+        show_notice(viewer, "Saved %s.", path);
+        carry_out_intent(viewer);
+    } else {
+        show_error(viewer, &error);
+    }
+}
+
+void save_project(Viewer *viewer) {
+    const char *path = document_path(&viewer->status.document);
+    if (*path) {
+        save_project_to(viewer, path);
+    } else {
+        choose_file(viewer, DIALOG_SAVE_PROJECT);
+    }
+}
+
+void load_environment(Viewer *viewer, const char *path) {
+    start_task(viewer, "Loading the environment", "set_environment",
+               json_pack("{s:o}", "path", json_string_nocheck(path)), NULL);
+}
+
+static void show_capture(Viewer *viewer, json_t *result) {
+    Error error;
+    Bytes png = {};
+    Image image = {};
+    json_t *info =
+        editor_stored_picture(viewer->editor, STORED_CAPTURE, id_read(json_object_get(result, "id")), &png, &error);
+    Texture *texture = info && image_decode(png.at, png.size, "The capture", &image, &error)
+                           ? texture_of_image(&viewer->window, &image, &error)
+                           : NULL;
+    if (texture) {
+        texture_free(viewer->stored);
+        viewer->stored = texture;
+        viewer->stored_label = *json_text_or(result, "label", "") ? "Reference" : "Stored";
+        viewer->wiping = true;
+    } else {
+        show_error(viewer, &error);
+    }
+    image_free(&image);
+    free(png.at);
+    json_decref(info);
+}
+
+void store_picture(Viewer *viewer) {
+    start_task(viewer, "Storing the picture", "capture_viewport", json_pack("{s:i}", "settleFrames", 0), show_capture);
+}
+
+void render_reference(Viewer *viewer) {
+    start_task(viewer, "Rendering a reference", "render_reference",
+               json_pack("{s:i, s:i}", "spp", viewer->reference_samples, "timeoutSeconds", 86400), show_capture);
+}
+
+/* Takes the parameters. */
+static void frame_bounds(Viewer *viewer, json_t *params) {
+    json_t *aspect = json_real((double)viewer->status.width / viewer->status.height);
+    act_unrecorded(viewer, "fit_camera_to_scene", json_with(params, "aspect", aspect));
+    viewer->pivot_distance = 0;
+}
+
+static void frame_all(Viewer *viewer) { frame_bounds(viewer, json_object()); }
+
+void frame_material(Viewer *viewer) {
+    frame_bounds(viewer, json_pack("{s:i}", "material", viewer->status.document.settings.view.selected_material));
+}
+
+static void open_file(Viewer *viewer) { choose_file(viewer, DIALOG_OPEN); }
+static void open_environment(Viewer *viewer) { choose_file(viewer, DIALOG_ENVIRONMENT); }
+static void open_preview(Viewer *viewer) { request_open(viewer, ""); }
+static void reload(Viewer *viewer) { viewer->keeper.files_changed = true; }
+static void save_as(Viewer *viewer) { choose_file(viewer, DIALOG_SAVE_PROJECT); }
+static void save_image(Viewer *viewer) { choose_file(viewer, DIALOG_SAVE_IMAGE); }
+static void undo(Viewer *viewer) { act(viewer, "undo", json_object()); }
+static void redo(Viewer *viewer) { act(viewer, "redo", json_object()); }
+static void restart(Viewer *viewer) { act(viewer, "reset_accumulation", json_object()); }
+static void reset_camera(Viewer *viewer) { act_unrecorded(viewer, "reset_camera_view", json_object()); }
+static void list_keys(Viewer *viewer) { viewer->dialog = DIALOG_KEYS; }
+
+static void reset_layout(Viewer *viewer) {
+    viewer->layout = layout_default();
+    viewer->selects_tabs = true;
+}
+
+static bool can_undo(const Viewer *viewer) { return viewer->status.undo_count; }
+static bool can_redo(const Viewer *viewer) { return viewer->status.redo_count; }
+static bool has_stored(const Viewer *viewer) { return viewer->stored; }
+static bool has_animation(const Viewer *viewer) { return scene_animation_count(viewer->status.document.stage->scene); }
+
+typedef struct {
+    const char *menu, *label, *keys;
+    int key; /* GLFW's, with WITH_CONTROL and WITH_SHIFT */
+    void (*run)(Viewer *viewer);
+    size_t flag; /* the offset of a bool in Viewer that it shows, and that it switches if `run` is NULL; or 0 */
+    bool (*is_enabled)(const Viewer *viewer);
+} MenuItem;
+
+#define SHOWS(member) .flag = offsetof(Viewer, member)
+
+static const MenuItem items[] = {
+    {"File", "Open a scene or project...", "Ctrl+O", WITH_CONTROL | GLFW_KEY_O, .run = open_file},
+    {"File", "Open an environment...", "Ctrl+E", WITH_CONTROL | GLFW_KEY_E, .run = open_environment},
+    {"File", "Open the preview scene", .run = open_preview},
+    {"File", "Reload the scene", "Ctrl+R", WITH_CONTROL | GLFW_KEY_R, .run = reload},
+    {"File", "Save the project", "Ctrl+S", WITH_CONTROL | GLFW_KEY_S, .run = save_project},
+    {"File", "Save the project as...", "Ctrl+Shift+S", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_S, .run = save_as},
+    {"File", "Save the picture...", "F12", GLFW_KEY_F12, .run = save_image},
+    {"File", "Quit", "Ctrl+Q", WITH_CONTROL | GLFW_KEY_Q, .run = request_quit},
+    {"Edit", "Undo", "Ctrl+Z", WITH_CONTROL | GLFW_KEY_Z, undo, .is_enabled = can_undo},
+    {"Edit", "Redo", "Ctrl+Shift+Z", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_Z, redo, .is_enabled = can_redo},
+    {"Camera", "Frame all", "Home", GLFW_KEY_HOME, .run = frame_all},
+    {"Camera", "Frame the selected material", "F", GLFW_KEY_F, .run = frame_material},
+    {"Camera", "Back to the first view", .run = reset_camera},
+    {"Camera", "Focus at the next click", .run = NULL, SHOWS(picking_focus)},
+    {"Camera", "Record a camera path", "F8", GLFW_KEY_F8, toggle_recording, SHOWS(is_recording)},
+    {"Camera", "Invert the gamepad's look", SHOWS(layout.invert_gamepad)},
+    {"View", "Restart the picture", "Space", GLFW_KEY_SPACE, .run = restart},
+    {"View", "Play the animation", "P", GLFW_KEY_P, SHOWS(playing), .is_enabled = has_animation},
+    {"View", "Store the picture to compare", "B", GLFW_KEY_B, .run = store_picture},
+    {"View", "Render a reference to compare", "Shift+B", WITH_SHIFT | GLFW_KEY_B, .run = render_reference},
+    {"View", "Wipe", "V", GLFW_KEY_V, SHOWS(wiping), .is_enabled = has_stored},
+    {"View", "Pixel inspector", "I", GLFW_KEY_I, SHOWS(inspecting)},
+    {"View", "Only the picture", "F10", GLFW_KEY_F10, SHOWS(render_only)},
+    {"View", "Reset the layout", .run = reset_layout},
+    {"Help", "Mouse and keys", "F1", GLFW_KEY_F1, .run = list_keys},
+};
+
+static bool *flag_of(Viewer *viewer, const MenuItem *item) { return (bool *)((char *)viewer + item->flag); }
+static bool is_enabled(const Viewer *viewer, const MenuItem *item) {
+    return !item->is_enabled || item->is_enabled(viewer);
+}
+
+static void run_item(Viewer *viewer, const MenuItem *item) {
+    if (item->run) {
+        item->run(viewer);
+    } else {
+        *flag_of(viewer, item) = !*flag_of(viewer, item);
+    }
+}
+
+void draw_menus(Viewer *viewer) {
+    if (!gui_begin_menu_bar()) return;
+    for (const MenuItem *first = items, *end = items; first < items + COUNT_OF(items); first = end) {
+        while (end < items + COUNT_OF(items) && strcmp(end->menu, first->menu) == 0) end++;
+        if (!gui_begin_menu(first->menu)) continue;
+        for (const MenuItem *item = first; item < end; item++)
+            if (gui_menu_item(item->label, item->keys, item->flag && *flag_of(viewer, item), is_enabled(viewer, item)))
+                run_item(viewer, item);
+        gui_end_menu();
+    }
+    gui_end_menu_bar();
+}
+
+void handle_keys(Viewer *viewer) {
+    Window *window = &viewer->window;
+    for (unsigned i = 0; i < window->key_count && !viewer->input.typing && !viewer->input.popup_is_open; i++) {
+        for (const MenuItem *item = items; item < items + COUNT_OF(items); item++)
+            if (item->key && item->key == window->keys[i] && is_enabled(viewer, item)) run_item(viewer, item);
+        if (window->keys[i] == GLFW_KEY_ESCAPE) viewer->render_only = viewer->picking_focus = false;
+        viewer->is_animated = true;
+    }
+    window->key_count = 0;
+}
+
+static void key_line(const char *keys, const char *meaning) {
+    gui_text(GUI_ACCENT, keys);
+    gui_same_line(12 * gui_unit());
+    gui_text(GUI_PLAIN, meaning);
+}
+
+void draw_key_list(void) {
+    static const char *const gestures[][2] = {
+        {"Click", "Pick a material"},
+        {"Ctrl+click", "Focus there"},
+        {"Drag", "Orbit"},
+        {"Middle drag, Shift+drag", "Pan"},
+        {"Wheel", "Zoom"},
+        {"Right drag", "Look about"},
+        {"W A S D, Q E", "Fly; Shift is faster"},
+        {"Gamepad", "Sticks move and look; triggers sink and rise"},
+        {"Ctrl+click a slider", "Type its value"},
+        {"Right-click a value's name", "Reset it"},
+    };
+    for (size_t i = 0; i < COUNT_OF(gestures); i++) key_line(gestures[i][0], gestures[i][1]);
+    gui_separator();
+    for (size_t i = 0; i < COUNT_OF(items); i++)
+        if (items[i].keys) key_line(items[i].keys, items[i].label);
+}

@@ -1,0 +1,26 @@
+/* Reading an image through its binding. */
+#ifndef KERNEL_TEXTURE_FETCH_H
+#define KERNEL_TEXTURE_FETCH_H
+
+#include "kernel/device.h"
+
+/* The coordinates in the image, and the mip level. `uv_footprint` holds the mesh's coordinates, and log2 of the ray
+ * cone's width in their units. */
+KERNEL_FN vec3 binding_place(Binding binding, vec3 uv_footprint) {
+    vec2 uv = uv_footprint.xy;
+    return vec3(vec2(dot(binding.matrix.xy, uv), dot(binding.matrix.zw, uv)) + binding.offset,
+                uv_footprint.z + unpackHalf2x16(binding.flags).y);
+}
+
+KERNEL_FN vec4 binding_fetch(Binding binding, vec3 uv_footprint) {
+    vec3 place = binding_place(binding, uv_footprint);
+    vec4 texel = texture_fetch(binding.image, binding.flags & BINDING_SAMPLER_MASK, place.xy, place.z);
+    return has_flag(binding.flags, BINDING_GREY) ? texel.xxxw : texel;
+}
+
+KERNEL_FN f32 binding_channel(Binding binding, vec4 texel) {
+    u32 channel = (binding.flags >> BINDING_CHANNEL_SHIFT) & 3u;
+    return channel == 0u ? texel.x : channel == 1u ? texel.y : channel == 2u ? texel.z : texel.w;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* The kernel language as glslang sees it. Include math/lang.h instead. */
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_scalar_block_layout : require
+
+#define KERNEL_FN
+#define CONST const
+#define STRUCT(Name) struct Name
+#define BUFFER(Name, Type, alignment)                                                                                  \
+    layout(buffer_reference, std430, buffer_reference_align = alignment) buffer Name { Type at[]; }
+#define READ_BUFFER(Name, Type, alignment)                                                                             \
+    layout(buffer_reference, std430, buffer_reference_align = alignment) restrict readonly buffer Name { Type at[]; }
+#define UNROLL [[unroll]]
+#define NO_UNROLL [[dont_unroll]]
+#define f32 float
+#define i32 int
+#define u32 uint
+#define atomic_add(place, amount) atomicAdd(place, amount)
+
+f32 atan2(f32 y, f32 x) { return x == 0.0f && y == 0.0f ? 0.0f : atan(y, x); }

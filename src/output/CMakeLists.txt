@@ -1,0 +1,1 @@
+add_module(output lookdev_session)

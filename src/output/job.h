@@ -1,0 +1,43 @@
+/* What stills and sequences share while output_render runs. */
+#ifndef OUTPUT_JOB_H
+#define OUTPUT_JOB_H
+
+#include "output/output.h"
+
+typedef struct {
+    Editor *editor;
+    const OutputRequest *request;
+    OutputReport *report;
+    Viewport viewport; /* held throughout, with the camera of the picture in hand */
+    Development development;
+    bool fixed_display; /* `development.display` holds for every picture, whatever the renderer meters */
+    uint32_t scene_checksum;
+    f32 seconds;                           /* into the animation */
+    double progress_before, progress_span; /* of the picture in hand */
+} OutputJob;
+
+static inline bool job_is_reference(const OutputJob *job) {
+    return job->viewport.settings.quality.quality_profile == PROFILE_REFERENCE_STILL;
+}
+
+/* Tells the caller how far the picture in hand is. False, from then on, if it wants to stop. */
+bool job_continues(OutputJob *job, double fraction);
+/* Reads the renderer's picture into a new plate. */
+bool job_read_plate(OutputJob *job, Plate *plate, Error *error);
+/* Writes a picture's files and counts it in the report. */
+bool job_write_plate(OutputJob *job, const Plate *plate, Paths paths, Error *error);
+
+typedef struct {
+    Paths paths;
+    u32 part_index, part_count; /* a count of 0 is the whole picture */
+    bool writes_unfinished;     /* when stopped early */
+} Target;
+
+/* One picture of the viewport as it is, in the reference profile or an interactive one. */
+bool render_still(OutputJob *job, Target target, Error *error);
+bool render_frames(OutputJob *job, Target target, Error *error);
+/* This rank's share of a still; the last rank to finish writes the picture. */
+bool render_still_as_rank(OutputJob *job, Error *error);
+bool render_sequence(OutputJob *job, Error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* Open Image Denoise, on the CPU. The library is large, so it is loaded on first use. Thread-safe. */
+#ifndef OUTPUT_OIDN_H
+#define OUTPUT_OIDN_H
+
+#include "image/image.h"
+
+/* All three are PIXEL_RGBA32F of one size; the guides may be noisy. `result` keeps the colour's alpha. */
+bool oidn_denoise(const Image *color, const Image *albedo, const Image *normal, Image *result, Error *error);
+/* Says whether the library can be loaded, so that a long render can fail before it starts. */
+bool oidn_load(Error *error);
+
+#endif

@@ -1,0 +1,117 @@
+#include "base/clock.h"
+#include "output/job.h"
+#include "output/oidn.h"
+#include "output/part.h"
+
+bool job_continues(OutputJob *job, double fraction) {
+    const OutputRequest *request = job->request;
+    if (request->progress &&
+        !request->progress(request->context, job->progress_before + job->progress_span * fmin(fraction, 1.0)))
+        job->report->stopped = true;
+    return !job->report->stopped;
+}
+
+static bool shows_debug_view(const OutputJob *job) { return job->viewport.settings.view.debug_view != VIEW_FINAL; }
+
+bool job_read_plate(OutputJob *job, Plate *plate, Error *error) {
+    *plate = (Plate){.development = job->development};
+    Renderer *renderer = job->viewport.renderer;
+    bool renderer_shows = shows_debug_view(job) || !job_is_reference(job);
+    bool ok = plate_read(plate, renderer, error) &&
+              (!renderer_shows || renderer_read(renderer, LAYER_DISPLAY, &plate->layers[LAYER_DISPLAY], error));
+    if (job->fixed_display) plate->development.display = job->development.display;
+    return ok;
+}
+
+bool job_write_plate(OutputJob *job, const Plate *plate, Paths paths, Error *error) {
+    const Image *beauty = &plate->layers[LAYER_BEAUTY];
+    const vec4 *pixels = beauty->pixels;
+    for (size_t i = 0; i < image_pixel_count(beauty); i++)
+        job->report->non_finite_pixels += !isfinite(pixels[i].x) || !isfinite(pixels[i].y) || !isfinite(pixels[i].z);
+    job->report->written++;
+    return plate_write(plate, paths, error);
+}
+
+bool render_frames(OutputJob *job, Target target, Error *error) {
+    u32 frame = 0, count = max(job->request->frames, 1u);
+    double start = clock_seconds();
+    do {
+        if (!editor_frame(job->editor, &job->viewport, error)) return false;
+        job->viewport.request.camera_history = CAMERA_HISTORY_AUTO;
+    } while (++frame < count && job_continues(job, (double)frame / count));
+    if (!renderer_finish(job->viewport.renderer, error)) return false;
+    job->report->render_seconds += clock_seconds() - start;
+    job->report->samples = renderer_stats(job->viewport.renderer)->samples_per_pixel;
+    if (frame < count && !target.writes_unfinished) return true;
+    Plate plate;
+    bool ok = job_read_plate(job, &plate, error) && job_write_plate(job, &plate, target.paths, error);
+    plate_free(&plate);
+    return ok;
+}
+
+static bool check_sharing(const OutputJob *job, Error *error) {
+    const OutputRequest *request = job->request;
+
+    if (output_is_sequence(request)) return true;
+    if (!job_is_reference(job) || shows_debug_view(job))
+        return FAIL(error, ERROR_ARGUMENT,
+                    "Only the final view of a reference still, or a sequence, can be shared among parts or ranks.");
+    if (request->seconds > 0.0 || request->noise > 0.0f)
+        return FAIL(error, ERROR_ARGUMENT,
+                    "Parts and ranks share a fixed number of samples: use --spp, not --time or --noise.");
+    if (request->samples < request->part_count)
+        return FAIL(error, ERROR_ARGUMENT, "%u samples cannot be shared among %u parts; raise --spp.", request->samples,
+                    request->part_count);
+    return request->ranks || (request->paths.count == 1 && path_has_suffix(request->paths.at[0], ".exr")) ||
+           FAIL(error, ERROR_ARGUMENT, "A part is written to one .exr file.");
+}
+
+static bool check_request(const OutputJob *job, Error *error) {
+    const OutputRequest *request = job->request;
+    Development development = job->development;
+    if (!job->viewport.renderer) return FAIL(error, ERROR_DEVICE, "There is no device to render on.");
+    if (!job_is_reference(job) && (development.all_layers || development.transparent || development.denoise))
+        return FAIL(error, ERROR_ARGUMENT,
+                    "--layers, --transparent and --denoiser oidn need the reference_still profile.");
+    bool has_exr = false;
+    for (size_t i = 0; i < request->paths.count; i++) has_exr |= path_has_suffix(request->paths.at[i], ".exr");
+    if (development.all_layers && !has_exr) return FAIL(error, ERROR_ARGUMENT, "--layers needs an .exr output.");
+    return (!request->part_count || check_sharing(job, error)) && (!development.denoise || oidn_load(error));
+}
+
+static bool render_single(OutputJob *job, Error *error) {
+    const OutputRequest *request = job->request;
+    if (!paths_prepare(request->paths, error)) return false;
+    if (request->ranks && request->part_count) return render_still_as_rank(job, error);
+    Target target = {request->paths, request->part_index, request->part_count, .writes_unfinished = true};
+    return job_is_reference(job) ? render_still(job, target, error) : render_frames(job, target, error);
+}
+
+bool output_render(Editor *editor, const OutputRequest *request, OutputReport *report, Error *error) {
+    *report = (OutputReport){};
+    OutputJob job = {.editor = editor,
+                     .request = request,
+                     .report = report,
+                     .seconds = request->start_seconds,
+                     .progress_span = 1.0};
+    if (!editor_take_viewport(editor, &job.viewport, error)) return false;
+    Settings *settings = &job.viewport.settings;
+    FrameRequest *frame = &job.viewport.request;
+    bool denoise = settings->denoise.enabled && settings->denoise.backend == DENOISER_OIDN && !shows_debug_view(&job);
+    job.development =
+        (Development){.transparent = request->transparent, .denoise = denoise, .all_layers = request->all_layers};
+    settings->path_tracing.freeze_accumulation = false;
+    *frame = (FrameRequest){.width = frame->width,
+                            .height = frame->height,
+                            .seed = request->seed,
+                            .raw = request->raw,
+                            .layers = request->all_layers || denoise,
+                            .transparent_background = request->transparent};
+    report->width = frame->width;
+    report->height = frame->height;
+    bool ok = check_request(&job, error) &&
+              (!job_is_reference(&job) || scene_checksum(&job, &job.scene_checksum, error)) &&
+              (output_is_sequence(request) ? render_sequence(&job, error) : render_single(&job, error));
+    editor_release_viewport(editor);
+    return ok;
+}

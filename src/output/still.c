@@ -1,0 +1,161 @@
+/* One reference still, or one part of it: resuming, adding samples until a limit, and checkpoints. */
+#include "base/clock.h"
+#include "output/job.h"
+#include "output/part.h"
+
+#include <stdio.h>
+
+enum { SAMPLE_LIMIT = 1 << 24, FIRST_NOISE_CHECK = 16 };
+
+typedef struct {
+    OutputJob *job;
+    Part part;        /* its plate holds the samples of earlier runs */
+    char *checkpoint; /* its path; NULL if there are none */
+    u32 added;        /* samples of this run */
+    bool finished;
+} Still;
+
+/* Takes up the samples in a file that is a part of this same render. More samples may be asked of a whole still. */
+static bool resume(Still *still, const char *path, bool warn, Error *error) {
+    if (still->part.plate.samples || !file_exists(path)) return true;
+    Part saved, *part = &still->part;
+    Warnings *warnings = &still->job->report->warnings;
+    if (!part_read(&saved, path, error)) {
+        if (warn) warnings_add(warnings, "The render starts afresh. %s", error->message);
+        return error->id != ERROR_OUT_OF_MEMORY;
+    }
+    const char *difference = identity_difference(part->identity, saved.identity);
+    if (!difference && (part_first_sample(&saved) != part_first_sample(part) || saved.plate.samples > part_share(part)))
+        difference = "its samples";
+    if (difference && warn)
+        warnings_add(warnings, "The render starts afresh: %s is from another one, and differs in %s.", path,
+                     difference);
+    if (!difference) {
+        part->plate = saved.plate;
+        saved.plate = (Plate){};
+    }
+    part_free(&saved);
+    return true;
+}
+
+/* The usual name may hold hours of another render's work. That file is then left alone, and this render's checkpoint
+ * gets a name of its own. */
+static bool find_checkpoint(Still *still, Target target, Error *error) {
+    const char *output = target.paths.at[0];
+    still->checkpoint = text_format(error, "%s.checkpoint.exr", output);
+    if (!still->checkpoint || still->job->request->overwrite) return still->checkpoint != NULL;
+    uint32_t checksum;
+    char *own = render_checksum(still->job, &checksum, error)
+                    ? text_format(error, "%s.%08x.checkpoint.exr", output, checksum)
+                    : NULL;
+    bool ok = own && (file_exists(own) || resume(still, still->checkpoint, true, error));
+    if (ok && !still->part.plate.samples && (file_exists(own) || file_exists(still->checkpoint))) {
+        free(still->checkpoint);
+        still->checkpoint = own;
+        ok = resume(still, own, true, error);
+    } else {
+        free(own);
+    }
+    return ok && (!target.part_count || resume(still, output, false, error));
+}
+
+/* The samples of this run and of earlier ones. The result borrows the identity, so only its plate is freed. */
+static bool gather(Still *still, Part *whole, Error *error) {
+    *whole = still->part;
+    if (!job_read_plate(still->job, &whole->plate, error)) return false;
+    whole->plate.samples = still->added;
+    plate_add(&whole->plate, &still->part.plate);
+    return true;
+}
+
+static bool write_checkpoint(Still *still, Error *error) {
+    Part whole;
+    bool ok = gather(still, &whole, error) && part_write(&whole, still->checkpoint, error);
+    plate_free(&whole.plate);
+    return ok;
+}
+
+/* The renderer knows only this run's samples; error falls as the root of their number. */
+static bool measure_noise(Still *still, Error *error) {
+    f32 *noise = &still->job->report->noise;
+    if (!renderer_estimate_noise(still->job->viewport.renderer, noise, error)) return false;
+    *noise *= sqrt(f32(still->added) / f32(still->added + still->part.plate.samples));
+    return true;
+}
+
+static double fraction_done(const Still *still, double seconds) {
+    const OutputRequest *request = still->job->request;
+    f32 noise = still->job->report->noise;
+    double fraction = (double)(still->part.plate.samples + still->added) / part_share(&still->part);
+    if (request->seconds > 0.0) fraction = fmax(fraction, seconds / request->seconds);
+    return noise > 0.0f ? fmax(fraction, square(request->noise / noise)) : fraction;
+}
+
+/* Noise is checked at fixed sample counts, so that where a render stops does not depend on the machine's speed. */
+static bool add_samples(Still *still, Error *error) {
+    OutputJob *job = still->job;
+    const OutputRequest *request = job->request;
+    FrameRequest *frame = &job->viewport.request;
+    u32 resumed = still->part.plate.samples, wanted = part_share(&still->part) - resumed;
+    u32 next_check = request->noise > 0.0f ? FIRST_NOISE_CHECK : wanted;
+    frame->first_sample = part_first_sample(&still->part) + resumed;
+    renderer_reset(job->viewport.renderer, HISTORY_ALL);
+    double start = clock_seconds(), saved_at = start;
+    do {
+        /* With nothing left to add, one sample that is then ignored still sets the display up. */
+        frame->sample_limit = max(min(next_check, wanted), 1u);
+        if (!editor_frame(job->editor, &job->viewport, error)) return false;
+        u32 before = still->added;
+        still->added = min(renderer_stats(job->viewport.renderer)->accumulated_samples, wanted);
+        still->finished = still->added == wanted || still->added == before;
+        if (request->noise > 0.0f && still->added >= frame->sample_limit) {
+            if (!measure_noise(still, error)) return false;
+            still->finished |= job->report->noise <= request->noise;
+            next_check += next_check / 4;
+        }
+        double now = clock_seconds();
+        still->finished |= request->seconds > 0.0 && now - start >= request->seconds;
+        if (!still->finished && still->checkpoint && now - saved_at >= request->checkpoint_seconds) {
+            if (!write_checkpoint(still, error)) return false;
+            saved_at = clock_seconds();
+        }
+    } while (!still->finished && job_continues(job, fraction_done(still, clock_seconds() - start)));
+    bool ok = renderer_finish(job->viewport.renderer, error);
+    job->report->render_seconds += clock_seconds() - start;
+    return ok;
+}
+
+static bool write_result(Still *still, Target target, Error *error) {
+    OutputJob *job = still->job;
+    Part whole;
+    bool ok = gather(still, &whole, error);
+    job->report->samples = whole.plate.samples;
+    job->report->resumed_samples = still->part.plate.samples;
+    if (ok && !still->finished && still->checkpoint) ok = part_write(&whole, still->checkpoint, error);
+    if (ok && (still->finished || target.writes_unfinished)) {
+        job->report->written += target.part_count > 0;
+        ok = target.part_count ? part_write(&whole, target.paths.at[0], error)
+                               : job_write_plate(job, &whole.plate, target.paths, error);
+    }
+    if (ok && still->finished && still->checkpoint) remove(still->checkpoint);
+    plate_free(&whole.plate);
+    return ok;
+}
+
+bool render_still(OutputJob *job, Target target, Error *error) {
+    const OutputRequest *request = job->request;
+    Still still = {.job = job,
+                   .part = {.index = target.part_index,
+                            .count = max(target.part_count, 1u),
+                            .total_samples = request->samples ? request->samples : SAMPLE_LIMIT}};
+    job->report->noise = 0.0f;
+    still.part.identity = render_identity(job, error);
+    bool ok = still.part.identity != NULL;
+    /* The picture of a debug view is the renderer's, so it cannot hold the samples of an earlier run. */
+    if (ok && request->checkpoint_seconds > 0.0 && job->viewport.settings.view.debug_view == VIEW_FINAL)
+        ok = find_checkpoint(&still, target, error);
+    ok = ok && add_samples(&still, error) && write_result(&still, target, error);
+    free(still.checkpoint);
+    part_free(&still.part);
+    return ok;
+}

@@ -1,0 +1,1 @@
+add_module(project lookdev_render lookdev_import)

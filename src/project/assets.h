@@ -1,0 +1,55 @@
+/* What a project reads from other files. Each is shared by counting references, and does not change once loaded. */
+#ifndef PROJECT_ASSETS_H
+#define PROJECT_ASSETS_H
+
+#include "import/import.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+    u32 part_count;          /* of all meshes */
+    uint64_t triangle_count; /* with instances expanded */
+    bool is_used;            /* by those, by one of the scene's variants, or by a mix */
+} MaterialUse;
+
+/* A scene as it was imported. Only the pose of its rig and of its deforming vertices changes, with the viewport. */
+typedef struct {
+    atomic_uint references;
+    char *path; /* absolute; empty for a built-in scene */
+    Scene *scene;
+    bool is_blank; /* the empty scene that an editor starts with */
+    Bounds bounds;
+    MaterialUse *material_uses;
+    uint64_t vertex_count, triangle_count; /* of the meshes */
+    uint64_t instanced_triangle_count;
+    uint64_t fingerprint;   /* of the path and those counts */
+    uint64_t files_stamp;   /* stage_files_stamp when it was loaded */
+    atomic_uint next_image; /* the index for the next texture that an edit adds; none is used twice */
+} Stage;
+
+/* `path` is absolute, or empty for the preview scene. */
+Stage *stage_load(const char *path, ImportOptions options, Error *error);
+Stage *stage_create_blank(Error *error);
+Stage *stage_retain(Stage *stage);
+void stage_release(Stage *stage);
+/* Changes when any file of the scene does. */
+uint64_t stage_files_stamp(const Stage *stage);
+
+/* A texture or an environment that an edit brings in. */
+typedef struct {
+    atomic_uint references;
+    SceneImage file; /* a uniform colour is one pixel with an empty path */
+    uint64_t stamp;  /* file_stamp when it was read */
+    bool is_environment;
+} Picture;
+
+/* `path` is absolute. A file that is missing or damaged gives a picture with no pixels and a `failure`. */
+Picture *picture_load(const char *path, bool is_environment, Error *error);
+Picture *picture_of_color(vec3 color, Error *error);
+Picture *picture_retain(Picture *picture);
+void picture_release(Picture *picture);
+
+/* FNV-1a, continued from `hash`. */
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
+
+#endif

@@ -1,0 +1,110 @@
+/* One state of a project: a scene as imported, and all that differs from it. Its parts are shared, so a copy is cheap,
+ * and a copy that one thread holds never changes under it. */
+#ifndef PROJECT_DOCUMENT_H
+#define PROJECT_DOCUMENT_H
+
+#include "base/json/fields.h"
+#include "project/assets.h"
+#include "project/table.h"
+#include "render/settings.h"
+
+/* The entries of a document's tables. Names in a SceneMaterial are the imported scene's own. */
+
+typedef struct {
+    u32 index;
+    SceneMaterial material;
+} MaterialEdit;
+
+typedef struct {
+    u32 serial, material_index;
+    char name[NAME_LIMIT + 1];
+    SceneMaterial material;
+} MaterialVariant;
+
+typedef struct {
+    u32 image; /* what a TextureBinding calls it: above the indices of the imported images */
+    Picture *picture;
+} AddedTexture;
+
+typedef struct {
+    u32 index; /* of an imported light, or above those for an added one; it stays when others are removed */
+    bool removed;
+    char name[NAME_LIMIT + 1]; /* of an added light */
+    SceneLight light;          /* with no name */
+} LightEdit;
+
+/* On top of the imported or animated placement, about the instance's own origin and along the world's axes. */
+typedef struct {
+    u32 index;
+    f32 translation[3], rotation[3], scale[3];
+    bool visible;
+} InstanceEdit;
+
+typedef struct {
+    u32 serial;
+    char name[NAME_LIMIT + 1];
+    Camera camera;
+} SavedCamera;
+
+typedef struct {
+    Stage *stage;
+    Picture *environment; /* NULL keeps the scene's own */
+    Settings settings;
+    Table *materials, *variants, *textures, *lights, *instances, *cameras;
+    u32 scene_variant; /* into Scene.variants, or NONE */
+    u32 animation;     /* as for scene_pose */
+    f32 time;          /* seconds */
+
+    /* What the project file held that means nothing here, to be saved again: see project.h. May be NULL. */
+    json_t *foreign;
+    json_t *warnings; /* from reading that file: a list of texts, or NULL */
+
+    /* Kept by the history. */
+    uint64_t revision, opening; /* shared by the documents that come from one recorded edit, and from one opening */
+    uint64_t saved_revision;    /* the one that the file holds */
+    json_t *path;               /* of the project file: a text, or NULL */
+} Document;
+
+/* Default settings and no edits. Takes a reference of its own to the stage. Released with document_release. */
+Document document_of_stage(Stage *stage);
+Document document_retain(const Document *document);
+/* Leaves zero, which may be released again. */
+void document_release(Document *document);
+/* Of the tables and pictures that it does not share with `other`. */
+size_t document_own_bytes(const Document *document, const Document *other);
+
+static inline bool document_is_dirty(const Document *document) {
+    return document->revision != document->saved_revision;
+}
+/* Absolute; empty if the project has no file yet. */
+static inline const char *document_path(const Document *document) {
+    return document->path ? json_string_value(document->path) : "";
+}
+
+const SceneMaterial *document_material(const Document *document, u32 index);
+/* The imported or added image that a binding names; NULL for NONE. */
+const SceneImage *document_image(const Document *document, u32 image);
+/* The files that it was read from, but for the project's own; NULL past the end. One may be "". */
+const char *document_file_at(const Document *document, size_t position);
+bool document_has_environment(const Document *document);
+
+/* Counts the imported lights, the removed ones too, and then the added ones. */
+u32 document_light_count(const Document *document);
+/* Gives the index and the light, with a name that lives as long as the document; NONE for a removed light. */
+u32 document_light_at(const Document *document, u32 position, SceneLight *light);
+
+/* The scene's cameras, then the saved ones. */
+u32 document_camera_count(const Document *document);
+SceneCamera document_camera_at(const Document *document, u32 position);
+
+/* While an animation is posed, a camera that stands where one of the scene's does follows that one. Else NONE. */
+u32 document_followed_camera(const Document *document);
+
+InstanceEdit document_instance_edit(const Document *document, u32 index);
+Transform instance_edit_apply(const InstanceEdit *edit, Transform to_world);
+/* Of the instances that use a material, or of all for NONE; edited, in the rest pose. */
+Bounds document_bounds(const Document *document, u32 material);
+/* Scene units a second: walking speed, or the faster one. */
+f32 document_move_speed(const Document *document, bool fast);
+
+#endif

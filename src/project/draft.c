@@ -1,0 +1,170 @@
+#include "project/draft.h"
+
+#include "base/folders.h"
+
+#include <string.h>
+
+void asset_cache_free(AssetCache *cache) {
+    for (size_t i = 0; i < cache->stages.count; i++) stage_release(cache->stages.at[i]);
+    for (size_t i = 0; i < cache->pictures.count; i++) picture_release(cache->pictures.at[i]);
+    ARRAY_FREE(&cache->stages);
+    ARRAY_FREE(&cache->pictures);
+}
+
+void draft_free(Draft *draft) {
+    document_release(&draft->document);
+    warnings_free(&draft->warnings);
+    json_decref(draft->report);
+    json_decref(draft->opened_path);
+    *draft = (Draft){};
+}
+
+bool draft_report(Draft *draft, json_t *members, Error *error) {
+    draft->report = json_merged(draft->report ? draft->report : json_object(), members);
+    return json_checked(draft->report, error) != NULL;
+}
+
+char *draft_locate(const Draft *draft, const char *reference, Error *error) {
+    char *located = path_locate(draft->folder, reference, error);
+    char *path = located && roots_check(draft->files.roots, located, error) ? path_absolute(located, error) : NULL;
+    free(located);
+    return path;
+}
+
+bool draft_note_opening(Draft *draft, const char *project_path, Error *error) {
+    json_decref(draft->opened_path);
+    draft->opened_path = json_checked(json_string_nocheck(project_path), error);
+    draft->matches_file = true;
+    return draft->opened_path != NULL;
+}
+
+f32 document_aspect(const Document *document) {
+    OutputSettings output = document->settings.output;
+    const Scene *scene = document->stage->scene;
+    if (output.width && output.height) return f32(output.width) / f32(output.height);
+    return scene->film_width && scene->film_height ? f32(scene->film_width) / f32(scene->film_height) : 16.0f / 9;
+}
+
+Camera document_default_camera(const Document *document) {
+    const Scene *scene = document->stage->scene;
+    if (scene->cameras.count) return scene->cameras.at[0].camera;
+    Camera camera = settings_default().camera;
+    camera.pitch = -0.1f;
+    camera_frame(&camera, document->stage->bounds, document_aspect(document), 1.2f);
+    return camera;
+}
+
+static bool brings_lighting(const Scene *scene) { return scene->has_own_lighting || scene->environment.pixels; }
+static bool is_still(const Settings *settings) { return settings->quality.quality_profile == PROFILE_REFERENCE_STILL; }
+static u32 scene_bounce_limit(const Scene *scene) { return min(scene->max_bounces, 65535u); }
+
+/* Undoes what the old scene asked for, and does what the new one asks for. */
+static void adapt_settings(Settings *settings, const Scene *old, const Scene *scene) {
+    Settings defaults = settings_default();
+    if (brings_lighting(old) || brings_lighting(scene)) {
+        settings->lighting = defaults.lighting;
+        if (brings_lighting(scene)) settings->lighting.intensity = 0;
+        settings->lighting.sky_enabled = !brings_lighting(scene);
+        settings->lighting.environment_enabled = scene->environment.pixels != NULL;
+    }
+    PathTracingSettings *paths = &settings->path_tracing;
+    if (old->single_scattering != scene->single_scattering) paths->energy_compensation = !scene->single_scattering;
+    if (is_still(settings) && paths->bounce_limit == scene_bounce_limit(old))
+        paths->bounce_limit = scene_bounce_limit(scene);
+    settings->view.selected_material = 0;
+    settings->view.material_focus_mode = FOCUS_NORMAL;
+}
+
+void draft_use_stage(Draft *draft, Stage *stage) {
+    Document old = draft->document, *document = &draft->document;
+    *document = document_of_stage(stage);
+    document->settings = old.settings;
+    adapt_settings(&document->settings, old.stage->scene, stage->scene);
+    document->settings.camera = document_default_camera(document);
+    if (!brings_lighting(old.stage->scene) && !brings_lighting(stage->scene))
+        document->environment = picture_retain(old.environment);
+    document_release(&old);
+}
+
+static Stage *cached_stage(Draft *draft, const char *path, Error *error) {
+    AssetCache *cache = draft->cache;
+    for (size_t i = 0; i < cache->stages.count; i++)
+        if (strcmp(cache->stages.at[i]->path, path) == 0) return cache->stages.at[i];
+    Stage *stage = stage_load(path, draft->files, error);
+    if (stage && ARRAY_PUSH(&cache->stages, error, stage)) return stage;
+    stage_release(stage);
+    return NULL;
+}
+
+bool draft_open_scene(Draft *draft, const char *reference, Error *error) {
+    char *path = *reference ? draft_locate(draft, reference, error) : text_copy("", error);
+    Stage *stage = path ? cached_stage(draft, path, error) : NULL;
+    free(path);
+    if (stage) draft_use_stage(draft, stage);
+    return stage != NULL;
+}
+
+static Picture *cached_picture(Draft *draft, const char *path, bool is_environment, Error *error) {
+    AssetCache *cache = draft->cache;
+    uint64_t stamp = file_stamp(path);
+    u32 texture_count = table_count(draft->document.textures);
+    for (size_t i = 0; i <= texture_count + cache->pictures.count; i++) {
+        const AddedTexture *added = table_at(draft->document.textures, u32(i));
+        Picture *held = added                ? added->picture
+                        : i == texture_count ? draft->document.environment
+                                             : cache->pictures.at[i - texture_count - 1];
+        if (held && held->stamp == stamp && held->is_environment == is_environment && !strcmp(held->file.path, path))
+            return held;
+    }
+    Picture *picture = picture_load(path, is_environment, error);
+    if (picture && ARRAY_PUSH(&cache->pictures, error, picture)) return picture;
+    picture_release(picture);
+    return NULL;
+}
+
+Picture *draft_load_picture(Draft *draft, const char *reference, bool is_environment, Error *error) {
+    char *path = draft_locate(draft, reference, error);
+    Picture *picture = path ? cached_picture(draft, path, is_environment, error) : NULL;
+    free(path);
+    if (!picture || !picture->file.failure) return picture_retain(picture);
+    if (!draft->lenient) {
+        error_set(error, picture->stamp ? ERROR_FORMAT : ERROR_FILE, "%s", picture->file.failure);
+        return NULL;
+    }
+    warnings_add(&draft->warnings, "%s", picture->file.failure);
+    return picture_retain(picture);
+}
+
+void draft_use_environment(Draft *draft, Picture *picture) {
+    Document *document = &draft->document;
+    picture_release(document->environment);
+    document->environment = picture;
+    document->settings.lighting.environment_enabled = picture || document_has_environment(document);
+}
+
+void settings_use_profile(Settings *settings, const Scene *scene, QualityProfile profile) {
+    u32 asked = scene_bounce_limit(scene), *limit = &settings->path_tracing.bounce_limit;
+    if (*limit == (is_still(settings) ? asked : 0)) *limit = profile == PROFILE_REFERENCE_STILL ? asked : 0;
+    settings_apply_profile(settings, profile);
+}
+
+bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error) {
+    Settings *settings = &draft->document.settings;
+    u32 profile = choice_read(profile_choices, json_object_get(json_object_get(patch, "quality"), "qualityProfile"));
+    u32 preset = choice_read(preset_choices, json_object_get(json_object_get(patch, "denoise"), "preset"));
+    if (profile != NONE) settings_use_profile(settings, draft->document.stage->scene, profile);
+    if (preset != NONE) settings_apply_denoise_preset(settings, preset);
+    const json_t *view = json_object_get(patch, "view");
+    if (json_flag_or(view, "autoExposure", false)) settings->view.exposure = 0;
+    if (json_object_get(view, "exposure")) settings->view.auto_exposure = false;
+    Settings before = *settings;
+    fields_read(settings_fields, patch, settings);
+    size_t material_count = draft->document.stage->scene->materials.count;
+    if (settings->view.selected_material && settings->view.selected_material >= material_count) {
+        if (!draft->lenient)
+            return FAIL(error, ERROR_ARGUMENT, "selectedMaterial must be below %zu, the number of materials, not %u.",
+                        material_count, settings->view.selected_material);
+        settings->view.selected_material = 0;
+    }
+    return settings_reconcile(&before, settings, error);
+}

@@ -1,0 +1,66 @@
+/* A document that is being edited. If an edit fails the draft is dropped, so edits need not undo their steps. */
+#ifndef PROJECT_DRAFT_H
+#define PROJECT_DRAFT_H
+
+#include "project/document.h"
+#include "render/renderer.h"
+
+/* What one request has loaded, so that running it again on a newer document reads no large file twice.
+ * Zero is empty. Released with asset_cache_free. */
+typedef struct {
+    ARRAY(Stage *)stages;
+    ARRAY(Picture *)pictures;
+} AssetCache;
+
+void asset_cache_free(AssetCache *cache);
+
+typedef struct {
+    Document document;
+    struct Editor *editor;
+    ImportOptions files;
+    const char *folder; /* that relative paths count from */
+    bool lenient;       /* a project is being read: a texture that cannot be read is a warning */
+    AssetCache *cache;
+
+    /* What the edit has to tell. */
+    Warnings warnings;
+    json_t *report;   /* further members of the action's result, or NULL */
+    const char *code; /* of a failure, if it has one more exact than the error's id */
+    u32 resets;       /* a HistoryDomain mask */
+    CameraHistory camera_history;
+    json_t *opened_path; /* of the project that an edit opened, or empty for a scene; else NULL */
+    bool matches_file;   /* nothing was edited since */
+    bool keeps_edits;    /* the same project was read again */
+} Draft;
+
+void draft_free(Draft *draft);
+/* Takes `members`, an object or NULL from a failed allocation, into the report. */
+bool draft_report(Draft *draft, json_t *members, Error *error);
+
+/* The absolute path, inside the roots, of a file as a user or another file named it. Released with free(). */
+char *draft_locate(const Draft *draft, const char *reference, Error *error);
+
+/* The draft is another project now: the one in that file, or, for "", one that has none yet. */
+bool draft_note_opening(Draft *draft, const char *project_path, Error *error);
+
+/* Starts afresh on a scene file, or on the preview scene for "". Edits are dropped; settings and the environment stay
+ * unless the scene brings its own. */
+bool draft_open_scene(Draft *draft, const char *reference, Error *error);
+/* Drops the edits, and gives the document this stage with its default camera and lighting. */
+void draft_use_stage(Draft *draft, Stage *stage);
+/* Gives a new reference. `reference` is a path as a user or a file wrote it. */
+Picture *draft_load_picture(Draft *draft, const char *reference, bool is_environment, Error *error);
+/* Takes the picture, which may be NULL for the scene's own, and switches the environment on if there then is one. */
+void draft_use_environment(Draft *draft, Picture *picture);
+
+/* settings_apply_profile, and the bounce limit that the scene asks for, which holds for stills only. */
+void settings_use_profile(Settings *settings, const Scene *scene, QualityProfile profile);
+/* Applies checked JSON in the shape of Settings: the profile first, then the denoise preset, then the rest. */
+bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error);
+
+/* Width over height. */
+f32 document_aspect(const Document *document);
+/* The scene's first camera, else one that frames the scene. */
+Camera document_default_camera(const Document *document);
+
+#endif

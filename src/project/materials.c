@@ -1,0 +1,307 @@
+#include "project/materials.h"
+
+#include "base/folders.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define SLOT_CHOICE(index, constant, key, label, ...) {key, label, {}},
+const Choice slot_choices[] = {TEXTURE_SLOTS(SLOT_CHOICE){}};
+/* The three of TextureWrap, filtered and then not. */
+const Choice sampler_choices[] = {{"linearRepeat", "Linear, repeat", {}},
+                                  {"linearClamp", "Linear, clamp", {}},
+                                  {"linearMirror", "Linear, mirror", {}},
+                                  {"nearestRepeat", "Nearest, repeat", {}},
+                                  {"nearestClamp", "Nearest, clamp", {}},
+                                  {"nearestMirror", "Nearest, mirror", {}},
+                                  {}};
+const Choice resolution_policy_choices[] = {{"auto", "Auto", {}},
+                                            {"source", "Source", {}},
+                                            {"4k", "4K", {}},
+                                            {"2k", "2K", {}},
+                                            {"1k", "1K", {}},
+                                            {"512", "512", {}},
+                                            {}};
+static const u32 policy_sizes[] = {0, IMAGE_SIZE_LIMIT, 4096, 2048, 1024, 512};
+static const Choice wrap_choices[] = {{"repeat", "Repeat", {}}, {"clamp", "Clamp", {}}, {"mirror", "Mirror", {}}, {}};
+static const Choice alpha_choices[] = {{"opaque", "Opaque", {}}, {"mask", "Mask", {}}, {"blend", "Blend", {}}, {}};
+static const Choice kind_choices[] = {
+    {"layered", "Layered", {}}, {"unlit", "Unlit", {}}, {"interface", "Interface", {}}, {"mix", "Mix", {}}, {}};
+
+/* A material starts as it was imported, so these tables have no defaults. */
+#define FACTOR(...) MEMBER(SceneMaterial, __VA_ARGS__)
+#define KIND_RANGE(from, to) KIND_NUMBER(0, from, to)
+
+static const Field extension_fields[] = {
+    FACTOR(specular, "specularFactor", RANGE(0, 2), "Scales the reflection of a non-metal."),
+    FACTOR(specular_color, "specularColorFactor", COLOR(3, 100), "Tints that reflection."),
+    FACTOR(ior, "ior", RANGE(1, 3), "The index of refraction: water 1.33, glass 1.5, diamond 2.42."),
+    FACTOR(transmission, "transmissionFactor", RANGE(0, 1), "The share of light that passes through."),
+    FACTOR(thickness, "thicknessFactor", RANGE(0, UNBOUNDED), "0 is a thin sheet; any more makes the mesh a solid."),
+    FACTOR(attenuation_color, "attenuationColor", COLOR(3, 1), "What white becomes over the attenuation distance."),
+    FACTOR(attenuation_distance, "attenuationDistance", RANGE(0, INFINITY), "In scene units; 0 absorbs nothing."),
+    FACTOR(dispersion, "dispersion", RANGE(0, 20), "20 over the Abbe number: glass 0.33, diamond 0.36."),
+    FACTOR(clearcoat, "clearcoatFactor", RANGE(0, 1), "The strength of a clear layer on top."),
+    FACTOR(clearcoat_roughness, "clearcoatRoughnessFactor", RANGE(0, 1), "That layer's roughness."),
+    FACTOR(clearcoat_normal_scale, "clearcoatNormalScale", RANGE(0, 2), "Scales that layer's normal map."),
+    FACTOR(clearcoat_ior, "clearcoatIor", RANGE(1, 3), "That layer's index of refraction."),
+    FACTOR(sheen_color, "sheenColorFactor", COLOR(3, 1), "The colour of a cloth's sheen; black is none."),
+    FACTOR(sheen_roughness, "sheenRoughnessFactor", RANGE(0, 1), "How far the sheen spreads."),
+    FACTOR(anisotropy, "anisotropyStrength", RANGE(0, 1), "Stretches highlights, as on brushed metal."),
+    FACTOR(anisotropy_rotation, "anisotropyRotation", RANGE(-6.2832, 6.2832), "Their direction, in radians."),
+    FACTOR(iridescence, "iridescenceFactor", RANGE(0, 1), "The strength of a thin film's colours."),
+    FACTOR(iridescence_ior, "iridescenceIor", RANGE(1, 3), "The film's index of refraction."),
+    FACTOR(iridescence_thickness, "iridescenceThickness", VECTOR(2, 0, 10000), "Nanometres at a texel of 0 and of 1."),
+    FACTOR(diffuse_transmission, "diffuseTransmissionFactor", RANGE(0, 1),
+           "Light that scatters through, as in a leaf."),
+    FACTOR(diffuse_transmission_color, "diffuseTransmissionColorFactor", COLOR(3, 1), "Tints that light."),
+    PARAM_INTEGER("featureMask", "No effect: each feature follows its factor.", 0, UINT32_MAX),
+    {},
+};
+
+const Field material_fields[] = {
+    FACTOR(base_color, "baseColor", COLOR(4, 1), "Linear red, green and blue, and alpha."),
+    FACTOR(roughness, "roughness", RANGE(0, 1), "0 is a mirror and 1 is matte."),
+    FACTOR(metallic, "metallic", RANGE(0, 1), "0 is a non-metal and 1 a metal."),
+    FACTOR(emissive, "emissive", COLOR(4, 1e9), "Linear radiance, and a strength that multiplies it."),
+    FACTOR(normal_strength, "normalStrength", RANGE(0, 2), "Scales the normal map."),
+    FACTOR(normal_flip_y, "normalFlipY", BOOLEAN(false), "The normal map's green points down, as in DirectX."),
+    FACTOR(bump_scale, "bumpScale", RANGE(-UNBOUNDED, UNBOUNDED), "Scene units of height for a bump texel of 1."),
+    FACTOR(occlusion_strength, "occlusionStrength", RANGE(0, 2), "Kept for other tools: traced light needs none."),
+    FACTOR(alpha_mode, "alphaMode", CHOICE(AlphaMode, alpha_choices, 0), "Whether alpha cuts holes or blends."),
+    FACTOR(alpha_cutoff, "alphaCutoff", RANGE(0, 1), "The alpha below which a mask cuts a hole."),
+    PARAM_FLAG("alphaMasked", "True sets alphaMode to mask; false makes a mask opaque."),
+    FACTOR(packed_orm, "packedORM", BOOLEAN(false), "The roughness image holds occlusion, roughness and metallic."),
+    FACTOR(double_sided, "doubleSided", BOOLEAN(false), "The back emits too, and in a glTF scene the camera sees it."),
+    FACTOR(kind, "kind", CHOICE(MaterialKind, kind_choices, 0), "Only an imported mix of two materials can be a mix."),
+    FACTOR(mix_amount, "mixAmount", RANGE(0, 1), "The share of a mix's second material."),
+    FACTOR(conductor, "conductor", BOOLEAN(false), "The metal has the complex index of refraction below."),
+    FACTOR(conductor_eta, "conductorEta", VECTOR(3, 0, 100), "Its real part, for red, green and blue."),
+    FACTOR(conductor_k, "conductorK", VECTOR(3, 0, 100), "Its imaginary part."),
+    FACTOR(internal_reflection, "internalReflection", BOOLEAN(false), "The colour lies under a darkening varnish."),
+    PARAM_GROUP("gltfExtensions", "Specular, glass, coat, sheen and film.", extension_fields),
+    {},
+};
+
+#define BINDING(...) MEMBER(TextureBinding, __VA_ARGS__)
+const Field binding_fields[] = {
+    BINDING(uv_set, "uvSet", INTEGER(0, 0, 1), "Which texture coordinates."),
+    BINDING(scale, "scale", VECTOR(2, -1e6, 1e6), "Repeats; applied first."),
+    BINDING(rotation, "rotation", RANGE(-1e6, 1e6), "Radians; applied second."),
+    BINDING(offset, "offset", VECTOR(2, -1e6, 1e6), "Applied last."),
+    BINDING(channel, "channel", INTEGER(0, 0, 3), "Red, green, blue or alpha, for a slot that holds one number."),
+    BINDING(wrap[0], "wrapU", CHOICE(TextureWrap, wrap_choices, 0), "Past the left and right edges."),
+    BINDING(wrap[1], "wrapV", CHOICE(TextureWrap, wrap_choices, 0), "Past the top and bottom edges."),
+    BINDING(nearest, "nearest", BOOLEAN(false), "Shows texels as squares."),
+    BINDING(linear, "linear", BOOLEAN(false), "An 8-bit colour image is linear, not sRGB."),
+    BINDING(size_limit, "sizeLimit", INTEGER(0, 0, IMAGE_SIZE_LIMIT), "Resident pixels; 0 is the project's limit."),
+    PARAM_CHOICE("sampler", "Sets nearest, wrapU and wrapV.", sampler_choices),
+    PARAM_CHOICE("resolutionPolicy", "Sets sizeLimit.", resolution_policy_choices),
+    {},
+};
+
+static const Field binding_file_fields[] = {
+    INCLUDE_FIELDS(binding_fields),
+    PARAM_TEXT("path", "No effect: \"textures\" holds the path."),
+    PARAM_FLAG("overridden", "False keeps the imported binding."),
+    {},
+};
+
+#define SLOT_PATH(index, constant, key, label, ...) PARAM_TEXT(key, label),
+#define SLOT_FLAG(index, constant, key, label, ...) PARAM_FLAG(key, label),
+#define SLOT_BINDING(index, constant, key, label, ...)                                                                 \
+    PARAM_GROUP(key, label, binding_file_fields, .offset = offsetof(SceneMaterial, textures[index])),
+const Field texture_path_fields[] = {TEXTURE_SLOTS(SLOT_PATH){}};
+static const Field texture_flag_fields[] = {TEXTURE_SLOTS(SLOT_FLAG){}};
+static const Field texture_binding_fields[] = {TEXTURE_SLOTS(SLOT_BINDING){}};
+
+const Field material_file_fields[] = {
+    INCLUDE_FIELDS(material_fields),
+    PARAM_GROUP("textures", "An image for each slot; an empty path clears it.", texture_path_fields),
+    PARAM_GROUP("textureOverridesEnabled", "False keeps a slot's imported image.", texture_flag_fields),
+    PARAM_GROUP("textureBindings", "How each slot's image is laid on.", texture_binding_fields),
+    {},
+};
+
+void binding_read(const json_t *object, TextureBinding *binding) {
+    u32 sampler = choice_read(sampler_choices, json_object_get(object, "sampler"));
+    u32 policy = choice_read(resolution_policy_choices, json_object_get(object, "resolutionPolicy"));
+    if (sampler != NONE) {
+        binding->nearest = sampler >= 3;
+        binding->wrap[0] = binding->wrap[1] = sampler % 3;
+    }
+    if (policy != NONE) binding->size_limit = policy_sizes[policy];
+    fields_read(binding_fields, object, binding);
+}
+
+json_t *binding_write(const TextureBinding *binding) {
+    u32 policy = 0;
+    while (policy + 1 < COUNT_OF(policy_sizes) && binding->size_limit &&
+           binding->size_limit <= policy_sizes[policy + 1])
+        policy++;
+    return json_merged(fields_write(binding_fields, binding, NULL),
+                       json_pack("{s:s, s:s}", "sampler", sampler_choices[binding->wrap[0] + 3 * binding->nearest].name,
+                                 "resolutionPolicy", resolution_policy_choices[policy].name));
+}
+
+static void retain_texture(const void *entry) { picture_retain(((const AddedTexture *)entry)->picture); }
+static void release_texture(const void *entry) { picture_release(((const AddedTexture *)entry)->picture); }
+
+static u32 add_texture(Document *document, Picture *picture, Error *error) {
+    TABLE_EACH(AddedTexture, held, document->textures)
+    if (held->picture == picture) return held->image;
+    AddedTexture added = {document->stage->next_image++, picture};
+    EntryKind kind = {sizeof added, retain_texture, release_texture};
+    return table_put(&document->textures, kind, &added, error) ? added.image : NONE;
+}
+
+static bool is_opaque(const Image *image) {
+    if (image->format != PIXEL_RGBA8) return !image_is_compressed(image) || image->format == PIXEL_BC4;
+    for (size_t i = 0; i < image_pixel_count(image); i++)
+        if (((const uint8_t *)image->pixels)[4 * i + 3] != 255) return false;
+    return true;
+}
+
+/* glTF's channel, unless the image cannot have the value there. */
+static u32 channel_for(u32 slot, const Image *image) {
+    u32 channel = slot == SLOT_ALPHA ? 3 : material_default().textures[slot].channel;
+    return image->format == PIXEL_BC4 || (channel == 3 && is_opaque(image)) ? 0 : channel;
+}
+
+bool material_load_texture(Draft *draft, SceneMaterial *material, u32 slot, const char *reference, Error *error) {
+    TextureBinding *binding = &material->textures[slot];
+    binding->image = NONE;
+    if (!*reference) return true;
+    Picture *picture = draft_load_picture(draft, reference, false, error);
+    if (!picture) return false;
+    binding->image = add_texture(&draft->document, picture, error);
+    binding->channel = channel_for(slot, &picture->file.image);
+    binding->linear = false;
+    picture_release(picture);
+    return binding->image != NONE;
+}
+
+bool material_read(Draft *draft, const json_t *object, SceneMaterial *material, Error *error) {
+    bool was_masked = material->alpha_mode == ALPHA_MASK, masked = json_flag_or(object, "alphaMasked", was_masked);
+    fields_read(material_fields, object, material);
+    if (masked != was_masked && material->alpha_mode != ALPHA_BLEND) material->alpha_mode = ALPHA_OPAQUE;
+    if (masked && !was_masked) material->alpha_mode = ALPHA_MASK;
+    if (material->attenuation_distance >= (f32)UNBOUNDED) material->attenuation_distance = 0;
+    if (material->kind == MATERIAL_MIX && material->mix_materials[0] == NONE)
+        return FAIL(error, ERROR_ARGUMENT, "kind can be mix only for a material that was imported as a mix.");
+    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
+        const char *key = slot_choices[slot].name, *path = json_text_or(json_object_get(object, "textures"), key, NULL);
+        if (path && json_flag_or(json_object_get(object, "textureOverridesEnabled"), key, true) &&
+            !material_load_texture(draft, material, slot, path, error))
+            return FAIL_WITHIN(error, "textures.%s", key);
+        const json_t *binding = json_object_get(json_object_get(object, "textureBindings"), key);
+        if (binding && json_flag_or(binding, "overridden", true)) binding_read(binding, &material->textures[slot]);
+    }
+    return true;
+}
+
+json_t *path_write(const char *path, const char *folder, Error *error) {
+    char *written = folder && *path ? path_relative(folder, path, error) : text_copy(path, error);
+    json_t *value = written ? json_checked(json_text(written), error) : NULL;
+    if (value && strcmp(json_string_value(value), written) != 0) {
+        error_set(error, ERROR_UNSUPPORTED, "JSON cannot hold the path %s, which is not UTF-8.", path);
+        json_decref(value);
+        value = NULL;
+    }
+    free(written);
+    return value;
+}
+
+json_t *material_write(const Document *document, const SceneMaterial *material, const SceneMaterial *source,
+                       const char *folder, Error *error) {
+    SceneMaterial unlike = *source;
+    json_t *paths = json_object();
+    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
+        const TextureBinding *binding = &material->textures[slot];
+        if (binding->image == source->textures[slot].image) continue;
+        const SceneImage *image = document_image(document, binding->image);
+        json_t *path = path_write(image ? image->path : "", folder, error);
+        if (!path) {
+            json_decref(paths);
+            return NULL;
+        }
+        paths = json_with(paths, slot_choices[slot].name, path);
+        if (!image) continue;
+        /* Reading the path sets these two, so they are written unless they are what it sets. */
+        unlike.textures[slot].channel = NONE;
+        unlike.textures[slot].linear = false;
+    }
+    json_t *object = fields_write(material_file_fields, material, &unlike);
+    if (!paths || json_object_size(paths)) object = json_with(object, "textures", json_incref(paths));
+    json_decref(paths);
+    return json_checked(object, error);
+}
+
+json_t *material_write_factors(const SceneMaterial *material) {
+    return json_with(fields_write(material_fields, material, NULL), "alphaMasked",
+                     json_boolean(material->alpha_mode == ALPHA_MASK));
+}
+
+/* `hint`, if it is one of several that fit, is the one. */
+static u32 find_by_text(const Scene *scene, size_t member, const char *text, u32 hint) {
+    for (size_t i = 0; *text && i <= scene->materials.count; i++) {
+        u32 index = i ? u32(i - 1) : hint;
+        const char *held = index == NONE ? NULL : *(char **)((char *)&scene->materials.at[index] + member);
+        if (held && json_text_matches(held, text)) return index;
+    }
+    return NONE;
+}
+
+u32 material_match(const Scene *scene, const json_t *object, const char *name_key, const char *index_key,
+                   bool name_first) {
+    double number = json_number_or(object, index_key, -1);
+    u32 index = number >= 0 && number < (double)scene->materials.count ? u32(number) : NONE;
+    u32 by_id =
+        find_by_text(scene, offsetof(SceneMaterial, source_id), json_text_or(object, "sourceMaterialId", ""), index);
+    if (by_id != NONE && !name_first) return by_id;
+    if (by_id != NONE) index = by_id;
+    const char *name = json_text_or(object, name_key, "");
+    u32 by_name = find_by_text(scene, offsetof(SceneMaterial, name), name, index);
+    return by_name != NONE || (name_first && *name) ? by_name : index;
+}
+
+bool draft_set_material(Draft *draft, u32 index, const SceneMaterial *material, Error *error) {
+    MaterialEdit edit = {index, *material};
+    return table_put(&draft->document.materials, PLAIN_ENTRY(MaterialEdit), &edit, error);
+}
+
+u32 draft_save_variant(Draft *draft, u32 index, const char *name, const SceneMaterial *material, Error *error) {
+    Table **variants = &draft->document.variants;
+    MaterialVariant variant = {.serial = table_next_key(*variants, 0), .material_index = index, .material = *material};
+    snprintf(variant.name, sizeof variant.name, "%s", name);
+    TABLE_EACH(MaterialVariant, held, *variants)
+    if (held->material_index == index && strcmp(held->name, name) == 0) variant.serial = held->serial;
+    if (table_count(*variants) >= VARIANT_LIMIT && !table_find(*variants, variant.serial)) {
+        error_set(error, ERROR_LIMIT, "A project holds at most %d material variants.", VARIANT_LIMIT);
+        return NONE;
+    }
+    return table_put(variants, PLAIN_ENTRY(MaterialVariant), &variant, error) ? variant.serial : NONE;
+}
+
+static void mark_textures(const Table *textures, const SceneMaterial *material, bool *used) {
+    for (u32 slot = 0; slot < SLOT_COUNT; slot++)
+        if (table_find(textures, material->textures[slot].image))
+            used[table_position(textures, material->textures[slot].image)] = true;
+}
+
+bool draft_drop_unused_textures(Draft *draft, Error *error) {
+    Document *document = &draft->document;
+    u32 count = table_count(document->textures);
+    bool *used = NULL, ok = true;
+    if (!count) return true;
+    if (!ALLOCATE(used, count, error)) return false;
+    TABLE_EACH(MaterialEdit, edit, document->materials) mark_textures(document->textures, &edit->material, used);
+    TABLE_EACH(MaterialVariant, variant, document->variants)
+    mark_textures(document->textures, &variant->material, used);
+    while (ok && count--) {
+        const AddedTexture *added = table_at(document->textures, count);
+        ok = used[count] || table_remove(&document->textures, added->image, error);
+    }
+    free(used);
+    return ok;
+}

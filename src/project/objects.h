@@ -1,0 +1,40 @@
+/* The tables of what can be edited in a light and in an instance, and how JSON changes them. */
+#ifndef PROJECT_OBJECTS_H
+#define PROJECT_OBJECTS_H
+
+#include "project/draft.h"
+
+/* Of SceneLight, and of InstanceEdit. */
+extern const Field light_fields[], instance_fields[];
+
+enum { ADDED_LIGHT_LIMIT = 1 << 20, SAVED_CAMERA_LIMIT = 4096 };
+
+/* The present state of an imported or added light, to change and store. */
+LightEdit document_light_edit(const Document *document, u32 index);
+/* A new light, with the lowest free index from `lowest` up. */
+LightEdit document_new_light(const Document *document, u32 lowest, const char *name);
+/* Applies checked JSON with the keys of light_fields to `edit`, and stores that. */
+bool draft_set_light(Draft *draft, LightEdit edit, const json_t *object, Error *error);
+bool draft_set_instance(Draft *draft, u32 index, const json_t *object, Error *error);
+/* Replaces a saved camera of the same name. Gives its serial, or NONE on failure. */
+u32 draft_save_camera(Draft *draft, const char *name, Camera camera, Error *error);
+
+/* Things that have names. `name_at` gives NULL where there is none. */
+typedef struct {
+    const char *noun;
+    u32 count;
+    const char *(*name_at)(const Document *document, u32 position);
+} Catalog;
+
+Catalog animation_catalog(const Document *document);
+Catalog material_catalog(const Document *document);
+Catalog camera_catalog(const Document *document);
+Catalog instance_catalog(const Document *document);
+Catalog imported_light_catalog(const Document *document);
+Catalog scene_variant_catalog(const Document *document);
+/* The position of that name; `hint`, if it has it. NONE if nothing has. */
+u32 catalog_match(const Document *document, Catalog catalog, const char *name, u32 hint);
+/* By a checked name or index; a name may be an index in decimal. The error lists what there is. */
+bool catalog_find(const Document *document, Catalog catalog, const json_t *id, u32 *position, Error *error);
+
+#endif

@@ -1,0 +1,137 @@
+#include "project/project.h"
+
+#include "project/materials.h"
+#include "project/objects.h"
+#include "scene/animation.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const Document *document;
+    const Scene *scene;
+    const char *folder;
+    Error *error; /* holds the cause of a NULL result */
+} Writer;
+
+static json_t *write_material_values(const Writer *writer, json_t *identity, const SceneMaterial *material, u32 index) {
+    const SceneMaterial *source = &writer->scene->materials.at[index];
+    return json_merged(json_with(identity, "sourceMaterialId", json_text(source->source_id)),
+                       material_write(writer->document, material, source, writer->folder, writer->error));
+}
+
+static json_t *write_identity(const char *name, u32 index) {
+    return json_pack("{s:o, s:I}", "name", json_text(name), "index", (json_int_t)index);
+}
+
+static json_t *write_material(const Writer *writer, const void *entry) {
+    const MaterialEdit *edit = entry;
+    return write_material_values(writer, write_identity(edit->material.name, edit->index), &edit->material,
+                                 edit->index);
+}
+
+static json_t *write_variant(const Writer *writer, const void *entry) {
+    const MaterialVariant *variant = entry;
+    json_t *identity =
+        json_pack("{s:s, s:o, s:I}", "name", variant->name, "materialName", json_text(variant->material.name),
+                  "materialIndex", (json_int_t)variant->material_index);
+    return write_material_values(writer, identity, &variant->material, variant->material_index);
+}
+
+static json_t *write_light(const Writer *writer, const void *entry) {
+    const LightEdit *edit = entry;
+    const SceneLight *source =
+        edit->index < writer->scene->lights.count ? &writer->scene->lights.at[edit->index] : NULL;
+    json_t *object = write_identity(source ? source->name : edit->name, edit->index);
+    if (!source || edit->removed) object = json_with(object, source ? "removed" : "added", json_true());
+    return json_merged(object, fields_write(light_fields, &edit->light, source));
+}
+
+static json_t *write_instance(const Writer *writer, const void *entry) {
+    const InstanceEdit *edit = entry;
+    return json_merged(write_identity(writer->scene->instances.at[edit->index].name, edit->index),
+                       fields_write(instance_fields, edit, NULL));
+}
+
+static json_t *write_camera(const Writer *, const void *entry) {
+    const SavedCamera *saved = entry;
+    return json_merged(json_pack("{s:s}", "name", saved->name), fields_write(camera_fields, &saved->camera, NULL));
+}
+
+static json_t *with_foreign(json_t *object, const json_t *foreign) {
+    return foreign ? json_merged(object, json_deep_copy(foreign)) : object;
+}
+
+static json_t *unmatched_of(const Writer *writer, const char *key) {
+    return json_object_get(json_object_get(writer->document->foreign, "unmatched"), key);
+}
+
+static json_t *write_unmatched(const Writer *writer, const json_t *kept) {
+    json_t *entry = json_deep_copy(kept);
+    for (const Choice *slot = slot_choices; slot->name; slot++) {
+        const char *path = json_text_or(json_object_get(kept, "textures"), slot->name, "");
+        if (*path)
+            entry = json_merged(
+                entry, json_pack("{s:{s:o}}", "textures", slot->name, path_write(path, writer->folder, writer->error)));
+    }
+    return entry;
+}
+
+static json_t *with_list(json_t *project, const Writer *writer, const char *list, const Table *table,
+                         json_t *(*write_entry)(const Writer *, const void *)) {
+    const json_t *foreign = writer->document->foreign, *unmatched = unmatched_of(writer, list);
+    json_t *entries = json_array();
+    for (u32 i = 0; entries && i < table_count(table); i++) {
+        const u32 *entry = table_at(table, i);
+        char key[16];
+        snprintf(key, sizeof key, "%u", *entry);
+        entries = json_plus(
+            entries, with_foreign(write_entry(writer, entry), json_object_get(json_object_get(foreign, list), key)));
+    }
+    for (size_t i = 0; i < json_array_size(unmatched); i++)
+        entries = json_plus(entries, write_unmatched(writer, json_array_get(unmatched, i)));
+    return json_with(project, list, entries);
+}
+
+static json_t *with_pose(json_t *project, const Writer *writer) {
+    const Document *document = writer->document;
+    const char *variant = document->scene_variant == NONE ? json_string_value(unmatched_of(writer, "sceneVariant"))
+                                                          : writer->scene->variants.at[document->scene_variant].name;
+    const char *name = document->animation == NONE ? json_string_value(unmatched_of(writer, "animation"))
+                                                   : scene_animation_name(writer->scene, document->animation);
+    if (variant) project = json_with(project, "sceneVariant", json_text(variant));
+    json_t *animation = json_object();
+    if (name) animation = json_with(animation, "name", json_text(name));
+    if (document->animation < ALL_ANIMATIONS)
+        animation = json_with(animation, "index", json_integer(document->animation));
+    return json_with(project, "animation", json_with(animation, "time", json_float(document->time)));
+}
+
+json_t *project_write(const Document *document, const char *folder, Error *error) {
+    Writer writer = {document, document->stage->scene, folder, error};
+    const SceneImage *environment = document->environment ? &document->environment->file : NULL;
+    json_checked(NULL, error); /* the cause of a failure, unless a later step sets another */
+    json_t *project = json_pack("{s:i, s:o, s:o}", "schemaVersion", PROJECT_VERSION, "scenePath",
+                                path_write(document->stage->path, folder, error), "environmentPath",
+                                path_write(environment ? environment->path : "", folder, error));
+    if (environment && !*environment->path)
+        project = json_with(project, "environmentColor", json_floats(environment->image.pixels, 3));
+    project = with_pose(json_merged(project, fields_write(settings_fields, &document->settings, NULL)), &writer);
+    project = with_list(project, &writer, "materials", document->materials, write_material);
+    project = with_list(project, &writer, "materialVariants", document->variants, write_variant);
+    project = with_list(project, &writer, "lights", document->lights, write_light);
+    project = with_list(project, &writer, "instances", document->instances, write_instance);
+    project = with_list(project, &writer, "cameras", document->cameras, write_camera);
+    return with_foreign(project, json_object_get(document->foreign, "keys"));
+}
+
+bool project_save(const Document *document, const char *path, const Roots *roots, Error *error) {
+    bool is_project = path_has_suffix(path, ".lookdevpt.json") || strcmp(path, document_path(document)) == 0;
+    char *folder =
+        is_project || json_may_replace(path, roots, "scenePath", "project", error) ? path_folder(path, error) : NULL;
+    json_t *project = folder ? project_write(document, folder, error) : NULL;
+    bool ok = project && json_write_file(path, roots, project, error);
+    json_decref(project);
+    free(folder);
+    return ok;
+}

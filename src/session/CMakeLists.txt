@@ -1,0 +1,1 @@
+add_module(session lookdev_project)

@@ -1,0 +1,48 @@
+/* The table of actions: all that the C API, MCP clients and the viewer can ask of an editor. Each takes a JSON object
+ * that is checked against its fields, and gives one. */
+#ifndef SESSION_ACTIONS_H
+#define SESSION_ACTIONS_H
+
+#include "project/draft.h"
+#include "session/editor.h"
+
+typedef struct {
+    Editor *editor;
+    Caller caller;
+    json_t *params; /* checked; may be NULL */
+    void *context;  /* for actions that are not the editor's own */
+    /* After a failure: a code more exact than the error's id, and further members of the answer. Each may be NULL. */
+    const char *code;
+    json_t *details;
+    char made_code[48]; /* room for a code that is not a constant */
+} Call;
+
+/* An action has one of the two functions. A list of actions ends with a NULL name. */
+typedef struct {
+    const char *name, *help;
+    const Field *params;
+    /* Changes a draft, and nothing else: it may run twice. Edits can be validated, batched and undone. */
+    bool (*edit)(Draft *draft, json_t *params, Error *error);
+    /* Gives a new object, or NULL with the error set. */
+    json_t *(*run)(Call *call, Error *error);
+    bool read_only;     /* changes neither the project nor any file */
+    const char *writes; /* of a read-only action: the parameter that, if given, names a file to write */
+} Action;
+
+/* Gives NULL past the end. */
+const Action *action_at(size_t position);
+/* Gives NULL, with the error set, if there is none. */
+const Action *action_find(const char *name, Error *error);
+
+/* Whether, with these parameters, it could change the project or a file. */
+bool action_changes_something(const Action *action, const json_t *params);
+/* Checks `call->params`. A wrong value's code is "invalid_" and its key. */
+bool action_check(const Action *action, Call *call, Error *error);
+/* Checks `call->params` and runs the action. The result has "ok": true; NULL is a failure. */
+json_t *action_run(const Action *action, Call *call, Error *error);
+/* Takes the call's details into {"ok": false, "code", "diagnostics"}. Gives NULL only if memory runs out. */
+json_t *action_failure(Call *call, const Error *error);
+/* For `return CALL_FAIL(call, "code", error, id, format, ...)` in a `run` function. */
+#define CALL_FAIL(call, failure_code, ...) ((call)->code = failure_code, error_set(__VA_ARGS__), (json_t *)NULL)
+
+#endif

@@ -1,0 +1,89 @@
+/* Comparing two captures. */
+#include "session/internal.h"
+
+#include "image/compare.h"
+#include "image/srgb.h"
+
+typedef struct {
+    json_t *info;
+    Image image;
+} Side;
+
+static bool fetch(Call *call, const char *key, Side *side, Error *error) {
+    Bytes png = {};
+    side->info =
+        editor_stored_picture(call->editor, STORED_CAPTURE, id_read(json_object_get(call->params, key)), &png, error);
+    if (!side->info && error->id == ERROR_ARGUMENT) call->code = "capture_not_found";
+    bool ok = side->info && image_decode(png.at, png.size, "A capture", &side->image, error);
+    free(png.at);
+    return ok || FAIL_WITHIN(error, "%s", key);
+}
+
+/* In the light that the display gives. */
+static json_t *measure_linear(const Image *before, const Image *after) {
+    const float *linear = code_tables()->from_srgb;
+    const uint8_t *a = before->pixels, *b = after->pixels;
+    size_t count = image_pixel_count(before), changed = 0;
+    double squares = 0;
+    f32 largest = 0;
+    for (size_t i = 0; i < 4 * count; i += 4) {
+        vec3 difference = abs(vec3(linear[a[i]], linear[a[i + 1]], linear[a[i + 2]]) -
+                              vec3(linear[b[i]], linear[b[i + 1]], linear[b[i + 2]]));
+        squares += (double)dot(difference, difference);
+        largest = max(largest, max_component(difference));
+        changed += max_component(difference) > 1.0f / 255;
+    }
+    f32 rmse = sqrt((f32)(squares / (3 * (double)count)));
+    return json_pack("{s:o, s:o, s:o, s:I, s:o}", "linearSrgbRmse", json_float(rmse), "psnr",
+                     rmse > 0 ? json_float(-20 * log10f(rmse)) : json_null(), "maximumDifference", json_float(largest),
+                     "changedPixelCount", (json_int_t)changed, "changedPixelRatio",
+                     json_float((f32)changed / (f32)count));
+}
+
+static bool same_member(const Side *before, const Side *after, const char *key) {
+    return json_equal(json_object_get(before->info, key), json_object_get(after->info, key));
+}
+
+static json_t *id_text(const Side *side) { return json_sprintf("%.0f", json_number_or(side->info, "id", 0)); }
+
+static json_t *compare(Call *call, const Side *before, const Side *after, Error *error) {
+    const Image *a = &before->image, *b = &after->image;
+    if (a->width != b->width || a->height != b->height)
+        return CALL_FAIL(call, "resolution_mismatch", error, ERROR_ARGUMENT,
+                         "The captures differ in size: %ux%u and %ux%u.", a->width, a->height, b->width, b->height);
+    Comparison comparison;
+    Image heatmap;
+    if (!image_compare(b, a, &comparison, &heatmap, error)) return NULL;
+    json_t *metrics =
+        json_merged(measure_linear(a, b),
+                    json_pack("{s:o, s:o, s:o}", "luminanceSsim", json_float((f32)comparison.ssim), "flip",
+                              json_float((f32)comparison.flip), "meanRatio", json_float((f32)comparison.mean_ratio)));
+    json_t *info =
+        json_pack("{s:o, s:o, s:o, s:{s:b, s:b}}", "beforeCaptureId", id_text(before), "afterCaptureId", id_text(after),
+                  "metrics", metrics, "fingerprints", "sceneMatches", same_member(before, after, "sceneFingerprint"),
+                  "cameraMatches", same_member(before, after, "cameraFingerprint"));
+    return editor_store_picture(call->editor, STORED_COMPARISON, &heatmap, info, error);
+}
+
+static json_t *compare_captures(Call *call, Error *error) {
+    Side sides[2] = {};
+    bool fetched = fetch(call, "beforeCaptureId", &sides[0], error) && fetch(call, "afterCaptureId", &sides[1], error);
+    json_t *result = fetched ? compare(call, &sides[0], &sides[1], error) : NULL;
+    for (int i = 0; i < 2; i++) {
+        json_decref(sides[i].info);
+        image_free(&sides[i].image);
+    }
+    return result;
+}
+
+static const Field compare_params[] = {
+    PARAM_ID("beforeCaptureId", "The id of a capture.", .required = true),
+    PARAM_ID("afterCaptureId", "The id of another, of the same size.", .required = true),
+    {},
+};
+
+const Action comparison_actions[] = {
+    {"compare_captures", "Measures how two captures differ, and makes a heat map of where.", compare_params,
+     .run = compare_captures, .read_only = true},
+    {},
+};

@@ -1,0 +1,234 @@
+/* Actions that list what the scene and the project hold. */
+#include "session/internal.h"
+
+#include "project/materials.h"
+#include "project/objects.h"
+#include "scene/animation.h"
+
+#include <string.h>
+
+enum { PAGE_SIZE = 1000, ORIGINAL_SLOT_COUNT = 14 };
+
+/* Long lists come in pages, so that an answer stays of a size that a client can take. */
+typedef struct {
+    u32 first, end;
+} Page;
+
+static Page page_of(const json_t *params, u32 count) {
+    u32 first = min(u32(json_number_or(params, "first", 0)), count);
+    return (Page){first, first + min(u32(json_number_or(params, "count", PAGE_SIZE)), count - first)};
+}
+
+static json_t *describe_residency(const Renderer *renderer, u32 material, u32 slot) {
+    static const char *const formats[] = {"rgba8", "rgba32f", "bc1", "bc2", "bc3", "bc4", "bc5", "bc6h", "bc7"};
+    TextureResidency resident = renderer ? renderer_texture_residency(renderer, material, slot) : (TextureResidency){};
+    return json_pack("{s:s, s:i, s:i, s:i, s:s, s:I}", "transcodeFormat", "", "residentWidth", resident.width,
+                     "residentHeight", resident.height, "mipLevels", resident.level_count, "format",
+                     resident.width ? formats[resident.format] : "", "residentBytes", resident.bytes);
+}
+
+static json_t *describe_texture(const Document *document, const Renderer *renderer, u32 material, u32 slot) {
+    static const SceneImage none = {.path = ""};
+    const TextureBinding *binding = &document_material(document, material)->textures[slot];
+    const TextureBinding *imported = &document->stage->scene->materials.at[material].textures[slot];
+    const SceneImage *image = document_image(document, binding->image),
+                     *source = document_image(document, imported->image);
+    json_t *texture = json_pack("{s:i, s:s, s:s, s:o, s:o, s:b, s:b}", "slot", slot, "key", slot_choices[slot].name,
+                                "label", slot_choices[slot].label, "sourcePath", json_text(source ? source->path : ""),
+                                "path", json_text(image ? image->path : ""), "overrideEnabled",
+                                binding->image != imported->image, "exists", image && image->image.pixels);
+    if (!image) image = &none;
+    const char *suffix = strrchr(path_name(image->path), '.');
+    texture = json_merged(texture,
+                          json_pack("{s:o, s:i, s:i, s:o, s:b, s:o}", "binding", binding_write(binding), "sourceWidth",
+                                    image->image.width, "sourceHeight", image->image.height, "container",
+                                    json_text(image->embedded ? "embedded"
+                                              : suffix        ? suffix + 1
+                                                              : ""),
+                                    "fallback", image != &none && !image->image.pixels, "fallbackReason",
+                                    json_text(image->failure)));
+    return json_merged(texture, describe_residency(renderer, material, slot));
+}
+
+static json_t *describe_material(const Document *document, const Renderer *renderer, u32 index, bool brief) {
+    const SceneMaterial *material = document_material(document, index);
+    MaterialUse use = document->stage->material_uses[index];
+    json_t *entry = json_pack(
+        "{s:i, s:o, s:o, s:i, s:I, s:b, s:b, s:b}", "index", index, "name", json_text(material->name),
+        "sourceMaterialId", json_text(material->source_id), "meshCount", use.part_count, "triangleCount",
+        use.triangle_count, "hasEmissive", max_component(vec3_load(material->emissive)) * material->emissive[3] > 0,
+        "hasAlpha", material->alpha_mode != ALPHA_OPAQUE, "edited", table_find(document->materials, index) != NULL);
+    if (brief) return entry;
+    json_t *textures = json_array();
+    for (u32 slot = 0; slot < SLOT_COUNT; slot++)
+        if (slot < ORIGINAL_SLOT_COUNT || material->textures[slot].image != NONE)
+            textures = json_plus(textures, describe_texture(document, renderer, index, slot));
+    return json_with(json_merged(entry, material_write_factors(material)), "textures", textures);
+}
+
+static json_t *list_materials(Call *call, Error *error) {
+    bool brief = json_flag_or(call->params, "brief", false);
+    if (!brief) editor_catch_up(call->editor);
+    Viewport viewport;
+    EditorStatus status;
+    bool borrowed = !brief && editor_borrow_viewport(call->editor, &viewport);
+    editor_status(call->editor, &status);
+    const Document *document = borrowed ? live_scene_document(call->editor->live) : &status.document;
+    u32 count = u32(document->stage->scene->materials.count);
+    Page page = page_of(call->params, count);
+    json_t *list = json_array();
+    for (u32 i = page.first; i < page.end; i++)
+        list = json_plus(list, describe_material(document, borrowed ? viewport.renderer : NULL, i, brief));
+    if (borrowed) editor_release_viewport(call->editor);
+    editor_status_free(&status);
+    return json_checked(json_pack("{s:i, s:o}", "total", count, "materials", list), error);
+}
+
+static json_t *describe_variants(const EditorStatus *status) {
+    const Document *document = &status->document;
+    const Scene *scene = document->stage->scene;
+    json_t *saved = json_array(), *of_scene = json_array();
+    for (u32 i = 0; i < table_count(document->variants); i++) {
+        const MaterialVariant *variant = table_at(document->variants, i);
+        json_t *entry = json_pack("{s:i, s:s, s:i, s:o, s:o}", "index", i, "name", variant->name, "materialIndex",
+                                  variant->material_index, "materialName", json_text(variant->material.name),
+                                  "sourceMaterialId", json_text(variant->material.source_id));
+        saved = json_plus(saved, json_merged(entry, material_write_factors(&variant->material)));
+    }
+    for (u32 i = 0; i < scene->variants.count; i++)
+        of_scene =
+            json_plus(of_scene, json_pack("{s:i, s:o, s:b}", "index", i, "name", json_text(scene->variants.at[i].name),
+                                          "active", document->scene_variant == i));
+    return json_pack("{s:o, s:o}", "variants", saved, "sceneVariants", of_scene);
+}
+
+static json_t *describe_light(const Document *document, u32 position) {
+    SceneLight light;
+    u32 index = document_light_at(document, position, &light);
+    if (index == NONE) return json_null();
+    return json_merged(json_pack("{s:I, s:o, s:b}", "index", (json_int_t)index, "name", json_text(light.name), "added",
+                                 index >= document->stage->scene->lights.count),
+                       fields_write(light_fields, &light, NULL));
+}
+
+static json_t *describe_camera(const Document *document, u32 position) {
+    SceneCamera named = document_camera_at(document, position);
+    return json_merged(json_pack("{s:i, s:o, s:b}", "index", position, "name", json_text(named.name), "saved",
+                                 position >= document->stage->scene->cameras.count),
+                       fields_write(camera_fields, &named.camera, NULL));
+}
+
+static json_t *describe_instance(const Document *document, u32 index) {
+    const Scene *scene = document->stage->scene;
+    const SceneInstance *instance = &scene->instances.at[index];
+    const Mesh *mesh = &scene->meshes.at[instance->mesh];
+    InstanceEdit edit = document_instance_edit(document, index);
+    return json_merged(json_pack("{s:i, s:o, s:o, s:i, s:o}", "index", index, "name", json_text(instance->name), "mesh",
+                                 json_text(mesh->name), "triangleCount", mesh->triangle_count, "origin",
+                                 json_vec3(transform_column(instance->to_world, 3))),
+                       fields_write(instance_fields, &edit, NULL));
+}
+
+static u32 instance_count(const Document *document) { return instance_catalog(document).count; }
+
+/* `describe` gives JSON's null for a position that holds nothing. */
+static json_t *list_page(Call *call, const char *key, uint32_t (*count_of)(const Document *),
+                         json_t *(*describe)(const Document *, u32), Error *error) {
+    EditorStatus status;
+    editor_status(call->editor, &status);
+    u32 count = count_of(&status.document);
+    Page page = page_of(call->params, count);
+    json_t *list = json_array();
+    for (u32 i = page.first; i < page.end; i++) {
+        json_t *entry = describe(&status.document, i);
+        if (!json_is_null(entry)) list = json_plus(list, entry);
+    }
+    editor_status_free(&status);
+    return json_checked(json_pack("{s:i, s:o}", "total", count, key, list), error);
+}
+
+static json_t *list_lights(Call *call, Error *error) {
+    return list_page(call, "lights", document_light_count, describe_light, error);
+}
+static json_t *list_cameras(Call *call, Error *error) {
+    return list_page(call, "cameras", document_camera_count, describe_camera, error);
+}
+static json_t *list_instances(Call *call, Error *error) {
+    return list_page(call, "instances", instance_count, describe_instance, error);
+}
+
+static json_t *describe_scene(const EditorStatus *status) {
+    const Document *document = &status->document;
+    const Stage *stage = document->stage;
+    const Scene *scene = stage->scene;
+    Bounds bounds = document_bounds(document, NONE);
+    json_t *animations = json_array();
+    for (u32 i = 0; i < scene_animation_count(scene); i++)
+        animations = json_plus(animations, json_pack("{s:i, s:o, s:o}", "index", i, "name",
+                                                     json_text(scene_animation_name(scene, i)), "duration",
+                                                     json_float(scene_animation_duration(scene, i))));
+    return json_pack(
+        "{s:o, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:i, s:i, s:o, s:o, s:o}", "scenePath", json_text(stage->path),
+        "sceneFingerprint", fingerprint_json(stage->fingerprint), "vertices", stage->vertex_count, "triangles",
+        stage->instanced_triangle_count, "meshes", scene->meshes.count, "instances", scene->instances.count,
+        "materials", scene->materials.count, "images", scene->images.count, "lights", document_light_count(document),
+        "cameras", document_camera_count(document), "bounds",
+        bounds_are_empty(bounds) ? json_null()
+                                 : json_pack("{s:o, s:o}", "min", json_vec3(bounds.low), "max", json_vec3(bounds.high)),
+        "animations", animations, "warnings", json_texts(scene->warnings.at, scene->warnings.count));
+}
+
+STATUS_QUERY(list_material_variants, describe_variants)
+STATUS_QUERY(get_scene_summary, describe_scene)
+
+static json_t *list_choices(const Choice *choices, const char *list_key, const char *name_key, Error *error) {
+    json_t *list = json_array();
+    for (u32 i = 0; choices[i].name; i++)
+        list = json_plus(list,
+                         json_pack("{s:i, s:s, s:s}", "id", i, "label", choices[i].label, name_key, choices[i].name));
+    return json_checked(json_pack("{s:o}", list_key, list), error);
+}
+
+static json_t *list_debug_views(Call *, Error *error) {
+    return list_choices(debug_view_choices, "debugViews", "key", error);
+}
+static json_t *list_render_modes(Call *, Error *error) {
+    return list_choices(mode_choices, "renderModes", "value", error);
+}
+
+static json_t *list_actions(Call *, Error *error) {
+    json_t *list = json_array();
+    const Action *action;
+    for (size_t i = 0; (action = action_at(i)); i++)
+        list = json_plus(list, json_pack("{s:s, s:s, s:b, s:o}", "method", action->name, "description", action->help,
+                                         "isEdit", action->edit != NULL, "inputSchema", fields_schema(action->params)));
+    return json_checked(json_pack("{s:o}", "actions", list), error);
+}
+
+static const Field page_params[] = {
+    PARAM_INDEX("first", "The position to start at. Default: 0."),
+    PARAM_INTEGER("count", "How many to give. Default: 1000.", 1, 10000),
+    {},
+};
+
+static const Field material_list_params[] = {
+    INCLUDE_FIELDS(page_params), PARAM_FLAG("brief", "Leaves out factors and textures: a tenth of the size."), {}};
+
+const Action listing_actions[] = {
+    {"get_scene_summary", "Gives the scene's counts, bounds, animations and import warnings.", .run = get_scene_summary,
+     .read_only = true},
+    {"list_materials", "Lists the materials, with their use, factors and textures.", material_list_params,
+     .run = list_materials, .read_only = true},
+    {"list_material_variants", "Lists the saved material variants, and a glTF file's own.",
+     .run = list_material_variants, .read_only = true},
+    {"list_lights", "Lists the scene's lights and the added ones.", page_params, .run = list_lights, .read_only = true},
+    {"list_cameras", "Lists the scene's cameras and the saved ones.", page_params, .run = list_cameras,
+     .read_only = true},
+    {"list_instances", "Lists the instances, with how each has been moved.", page_params, .run = list_instances,
+     .read_only = true},
+    {"list_debug_views", "Lists the debug views.", .run = list_debug_views, .read_only = true},
+    {"list_render_modes", "Lists the render modes.", .run = list_render_modes, .read_only = true},
+    {"list_actions", "Lists the editor's actions, with the schema of each one's parameters.", .run = list_actions,
+     .read_only = true},
+    {},
+};

@@ -1,0 +1,144 @@
+/* Actions on materials, their textures and their variants. */
+#include "session/internal.h"
+
+#include "project/materials.h"
+#include "project/objects.h"
+
+#include <stdio.h>
+#include <string.h>
+
+const Field material_id_fields[] = {
+    PARAM_INDEX("index", "The material's index, as in list_materials."),
+    PARAM_TEXT("name", "Or its name."),
+    {},
+};
+
+static bool names_material(const json_t *params) {
+    return json_object_get(params, "index") || json_object_get(params, "name");
+}
+
+bool find_material(const Document *document, const json_t *params, u32 *index, Error *error) {
+    const json_t *id = json_object_get(params, json_object_get(params, "index") ? "index" : "name");
+    if (!id) return FAIL(error, ERROR_ARGUMENT, "Give the material's index or name.");
+    return catalog_find(document, material_catalog(document), id, index, error);
+}
+
+static const SceneMaterial *imported_material(const Draft *draft, u32 index) {
+    return &draft->document.stage->scene->materials.at[index];
+}
+
+static bool set_material(Draft *draft, json_t *params, Error *error) {
+    u32 index;
+    if (!find_material(&draft->document, params, &index, error)) return false;
+    bool reset = json_flag_or(params, "resetToSource", false);
+    SceneMaterial material = *(reset ? imported_material(draft, index) : document_material(&draft->document, index));
+    const json_t *cleared = json_object_get(params, "clearTextures");
+    for (size_t i = 0; i < json_array_size(cleared); i++)
+        material.textures[choice_read(slot_choices, json_array_get(cleared, i))].image = NONE;
+    return material_read(draft, params, &material, error) && draft_set_material(draft, index, &material, error);
+}
+
+static bool set_material_texture(Draft *draft, json_t *params, Error *error) {
+    u32 index, slot = choice_read(slot_choices, json_object_get(params, "slot"));
+    if (!find_material(&draft->document, params, &index, error)) return false;
+    SceneMaterial material = *document_material(&draft->document, index);
+    const char *path = json_flag_or(params, "clear", false) ? "" : json_text_or(params, "path", NULL);
+    if (json_flag_or(params, "resetToSource", false))
+        material.textures[slot] = imported_material(draft, index)->textures[slot];
+    if (path && !material_load_texture(draft, &material, slot, path, error)) return false;
+    binding_read(params, &material.textures[slot]);
+    return draft_set_material(draft, index, &material, error);
+}
+
+static bool reset_material(Draft *draft, json_t *params, Error *error) {
+    u32 index;
+    return find_material(&draft->document, params, &index, error) &&
+           table_remove(&draft->document.materials, index, error);
+}
+
+static const char *variant_name(const json_t *params) {
+    return json_text_or(params, "variant", json_text_or(params, "variantName", ""));
+}
+
+static bool save_material_variant(Draft *draft, json_t *params, Error *error) {
+    u32 index;
+    if (!find_material(&draft->document, params, &index, error)) return false;
+    char name[NAME_LIMIT + 1];
+    snprintf(name, sizeof name, *variant_name(params) ? "%s" : "%sVariant %u", variant_name(params),
+             table_next_key(draft->document.variants, 0) + 1);
+    return draft_save_variant(draft, index, name, document_material(&draft->document, index), error) != NONE &&
+           draft_report(draft, json_pack("{s:s}", "variant", name), error);
+}
+
+static const MaterialVariant *find_variant(const Document *document, const json_t *params, Error *error) {
+    u32 index = NONE, position = u32(json_number_or(params, "variantIndex", NONE));
+    if (names_material(params) && !find_material(document, params, &index, error)) return NULL;
+    for (u32 i = 0; i < table_count(document->variants); i++) {
+        const MaterialVariant *variant = table_at(document->variants, i);
+        if ((index == NONE || variant->material_index == index) &&
+            (position == NONE ? strcmp(variant->name, variant_name(params)) == 0 : position == i))
+            return variant;
+    }
+    error_set(error, ERROR_ARGUMENT, "There is no such variant%s; list_material_variants names those that there are.",
+              index == NONE ? "" : " of that material");
+    return NULL;
+}
+
+static bool apply_material_variant(Draft *draft, json_t *params, Error *error) {
+    Document *document = &draft->document;
+    const MaterialVariant *variant = find_variant(document, params, error);
+    if (variant) return draft_set_material(draft, variant->material_index, &variant->material, error);
+    u32 of_scene = catalog_match(document, scene_variant_catalog(document), variant_name(params), NONE);
+    if (of_scene == NONE || names_material(params)) return false;
+    document->scene_variant = of_scene;
+    return true;
+}
+
+static bool delete_material_variant(Draft *draft, json_t *params, Error *error) {
+    const MaterialVariant *variant = find_variant(&draft->document, params, error);
+    return variant && table_remove(&draft->document.variants, variant->serial, error);
+}
+
+static const Field material_params[] = {
+    INCLUDE_FIELDS(material_id_fields),
+    INCLUDE_FIELDS(material_fields),
+    PARAM_GROUP("textures", "An image file for each slot.", texture_path_fields),
+    PARAM_LIST("clearTextures", "Slots to empty.",
+               &(const Field)PARAM_CHOICE("slot", "", slot_choices, .by_index = true), 0, SLOT_COUNT),
+    PARAM_FLAG("resetToSource", "Starts from the imported material."),
+    {},
+};
+
+static const Field texture_params[] = {
+    INCLUDE_FIELDS(material_id_fields),
+    PARAM_CHOICE("slot", "Its key or index.", slot_choices, .by_index = true, .required = true),
+    PARAM_TEXT("path", "An image file."),
+    INCLUDE_FIELDS(binding_fields),
+    PARAM_FLAG("clear", "Empties the slot."),
+    PARAM_FLAG("resetToSource", "Starts from the imported image and binding."),
+    {},
+};
+
+static const Field new_variant_params[] = {
+    INCLUDE_FIELDS(material_id_fields),
+    PARAM_NAME("variant", "The variant's name."),
+    PARAM_NAME("variantName", "Another name for variant."),
+    {},
+};
+
+static const Field variant_params[] = {
+    INCLUDE_FIELDS(new_variant_params), PARAM_INDEX("variantIndex", "Or its index, as in list_material_variants."), {}};
+
+const Action material_actions[] = {
+    {"set_material", "Changes a material's factors and images.", material_params, .edit = set_material},
+    {"set_material_texture", "Loads, clears or places the image in one slot of a material.", texture_params,
+     .edit = set_material_texture},
+    {"reset_material", "Puts a material back as it was imported.", material_id_fields, .edit = reset_material},
+    {"save_material_variant", "Keeps a material's present state in the project under a name.", new_variant_params,
+     .edit = save_material_variant},
+    {"apply_material_variant",
+     "Gives a material one of its saved variants. With no material, a glTF variant will also do.", variant_params,
+     .edit = apply_material_variant},
+    {"delete_material_variant", "Removes a saved variant.", variant_params, .edit = delete_material_variant},
+    {},
+};

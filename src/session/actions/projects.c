@@ -1,0 +1,94 @@
+/* Actions that open, save and reload projects. */
+#include "session/internal.h"
+
+#include "base/folders.h"
+#include "project/project.h"
+
+#include <string.h>
+
+static bool load_project(Draft *draft, json_t *params, Error *error) {
+    return project_open(draft, json_text_or(params, "path", ""), error) &&
+           draft_report(draft, json_pack("{s:o}", "projectPath", json_text(json_string_value(draft->opened_path))),
+                        error);
+}
+
+static bool reload_scene(Draft *draft, json_t *, Error *error) {
+    json_t *project = project_write(&draft->document, NULL, error);
+    draft->keeps_edits = project && project_restore(draft, project, true, error);
+    json_decref(project);
+    return draft->keeps_edits;
+}
+
+/* The edits are still unsaved, and belong to the project that they were made in. */
+static bool recover_project(Draft *draft, json_t *params, Error *error) {
+    const char *path = json_text_or(params, "path", "");
+    json_t *project = json_read_file(path, draft->files.roots, error);
+    const char *origin = json_text_or(project, "recoveredFrom", NULL);
+    bool ok = project &&
+              (origin ||
+               FAIL(error, ERROR_FORMAT, "%s holds no edits that were put aside; open it with load_project.", path)) &&
+              project_restore(draft, project, true, error) && draft_note_opening(draft, origin, error);
+    draft->matches_file = false;
+    json_decref(project);
+    return ok;
+}
+
+static json_t *save_document(Call *call, const Document *document, Error *error) {
+    Editor *editor = call->editor;
+    const char *given = json_text_or(call->params, "path", document_path(document));
+    if (!*given)
+        return CALL_FAIL(call, "no_project_path", error, ERROR_ARGUMENT,
+                         "The project has no file yet; use save_project_as.");
+    char *resolved = path_to_write(given, error);
+    if (!resolved) return NULL;
+    json_t *path = json_string_nocheck(resolved);
+    json_t *result = json_checked(
+        path ? json_pack("{s:s, s:o}", "diagnostics", "Saved.", "projectPath", json_text(resolved)) : NULL, error);
+    if (result && project_save(document, resolved, call->caller.files.roots, error)) {
+        pthread_mutex_lock(&editor->lock);
+        history_note_saving(&editor->history, document, path);
+        pthread_mutex_unlock(&editor->lock);
+    } else {
+        json_decref(result);
+        result = NULL;
+    }
+    json_decref(path);
+    free(resolved);
+    return result;
+}
+
+static json_t *save_project(Call *call, Error *error) {
+    EditorStatus status;
+    pthread_mutex_lock(&call->editor->save_lock);
+    editor_status(call->editor, &status);
+    json_t *result = save_document(call, &status.document, error);
+    pthread_mutex_unlock(&call->editor->save_lock);
+    editor_status_free(&status);
+    return result;
+}
+
+static json_t *get_project(Call *call, Error *error) {
+    EditorStatus status;
+    editor_status(call->editor, &status);
+    json_t *project = project_write(&status.document, NULL, error), *result = NULL;
+    if (project)
+        result = json_checked(json_pack("{s:o, s:b, s:o}", "projectPath", json_text(document_path(&status.document)),
+                                        "projectDirty", document_is_dirty(&status.document), "project", project),
+                              error);
+    editor_status_free(&status);
+    return result;
+}
+
+static const Field path_params[] = {PARAM_TEXT("path", "A *.lookdevpt.json file.", .required = true), {}};
+
+const Action project_actions[] = {
+    {"get_project", "Gives the project as it would be saved, with absolute paths.", .run = get_project,
+     .read_only = true},
+    {"load_project", "Opens a project, whole or not at all. It can be undone.", path_params, .edit = load_project},
+    {"reload_scene", "Reads the scene's files again, keeping the edits.", .edit = reload_scene},
+    {"recover_project", "Opens the edits that were put aside when a device or the program failed.", path_params,
+     .edit = recover_project},
+    {"save_project", "Writes the project to its file.", .run = save_project},
+    {"save_project_as", "Writes the project to a file, which becomes its own.", path_params, .run = save_project},
+    {},
+};

@@ -1,0 +1,145 @@
+/* Actions that set groups of settings, and those that drop history. */
+#include "session/internal.h"
+
+#include "project/project.h"
+
+/* Takes the patch. */
+static bool apply_patch(Draft *draft, json_t *patch, Error *error) {
+    bool ok =
+        json_checked(patch, error) && project_move_old_keys(patch, error) && draft_apply_settings(draft, patch, error);
+    json_decref(patch);
+    return ok;
+}
+
+static json_t *patch_of(const char *group, json_t *params) {
+    return json_pack("{s:o}", group, params ? json_copy(params) : json_object());
+}
+
+static bool set_settings(Draft *draft, json_t *params, Error *error) {
+    return draft_apply_settings(draft, params, error);
+}
+static bool set_quality(Draft *draft, json_t *params, Error *error) {
+    return apply_patch(draft, patch_of("quality", params), error);
+}
+static bool set_lighting(Draft *draft, json_t *params, Error *error) {
+    return apply_patch(draft, patch_of("lighting", params), error);
+}
+static bool set_restir(Draft *draft, json_t *params, Error *error) {
+    return apply_patch(draft, patch_of("restir", params), error);
+}
+static bool set_rtao(Draft *draft, json_t *params, Error *error) {
+    return apply_patch(draft, patch_of("rtao", params), error);
+}
+static bool set_view(Draft *draft, json_t *params, Error *error) {
+    return apply_patch(draft, patch_of("view", params), error);
+}
+
+static bool set_path_tracing(Draft *draft, json_t *params, Error *error) {
+    json_t *patch = patch_of("pathTracing", params), *mode = json_object_get(params, "mode");
+    return apply_patch(draft, mode ? json_with(patch, "mode", json_incref(mode)) : patch, error);
+}
+
+static bool set_denoise(Draft *draft, json_t *params, Error *error) {
+    if (json_flag_or(params, "resetHistory", false) || json_flag_or(params, "resetNrd", false) ||
+        json_flag_or(params, "resetDlss", false))
+        draft->resets |= HISTORY_DENOISER;
+    return apply_patch(draft, patch_of("denoise", params), error);
+}
+
+static bool set_material_view(Draft *draft, json_t *params, Error *error) {
+    json_t *patch = patch_of("view", params), *mode = json_object_get(params, "focusMode");
+    return apply_patch(
+        draft, mode ? json_merged(patch, json_pack("{s:{s:O}}", "view", "materialFocusMode", mode)) : patch, error);
+}
+
+static const Choice size_choices[] = {{"720p", "1280 x 720", {}},
+                                      {"1080p", "1920 x 1080", {}},
+                                      {"4k", "3840 x 2160", {}},
+                                      {"auto", "Follow the window or the scene", {}},
+                                      {}};
+
+static bool set_display_resolution(Draft *draft, json_t *params, Error *error) {
+    static const OutputSettings sizes[] = {{1280, 720}, {1920, 1080}, {3840, 2160}, {0, 0}};
+    OutputSettings *output = &draft->document.settings.output;
+    u32 preset = choice_read(size_choices, json_object_get(params, "preset"));
+    if (preset != NONE) {
+        *output = sizes[preset];
+    } else if (json_object_get(params, "width") && json_object_get(params, "height")) {
+        fields_read(output_fields, params, output);
+    } else {
+        return FAIL(error, ERROR_ARGUMENT, "Give a preset, or both width and height.");
+    }
+    return draft_report(draft,
+                        json_pack("{s:{s:s, s:i, s:i}}", "target", "preset",
+                                  preset == NONE ? "custom" : size_choices[preset].name, "width", output->width,
+                                  "height", output->height),
+                        error);
+}
+
+static json_t *drop_history(Call *call, u32 domains, Error *error) {
+    Editor *editor = call->editor;
+    pthread_mutex_lock(&editor->lock);
+    editor->resets |= domains;
+    editor_note_change(editor, &editor->history.present);
+    pthread_mutex_unlock(&editor->lock);
+    EditorStatus status;
+    editor_status(editor, &status);
+    json_t *result =
+        json_pack("{s:s, s:o}", "diagnostics", "The next frame starts afresh.", "stats", status_stats_json(&status));
+    editor_status_free(&status);
+    return json_checked(result, error);
+}
+
+static json_t *reset_accumulation(Call *call, Error *error) { return drop_history(call, HISTORY_ALL, error); }
+static json_t *reset_denoise_history(Call *call, Error *error) { return drop_history(call, HISTORY_DENOISER, error); }
+static json_t *reset_reservoirs(Call *call, Error *error) { return drop_history(call, HISTORY_LIGHTING, error); }
+
+static const Field path_tracing_params[] = {
+    PARAM_CHOICE("mode", "How interactive frames estimate light.", mode_choices),
+    INCLUDE_FIELDS(path_tracing_fields),
+    {}};
+
+static const Field denoise_params[] = {
+    INCLUDE_FIELDS(denoise_fields),
+    PARAM_INTEGER("spatialIterations", "Another name for atrousPasses.", 0, 5),
+    PARAM_FLAG("resetHistory", "Drops the denoiser's history."),
+    PARAM_FLAG("resetNrd", "The same."),
+    PARAM_FLAG("resetDlss", "The same."),
+    {},
+};
+
+static const Field view_params[] = {
+    INCLUDE_FIELDS(view_fields), PARAM_FLAG("environmentEnabled", "As in set_lighting."), {}};
+
+static const Field material_view_params[] = {
+    PARAM_INDEX("selectedMaterial", "The index of the material to look at."),
+    PARAM_CHOICE("focusMode", "Blacks out or dims every other material.", focus_choices),
+    {},
+};
+
+static const Field size_params[] = {
+    PARAM_CHOICE("preset", "A usual size; auto follows the window or the scene.", size_choices),
+    PARAM_INTEGER("width", "Pixels.", 1, 7680),
+    PARAM_INTEGER("height", "Pixels.", 1, 4320),
+    {},
+};
+
+const Action setting_actions[] = {
+    {"set_lighting", "Sets the sun, the sky and how the environment is used.", lighting_fields, .edit = set_lighting},
+    {"set_path_tracing", "Sets the render mode, bounces and sampling.", path_tracing_params, .edit = set_path_tracing},
+    {"set_quality", "Sets the quality profile, the render scale and the ray budget.", quality_fields,
+     .edit = set_quality},
+    {"set_restir", "Sets how the ReSTIR modes reuse samples.", restir_fields, .edit = set_restir},
+    {"set_denoise", "Sets the denoiser and its values.", denoise_params, .edit = set_denoise},
+    {"set_rtao", "Sets ray-traced ambient occlusion.", rtao_fields, .edit = set_rtao},
+    {"set_view", "Chooses the debug view.", view_params, .edit = set_view},
+    {"set_color_management", "Sets exposure, tone mapper and gamma.", color_management_fields, .edit = set_view},
+    {"set_material_view", "Selects a material, and isolates it or dims the rest.", material_view_params,
+     .edit = set_material_view},
+    {"set_display_resolution", "Sets the size of the picture.", size_params, .edit = set_display_resolution},
+    {"set_settings", "Sets any settings, given in the shape of a project file.", settings_fields, .edit = set_settings},
+    {"reset_accumulation", "Drops all history, so that the picture starts again.", .run = reset_accumulation},
+    {"reset_denoise_history", "Drops the history of the denoiser and of TAA.", .run = reset_denoise_history},
+    {"reset_reservoirs", "Drops ReSTIR's reservoirs.", .run = reset_reservoirs},
+    {},
+};

@@ -1,0 +1,271 @@
+/* get_state and get_stats. */
+#include "session/internal.h"
+
+#include "render/back_ends.h"
+#include "scene/animation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+json_t *fingerprint_json(uint64_t hash) { return json_sprintf("%016" PRIx64, hash); }
+
+uint64_t camera_fingerprint(const Camera *camera) {
+    return hash_bytes(0, camera, offsetof(Camera, mirrored) + sizeof camera->mirrored);
+}
+
+/* For clients that ask after NVIDIA's SDKs: none is ever in use. */
+static json_t *absent_sdk(bool selected, const char *reason) {
+    return json_pack("{s:b, s:b, s:b, s:b, s:s, s:s}", "compiled", false, "selected", selected, "active", false,
+                     "evaluationReady", false, "lastError", "", "fallbackReason", reason);
+}
+
+static json_t *denoiser_status(const Settings *settings, const RenderStats *stats) {
+    const DenoiseSettings *denoise = &settings->denoise;
+    bool dlss = denoise->backend == DENOISER_DLSS_RR;
+    return json_pack("{s:s, s:s, s:o, s:i, s:o, s:o}", "backend", denoiser_choices[denoise->backend].name,
+                     "activeBackend", denoiser_choices[stats->denoiser].name, "fallbackReason",
+                     json_text(stats->denoiser_fallback), "spatialIterations", denoise->atrous_passes, "dlss",
+                     absent_sdk(dlss, "DLSS is not part of Lookdev."), "nrd",
+                     absent_sdk(false, "The reblur and relax denoisers are Lookdev's own; the NRD SDK is not used."));
+}
+
+static json_t *denoise_state(const Settings *settings, const RenderStats *stats) {
+    const DenoiseSettings *denoise = &settings->denoise;
+    json_t *state = json_merged(fields_write(denoise_fields, denoise, NULL), denoiser_status(settings, stats));
+    return json_merged(
+        state, json_pack("{s:s, s:s, s:o, s:o, s:b}", "presetLabel", preset_choices[denoise->preset].label,
+                         "backendLabel", denoiser_choices[denoise->backend].label, "currentJitterStrength",
+                         json_float(stats->jitter_strength), "cameraMotionAmount", json_float(stats->camera_motion),
+                         "temporalHistoryValid", stats->frame_serial && !(stats->reset_domains & HISTORY_DENOISER)));
+}
+
+static json_t *restir_state(const Settings *settings, const RenderStats *stats) {
+    const MemoryUse *memory = &stats->memory;
+    json_t *status = json_pack(
+        "{s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:I, s:I, s:I, s:s, s:o}", "requestedAtBuild", false, "compiled",
+        false, "sdkAvailable", false, "runtimeLibraryLinked", false, "evaluationReady", true, "diActive",
+        uses_di(stats->mode), "giActive", uses_gi(stats->mode), "ptActive", uses_pt(stats->mode), "diReservoirBytes",
+        (json_int_t)memory->di_reservoirs, "giReservoirBytes", (json_int_t)memory->gi_reservoirs, "ptReservoirBytes",
+        (json_int_t)memory->pt_reservoirs, "version", "built_in", "fallbackReason", json_text(stats->mode_fallback));
+    status = json_merged(status, json_pack("{s:b, s:b, s:b, s:s, s:s}", "diEvaluationReady", true, "giEvaluationReady",
+                                           true, "ptEvaluationReady", true, "sdkCommit", "", "runtimeCommit", ""));
+    const char *indirect = uses_gi(stats->mode) ? "restir_gi" : uses_pt(stats->mode) ? "restir_pt" : "baseline_pt";
+    return json_merged(fields_write(restir_fields, &settings->restir, NULL),
+                       json_pack("{s:s, s:b, s:s, s:s, s:s, s:o, s:o}", "requestedBackend",
+                                 restir_backend_choices[settings->quality.restir_backend].name, "rtxdiAvailable", false,
+                                 "requested", mode_choices[settings->mode].name, "effective",
+                                 mode_choices[stats->mode].name, "activeIndirectAlgorithm", indirect, "fallbackReason",
+                                 json_text(stats->mode_fallback), "rtxdiStatus", status));
+}
+
+static json_t *path_tracing_state(const Settings *settings, const RenderStats *stats) {
+    return json_merged(
+        fields_write(path_tracing_fields, &settings->path_tracing, NULL),
+        json_pack("{s:s, s:s, s:f, s:b}", "mode", mode_choices[settings->mode].label, "requestedSecondaryShadingRate",
+                  secondary_rate_choices[settings->quality.secondary_shading_rate].name, "activeSecondaryRate",
+                  stats->half_rate_secondary ? 0.5 : 1.0, "autoSecondaryHalfActive",
+                  stats->half_rate_secondary && settings->quality.secondary_shading_rate == SECONDARY_AUTO));
+}
+
+static json_t *frame_state(const EditorStatus *status) {
+    const RenderStats *stats = &status->stats;
+    const Revisions *counts = &status->revisions;
+    json_t *revisions = json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "scene", counts->scene, "geometry",
+                                  counts->geometry, "material", counts->material, "light", counts->light, "hdri",
+                                  counts->hdri, "backend", counts->backend, "qualityProfile", counts->profile);
+    return json_pack("{s:I, s:b, s:i, s:b, s:i, s:i, s:b, s:o}", "frameNumber", stats->frame_serial, "current",
+                     status->frame_is_current, "progressiveSampleCount", stats->accumulated_samples, "converged",
+                     stats->converged && status->frame_is_current, "changeMask", stats->reset_domains,
+                     "validHistoryDomains", stats->frame_serial ? HISTORY_ALL & ~stats->reset_domains : 0, "cameraCut",
+                     stats->camera_cut, "revisions", revisions);
+}
+
+/* The last frame's, unless the output has changed size since. */
+static uvec2 render_size(const EditorStatus *status) {
+    const RenderStats *stats = &status->stats;
+    bool same = stats->output_width == status->width && stats->output_height == status->height;
+    return same ? uvec2(stats->render_width, stats->render_height) : uvec2(status->width, status->height);
+}
+
+static json_t *resolution_state(const EditorStatus *status) {
+    uvec2 size = render_size(status);
+    return json_pack("{s:s, s:i, s:i, s:i, s:i, s:o, s:b}", "mode",
+                     resolution_choices[status->document.settings.quality.resolution_mode].name, "outputWidth",
+                     status->width, "outputHeight", status->height, "renderWidth", size.x, "renderHeight", size.y,
+                     "activeScale", json_float(f32(size.x) / f32(status->width)), "taauActive",
+                     status->stats.upscaling_active);
+}
+
+static json_t *project_state(const EditorStatus *status) {
+    const Document *document = &status->document;
+    const Scene *scene = document->stage->scene;
+    const SceneImage *environment = document->environment ? &document->environment->file : NULL;
+    json_t *state = json_pack(
+        "{s:o, s:o, s:o, s:b, s:o, s:{s:o, s:o, s:o}, s:{s:i, s:i}}", "scenePath", json_text(document->stage->path),
+        "environmentPath", json_text(environment ? environment->path : ""), "projectPath",
+        json_text(document_path(document)), "projectDirty", document_is_dirty(document), "sceneVariant",
+        json_text(document->scene_variant == NONE ? "" : scene->variants.at[document->scene_variant].name), "animation",
+        "name", json_text(scene_animation_name(scene, document->animation)), "time", json_float(document->time),
+        "duration", json_float(scene_animation_duration(scene, document->animation)), "history", "undoCount",
+        status->undo_count, "redoCount", status->redo_count);
+    return environment && !*environment->path
+               ? json_with(state, "environmentColor", json_floats(environment->image.pixels, 3))
+               : state;
+}
+
+json_t *status_state_json(const EditorStatus *status) {
+    const Document *document = &status->document;
+    const Settings *settings = &document->settings;
+    const RenderStats *stats = &status->stats;
+    json_t *camera =
+        json_merged(fields_write(camera_fields, &settings->camera, NULL),
+                    json_pack("{s:o, s:o}", "baseMoveSpeed", json_float(document_move_speed(document, false)),
+                              "fastMoveSpeed", json_float(document_move_speed(document, true))));
+    json_t *view =
+        json_merged(fields_write(view_fields, &settings->view, NULL),
+                    json_pack("{s:s, s:b, s:o}", "debugViewLabel", debug_view_choices[settings->view.debug_view].label,
+                              "environmentEnabled", settings->lighting.environment_enabled, "meteredExposure",
+                              stats->exposure_metered ? json_float(stats->metered_exposure) : json_null()));
+    return json_merged(project_state(status),
+                       json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "quality",
+                                 fields_write(quality_fields, &settings->quality, NULL), "finalTaaActive",
+                                 stats->taa_active, "resolution", resolution_state(status), "camera", camera,
+                                 "lighting", fields_write(lighting_fields, &settings->lighting, NULL), "pathTracing",
+                                 path_tracing_state(settings, stats), "restir", restir_state(settings, stats),
+                                 "denoise", denoise_state(settings, stats), "rtao",
+                                 fields_write(rtao_fields, &settings->rtao, NULL), "frameState", frame_state(status),
+                                 "view", view));
+}
+
+static double time_of(const FrameMeasurements *measured, const char *prefix) {
+    double milliseconds = 0;
+    for (u32 i = 0; i < measured->pass_count; i++)
+        if (strncmp(measured->passes[i].name, prefix, strlen(prefix)) == 0)
+            milliseconds += measured->passes[i].milliseconds;
+    return milliseconds;
+}
+
+static json_t *timing_stats(const RenderStats *stats) {
+    static const char *const sums[][2] = {{"pathTraceMs", "path_trace"},
+                                          {"restirReuseMs", "restir"},
+                                          {"restirGiInitialMs", "restir_gi_initial"},
+                                          {"restirGiFusedMs", "restir_gi_fused"},
+                                          {"restirPtInitialMs", "restir_pt_initial"},
+                                          {"restirPtFusedMs", "restir_pt_fused"},
+                                          {"denoiseMs", "denoise"},
+                                          {"copyMs", "copy"},
+                                          {"uiMs", "ui"}};
+    const FrameMeasurements *measured = &stats->measured;
+    json_t *passes = json_object();
+    for (u32 i = 0; i < measured->pass_count; i++)
+        passes = json_with(passes, measured->passes[i].name, json_float((f32)measured->passes[i].milliseconds));
+    json_t *timing =
+        json_pack("{s:b, s:b, s:o, s:o, s:I, s:o}", "supported", true, "valid", measured->serial != 0, "pipelineMs",
+                  json_float((f32)measured->milliseconds), "hostMs", json_float((f32)stats->host_milliseconds),
+                  "completedFrameSerial", measured->serial, "passesMs", passes);
+    for (size_t i = 0; i < COUNT_OF(sums); i++)
+        timing = json_with(timing, sums[i][0], json_float((f32)time_of(measured, sums[i][1])));
+    return timing;
+}
+
+json_t *texture_residency_json(const EditorStatus *status) {
+    const MemoryUse *memory = &status->stats.memory;
+    return json_pack("{s:I, s:I, s:I, s:b}", "budgetBytes", memory->texture_budget, "residentBytes", memory->textures,
+                     "dedicatedVideoMemoryBytes", status->device.memory_bytes, "withinBudget",
+                     !memory->texture_budget || memory->textures <= memory->texture_budget);
+}
+
+static json_t *memory_stats(const Settings *settings, const MemoryUse *memory) {
+    enum { BUDGET_MIB = 512 };
+    double mebibytes = (double)memory->frame_and_history / (1 << 20);
+    return json_pack("{s:I, s:f, s:i, s:f, s:b, s:I, s:I, s:I, s:I, s:b, s:s}", "frameAndHistoryBytes",
+                     memory->frame_and_history, "frameAndHistoryMiB", mebibytes, "budgetMiB", BUDGET_MIB, "headroomMiB",
+                     BUDGET_MIB - mebibytes, "withinBudget", mebibytes <= BUDGET_MIB, "restirAliasHeapBytes",
+                     memory->gi_reservoirs + memory->pt_reservoirs, "rayQueueBytes", memory->ray_queues,
+                     "denoiserBytes", memory->denoiser, "geometryBytes", memory->geometry, "taaOutputHistoryAliased",
+                     false, "allocationProfile", profile_choices[settings->quality.quality_profile].name);
+}
+
+static json_t *scene_stats(const EditorStatus *status) {
+    const Stage *stage = status->document.stage;
+    const RenderStats *stats = &status->stats;
+    const struct {
+        const char *key;
+        uint64_t value;
+    } counts[] = {
+        {"materials", stage->scene->materials.count},
+        {"textures", stage->scene->images.count + table_count(status->document.textures)},
+        {"vertices", stage->vertex_count},
+        {"indices", 3 * stage->triangle_count},
+        {"submittedIndices", 3 * stage->instanced_triangle_count},
+        {"primitives", stage->instanced_triangle_count},
+        {"blasGeometries", stats->acceleration_geometry_count},
+        {"blasOriginalBytes", stats->memory.acceleration_uncompacted},
+        {"blasCompactedBytes", stats->memory.acceleration},
+        {"tlasInstances", stats->top_level_instance_count},
+        {"lights", stats->emitter_count},
+        {"emissiveTriangleLights", stats->emissive_triangle_count},
+        {"proceduralAreaLights", status->document.settings.lighting.procedural_area_lights ? 3 : 0},
+        {"samplesAccumulated", status->frame_is_current ? stats->accumulated_samples : 0},
+        {"totalRays", stats->total_rays},
+        {"nonFiniteSamples", stats->total_non_finite_samples},
+    };
+    json_t *object = json_object();
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        object = json_with(object, counts[i].key, json_integer((json_int_t)counts[i].value));
+    return object;
+}
+
+json_t *status_stats_json(const EditorStatus *status) {
+    const Settings *settings = &status->document.settings;
+    const DenoiseSettings *denoise = &settings->denoise;
+    const RenderStats *stats = &status->stats;
+    uvec2 size = render_size(status);
+    json_int_t reservoirs =
+        (json_int_t)size.x * size.y * (uses_di(stats->mode) + (uses_gi(stats->mode) || uses_pt(stats->mode)));
+    json_t *device = json_pack("{s:s, s:s, s:o, s:s, s:s, s:b, s:I, s:b}", "dxrTier", "none", "api",
+                               !status->has_device                    ? "none"
+                               : status->device.kind == DEVICE_VULKAN ? "Vulkan"
+                                                                      : "CPU",
+                               "adapter", json_text(status->device.name), "tracer", tracer_name(status->device.tracer),
+                               "activeMode", mode_choices[stats->mode].label, "finalTaaActive", stats->taa_active,
+                               "reservoirCount", reservoirs, "current", status->frame_is_current);
+    json_t *secondary = json_pack(
+        "{s:s, s:s, s:f, s:b, s:b, s:i, s:i, s:i}", "requested",
+        secondary_rate_choices[settings->quality.secondary_shading_rate].name, "effective",
+        stats->half_rate_secondary ? "adaptive_half" : "full", "activeRate", stats->half_rate_secondary ? 0.5 : 1.0,
+        "autoHalfActive", stats->half_rate_secondary && settings->quality.secondary_shading_rate == SECONDARY_AUTO,
+        "extraSampleQuotaEnabled", stats->extra_samples_allowed, "bouncePenalty", stats->bounce_penalty,
+        "overBudgetFrames", stats->over_budget_frames, "underBudgetFrames", stats->under_budget_frames);
+    json_t *denoiser =
+        json_merged(denoiser_status(settings, stats),
+                    json_pack("{s:s, s:b, s:b, s:b, s:s, s:o, s:i}", "preset", preset_choices[denoise->preset].name,
+                              "enabled", denoise->enabled, "temporalStability", denoise->temporal_stability,
+                              "historyValid", stats->frame_serial && !(stats->reset_domains & HISTORY_DENOISER),
+                              "jitterMode", jitter_choices[denoise->jitter_mode].name, "jitterStrength",
+                              json_float(stats->jitter_strength), "atrousPasses", denoise->atrous_passes));
+    return json_merged(json_merged(device, scene_stats(status)),
+                       json_pack("{s:{s:i, s:i, s:i, s:i}, s:{s:i, s:i}, s:o, s:o, s:o, s:o, s:o}", "resolution",
+                                 "width", status->width, "height", status->height, "renderWidth", size.x,
+                                 "renderHeight", size.y, "historyDomains", "validMask",
+                                 stats->frame_serial ? HISTORY_ALL & ~stats->reset_domains : 0, "lastChangeMask",
+                                 stats->reset_domains, "gpuTiming", timing_stats(stats), "resourceMemory",
+                                 memory_stats(settings, &stats->memory), "textureResidency",
+                                 texture_residency_json(status), "secondaryShading", secondary, "denoiser", denoiser));
+}
+
+STATUS_QUERY(get_state, status_state_json)
+STATUS_QUERY(last_stats, status_stats_json)
+
+static json_t *get_stats(Call *call, Error *error) {
+    editor_catch_up(call->editor);
+    return last_stats(call, error);
+}
+
+const Action state_actions[] = {
+    {"get_state", "Gives the paths, camera and settings, and the back ends in effect. It never waits for a frame.",
+     .run = get_state, .read_only = true},
+    {"get_stats", "Gives the device, counts, times and memory, of a frame that shows every edit so far.",
+     .run = get_stats, .read_only = true},
+    {},
+};

@@ -1,0 +1,242 @@
+/* An editor's life, its status, and the short ways to its actions. */
+#include "session/internal.h"
+
+#include "project/project.h"
+#include "render/back_ends.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <time.h>
+
+Editor *editor_create(Error *error) {
+    Editor *editor = NULL;
+    Stage *blank = stage_create_blank(error);
+    if (blank && ALLOCATE(editor, 1, error)) {
+        editor->lock = editor->save_lock = editor->shelf_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        editor->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+        editor->viewport_lock = TURN_LOCK_INITIALIZER;
+        editor->history.present = document_of_stage(blank);
+        editor->serial = 1;
+    }
+    stage_release(blank);
+    return editor;
+}
+
+void editor_free(Editor *editor) {
+    if (!editor) return;
+    if (editor->renderer) renderer_free(editor->renderer);
+    live_scene_free(editor->live);
+    history_forget(&editor->history);
+    document_release(&editor->history.present);
+    for (u32 i = 0; i < editor->picture_count; i++) {
+        free(editor->pictures[i].png.at);
+        json_decref(editor->pictures[i].info);
+    }
+    json_decref(editor->checkpoints);
+    json_decref(editor->recovery_path);
+    warnings_free(&editor->renderer_warnings);
+    free(editor);
+}
+
+void editor_status(Editor *editor, EditorStatus *status) {
+    pthread_mutex_lock(&editor->lock);
+    const History *history = &editor->history;
+    *status = (EditorStatus){
+        .document = document_retain(&history->present),
+        .serial = editor->serial,
+        .revisions = editor->revisions,
+        .undo_count = history->undo_count,
+        .redo_count = history->step_count - history->undo_count,
+        .undo_action = history->undo_count ? history->steps[history->undo_count - 1].action : NULL,
+        .redo_action = history->step_count > history->undo_count ? history->steps[history->undo_count].action : NULL,
+        .has_device = editor->has_device,
+        .device = editor->device_info,
+        .stats = editor->stats,
+        .frame_is_current = editor->shown_serial == editor->serial,
+    };
+    editor_output_size(editor, &status->document, &status->width, &status->height);
+    choose_back_ends(&status->document.settings, false, &status->stats);
+    pthread_mutex_unlock(&editor->lock);
+}
+
+void editor_status_free(EditorStatus *status) { document_release(&status->document); }
+
+uint64_t editor_wait_for_change(Editor *editor, uint64_t seen, double seconds) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    long long nanoseconds = deadline.tv_nsec + (long long)(seconds * 1e9);
+    deadline = (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    pthread_mutex_lock(&editor->lock);
+    while (editor->serial == seen && pthread_cond_timedwait(&editor->changed, &editor->lock, &deadline) == 0) {
+    }
+    uint64_t serial = editor->serial;
+    pthread_mutex_unlock(&editor->lock);
+    return serial;
+}
+
+void editor_start_afresh(Editor *editor) {
+    pthread_mutex_lock(&editor->lock);
+    history_forget(&editor->history);
+    editor->history.present.saved_revision = editor->history.present.revision;
+    pthread_mutex_unlock(&editor->lock);
+}
+
+Settings editor_settings(Editor *editor) {
+    pthread_mutex_lock(&editor->lock);
+    Settings settings = editor->history.present.settings;
+    pthread_mutex_unlock(&editor->lock);
+    return settings;
+}
+
+static void add_warnings(Warnings *warnings, const Warnings *more) {
+    for (size_t i = 0; i < more->count; i++) warnings_add(warnings, "%s", more->at[i]);
+    warnings->dropped += more->dropped;
+}
+
+void editor_warnings(Editor *editor, Warnings *warnings) {
+    pthread_mutex_lock(&editor->lock);
+    const Document *document = &editor->history.present;
+    for (size_t i = 0; i < json_array_size(document->warnings); i++)
+        warnings_add(warnings, "%s", json_string_value(json_array_get(document->warnings, i)));
+    add_warnings(warnings, &document->stage->scene->warnings);
+    add_warnings(warnings, &editor->renderer_warnings);
+    pthread_mutex_unlock(&editor->lock);
+}
+
+bool editor_set_recovery_path(Editor *editor, const char *path, Error *error) {
+    json_t *text = json_checked(json_string_nocheck(path), error);
+    if (!text) return false;
+    pthread_mutex_lock(&editor->lock);
+    json_decref(editor->recovery_path);
+    editor->recovery_path = text;
+    pthread_mutex_unlock(&editor->lock);
+    return true;
+}
+
+bool editor_save_recovery(Editor *editor, bool *saved, Error *error) {
+    pthread_mutex_lock(&editor->lock);
+    Document document = document_retain(&editor->history.present);
+    json_t *path = json_incref(editor->recovery_path);
+    pthread_mutex_unlock(&editor->lock);
+    bool wanted = path && document_is_dirty(&document);
+    json_t *project = wanted ? project_write(&document, NULL, error) : NULL;
+    if (project)
+        project = json_checked(json_with(project, "recoveredFrom", json_text(document_path(&document))), error);
+    *saved = project && json_write_file(json_string_value(path), NULL, project, error);
+    json_decref(project);
+    json_decref(path);
+    document_release(&document);
+    return *saved || !wanted;
+}
+
+json_t *editor_call(Editor *editor, const char *name, json_t *params, const Caller *caller, Error *error) {
+    const Action *action = action_find(name, error);
+    Call call = {.editor = editor, .caller = caller ? *caller : (Caller){}, .params = params};
+    json_t *result = action ? action_run(action, &call, error) : NULL;
+    json_decref(call.details);
+    return result;
+}
+
+/* Takes the parameters, which are NULL after a failure. */
+static bool call_and_forget(Editor *editor, const char *action, json_t *params, const Caller *caller, Error *error) {
+    json_t *result = params ? editor_call(editor, action, params, caller, error) : NULL;
+    bool ok = result != NULL;
+    json_decref(params);
+    json_decref(result);
+    return ok;
+}
+
+static json_t *packed(json_t *value, const json_error_t *fault, Error *error) {
+    if (value || json_error_code(fault) != json_error_invalid_utf8) return json_checked(value, error);
+    error_set(error, ERROR_ARGUMENT, "A name or a path is not UTF-8 text.");
+    return NULL;
+}
+
+bool editor_act(Editor *editor, const Caller *caller, Error *error, const char *action, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    json_error_t fault = {};
+    json_t *params = json_vpack_ex(&fault, 0, format, arguments);
+    va_end(arguments);
+    return call_and_forget(editor, action, packed(params, &fault, error), caller, error);
+}
+
+/* JSON, else numbers parted by commas, else a word. */
+static json_t *parse_value(const char *text, Error *error) {
+    char *list = text_format(error, "[%s]", text);
+    if (!list) return NULL;
+    json_t *values = json_loads(list, 0, NULL);
+    free(list);
+    if (!values) {
+        /* People also write .5, 5. and +5, which JSON does not allow. */
+        values = json_array();
+        for (const char *next = text; values;) {
+            char *end = NULL;
+            double number = strtod(next, &end);
+            if (end == next || !isfinite(number) || (*end && *end != ',')) {
+                json_decref(values);
+                return json_checked(json_text(text), error);
+            }
+            values = json_plus(values, json_real(number));
+            if (!*end) break;
+            next = end + 1;
+        }
+    }
+    json_t *value = json_incref(json_array_size(values) == 1 ? json_array_get(values, 0) : values);
+    json_decref(values);
+    return json_checked(value, error);
+}
+
+bool editor_set(Editor *editor, const char *key, const char *value, Error *error) {
+    json_t *patch = parse_value(value, error);
+    for (const char *end = key + strlen(key), *start = end; patch && end >= key; end = --start) {
+        while (start > key && start[-1] != '.') start--;
+        json_t *outer = json_object();
+        if (json_object_setn_new_nocheck(outer, start, (size_t)(end - start), patch)) {
+            json_decref(outer);
+            outer = NULL;
+        }
+        patch = json_checked(outer, error);
+        if (start == key) break;
+    }
+    if (patch && !project_move_old_keys(patch, error)) {
+        json_decref(patch);
+        return false;
+    }
+    return call_and_forget(editor, "set_settings", patch, NULL, error);
+}
+
+static json_t *environment_params(const char *environment, Error *error) {
+    json_t *value = parse_value(environment, error);
+    if (!value) return NULL;
+    if (json_array_size(value) == 3) return json_checked(json_pack("{s:o}", "color", value), error);
+    json_decref(value);
+    return json_checked(json_pack("{s:o}", "path", json_string_nocheck(environment)), error);
+}
+
+bool editor_open(Editor *editor, OpenRequest request, const Caller *caller, Error *error) {
+    const char *path = request.path ? request.path : "";
+    Step steps[4];
+    u32 count = 0, failed;
+    /* The size comes first for the default camera's sake, and again to override a project's own. */
+    Step size = {action_find("set_settings", error),
+                 json_pack("{s:{s:i, s:i}}", "output", "width", request.width, "height", request.height), true};
+    if (request.width) steps[count++] = size;
+    steps[count++] = (Step){action_find(path_has_suffix(path, ".json") ? "load_project" : "set_scene", error),
+                            json_pack("{s:o}", "path", json_string_nocheck(path)), true};
+    if (request.width) steps[count++] = size;
+    if (request.environment)
+        steps[count++] =
+            (Step){action_find("set_environment", error), environment_params(request.environment, error), true};
+    bool ok = true;
+    for (u32 i = 0; ok && i < count; i++)
+        ok = json_checked(steps[i].params, error) && fields_check(steps[i].action->params, steps[i].params, error);
+    Call call = {.editor = editor, .caller = caller ? *caller : (Caller){}};
+    json_t *report = ok ? editor_transact(&call, steps, count, &failed, error) : NULL;
+    ok = report != NULL;
+    for (u32 i = 0; i < count; i++)
+        if (steps[i].params != size.params) json_decref(steps[i].params);
+    json_decref(size.params);
+    json_decref(report);
+    return ok;
+}

@@ -1,0 +1,107 @@
+/* What the editor's own files share. Where a thread holds two locks, it took the viewport's first and `shelf_lock`
+ * last. */
+#ifndef SESSION_INTERNAL_H
+#define SESSION_INTERNAL_H
+
+#include "base/turn_lock.h"
+#include "project/history.h"
+#include "project/live_scene.h"
+#include "session/actions.h"
+#include "session/captures.h"
+#include "session/status.h"
+
+enum { BATCH_LIMIT = 16, CHECKPOINT_LIMIT = 16 };
+
+typedef struct {
+    uint64_t id, last_use;
+    StoredKind kind;
+    Bytes png;
+    json_t *info;
+} StoredPicture;
+
+struct Editor {
+    /* Held only for moments. */
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    History history;
+    uint64_t serial, last_revision;
+    Revisions revisions;
+    u32 resets; /* with `camera_history`, what the next frame owes to the edits since the last */
+    CameraHistory camera_history;
+    u32 window_width, window_height;
+    json_t *recovery_path;
+    bool has_device, is_uploaded;
+    DeviceInfo device_info;
+    RenderStats stats;
+    Warnings renderer_warnings;
+    uint64_t restless_serial; /* of the last change that restarts the picture */
+    uint64_t shown_serial;    /* of the document that `stats` describe */
+
+    /* Held for whole frames. */
+    TurnLock viewport_lock;
+    Device *device;
+    Renderer *renderer;
+    LiveScene *live;
+    bool renderer_has_scene;
+    uint64_t taken_serial;              /* of the live scene's document */
+    uint64_t plain_frame, plain_serial; /* the last frame that had the document's own settings, and that document */
+
+    pthread_mutex_t save_lock; /* keeps a file and the note of what it holds in step */
+
+    pthread_mutex_t shelf_lock;
+    StoredPicture pictures[CAPTURE_LIMIT];
+    u32 picture_count;
+    uint64_t last_picture_id, picture_clock, last_checkpoint_id;
+    json_t *checkpoints; /* by id; an entry never changes */
+};
+
+typedef struct {
+    const Action *action;
+    json_t *params;
+    bool is_part_of_opening; /* it leaves nothing to save */
+} Step;
+
+/* Applies checked edits, all or none. Gives what they report. After a failure, `*failed` is the step, or NONE. */
+json_t *editor_transact(Call *call, const Step *steps, u32 count, u32 *failed, Error *error);
+/* With `lock` held, after the present document has replaced `before`; or with the present one itself, after
+ * something else has restarted the picture. */
+void editor_note_change(Editor *editor, const Document *before);
+/* With `lock` held. */
+void editor_output_size(const Editor *editor, const Document *document, u32 *width, u32 *height);
+/* With the viewport's lock held: makes the live scene and the renderer those of the document. */
+bool editor_show_document(Editor *editor, const Document *document, Error *error);
+/* Takes the viewport for a moment, unless there is no device or a long job has it; then gives false with no error. */
+bool editor_borrow_viewport(Editor *editor, Viewport *viewport);
+/* With the viewport taken: whether the last frame shows the document as it is, and the viewport asks for no other. */
+bool editor_has_frame(const Editor *editor, const Viewport *viewport);
+/* With the viewport taken: renders one frame, unless the last one shows the document as it is. */
+bool editor_refresh(Editor *editor, const Viewport *viewport, Error *error);
+/* Makes the stats those of the present document, if the viewport can be borrowed. */
+void editor_catch_up(Editor *editor);
+/* Takes the viewport, and fails if there is no device. */
+bool editor_take_renderer(Editor *editor, Viewport *viewport, Error *error);
+
+/* The parts of the table of actions. */
+extern const Action setting_actions[], camera_actions[], scene_actions[], material_actions[], preset_actions[],
+    project_actions[], history_actions[], capture_actions[], comparison_actions[], probe_actions[], state_actions[],
+    listing_actions[], audit_actions[];
+
+/* How an action names a material. */
+extern const Field material_id_fields[];
+bool find_material(const Document *document, const json_t *params, u32 *index, Error *error);
+
+/* Takes the image and the object, and gives a new reference to that with the id and the resources added. */
+json_t *editor_store_picture(Editor *editor, StoredKind kind, Image *image, json_t *info, Error *error);
+json_t *texture_residency_json(const EditorStatus *status);
+
+/* Defines a `run` function that only looks at the editor's status, through a function that gives JSON or NULL. */
+#define STATUS_QUERY(name, describe)                                                                                   \
+    static json_t *name(Call *call, Error *error) {                                                                    \
+        EditorStatus status;                                                                                           \
+        editor_status(call->editor, &status);                                                                          \
+        json_t *result = describe(&status);                                                                            \
+        editor_status_free(&status);                                                                                   \
+        return json_checked(result, error);                                                                            \
+    }
+
+#endif

@@ -1,7 +1,0 @@
-add_room_tests(lookdev_editor)
-
-# The example links the shared library, as a user's program does.
-add_executable(example_gold ${PROJECT_SOURCE_DIR}/examples/gold.c)
-target_link_libraries(example_gold PRIVATE lookdev::lookdev)
-add_test(NAME editor_example COMMAND example_gold ${CMAKE_CURRENT_BINARY_DIR}/gold.ppm)
-set_tests_properties(editor_example PROPERTIES PASS_REGULAR_EXPRESSION "^160x90 at 16 samples a pixel on [^\n]*\n$")

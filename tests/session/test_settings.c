@@ -1,0 +1,97 @@
+#include "session/desk.h"
+
+static u32 domains_of(const char *key, const char *value) {
+    Error error;
+    Settings before = editor_settings(editor);
+    assert_ok(editor_set(editor, key, value, &error), &error);
+    Settings after = editor_settings(editor);
+    return settings_changed_domains(&before, &after);
+}
+
+/* The table of history domains in D3D12LookDevPT's guide to its pipeline. */
+static void each_change_drops_only_what_it_must(void **) {
+    u32 lighting = HISTORY_LIGHTING | HISTORY_DENOISER | HISTORY_ACCUMULATION;
+    assert_int_equal(domains_of("camera.yaw", "0.1"), HISTORY_ACCUMULATION);
+    assert_int_equal(domains_of("lighting.color", "1,.5,0"), lighting);
+    assert_int_equal(domains_of("denoise.atrousPasses", "1"), HISTORY_DENOISER);
+    assert_int_equal(domains_of("denoise.backend", "nrd_relax"), lighting);
+    assert_int_equal(domains_of("quality.qualityProfile", "sharp_preview"), lighting);
+    assert_int_equal(domains_of("view.debugView", "Base Color"), HISTORY_DENOISER | HISTORY_ACCUMULATION);
+    assert_int_equal(domains_of("view.exposure", "1.5"), 0);
+    assert_int_equal(domains_of("view.toneMapper", "agx"), 0);
+}
+
+static void profiles_and_presets_come_before_the_values_beside_them(void **) {
+    act("set_settings", "{'denoise': {'strength': 0.5}, 'quality': {'qualityProfile': 'still_capture'}}");
+    Settings settings = editor_settings(editor);
+    assert_int_equal(settings.denoise.backend, DENOISER_OFF);
+    assert_int_equal(settings.denoise.max_history_frames, 96);
+    assert_near(settings.denoise.strength, 0.5, 0);
+    assert_near(settings.path_tracing.radiance_clamp, 0, 0);
+    Settings fresh = settings_default(), applied = fresh;
+    settings_apply_profile(&applied, PROFILE_INTERACTIVE_GAME);
+    assert_false(field_differs(&(Field)INCLUDE_FIELDS(settings_fields), &fresh, &applied));
+}
+
+static void bounds_keep_their_order(void **) {
+    act("set_path_tracing", "{'maxBounces': 1}");
+    assert_int_equal(editor_settings(editor).path_tracing.min_bounces, 1);
+    refused("set_quality", "{'minRenderScale': 0.9, 'maxRenderScale': 0.5}", ERROR_ARGUMENT,
+            "must not exceed maxRenderScale");
+    refused("set_lighting", "{'direction': [0, 0, 0]}", ERROR_ARGUMENT, "direction");
+}
+
+static void errors_name_the_key_and_what_is_allowed(void **) {
+    static const char *const cases[][3] = {
+        {"view.exposure", "bright", "view.exposure must be a number from -20 to 20"},
+        {"view.exposure", "nan", "view.exposure must be a number"},
+        {"view.gamma", "0.1", "from 0.8 to 4, or 0"},
+        {"view.toneMapper", "filmic", "one of none, reinhard, aces, agx, pbr_neutral"},
+        {"quality.rayBudget.movingSpp", "1.5", "quality.rayBudget.movingSpp must be a whole number from 1 to 8"},
+        {"lighting.direction", "1,2", "3 numbers"},
+        {"view.exposur", "1", "view.exposur is not known. Allowed here: debugView, autoExposure, exposure"},
+        {"", "", "is not known"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Error error;
+        assert_false(editor_set(editor, cases[i][0], cases[i][1], &error));
+        assert_error(&error, ERROR_ARGUMENT, cases[i][2]);
+    }
+}
+
+static void a_scene_brings_its_own_lighting_and_bounces(void **) {
+    Error error;
+    scratch_file("studio/room.pbrt", "Integrator \"path\" \"integer maxdepth\" 7 WorldBegin Shape \"sphere\"\n");
+    act("set_scene", "{'path': 'room.pbrt'}");
+    Settings settings = editor_settings(editor);
+    assert_false(settings.lighting.sky_enabled || settings.lighting.intensity > 0 ||
+                 settings.path_tracing.energy_compensation);
+    assert_int_equal(settings.path_tracing.bounce_limit, 0);
+    act("set_quality", "{'qualityProfile': 'reference_still'}");
+    assert_int_equal(editor_settings(editor).path_tracing.bounce_limit, 7);
+
+    act("set_scene", "{'path': 'studio.gltf'}");
+    assert_int_equal(editor_settings(editor).path_tracing.bounce_limit, 0);
+    scratch_file("studio/prop.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    act("set_scene", "{'path': 'prop.obj'}");
+    settings = editor_settings(editor);
+    assert_true(settings.lighting.sky_enabled && settings.lighting.intensity > 0 &&
+                settings.path_tracing.energy_compensation);
+
+    assert_ok(editor_open(editor, (OpenRequest){.path = "prop.obj", .environment = "0.25,.5,1"}, NULL, &error), &error);
+    assert_near(editor_settings(editor).lighting.intensity, 0, 0);
+    Image still = still_now(editor);
+    assert_near(((vec4 *)still.pixels)->y, 0.5, 1e-3);
+    image_free(&still);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        DESK_TEST(each_change_drops_only_what_it_must),
+        DESK_TEST(profiles_and_presets_come_before_the_values_beside_them),
+        DESK_TEST(bounds_keep_their_order),
+        DESK_TEST(errors_name_the_key_and_what_is_allowed),
+        DESK_TEST(a_scene_brings_its_own_lighting_and_bounces),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
