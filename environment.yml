@@ -32,6 +32,9 @@ dependencies:
   - libpng >=1.6,<2
   - libjpeg-turbo >=3,<4
   - libwebp >=1.4,<2
+  - libtiff >=4.7,<5
+  - lcms2 >=2.16,<3
+  - libutf8proc >=2.9,<3
   - openexr >=3.4,<4
   - openimagedenoise >=2.3,<3
   # MCP over HTTP, the viewer

@@ -103,7 +103,9 @@ static bool write_image(void *context, size_t index, Error *error) {
     if (!image->pixels) return true;
     Image expanded = {};
     char *path = text_format(error, "%s/%zu.%s", export->folder, index, image_suffix(image));
-    bool ok = path && (image->format <= PIXEL_RGBA32F || image_decompress(image, &expanded, error)) &&
+    bool ok = path &&
+              (image->format == PIXEL_RGBA8 || image->format == PIXEL_RGBA32F ||
+               (image->format == PIXEL_BC6H ? image_decompress : image_to_8_bits)(image, &expanded, error)) &&
               image_write(path, expanded.pixels ? &expanded : image, error);
     image_free(&expanded);
     free(path);

@@ -1,2 +1,3 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-add_module(base lookdev_math PkgConfig::JANSSON Threads::Threads ${CMAKE_DL_LIBS})
+pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
+add_module(base lookdev_math PkgConfig::JANSSON PkgConfig::UTF8PROC Threads::Threads ${CMAKE_DL_LIBS})

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -142,35 +141,4 @@ char *path_resolve(const char *path, Error *error) {
     free(folder);
     free(parent);
     return resolved;
-}
-
-/* Rewrites the name at `name`, which ends `path`, in the letter case of the first entry that matches it. */
-static void match_letter_case(char *path, char *name) {
-    char initial = *name;
-    *name = '\0';
-    struct dirent **entries = NULL;
-    int count = scandir(name == path ? "." : path, &entries, NULL, alphasort);
-    *name = initial;
-    for (int i = count - 1; i >= 0; i--) {
-        if (strcasecmp(entries[i]->d_name, name) == 0) memcpy(name, entries[i]->d_name, strlen(name) + 1);
-        free(entries[i]);
-    }
-    free(entries);
-}
-
-char *path_locate(const char *folder, const char *reference, Error *error) {
-    bool absolute = reference[0] == '/' || reference[0] == '\\';
-    char *path = text_format(error, "%s%s%s", absolute ? "" : folder, absolute ? "" : "/", reference);
-    if (!path || file_exists(path)) return path;
-    char *name = absolute ? path : path + strlen(folder) + 1;
-    for (char *letter = name; *letter; letter++)
-        if (*letter == '\\') *letter = '/';
-    while (*name) {
-        char *end = name + strcspn(name, "/"), separator = *end;
-        *end = '\0';
-        if (end > name && !file_exists(path)) match_letter_case(path, name);
-        *end = separator;
-        name = separator ? end + 1 : end;
-    }
-    return path;
 }

@@ -6,15 +6,13 @@
 
 #include <string.h>
 
-/* Of one pixel, or of one 4x4 block. */
-size_t pixel_format_bytes(PixelFormat format);
 uint32_t full_level_count(uint32_t width, uint32_t height);
 bool check_image_size(uint32_t width, uint32_t height, Error *error);
 bool image_create_levels(Image *image, uint32_t width, uint32_t height, PixelFormat format, uint32_t level_count,
                          Error *error);
 
 /* A reader may leave a part of an image behind when it fails; the caller frees it. */
-typedef bool Decoder(const uint8_t *data, size_t size, Image *image, Error *error);
+typedef bool Decoder(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error);
 Decoder decode_png, decode_jpeg, decode_webp, decode_tga, decode_bmp, decode_hdr, decode_pfm, decode_exr, decode_dds,
     decode_ktx2;
 /* TGA has no signature: this says whether the header is one that it could have. */
@@ -22,9 +20,6 @@ bool looks_like_tga(const uint8_t *data, size_t size);
 
 typedef bool Encoder(const Image *image, Bytes *bytes, Error *error);
 Encoder encode_png, encode_jpeg, encode_hdr, encode_pfm, encode_exr;
-
-/* Whether every pixel of a PIXEL_RGBA8 or PIXEL_RGBA32F image has an alpha of 1. */
-bool image_is_opaque(const Image *image);
 
 #define FAIL_CUT_SHORT(error) FAIL(error, ERROR_FORMAT, "The file is cut short.")
 

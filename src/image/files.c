@@ -32,23 +32,38 @@ static Decoder *find_decoder(const uint8_t *data, size_t size) {
     return looks_like_tga(data, size) ? decode_tga : NULL;
 }
 
-bool image_decode(const void *data, size_t size, const char *name, Image *image, Error *error) {
+bool image_decode_noting(const void *data, size_t size, const char *name, Image *image, ImageNotes *notes,
+                         Error *error) {
     *image = (Image){};
     Decoder *decode = find_decoder(data, size);
     if (!decode)
         return FAIL(error, ERROR_FORMAT,
                     "%s: This is not a PNG, JPEG, WebP, TGA, BMP, HDR, PFM, EXR, DDS or KTX2 image.", name);
-    if (decode(data, size, image, error)) return true;
+    if (decode(data, size, image, notes, error)) return true;
     image_free(image);
     return FAIL_WITHIN(error, "%s", name);
 }
 
-bool image_read(const char *path, const Roots *roots, Image *image, Error *error) {
+bool image_read_noting(const char *path, const Roots *roots, Image *image, ImageNotes *notes, Error *error) {
     *image = (Image){};
     Bytes bytes;
     bool ok = file_read(path, roots, IMAGE_FILE_LIMIT, &bytes, error) &&
-              image_decode(bytes.at, bytes.size, path, image, error);
+              image_decode_noting(bytes.at, bytes.size, path, image, notes, error);
     free(bytes.at);
+    return ok;
+}
+
+bool image_decode(const void *data, size_t size, const char *name, Image *image, Error *error) {
+    ImageNotes notes = {};
+    bool ok = image_decode_noting(data, size, name, image, &notes, error);
+    warnings_free(&notes.omissions);
+    return ok;
+}
+
+bool image_read(const char *path, const Roots *roots, Image *image, Error *error) {
+    ImageNotes notes = {};
+    bool ok = image_read_noting(path, roots, image, &notes, error);
+    warnings_free(&notes.omissions);
     return ok;
 }
 

@@ -6,7 +6,7 @@
 
 size_t pixel_format_bytes(PixelFormat format) {
     if (format == PIXEL_RGBA8) return 4;
-    return format == PIXEL_BC1 || format == PIXEL_BC4 ? 8 : 16;
+    return format == PIXEL_RGBA16 || format == PIXEL_BC1 || format == PIXEL_BC4 ? 8 : 16;
 }
 
 static uint32_t level_size(uint32_t size, uint32_t level) { return size >> level ? size >> level : 1; }
@@ -74,15 +74,53 @@ bool image_crop(Image *image, const uint32_t rectangle[4], Error *error) {
     return true;
 }
 
+vec4 image_pixel(const Image *image, size_t index) {
+    if (image->format == PIXEL_RGBA32F) return ((const vec4 *)image->pixels)[index];
+    if (image->format == PIXEL_RGBA16)
+        return __builtin_convertvector(((const Short4 *)image->pixels)[index], vec4) / f32(UINT16_MAX);
+    return __builtin_convertvector(((const Byte4 *)image->pixels)[index], vec4) / f32(UINT8_MAX);
+}
+
+bool image_is_opaque(const Image *image) {
+    for (size_t i = 0; i < image_pixel_count(image); i++)
+        if (image_pixel(image, i).w != 1.0f) return false;
+    return true;
+}
+
+bool image_to_8_bits(const Image *source, Image *result, Error *error) {
+    *result = (Image){};
+    Image first = image_level(source, 0), plain = {};
+    bool ok = (!image_is_compressed(source) || image_decompress(&first, &plain, error)) &&
+              image_create(result, first.width, first.height, PIXEL_RGBA8, error);
+    for (size_t i = 0; ok && i < image_pixel_count(result); i++)
+        ((u32 *)result->pixels)[i] = packUnorm4x8(image_pixel(plain.pixels ? &plain : &first, i));
+    image_free(&plain);
+    return ok;
+}
+
+void image_transform_colors(Image *image, Transform transform) {
+    vec4 *pixels = image->pixels;
+    for (size_t i = 0, count = image_level_offset(image, image->level_count) / sizeof(vec4); i < count; i++)
+        pixels[i].xyz = transform_vector(transform, pixels[i].xyz);
+}
+
+void image_unpremultiply(Image *image) {
+    vec4 *pixels = image->pixels;
+    for (size_t i = 0, count = image_level_offset(image, image->level_count) / sizeof(vec4); i < count; i++)
+        if (pixels[i].w > 0 && pixels[i].w < 1) pixels[i].xyz /= pixels[i].w;
+}
+
 static bool plain_to_float(const Image *source, bool srgb, Image *result, Error *error) {
     if (source->format == PIXEL_RGBA32F) return image_copy(source, result, error);
     if (!image_create(result, source->width, source->height, PIXEL_RGBA32F, error)) return false;
-    const CodeTables *tables = code_tables();
-    const float *color = srgb ? tables->from_srgb : tables->from_linear;
-    const Byte4 *codes = source->pixels;
-    vec4 *values = result->pixels;
-    for (size_t i = 0; i < image_pixel_count(source); i++)
-        values[i] = vec4(color[codes[i].x], color[codes[i].y], color[codes[i].z], tables->from_linear[codes[i].w]);
+    bool wide = source->format == PIXEL_RGBA16;
+    const float *from_srgb = wide ? srgb16_table() : code_tables()->from_srgb;
+    for (size_t i = 0; i < image_pixel_count(source); i++) {
+        vec4 value = image_pixel(source, i);
+        for (int c = 0; srgb && c < 3; c++)
+            value[c] = from_srgb[wide ? ((const Short4 *)source->pixels)[i][c] : ((const Byte4 *)source->pixels)[i][c]];
+        ((vec4 *)result->pixels)[i] = value;
+    }
     return true;
 }
 

@@ -8,7 +8,15 @@ static bool add_pending_image(Importer *importer, const char *name, Bytes embedd
     *image = u32(scene->images.count);
     if (!scene_add_image(scene, name, &(Image){}, error)) return false;
     scene->images.at[*image].embedded = embedded.at != NULL;
-    return ARRAY_PUSH(&importer->pending_images, error, (PendingImage){*image, embedded});
+    return ARRAY_PUSH(&importer->pending_images, error, (PendingImage){.image = *image, .embedded = embedded});
+}
+
+/* Lists the files of the last pending image among the scene's sources. */
+static bool find_files(Importer *importer, const char *path, Error *error) {
+    TileFiles *tiles = &importer->pending_images.at[importer->pending_images.count - 1].tiles;
+    bool ok = tile_files_find(&importer->folders, path, importer->options.roots, tiles, error);
+    for (size_t i = 0; ok && i < tiles->count; i++) ok = importer_note_file(importer, tiles->at[i].path, error);
+    return ok && (tiles->count || importer_note_file(importer, path, error));
 }
 
 bool importer_add_image_file(Importer *importer, const char *path, u32 *image, Error *error) {
@@ -16,9 +24,8 @@ bool importer_add_image_file(Importer *importer, const char *path, u32 *image, E
     if (!resolved && error->id == ERROR_OUT_OF_MEMORY) return false;
     const char *key = resolved ? resolved : path; /* reading it will say what is wrong with it */
     *image = names_find(&importer->images, key);
-    bool ok = *image != NONE ||
-              (add_pending_image(importer, key, (Bytes){}, image, error) &&
-               names_set(&importer->images, key, *image, error) && importer_note_file(importer, key, error));
+    bool ok = *image != NONE || (add_pending_image(importer, key, (Bytes){}, image, error) &&
+                                 names_set(&importer->images, key, *image, error) && find_files(importer, key, error));
     free(resolved);
     return ok;
 }
@@ -33,11 +40,12 @@ static bool decode_image(void *context, size_t index, Error *error) {
     Importer *importer = context;
     PendingImage *pending = &importer->pending_images.at[index];
     SceneImage *image = &importer->scene->images.at[pending->image];
-    bool ok = image->embedded
-                  ? image_decode(pending->embedded.at, pending->embedded.size, image->path, &image->image, error)
-                  : image_read(image->path, importer->options.roots, &image->image, error);
+    bool ok = image->embedded ? image_decode_noting(pending->embedded.at, pending->embedded.size, image->path,
+                                                    &image->image, &image->notes, error)
+                              : scene_image_read(image, &pending->tiles, importer->options.roots, error);
     free(pending->embedded.at);
     pending->embedded = (Bytes){};
+    tile_files_free(&pending->tiles);
     if (ok || error->id == ERROR_OUT_OF_MEMORY || error->id == ERROR_LIMIT) return ok;
     image->failure = text_copy(error->message, error);
     return image->failure != NULL;

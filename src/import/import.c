@@ -17,8 +17,6 @@ static bool read_by_suffix(Importer *importer, Error *error) {
                 "Cannot read %s: the name of a scene ends in .gltf, .glb, .pbrt, .fbx, .obj or .ply.", importer->path);
 }
 
-static void free_pending_image(PendingImage *pending) { free(pending->embedded.at); }
-
 Scene *import_scene(const char *path, ImportOptions options, Error *error) {
     Importer importer = {
         .scene = scene_create(error), .path = path, .options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -27,11 +25,7 @@ Scene *import_scene(const char *path, ImportOptions options, Error *error) {
               importer_face_flat_scene(&importer, error) && importer_progress(&importer, 1, error);
     if (ok && !importer.scene->instances.count) importer_warn(&importer, "%s: The scene has no triangles.", path);
     if (!ok && !strstr(error->message, path)) error_prefix(error, "%s", path);
-    free(importer.folder);
-    names_free(&importer.files);
-    names_free(&importer.images);
-    ARRAY_FREE_EACH(&importer.pending_images, free_pending_image);
-    pthread_mutex_destroy(&importer.lock);
+    importer_free(&importer);
     if (ok) return importer.scene;
     scene_free(importer.scene);
     return NULL;

@@ -5,6 +5,20 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+static void free_pending_image(PendingImage *pending) {
+    free(pending->embedded.at);
+    tile_files_free(&pending->tiles);
+}
+
+void importer_free(Importer *importer) {
+    free(importer->folder);
+    names_free(&importer->files);
+    names_free(&importer->images);
+    folder_cache_free(&importer->folders);
+    ARRAY_FREE_EACH(&importer->pending_images, free_pending_image);
+    pthread_mutex_destroy(&importer->lock);
+}
+
 void importer_warn(Importer *importer, const char *format, ...) {
     char text[sizeof((Error){}).message];
     va_list arguments;
@@ -65,6 +79,10 @@ static bool run_task(void *context, size_t index, Error *error) {
 bool importer_parallel(Importer *importer, f32 from, f32 to, size_t count,
                        bool (*task)(void *context, size_t index, Error *error), void *context, Error *error) {
     return parallel_try(count, run_task, &(Stage){importer, from, to, 0, count, task, context}, error);
+}
+
+char *importer_locate(Importer *importer, const char *reference, Error *error) {
+    return path_locate_cached(&importer->folders, importer->folder, reference, error);
 }
 
 bool importer_note_file(Importer *importer, const char *path, Error *error) {

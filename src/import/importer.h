@@ -14,6 +14,7 @@
 typedef struct {
     u32 image;
     Bytes embedded; /* empty if the image is a file */
+    TileFiles tiles;
 } PendingImage;
 
 typedef struct {
@@ -22,10 +23,14 @@ typedef struct {
     char *folder; /* of `path` */
     ImportOptions options;
     Names files, images;
+    FolderCache folders;
     ARRAY(PendingImage) pending_images;
     pthread_mutex_t lock; /* guards `spent`, the scene's warnings and the progress callback */
     size_t spent[BUDGET_COUNT];
 } Importer;
+
+/* Frees all but the scene. */
+void importer_free(Importer *importer);
 
 /* One for each format. Each error names the file. */
 bool gltf_import(Importer *importer, Error *error);
@@ -43,12 +48,15 @@ bool importer_progress(Importer *importer, f32 fraction, Error *error);
 bool importer_parallel(Importer *importer, f32 from, f32 to, size_t count,
                        bool (*task)(void *context, size_t index, Error *error), void *context, Error *error);
 
+/* path_locate from the scene's folder. It reads each folder once. */
+char *importer_locate(Importer *importer, const char *reference, Error *error);
 /* Lists a file among the scene's sources. */
 bool importer_note_file(Importer *importer, const char *path, Error *error);
 /* Lists it and reads it. */
 bool importer_read_file(Importer *importer, const char *path, Bytes *bytes, Error *error);
 
-/* Each gives the index of an image that stays empty until importer_decode_images. A file is added only once. */
+/* Each gives the index of an image that stays empty until importer_decode_images. A file is added only once. Its
+ * name may hold <UDIM> or <UVTILE>. */
 bool importer_add_image_file(Importer *importer, const char *path, u32 *image, Error *error);
 /* Takes `bytes`, also on failure. */
 bool importer_add_image_bytes(Importer *importer, const char *name, Bytes bytes, u32 *image, Error *error);

@@ -111,7 +111,13 @@ static Picture *picture_create(const char *path, bool is_environment, Error *err
 
 static bool read_pixels(Picture *picture, Error *error) {
     Image *image = &picture->file.image;
-    if (!image_read(picture->file.path, NULL, image, error)) return false;
+    FolderCache folders = {};
+    TileFiles tiles;
+    bool read = tile_files_find(&folders, picture->file.path, NULL, &tiles, error) &&
+                scene_image_read(&picture->file, &tiles, NULL, error);
+    tile_files_free(&tiles);
+    folder_cache_free(&folders);
+    if (!read) return false;
     if (!picture->is_environment || image->format == PIXEL_RGBA32F) return true;
     Image coded = *image;
     *image = (Image){};
@@ -148,8 +154,6 @@ Picture *picture_retain(Picture *picture) {
 
 void picture_release(Picture *picture) {
     if (!picture || --picture->references) return;
-    image_free(&picture->file.image);
-    free(picture->file.path);
-    free(picture->file.failure);
+    scene_image_free(&picture->file);
     free(picture);
 }

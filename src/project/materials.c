@@ -156,10 +156,7 @@ static u32 add_texture(Document *document, Picture *picture, Error *error) {
 }
 
 static bool is_opaque(const Image *image) {
-    if (image->format != PIXEL_RGBA8) return !image_is_compressed(image) || image->format == PIXEL_BC4;
-    for (size_t i = 0; i < image_pixel_count(image); i++)
-        if (((const uint8_t *)image->pixels)[4 * i + 3] != 255) return false;
-    return true;
+    return image_is_compressed(image) ? image->format == PIXEL_BC4 : image_is_opaque(image);
 }
 
 /* glTF's channel, unless the image cannot have the value there. */

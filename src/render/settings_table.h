@@ -100,7 +100,7 @@
     X(sharpen_strength, "sharpenStrength", NUMBER(0, 0, 1), DROP_NONE, "Sharpening after anti-aliasing.") \
     X(reference_spp, "referenceSpp", INTEGER(4096, 1, 1048576), DROP_NONE, \
       "Samples a pixel at which a reference still stops.") \
-    X(texture_size_limit, "textureSizeLimit", INTEGER(4096, 1, 16384), DROP_ALL, \
+    X(texture_size_limit, "textureSizeLimit", INTEGER(16384, 1, 16384), DROP_ALL, \
       "Pixels of a texture's longer side that stay on the device.") \
     X(ray_budget, "rayBudget", GROUP(RayBudgetSettings, ray_budget_fields), DROP_NONE, \
       "What an interactive frame may spend.")

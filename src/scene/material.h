@@ -15,8 +15,9 @@ typedef struct {
     f32 scale[2], rotation, offset[2];
     TextureWrap wrap[2];
     bool nearest;
-    bool linear;    /* 8-bit values are linear, although the slot is an sRGB one */
-    u32 size_limit; /* pixels that stay resident on the longer side; 0 leaves it to the renderer */
+    bool no_mipmaps; /* it is read at full size from any distance */
+    bool linear;     /* code values are linear, although the slot is an sRGB one */
+    u32 size_limit;  /* pixels that stay resident on the longer side; 0 leaves it to the renderer */
 } TextureBinding;
 
 typedef enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } AlphaMode;

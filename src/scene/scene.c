@@ -14,12 +14,6 @@ static void free_material(SceneMaterial *material) {
     free(material->source_id);
 }
 
-static void free_image(SceneImage *image) {
-    free(image->path);
-    free(image->failure);
-    image_free(&image->image);
-}
-
 static void free_variant(SceneVariant *variant) {
     free(variant->name);
     free(variant->choices.at);
@@ -33,7 +27,7 @@ void scene_free(Scene *scene) {
     ARRAY_FREE_EACH(&scene->meshes, mesh_free);
     ARRAY_FREE_EACH(&scene->instances, FREE_NAME);
     ARRAY_FREE_EACH(&scene->materials, free_material);
-    ARRAY_FREE_EACH(&scene->images, free_image);
+    ARRAY_FREE_EACH(&scene->images, scene_image_free);
     ARRAY_FREE_EACH(&scene->lights, FREE_NAME);
     ARRAY_FREE(&scene->media);
     ARRAY_FREE_EACH(&scene->cameras, FREE_NAME);
@@ -112,7 +106,7 @@ bool scene_add_image(Scene *scene, const char *name, Image *image, Error *error)
     SceneImage added = {.embedded = true, .image = *image};
     *image = (Image){};
     if (copy_name(&added.path, name, error) && ARRAY_PUSH(&scene->images, error, added)) return true;
-    free_image(&added);
+    scene_image_free(&added);
     return false;
 }
 

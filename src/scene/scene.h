@@ -4,8 +4,8 @@
 #define SCENE_SCENE_H
 
 #include "base/memory.h"
-#include "image/image.h"
 #include "scene/camera.h"
+#include "scene/image.h"
 #include "scene/material.h"
 
 /* A run of triangles with one material. */
@@ -59,13 +59,6 @@ typedef struct {
     f32 absorption[3], scattering[3]; /* for each scene unit */
     f32 asymmetry;                    /* Henyey and Greenstein's g */
 } SceneMedium;
-
-typedef struct {
-    char *path; /* the file, or a name for an embedded image */
-    bool embedded;
-    Image image;   /* empty if it could not be read; the slot then shows its factor alone */
-    char *failure; /* why it is empty, else NULL */
-} SceneImage;
 
 typedef struct {
     char *name;

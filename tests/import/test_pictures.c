@@ -1,38 +1,7 @@
 /* Imported scenes, rendered, against Mitsuba 3 and a published picture. */
-#include "scenes.h"
-
-#include "lookdev.h"
+#include "rendering.h"
 
 #include <stdio.h>
-
-enum { SIDE = 32 };
-
-/* The result is released with image_free. */
-static Image render(const char *path, uint32_t samples) {
-    LookdevError error;
-    LookdevContext *context = NULL;
-    LookdevPixels pixels = {};
-    LookdevOptions options = {.path = path, .width = SIDE, .height = SIDE, .device = LOOKDEV_DEVICE_CPU};
-    assert_ok(lookdev_open(&options, &context, &error) == LOOKDEV_OK &&
-                  lookdev_set(context, "quality.qualityProfile", "reference_still", &error) == LOOKDEV_OK &&
-                  lookdev_render(context, samples, &error) == LOOKDEV_OK &&
-                  lookdev_read_pixels(context, LOOKDEV_PIXELS_LINEAR, &pixels, &error) == LOOKDEV_OK,
-              &error);
-    lookdev_close(context);
-    return (Image){SIDE, SIDE, PIXEL_RGBA32F, 1, pixels.data};
-}
-
-/* Of one cell of a square grid with `side` cells on each side. */
-static vec3 cell_mean(const Image *image, u32 side, u32 cell) {
-    u32 size = image->width / side;
-    vec3 sum = vec3(0);
-    for (u32 y = 0; y < size; y++) {
-        const vec4 *row =
-            (const vec4 *)image->pixels + (size_t)(cell / side * size + y) * image->width + cell % side * size;
-        for (u32 x = 0; x < size; x++) sum += row[x].xyz;
-    }
-    return sum / f32(size * size);
-}
 
 static void assert_colour(const char *name, u32 cell, vec3 colour, vec3 expected, f32 tolerance) {
     f32 gap = max_component(abs(colour / expected - 1.0f));
@@ -99,7 +68,7 @@ static void small_scenes_agree_with_mitsuba(void **) {
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         char path[1024];
         snprintf(path, sizeof path, "%s/%s.pbrt", SMALL_SCENES, scenes[i].name);
-        Image picture = render(path, 512);
+        Image picture = render_shot((Shot){.path = path, .samples = 512});
         for (u32 cell = 0; cell < 4; cell++)
             assert_colour(scenes[i].name, cell, cell_mean(&picture, 2, cell),
                           vec3_from_numbers(scenes[i].quarters[cell]), 0.01f);
@@ -111,7 +80,7 @@ static void the_cornell_box_agrees_with_its_published_picture(void **) {
     Error error;
     Image published;
     assert_ok(image_read(corpus_path("pbrt/cornell-box/TungstenRender.exr"), NULL, &published, &error), &error);
-    Image picture = render(corpus_path("pbrt/cornell-box/scene-v4.pbrt"), 2048);
+    Image picture = render_shot((Shot){.path = corpus_path("pbrt/cornell-box/scene-v4.pbrt"), .samples = 2048});
     for (u32 cell = 0; cell < 16; cell++)
         assert_colour("cornell-box", cell, cell_mean(&picture, 4, cell), cell_mean(&published, 4, cell), 0.02f);
     image_free(&picture);

@@ -9,8 +9,8 @@ enum { THUMBNAIL_SIZE = 96, TAPS = 3 };
 
 static vec3 texel(const Image *image, u32 x, u32 y) {
     size_t place = (size_t)y * image->width + x;
-    if (image->format == PIXEL_RGBA8) return unpackUnorm4x8(((const u32 *)image->pixels)[place]).xyz;
-    vec3 color = ((const vec4 *)image->pixels)[place].xyz;
+    vec3 color = image_pixel(image, place).xyz;
+    if (image->format != PIXEL_RGBA32F) return color;
     return is_finite(average(color)) ? srgb_encode_quickly(clamp(color, 0.0f, 1.0f)) : vec3(0);
 }
 

@@ -17,6 +17,7 @@
 typedef struct {
     Device base;
     ARRAY(CpuTexture) textures;
+    u32 first_free_texture; /* none before it is free */
     Parameters parameters;
     const EmbreeScene *embree;
     const char *span;
@@ -100,18 +101,22 @@ static bool cpu_read(Device *, DeviceBuffer *buffer, size_t offset, void *data, 
     return true;
 }
 
-static bool cpu_reads_format(Device *, PixelFormat format) { return format == PIXEL_RGBA8 || format == PIXEL_RGBA32F; }
+static bool cpu_reads_format(Device *, PixelFormat format) { return format <= PIXEL_RGBA32F; }
 
 static bool cpu_texture_create(Device *device, Image *image, bool srgb, u32 *number, Error *error) {
     CpuDevice *cpu = (CpuDevice *)device;
-    for (*number = 0; *number < cpu->textures.count && cpu->textures.at[*number].image.pixels;) ++*number;
+    while (cpu->first_free_texture < cpu->textures.count && cpu->textures.at[cpu->first_free_texture].image.pixels)
+        cpu->first_free_texture++;
+    *number = cpu->first_free_texture;
     if (*number == cpu->textures.count && !ARRAY_PUSH(&cpu->textures, error, (CpuTexture){})) return false;
     cpu->textures.at[*number] = cpu_texture_make(image, srgb);
     return true;
 }
 
 static void cpu_texture_free(Device *device, u32 number) {
-    image_free(&((CpuDevice *)device)->textures.at[number].image);
+    CpuDevice *cpu = (CpuDevice *)device;
+    image_free(&cpu->textures.at[number].image);
+    cpu->first_free_texture = min(cpu->first_free_texture, number);
 }
 
 static Acceleration *cpu_acceleration_create(Device *, const TracedScene *scene, Error *error) {

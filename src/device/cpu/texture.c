@@ -15,7 +15,7 @@ static void fill_srgb_table(void) {
 CpuTexture cpu_texture_make(Image *image, bool srgb) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, fill_srgb_table);
-    CpuTexture texture = {.image = *image, .srgb = srgb};
+    CpuTexture texture = {.image = *image, .texel_size = (u32)pixel_format_bytes(image->format), .srgb = srgb};
     for (u32 level = 0; level < image->level_count; level++)
         texture.levels[level] = (const char *)image->pixels + image_level_offset(image, level);
     *image = (Image){};
@@ -45,7 +45,10 @@ static inline Taps taps_at(f32 u, u32 size, u32 wrap) {
 }
 
 static inline vec4 texel_at(const CpuTexture *texture, const void *level, u32 index) {
-    if (texture->image.format == PIXEL_RGBA32F) return ((const vec4 *)level)[index];
+    if (texture->image.format != PIXEL_RGBA8)
+        return texture->image.format == PIXEL_RGBA32F
+                   ? ((const vec4 *)level)[index]
+                   : __builtin_convertvector(((const Short4 *)level)[index], vec4) * (1.0f / UINT16_MAX);
     u32 bits = ((const u32 *)level)[index];
     if (!texture->srgb) return unpackUnorm4x8(bits);
     return vec4(srgb_table[bits & 255], srgb_table[(bits >> 8) & 255], srgb_table[(bits >> 16) & 255],
@@ -79,7 +82,7 @@ vec4 texture_fetch(u32 image, u32 sampler_index, vec2 uv, f32 level) {
 
 static inline void prefetch_level(const CpuTexture *texture, u32 level, vec2 uv) {
     u32 width = max(texture->image.width >> level, 1u), height = max(texture->image.height >> level, 1u);
-    size_t texel_size = texture->image.format == PIXEL_RGBA32F ? sizeof(vec4) : sizeof(u32);
+    size_t texel_size = texture->texel_size;
     Taps y = taps_at(uv.y, height, WRAP_REPEATS);
     const char *column = (const char *)texture->levels[level] + (u32)(i32)(uv.x * (f32)width) * texel_size;
     __builtin_prefetch(column + y.first * width * texel_size);

@@ -6,8 +6,9 @@
 #include "math/lang.h"
 
 typedef struct CpuTexture {
-    Image image; /* PIXEL_RGBA8 or PIXEL_RGBA32F; empty if the number is free */
+    Image image; /* uncompressed; empty if the number is free */
     const void *levels[IMAGE_LEVEL_LIMIT];
+    u32 texel_size;
     bool srgb;
 } CpuTexture;
 

@@ -3,10 +3,12 @@
 
 enum { BLOCK_SIZE = 64 << 20 };
 
-/* For each PixelFormat: linear, and sRGB. */
+/* For each PixelFormat: data, and colour. Half floats are fine enough for colour, but would show as steps in a bump
+ * map. */
 static const VkFormat formats[][2] = {
     [PIXEL_RGBA8] = {VK_FORMAT_R8G8B8A8_UNORM, VK_FORMAT_R8G8B8A8_SRGB},
-    [PIXEL_RGBA32F] = {VK_FORMAT_R16G16B16A16_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT}, /* every GPU filters halves */
+    [PIXEL_RGBA16] = {VK_FORMAT_R16G16B16A16_UNORM, VK_FORMAT_R16G16B16A16_UNORM},
+    [PIXEL_RGBA32F] = {VK_FORMAT_R32G32B32A32_SFLOAT, VK_FORMAT_R16G16B16A16_SFLOAT},
     [PIXEL_BC1] = {VK_FORMAT_BC1_RGBA_UNORM_BLOCK, VK_FORMAT_BC1_RGBA_SRGB_BLOCK},
     [PIXEL_BC2] = {VK_FORMAT_BC2_UNORM_BLOCK, VK_FORMAT_BC2_SRGB_BLOCK},
     [PIXEL_BC3] = {VK_FORMAT_BC3_UNORM_BLOCK, VK_FORMAT_BC3_SRGB_BLOCK},
@@ -133,8 +135,7 @@ static void change_layout(Vulkan *vulkan, VkImage image, VkImageLayout from, VkI
 static void upload_level(Vulkan *vulkan, VkImage target, const Image *image, u32 level) {
     u32 width = max(image->width >> level, 1u), height = max(image->height >> level, 1u);
     u32 row_height = image_is_compressed(image) ? 4 : 1, rows = (height + row_height - 1) / row_height;
-    size_t shrink = image->format == PIXEL_RGBA32F ? 2 : 1, start = image_level_offset(image, level) / shrink;
-    size_t row_size = (image_level_offset(image, level + 1) / shrink - start) / rows;
+    size_t start = image_level_offset(image, level), row_size = (image_level_offset(image, level + 1) - start) / rows;
     for (u32 row = 0, strip = (u32)(STAGING_SIZE / row_size); row < rows; row += strip) {
         u32 count = min(strip, rows - row), top = row * row_height;
         VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, level, 0, 1},
@@ -149,13 +150,14 @@ static void upload_level(Vulkan *vulkan, VkImage target, const Image *image, u32
     }
 }
 
-/* In place, so that each level starts at half its offset. */
+/* In place. The image then has the layout of PIXEL_RGBA16, and takes that name. */
 static void narrow_to_halves(Image *image) {
     size_t count = image_level_offset(image, image->level_count) / sizeof(vec4);
     for (size_t i = 0; i < count; i++) {
         uvec2 halves = pack_halves(((const vec4 *)image->pixels)[i]);
         __builtin_memcpy((char *)image->pixels + i * sizeof halves, &halves, sizeof halves);
     }
+    image->format = PIXEL_RGBA16;
 }
 
 bool vulkan_texture_create(Device *device, Image *image, bool srgb, u32 *number, Error *error) {
@@ -171,7 +173,7 @@ bool vulkan_texture_create(Device *device, Image *image, bool srgb, u32 *number,
         destroy_texture(vulkan, texture);
         return false;
     }
-    if (image->format == PIXEL_RGBA32F) narrow_to_halves(image);
+    if (image->format == PIXEL_RGBA32F && srgb) narrow_to_halves(image);
     change_layout(vulkan, texture->image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
     for (u32 level = 0; level < image->level_count; level++) upload_level(vulkan, texture->image, image, level);
     change_layout(vulkan, texture->image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,

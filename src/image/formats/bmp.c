@@ -97,7 +97,7 @@ static bool read_runs(const Header *header, const uint8_t *at, const uint8_t *en
     return true;
 }
 
-bool decode_bmp(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_bmp(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     Header header = {};
     if (!read_header(data, size, &header, error)) return false;
     bool coded = header.compression == RUNS_8 || header.compression == RUNS_4;

@@ -43,7 +43,7 @@ static bool read_format(const uint8_t *data, size_t size, StoredFormat *stored, 
     return true;
 }
 
-bool decode_dds(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_dds(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     if (size < HEADER_SIZE) return FAIL_CUT_SHORT(error);
     StoredFormat stored = {};
     size_t start;

@@ -139,7 +139,7 @@ static bool read_picture(Reader *reader, Image *image, Error *error) {
     return ok && (pixels || FAIL(error, ERROR_FORMAT, "The EXR channel %s has a name that cannot be read.", best));
 }
 
-bool decode_exr(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_exr(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     Reader reader = {.data = data, .size = size};
     bool ok = open_reader(&reader, error) && read_picture(&reader, image, error);
     exr_finish(&reader.context);

@@ -73,7 +73,7 @@ static bool read_row(Reader *reader, uint8_t *row, Error *error) {
     return true;
 }
 
-bool decode_hdr(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_hdr(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     Reader reader = {.at = data, .end = data + size};
     Byte4 *row = NULL;
     bool ok = read_header(&reader, error) && image_create(image, reader.width, reader.height, PIXEL_RGBA32F, error) &&

@@ -43,7 +43,7 @@ static tjhandle start(int kind, Error *error) {
     return codec;
 }
 
-bool decode_jpeg(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_jpeg(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     tjhandle codec = start(TJINIT_DECOMPRESS, error);
     bool ok = codec && decompress(codec, data, size, image, error);
     tj3Destroy(codec);

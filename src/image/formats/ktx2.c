@@ -43,7 +43,7 @@ static bool load_level(const uint8_t *data, size_t size, const StoredFormat *sto
     return ok;
 }
 
-bool decode_ktx2(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_ktx2(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     if (size < LEVEL_INDEX_AT) return FAIL_CUT_SHORT(error);
     if (memcmp(data + 5, "20", 2) != 0) return FAIL(error, ERROR_UNSUPPORTED, "Only version 2 of KTX is supported.");
     uint32_t number = read_u32(data + FORMAT_AT), scheme = read_u32(data + SCHEME_AT);

@@ -25,11 +25,3 @@ void make_opaque_if_alpha_is_unused(Image *image) {
         if (rgba[4 * i + 3]) return;
     for (size_t i = 0; i < count; i++) rgba[4 * i + 3] = 255;
 }
-
-bool image_is_opaque(const Image *image) {
-    const uint8_t *codes = image->pixels;
-    const float *values = image->pixels;
-    for (size_t i = 3; i < 4 * image_pixel_count(image); i += 4)
-        if (image->format == PIXEL_RGBA8 ? codes[i] != 255 : values[i] != 1.0f) return false;
-    return true;
-}

@@ -15,7 +15,7 @@ static bool parse_scale(const char *word, float *scale) {
     return !*end && isfinite(*scale) && *scale != 0.0f;
 }
 
-bool decode_pfm(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_pfm(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     const uint8_t *at = data + 2, *end = data + size;
     size_t channels = data[1] == 'F' ? 3 : 1;
     uint32_t width, height;

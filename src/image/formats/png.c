@@ -28,21 +28,22 @@ static bool read_rows(png_structp png, png_infop info, Image *image, Error *erro
     if (setjmp(png_jmpbuf(png))) return false;
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* all but those that hold the pixels */
     png_read_info(png, info);
-    if (!image_create(image, png_get_image_width(png, info), png_get_image_height(png, info), PIXEL_RGBA8, error))
+    PixelFormat format = png_get_bit_depth(png, info) == 16 ? PIXEL_RGBA16 : PIXEL_RGBA8;
+    if (!image_create(image, png_get_image_width(png, info), png_get_image_height(png, info), format, error))
         return false;
     png_set_expand(png);
-    png_set_scale_16(png);
+    png_set_swap(png);
     png_set_gray_to_rgb(png);
-    png_set_add_alpha(png, 255, PNG_FILLER_AFTER);
+    png_set_add_alpha(png, UINT16_MAX, PNG_FILLER_AFTER);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     for (int pass = 0; pass < passes; pass++)
         for (size_t y = 0; y < image->height; y++)
-            png_read_row(png, (uint8_t *)image->pixels + y * image->width * 4, NULL);
+            png_read_row(png, (uint8_t *)image->pixels + y * image->width * pixel_format_bytes(format), NULL);
     return true;
 }
 
-bool decode_png(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_png(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     Input input = {data, data + size};

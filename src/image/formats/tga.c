@@ -72,7 +72,7 @@ static bool convert_row(const Header *header, const uint8_t *map, const uint8_t 
     return true;
 }
 
-bool decode_tga(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_tga(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     Header header = read_header(data);
     size_t bytes = (header.bits + 7) / 8, count = (size_t)header.width * header.height;
     size_t map_start = HEADER_SIZE + data[0], start = map_start + header.map_count * ((header.map_bits + 7) / 8);

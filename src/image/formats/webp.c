@@ -3,7 +3,7 @@
 
 #include <webp/decode.h>
 
-bool decode_webp(const uint8_t *data, size_t size, Image *image, Error *error) {
+bool decode_webp(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     WebPBitstreamFeatures features;
     if (WebPGetFeatures(data, size, &features) != VP8_STATUS_OK)
         return FAIL(error, ERROR_FORMAT, "The WebP header is damaged.");

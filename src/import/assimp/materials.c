@@ -161,7 +161,8 @@ static bool settle_normals(const Settling *settling, SceneMaterial *material, Er
     ImageTraits *traits = &settling->traits[normal->image];
     material->normal_flip_y =
         abs(traits->green_down) > 0.15f ? traits->green_down > 0 : path_has_suffix(map->path, ".dds");
-    if (!traits->lacks_blue || map->image.format == PIXEL_BC5) return true; /* which the renderer completes */
+    if (!traits->lacks_blue || map->image.format == PIXEL_BC5 || map->image.format == PIXEL_RGBA16)
+        return true; /* which the renderer completes */
     traits->lacks_blue = false;
     return restore_blue(&map->image, error);
 }

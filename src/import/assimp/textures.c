@@ -73,7 +73,7 @@ bool image_traits(const Image *image, ImageTraits *traits, Error *error) {
     Image small = {max(image->width >> level, 1u), max(image->height >> level, 1u), image->format, 1,
                    (uint8_t *)image->pixels + image_level_offset(image, level)};
     Image expanded = {};
-    if (image->format != PIXEL_RGBA8 && !image_decompress(&small, &expanded, error)) return false;
+    if (image->format != PIXEL_RGBA8 && !image_to_8_bits(&small, &expanded, error)) return false;
     const uint8_t (*texels)[4] = expanded.pixels ? expanded.pixels : small.pixels;
     size_t count = (size_t)small.width * small.height, low = 0, high = 0, upward = 0, blue = 0;
     for (size_t i = 0; i < count; i++) {

@@ -63,7 +63,7 @@ bool gltf_resolve_uri(const Gltf *gltf, const char *uri, Bytes *data, char **pat
         return FAIL(error, ERROR_FORBIDDEN, "%.300s is not a file, and a scene cannot use the network.", uri);
     Bytes reference;
     if (!decode_percents(uri, &reference, error)) return false;
-    *path = path_locate(gltf->importer->folder, (const char *)reference.at, error);
+    *path = importer_locate(gltf->importer, (const char *)reference.at, error);
     free(reference.at);
     return *path != NULL;
 }

@@ -19,7 +19,8 @@ typedef struct {
     Image expanded; /* of a block-compressed image */
     const Image *image;
     bool has_alpha, grey;
-    f32 decoded[256]; /* by code value */
+    f32 gamma;        /* 0 for sRGB */
+    f32 decoded[256]; /* by 8-bit code value */
 } Source;
 
 /* An image node of the texture, ready to be read. */
@@ -42,12 +43,19 @@ typedef struct {
 
 static vec4 read_texel(const Source *source, size_t index) {
     if (source->image->format == PIXEL_RGBA32F) return ((const vec4 *)source->image->pixels)[index];
+    if (source->image->format == PIXEL_RGBA16) {
+        vec4 texel = image_pixel(source->image, index);
+        Short4 wide = ((const Short4 *)source->image->pixels)[index];
+        for (int c = 0; c < 3; c++)
+            texel[c] = source->gamma > 0 ? pow(texel[c], source->gamma) : srgb16_table()[wide[c]];
+        return texel;
+    }
     const uint8_t *codes = (const uint8_t *)source->image->pixels + 4 * index;
     return vec4(source->decoded[codes[0]], source->decoded[codes[1]], source->decoded[codes[2]], f32(codes[3]) / 255);
 }
 
 static bool open_source(const Scene *scene, const TextureNode *node, Source *source, Error *error) {
-    *source = (Source){.image = &scene->images.at[node->binding.image].image, .grey = true};
+    *source = (Source){.image = &scene->images.at[node->binding.image].image, .grey = true, .gamma = node->gamma};
     if (source->image->format > PIXEL_RGBA32F) {
         if (!image_decompress(source->image, &source->expanded, error)) return false;
         source->image = &source->expanded;

@@ -38,7 +38,7 @@ void pbrt_warn(Pbrt *pbrt, Place place, const char *format, ...) {
 }
 
 char *pbrt_locate(const Pbrt *pbrt, const char *reference, Error *error) {
-    return path_locate(pbrt->importer->folder, reference, error);
+    return importer_locate(pbrt->importer, reference, error);
 }
 
 const char *pbrt_keep(Pbrt *pbrt, const char *text, Error *error) {

@@ -8,13 +8,23 @@ static bool has_image(const Scene *scene, const TextureBinding *binding) {
     return binding->image < scene->images.count && scene->images.at[binding->image].image.pixels;
 }
 
-static TextureOptions slot_options(const Textures *textures, const SceneMaterial *material, u32 slot) {
 #define X(index, constant, key, label, use, channel) use,
-    static const TextureUse uses[] = {TEXTURE_SLOTS(X)};
+static const TextureUse uses[] = {TEXTURE_SLOTS(X)};
 #undef X
+
+static TextureUndo slot_undo(const Scene *scene, const SceneMaterial *material, u32 slot) {
+    const ImageNotes *notes = &scene->images.at[material->textures[slot].image].notes;
+    if (notes->converted && uses[slot] != TEXTURE_SRGB) return UNDO_CONVERSION;
+    return notes->premultiplied && slot == SLOT_BASE_COLOR && material->alpha_mode != ALPHA_OPAQUE
+               ? UNDO_PREMULTIPLICATION
+               : UNDO_NOTHING;
+}
+
+static TextureOptions slot_options(const Textures *textures, const SceneMaterial *material, u32 slot) {
     const TextureBinding *binding = &material->textures[slot];
     TextureOptions options = {.use = uses[slot] == TEXTURE_SRGB && binding->linear ? TEXTURE_LINEAR : uses[slot],
-                              .size_limit = binding->size_limit ? binding->size_limit : textures->size_limit};
+                              .size_limit = binding->size_limit ? binding->size_limit : textures->size_limit,
+                              .one_level = binding->no_mipmaps};
     /* In steps, so that dragging the cutoff does not make new levels for each value. */
     if (material->alpha_mode == ALPHA_MASK &&
         (slot == SLOT_BASE_COLOR || (slot == SLOT_ALPHA && binding->channel == 3)))
@@ -23,12 +33,13 @@ static TextureOptions slot_options(const Textures *textures, const SceneMaterial
     return options;
 }
 
-static Texture *find_form(const Textures *textures, u32 image, TextureOptions options) {
+static Texture *find_form(const Textures *textures, u32 image, TextureOptions options, TextureUndo undo) {
     for (u32 i = image < textures->first_forms.count ? textures->first_forms.at[image] : NONE; i != NONE;
          i = textures->all.at[i].next) {
         Texture *form = &textures->all.at[i];
         if (form->options.use == options.use && form->options.alpha_cutoff == options.alpha_cutoff &&
-            form->options.size_limit == options.size_limit)
+            form->options.size_limit == options.size_limit && form->options.one_level == options.one_level &&
+            form->undo == undo)
             return form;
     }
     return NULL;
@@ -36,8 +47,8 @@ static Texture *find_form(const Textures *textures, u32 image, TextureOptions op
 
 const Texture *textures_find(const Textures *textures, const Scene *scene, const SceneMaterial *material, u32 slot) {
     if (!has_image(scene, &material->textures[slot])) return NULL;
-    const Texture *texture =
-        find_form(textures, material->textures[slot].image, slot_options(textures, material, slot));
+    const Texture *texture = find_form(textures, material->textures[slot].image, slot_options(textures, material, slot),
+                                       slot_undo(scene, material, slot));
     return texture && texture->number != NONE ? texture : NULL;
 }
 
@@ -49,8 +60,10 @@ Binding texture_binding(const Texture *texture, const TextureBinding *source, u3
         .offset = {source->offset[0], source->offset[1]},
         .image = texture->number,
         .flags = packHalf2x16(vec2(0.0f, 0.5f * log2(clamp(texels, 1e-20f, 1e30f))))};
-    binding.flags |= (source->wrap[0] + 3 * source->wrap[1] + (source->nearest ? 9 : 0)) | (source->channel & 3)
-                                                                                               << BINDING_CHANNEL_SHIFT;
+    binding.flags |=
+        texture->tile_numbers.count ? BINDING_TILED + SAMPLER_CLAMPS : source->wrap[0] + 3 * source->wrap[1];
+    if (source->nearest) binding.flags += SAMPLER_NEAREST;
+    binding.flags |= (source->channel & 3) << BINDING_CHANNEL_SHIFT;
     if (source->uv_set) binding.flags |= BINDING_SECOND_UV;
     if (texture->format == PIXEL_BC4) binding.flags |= BINDING_GREY;
     if (texture->format == PIXEL_BC5 && (slot == SLOT_NORMAL || slot == SLOT_CLEARCOAT_NORMAL))
@@ -67,12 +80,15 @@ static bool mark_needed(Textures *textures, const Scene *scene, Error *error) {
         u32 slot = i % SLOT_COUNT, image = material->textures[slot].image;
         if (!has_image(scene, &material->textures[slot])) continue;
         TextureOptions options = slot_options(textures, material, slot);
-        Texture *form = find_form(textures, image, options);
+        TextureUndo undo = slot_undo(scene, material, slot);
+        Texture *form = find_form(textures, image, options, undo);
         if (!form) {
-            if (!ARRAY_PUSH(
-                    &textures->all, error,
-                    (Texture){
-                        .image = image, .options = options, .number = NONE, .next = textures->first_forms.at[image]}))
+            if (!ARRAY_PUSH(&textures->all, error,
+                            (Texture){.image = image,
+                                      .options = options,
+                                      .undo = undo,
+                                      .number = NONE,
+                                      .next = textures->first_forms.at[image]}))
                 return false;
             textures->first_forms.at[image] = (u32)textures->all.count - 1;
             form = &textures->all.at[textures->all.count - 1];
@@ -83,21 +99,51 @@ static bool mark_needed(Textures *textures, const Scene *scene, Error *error) {
     return true;
 }
 
-static size_t needed_bytes(const Textures *textures, const Scene *scene) {
-    size_t bytes = 0;
+/* What the textures in use take at their present limits. */
+typedef struct {
+    size_t bytes, shrunk_count;
+    const Texture *first_shrunk;
+} Demand;
+
+static Demand measure_demand(const Textures *textures, const Scene *scene) {
+    Demand demand = {};
     for (size_t i = 0; i < textures->all.count; i++) {
         const Texture *texture = &textures->all.at[i];
         if (!texture->used) continue;
-        const Image *image = &scene->images.at[texture->image].image;
-        size_t size = image_level_offset(image, 1) * 4 / 3;
-        for (u32 side = max(image->width, image->height); side > texture->options.size_limit; side /= 2) size /= 4;
-        bytes += size;
+        const SceneImage *source = &scene->images.at[texture->image];
+        bool shrunk = false;
+        for (size_t tile = 0; tile < scene_image_tile_count(source); tile++) {
+            Image image = scene_image_tile(source, tile).image;
+            size_t size = image_level_offset(&image, 1) * 4 / 3;
+            for (u32 side = max(image.width, image.height); side > texture->options.size_limit; side /= 2) {
+                size /= 4;
+                shrunk = true;
+            }
+            demand.bytes += size;
+        }
+        if (shrunk && !demand.shrunk_count++) demand.first_shrunk = texture;
     }
-    return bytes;
+    return demand;
+}
+
+static void warn_of_shrinking(const Textures *textures, const Scene *scene, Demand demand, u32 wanted_limit,
+                              Warnings *warnings) {
+    const Texture *first = demand.first_shrunk;
+    if (!first) return;
+    if (textures->size_limit < wanted_limit)
+        warnings_add(warnings, "Textures are reduced to %u pixels to fit in %zu MiB of this device's memory.",
+                     textures->size_limit, textures->budget >> 20);
+    else
+        warnings_add(warnings, "%s is reduced to %u pixels, as %s asks. Textures that are reduced: %zu.",
+                     scene->images.at[first->image].path, first->options.size_limit,
+                     first->options.size_limit == wanted_limit ? "quality.textureSizeLimit" : "its slot's sizeLimit",
+                     demand.shrunk_count);
 }
 
 static void release(Textures *textures, Device *device, Texture *texture) {
     if (texture->number != NONE) device_texture_free(device, texture->number);
+    for (size_t i = 0; i < texture->tile_numbers.count; i++) device_texture_free(device, texture->tile_numbers.at[i]);
+    ARRAY_FREE(&texture->tile_numbers);
     textures->bytes -= texture->bytes;
     texture->bytes = 0;
     texture->number = NONE;
@@ -110,6 +156,15 @@ typedef struct {
     Image levels[UPLOAD_GROUP];
 } Group;
 
+static bool make_form(const Texture *texture, const SceneImage *source, const Image *image, Image *levels,
+                      Error *error) {
+    if (!image_make_texture(image, texture->options, levels, error)) return false;
+    if (levels->format != PIXEL_RGBA32F) return true;
+    if (texture->undo == UNDO_CONVERSION) image_transform_colors(levels, source->notes.to_stored);
+    if (texture->undo == UNDO_PREMULTIPLICATION) image_unpremultiply(levels);
+    return true;
+}
+
 static bool lacks_thumbnail(const Texture *texture) { return texture->emissive && !texture->thumbnail.pixels; }
 
 static bool make_levels(void *context, size_t index, Error *error) {
@@ -117,35 +172,78 @@ static bool make_levels(void *context, size_t index, Error *error) {
     Texture *texture = group->textures[index];
     const SceneImage *source = &group->scene->images.at[texture->image];
     Image small = {};
-    bool ok = (texture->number != NONE ||
-               image_make_texture(&source->image, texture->options, &group->levels[index], error)) &&
+    bool ok = (texture->number != NONE || make_form(texture, source, &source->image, &group->levels[index], error)) &&
               (!lacks_thumbnail(texture) ||
-               (image_make_texture(&source->image, (TextureOptions){texture->options.use, 0, THUMBNAIL_SIZE}, &small,
+               (image_make_texture(&source->image,
+                                   (TextureOptions){.use = texture->options.use, .size_limit = THUMBNAIL_SIZE}, &small,
                                    error) &&
-                image_to_float(&small, texture->options.use == TEXTURE_SRGB, &texture->thumbnail, error)));
+                image_to_float(&small, texture->options.use == TEXTURE_SRGB && small.format != PIXEL_RGBA16,
+                               &texture->thumbnail, error)));
     image_free(&small);
     return ok || FAIL_WITHIN(error, "%s", source->path);
+}
+
+/* Takes over `levels`, which are all or a part of the texture. */
+static bool upload(Textures *textures, Device *device, Texture *texture, Image *levels, bool srgb, u32 *number,
+                   Error *error) {
+    if (!texture->bytes) {
+        texture->width = levels->width;
+        texture->height = levels->height;
+        texture->level_count = levels->level_count;
+        texture->format = levels->format;
+    }
+    u32 made;
+    size_t bytes;
+    if (!device_texture_create(device, levels, srgb, &made, &bytes, error)) return false;
+    *number = made;
+    texture->bytes += bytes;
+    textures->bytes += bytes;
+    return true;
 }
 
 static bool upload_group(Textures *textures, Device *device, Group *group, size_t count, Error *error) {
     bool ok = parallel_try(count, make_levels, group, error);
     for (size_t i = 0; i < count; i++) {
         Texture *texture = group->textures[i];
-        Image *levels = &group->levels[i];
-        if (ok && texture->number == NONE) {
-            Texture made = *texture;
-            made.width = levels->width;
-            made.height = levels->height;
-            made.level_count = levels->level_count;
-            made.format = levels->format;
-            ok = device_texture_create(device, levels, texture->options.use == TEXTURE_SRGB, &made.number, &made.bytes,
-                                       error);
-            if (ok) *texture = made;
-            textures->bytes += texture->bytes;
-        }
-        image_free(levels);
+        if (ok && texture->number == NONE)
+            ok = upload(textures, device, texture, &group->levels[i], texture->options.use == TEXTURE_SRGB,
+                        &texture->number, error);
+        image_free(&group->levels[i]);
     }
     return ok;
+}
+
+static bool upload_tile(Textures *textures, Device *device, Texture *texture, const SceneImage *source, size_t index,
+                        Image *table, Error *error) {
+    ImageTile tile = scene_image_tile(source, index);
+    Image levels;
+    if (!make_form(texture, source, &tile.image, &levels, error)) return false;
+    f32 texels = (f32)image_pixel_count(&levels);
+    u32 number, column = (tile.number - UDIM_FIRST) % UDIM_COLUMNS, row = (tile.number - UDIM_FIRST) / UDIM_COLUMNS;
+    if (!upload(textures, device, texture, &levels, texture->options.use == TEXTURE_SRGB, &number, error)) return false;
+    texture->tile_numbers.at[texture->tile_numbers.count++] = number;
+    ((vec4 *)table->pixels)[(row + 1) * TILE_TABLE_WIDTH + column + 1] =
+        vec4((f32)number, 0.5f * log2(texels / ((f32)texture->width * (f32)texture->height)), 0.0f, -1.0f);
+    return true;
+}
+
+/* Where a tile is missing, a texture is black, as in USD, and a normal map is flat. The thumbnail is plain white, so
+ * that the triangles of all tiles count as equally bright. */
+static bool upload_tiles(Textures *textures, Device *device, Texture *texture, const SceneImage *source, Error *error) {
+    static_assert(TILE_TABLE_WIDTH == UDIM_COLUMNS + 2 && TILE_TABLE_HEIGHT == UDIM_ROWS + 2);
+    size_t count = scene_image_tile_count(source);
+    Image table = {};
+    bool ok = ARRAY_RESERVE(&texture->tile_numbers, count, error) &&
+              image_create(&texture->thumbnail, 1, 1, PIXEL_RGBA32F, error) &&
+              image_create(&table, TILE_TABLE_WIDTH, TILE_TABLE_HEIGHT, PIXEL_RGBA32F, error);
+    if (ok) *(vec4 *)texture->thumbnail.pixels = vec4(1.0f);
+    for (size_t i = 0; i < image_pixel_count(&table); i++)
+        ((vec4 *)table.pixels)[i] = texture->options.use == TEXTURE_NORMAL ? vec4(0.5f, 0.5f, 1, 1) : vec4(0, 0, 0, 1);
+    for (size_t i = 0; ok && i < count; i++) ok = upload_tile(textures, device, texture, source, i, &table, error);
+    ok = ok && upload(textures, device, texture, &table, false, &texture->number, error);
+    image_free(&table);
+    if (!ok) release(textures, device, texture);
+    return ok || FAIL_WITHIN(error, "%s", source->path);
 }
 
 bool textures_update(Textures *textures, Device *device, const Scene *scene, u32 size_limit, Warnings *warnings,
@@ -155,13 +253,13 @@ bool textures_update(Textures *textures, Device *device, const Scene *scene, u32
     textures->budget = info->kind == DEVICE_CPU || info->software ? (size_t)64 << 30
                        : info->memory_bytes / 2 > LEAST_BUDGET    ? info->memory_bytes / 2
                                                                   : LEAST_BUDGET;
+    Demand demand;
     for (textures->size_limit = size_limit;; textures->size_limit /= 2) {
         if (!mark_needed(textures, scene, error)) return false;
-        if (textures->size_limit <= LEAST_SIZE || needed_bytes(textures, scene) <= textures->budget) break;
+        demand = measure_demand(textures, scene);
+        if (textures->size_limit <= LEAST_SIZE || demand.bytes <= textures->budget) break;
     }
-    if (textures->size_limit < size_limit)
-        warnings_add(warnings, "Textures are reduced to %u pixels to fit in %zu MiB of this device's memory.",
-                     textures->size_limit, textures->budget >> 20);
+    warn_of_shrinking(textures, scene, demand, size_limit, warnings);
     for (size_t i = 0; i < textures->all.count; i++)
         if (!textures->all.at[i].used) release(textures, device, &textures->all.at[i]);
 
@@ -169,6 +267,10 @@ bool textures_update(Textures *textures, Device *device, const Scene *scene, u32
     size_t count = 0, group_size = min(2 * parallel_thread_count(), (u32)UPLOAD_GROUP);
     for (size_t i = 0; i < textures->all.count; i++) {
         Texture *texture = &textures->all.at[i];
+        const SceneImage *source = texture->used ? &scene->images.at[texture->image] : NULL;
+        if (source && source->tile && texture->number == NONE &&
+            !upload_tiles(textures, device, texture, source, error))
+            return false;
         if (texture->used && (texture->number == NONE || lacks_thumbnail(texture))) group.textures[count++] = texture;
         if (count < group_size && i + 1 < textures->all.count) continue;
         if (!upload_group(textures, device, &group, count, error)) return false;

@@ -5,11 +5,16 @@
 #include "render/store.h"
 #include "scene/scene.h"
 
+/* What is undone of the way that a floating-point image is held; see ImageNotes. */
+typedef enum { UNDO_NOTHING, UNDO_CONVERSION, UNDO_PREMULTIPLICATION } TextureUndo;
+
 typedef struct {
     u32 image; /* into Scene.images */
     TextureOptions options;
-    u32 number; /* the device's, or NONE before it is uploaded */
-    u32 width, height, level_count;
+    TextureUndo undo;
+    u32 number; /* the device's, or NONE before it is uploaded; for UDIM tiles, that of their table */
+    ARRAY(u32) tile_numbers;
+    u32 width, height, level_count; /* of the first tile, if there are several */
     PixelFormat format;
     size_t bytes;
     Image thumbnail; /* small and linear, if it is emissive: it tells the lights which triangles are bright */
@@ -25,8 +30,8 @@ typedef struct {
     size_t budget, bytes;
 } Textures;
 
-/* Uploads what the materials need and frees what they no longer do. `size_limit` is lowered, with a warning, until
- * they fit the budget. */
+/* Uploads what the materials need and frees what they no longer do. `size_limit` is lowered until they fit the
+ * budget. Whatever shrinks a texture is named in a warning. */
 bool textures_update(Textures *textures, Device *device, const Scene *scene, u32 size_limit, Warnings *warnings,
                      Error *error);
 /* NULL if the slot has no image, or it has changed since textures_update. */
