@@ -53,6 +53,8 @@ const char *scratch_file(const char *name, const char *text) {
     return path;
 }
 
+const char *data_path(const char *name) { return keep_path(DATA_FOLDER, name); }
+
 const char *corpus_path(const char *name) {
     const char *corpus = getenv("LOOKDEV_CORPUS");
     if (corpus && *corpus) return keep_path(corpus, name);

@@ -38,6 +38,8 @@ bool flag_at(const json_t *value, const char *path);
 const char *scratch_path(const char *name);
 /* Writes a text file there, with the folders above it. */
 const char *scratch_file(const char *name, const char *text);
+/* A path below tests/data. */
+const char *data_path(const char *name);
 /* A path below $LOOKDEV_CORPUS. Where that is not set, the test says so and is skipped. */
 const char *corpus_path(const char *name);
 

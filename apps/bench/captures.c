@@ -1,8 +1,8 @@
 /* The pictures of a run, and the manifest that lists them. */
 #include "bench/run.h"
 #include "image/tone_map.h"
-#include "output/oidn.h"
 #include "output/plate.h"
+#include "session/oidn.h"
 
 #include <nettle/base16.h>
 #include <nettle/sha2.h>

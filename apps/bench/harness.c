@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "bench/run.h"
-#include "output/oidn.h"
+#include "session/oidn.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -61,7 +61,9 @@ static bool refresh_viewport(Bench *bench, Error *error) {
     Settings *settings = &viewport.settings;
     if (request->reference_samples) settings_apply_profile(settings, PROFILE_REFERENCE_STILL);
     bool is_reference = settings->quality.quality_profile == PROFILE_REFERENCE_STILL;
-    bench->is_peer = !is_reference && settings->denoise.enabled && settings->denoise.backend == DENOISER_OIDN;
+    bool wants_oidn = settings->denoise.enabled && settings->denoise.backend == DENOISER_OIDN;
+    bench->is_peer = !is_reference && wants_oidn;
+    if (wants_oidn) settings->denoise.enabled = false; /* the peer denoises raw frames, not a still */
     settings->path_tracing.freeze_accumulation = false;
     viewport.request =
         (FrameRequest){.width = size->width,

@@ -64,33 +64,30 @@ static OutputRequest make_request(const Options *options, Rank rank) {
 
 static void warn_of_fallbacks(const Options *options, const RenderStats *stats, Warnings *warnings) {
     if (stats->mode_fallback && options->given.mode) warnings_add(warnings, "%s", stats->mode_fallback);
-    if (stats->denoiser_fallback && options->given.denoiser && options->denoiser != DENOISER_OIDN)
-        warnings_add(warnings, "%s", stats->denoiser_fallback);
+    if (stats->denoiser_fallback && options->given.denoiser) warnings_add(warnings, "%s", stats->denoiser_fallback);
 }
 
 static json_t *describe_render(const Viewport *viewport, const OutputReport *report, double load_seconds) {
     const RenderStats *stats = renderer_stats(viewport->renderer);
     const DeviceInfo *device = device_info(viewport->device);
-    bool denoised = viewport->settings.denoise.enabled && viewport->settings.denoise.backend == DENOISER_OIDN;
     json_t *how = json_pack(
         "{s:s, s:o, s:s, s:s, s:s, s:s, s:i, s:i, s:i, s:i}", "device", device_kind_name(device->kind), "deviceName",
         json_text(device->name), "tracer", tracer_name(device->tracer), "profile",
         profile_choices[viewport->settings.quality.quality_profile].name, "mode", mode_choices[stats->mode].name,
-        "denoiser", denoiser_choices[denoised ? DENOISER_OIDN : stats->denoiser].name, "width", (int)report->width,
-        "height", (int)report->height, "spp", (int)report->samples, "resumedSpp", (int)report->resumed_samples);
+        "denoiser", denoiser_choices[stats->denoiser].name, "width", (int)report->width, "height", (int)report->height,
+        "spp", (int)report->samples, "resumedSpp", (int)report->resumed_samples);
     json_t *outcome = json_pack(
         "{s:o, s:o, s:o, s:I, s:I, s:I, s:o, s:o, s:i, s:i, s:b}", "deviceFallback",
         device->reason[0] ? json_text(device->reason) : json_null(), "loadSeconds", json_float((f32)load_seconds),
         "renderSeconds", json_float((f32)report->render_seconds), "rays", (json_int_t)stats->total_rays,
         "nonFinitePixels", (json_int_t)report->non_finite_pixels, "nonFiniteSamples",
         (json_int_t)stats->total_non_finite_samples, "noise", json_float(report->noise > 0.0f ? report->noise : NAN),
-        "meteredExposure", json_float(stats->exposure_metered ? stats->metered_exposure : NAN), "written",
+        "meteredExposure", json_float(viewport->metered_exposure != 0 ? viewport->metered_exposure : NAN), "written",
         (int)report->written, "skipped", (int)report->skipped, "interrupted", report->stopped);
     return json_merged(how, outcome);
 }
 
 static void tell_of_render(const Viewport *viewport, const OutputRequest *request, const OutputReport *report) {
-    const RenderStats *stats = renderer_stats(viewport->renderer);
     const DeviceInfo *device = device_info(viewport->device);
     if (request->ranks && !report->joined && report->written == 1)
         printf("Finished share %u/%u", request->part_index, request->part_count);
@@ -102,9 +99,9 @@ static void tell_of_render(const Viewport *viewport, const OutputRequest *reques
     if (report->resumed_samples) printf(" (%u resumed)", report->resumed_samples);
     printf(", %.1f s on %s (%s).\n", report->render_seconds, device->name, tracer_name(device->tracer));
     if (device->reason[0]) printf("No GPU was used. %s\n", device->reason);
-    if (stats->exposure_metered)
+    if (viewport->metered_exposure != 0)
         printf("The display's exposure was metered at %+.1f EV; --set view.exposure=EV sets it.\n",
-               (double)stats->metered_exposure);
+               (double)viewport->metered_exposure);
 }
 
 static bool report_render(const Options *options, Editor *editor, const OutputRequest *request, OutputReport *report,

@@ -3,11 +3,10 @@
 static const double rest_seconds = 0.04; /* how long a question may wait while nothing renders */
 
 static bool copy_frame(const Frames *frames, const Viewport *viewport, Texture *texture, Error *error) {
-    if (frames->window->device == viewport->device)
+    if (frames->window->device == viewport->device && renderer_stats(viewport->renderer)->denoiser != DENOISER_OIDN)
         return texture_copy_buffer(texture, vulkan_buffer(renderer_display_buffer(viewport->renderer)), error);
     Image image = {};
-    bool ok =
-        renderer_read(viewport->renderer, LAYER_DISPLAY, &image, error) && texture_upload(texture, image.pixels, error);
+    bool ok = editor_read_preview(frames->editor, &image, error) && texture_upload(texture, image.pixels, error);
     image_free(&image);
     return ok;
 }

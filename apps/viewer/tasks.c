@@ -50,7 +50,8 @@ static void *run_task(void *context) {
     Caller caller = {.files = {.progress = note_progress, .context = task}};
     if (task->action) {
         task->result = editor_call(viewer->editor, task->action, task->params, &caller, &task->error);
-    } else if (session_load(viewer->editor, viewer->options, &caller, &task->error)) {
+    } else if (session_load(viewer->editor, viewer->options, &caller, &task->error) &&
+               session_meter(viewer->editor, viewer->options, &task->error)) {
         editor_start_afresh(viewer->editor);
         task->result = json_null();
     }

@@ -121,8 +121,8 @@ LookdevStatus lookdev_read_pixels(LookdevContext *context, LookdevPixelFormat fo
     if (ok) {
         ok = require(renderer_stats(viewport.renderer)->frame_serial, "There are no pixels before lookdev_render.",
                      &error) &&
-             renderer_read(viewport.renderer, format == LOOKDEV_PIXELS_LINEAR ? LAYER_BEAUTY : LAYER_DISPLAY, &image,
-                           &error);
+             editor_read_picture(context->editor, format == LOOKDEV_PIXELS_LINEAR ? LAYER_BEAUTY : LAYER_DISPLAY,
+                                 &image, &error);
         editor_release_viewport(context->editor);
     }
     if (pixels) *pixels = (LookdevPixels){image.width, image.height, image.pixels};

@@ -10,7 +10,6 @@ typedef struct {
     OutputReport *report;
     Viewport viewport; /* held throughout, with the camera of the picture in hand */
     Development development;
-    bool fixed_display; /* `development.display` holds for every picture, whatever the renderer meters */
     uint32_t scene_checksum;
     f32 seconds;                           /* into the animation */
     double progress_before, progress_span; /* of the picture in hand */

@@ -44,7 +44,7 @@ bool parts_merge(Paths paths, Plate *whole, Error *error) {
         Part part;
         ok = part_read(&part, paths.at[i], error) && check_part(&part, paths.at[i], &first, paths.at[0], owners, error);
         if (ok) plate_add(&first.plate, &part.plate);
-        /* Each part meters its own exposure. The first share's is what a single render would have found. */
+        /* Parts may differ in how they are displayed. The first share decides, whatever the order of the files. */
         if (ok && part.index == 0) first.plate.development.display = part.plate.development.display;
         part_free(&part);
     }

@@ -1,7 +1,8 @@
 #include "base/clock.h"
 #include "output/job.h"
-#include "output/oidn.h"
 #include "output/part.h"
+#include "render/back_ends.h"
+#include "session/oidn.h"
 
 bool job_continues(OutputJob *job, double fraction) {
     const OutputRequest *request = job->request;
@@ -17,10 +18,8 @@ bool job_read_plate(OutputJob *job, Plate *plate, Error *error) {
     *plate = (Plate){.development = job->development};
     Renderer *renderer = job->viewport.renderer;
     bool renderer_shows = shows_debug_view(job) || !job_is_reference(job);
-    bool ok = plate_read(plate, renderer, error) &&
-              (!renderer_shows || renderer_read(renderer, LAYER_DISPLAY, &plate->layers[LAYER_DISPLAY], error));
-    if (job->fixed_display) plate->development.display = job->development.display;
-    return ok;
+    return plate_read(plate, renderer, error) &&
+           (!renderer_shows || renderer_read(renderer, LAYER_DISPLAY, &plate->layers[LAYER_DISPLAY], error));
 }
 
 bool job_write_plate(OutputJob *job, const Plate *plate, Paths paths, Error *error) {
@@ -97,7 +96,7 @@ bool output_render(Editor *editor, const OutputRequest *request, OutputReport *r
     if (!editor_take_viewport(editor, &job.viewport, error)) return false;
     Settings *settings = &job.viewport.settings;
     FrameRequest *frame = &job.viewport.request;
-    bool denoise = settings->denoise.enabled && settings->denoise.backend == DENOISER_OIDN && !shows_debug_view(&job);
+    bool denoise = uses_oidn(settings);
     job.development =
         (Development){.transparent = request->transparent, .denoise = denoise, .all_layers = request->all_layers};
     settings->path_tracing.freeze_accumulation = false;
@@ -105,7 +104,7 @@ bool output_render(Editor *editor, const OutputRequest *request, OutputReport *r
                             .height = frame->height,
                             .seed = request->seed,
                             .raw = request->raw,
-                            .layers = request->all_layers || denoise,
+                            .layers = request->all_layers,
                             .transparent_background = request->transparent};
     report->width = frame->width;
     report->height = frame->height;

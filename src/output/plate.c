@@ -1,7 +1,7 @@
 #include "output/plate.h"
 
 #include "image/tone_map.h"
-#include "output/oidn.h"
+#include "session/oidn.h"
 
 #include <errno.h>
 #include <string.h>

@@ -126,11 +126,6 @@ static bool plan(Shoot *shoot, Error *error) {
     shoot->last = sequence->has_range ? sequence->last
                   : shoot->path.count ? shoot->path.keys[shoot->path.count - 1].frame
                                       : sequence->turntable - 1;
-    if (!job_is_reference(job)) return true;
-    /* Exposure is metered on frame 0, whichever frames this run renders, so that the sequence does not flicker. */
-    if (!glance_at(shoot, 0, error)) return false;
-    job->development.display = renderer_stats(job->viewport.renderer)->display;
-    job->fixed_display = true;
     return true;
 }
 

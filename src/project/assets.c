@@ -44,6 +44,12 @@ static bool count_contents(Stage *stage, Error *error) {
     return true;
 }
 
+static bool has_lights(const Scene *scene) {
+    bool found = scene->lights.count || scene->environment.pixels;
+    for (size_t i = 0; i < scene->materials.count; i++) found |= material_emits(&scene->materials.at[i]);
+    return found;
+}
+
 /* Takes the scene, which is NULL if it failed to load. */
 static Stage *stage_create(const char *path, Scene *scene, Error *error) {
     Stage *stage = NULL;
@@ -53,6 +59,7 @@ static Stage *stage_create(const char *path, Scene *scene, Error *error) {
     }
     atomic_init(&stage->references, 1);
     atomic_init(&stage->next_image, u32(scene->images.count));
+    atomic_init(&stage->metered_exposure, has_lights(scene) ? NAN : 0);
     stage->scene = scene;
     stage->path = text_copy(path, error);
     if (!stage->path || !count_contents(stage, error)) {

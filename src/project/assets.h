@@ -12,6 +12,10 @@ typedef struct {
     bool is_used;            /* by those, by one of the scene's variants, or by a mix */
 } MaterialUse;
 
+static inline bool material_emits(const SceneMaterial *material) {
+    return max_component(vec3_load(material->emissive)) * material->emissive[3] > 0;
+}
+
 /* A scene as it was imported. Only the pose of its rig and of its deforming vertices changes, with the viewport. */
 typedef struct {
     atomic_uint references;
@@ -22,9 +26,10 @@ typedef struct {
     MaterialUse *material_uses;
     uint64_t vertex_count, triangle_count; /* of the meshes */
     uint64_t instanced_triangle_count;
-    uint64_t fingerprint;   /* of the path and those counts */
-    uint64_t files_stamp;   /* stage_files_stamp when it was loaded */
-    atomic_uint next_image; /* the index for the next texture that an edit adds; none is used twice */
+    uint64_t fingerprint;         /* of the path and those counts */
+    uint64_t files_stamp;         /* stage_files_stamp when it was loaded */
+    _Atomic f32 metered_exposure; /* in EV, for its own lights; NaN until a renderer has metered them */
+    atomic_uint next_image;       /* the index for the next texture that an edit adds; none is used twice */
 } Stage;
 
 /* `path` is absolute, or empty for the preview scene. */

@@ -1,8 +1,11 @@
 #include "project/document.h"
 
 Document document_of_stage(Stage *stage) {
-    return (Document){
-        .stage = stage_retain(stage), .settings = settings_default(), .scene_variant = NONE, .animation = NONE};
+    return (Document){.stage = stage_retain(stage),
+                      .settings = settings_default(),
+                      .scene_variant = NONE,
+                      .animation = NONE,
+                      .saved_metering = NAN};
 }
 
 #define DOCUMENT_TABLES(d) {(d)->materials, (d)->variants, (d)->textures, (d)->lights, (d)->instances, (d)->cameras}

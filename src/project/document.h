@@ -51,9 +51,10 @@ typedef struct {
     Picture *environment; /* NULL keeps the scene's own */
     Settings settings;
     Table *materials, *variants, *textures, *lights, *instances, *cameras;
-    u32 scene_variant; /* into Scene.variants, or NONE */
-    u32 animation;     /* as for scene_pose */
-    f32 time;          /* seconds */
+    u32 scene_variant;  /* into Scene.variants, or NONE */
+    u32 animation;      /* as for scene_pose */
+    f32 time;           /* seconds */
+    f32 saved_metering; /* in EV: the metered exposure that the project file held, else NaN */
 
     /* What the project file held that means nothing here, to be saved again: see project.h. May be NULL. */
     json_t *foreign;
@@ -79,6 +80,16 @@ static inline bool document_is_dirty(const Document *document) {
 /* Absolute; empty if the project has no file yet. */
 static inline const char *document_path(const Document *document) {
     return document->path ? json_string_value(document->path) : "";
+}
+
+/* What view.autoExposure adds, in EV; NaN while the scene is yet to be metered. */
+static inline f32 document_metering(const Document *document) {
+    return isnan(document->saved_metering) ? document->stage->metered_exposure : document->saved_metering;
+}
+/* What it adds now: 0 if it is off. */
+static inline f32 document_added_exposure(const Document *document) {
+    f32 metering = document_metering(document);
+    return document->settings.view.auto_exposure && !isnan(metering) ? metering : 0;
 }
 
 const SceneMaterial *document_material(const Document *document, u32 index);

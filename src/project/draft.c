@@ -58,15 +58,31 @@ static bool brings_lighting(const Scene *scene) { return scene->has_own_lighting
 static bool is_still(const Settings *settings) { return settings->quality.quality_profile == PROFILE_REFERENCE_STILL; }
 static u32 scene_bounce_limit(const Scene *scene) { return min(scene->max_bounces, 65535u); }
 
+static LightingSettings default_lighting(const Scene *scene) {
+    LightingSettings lighting = settings_default().lighting;
+    if (brings_lighting(scene)) lighting.intensity = 0;
+    lighting.sky_enabled = !brings_lighting(scene);
+    lighting.environment_enabled = scene->environment.pixels != NULL;
+    return lighting;
+}
+
+Document document_as_imported(const Document *document) {
+    const Scene *scene = document->stage->scene;
+    Document imported = document_of_stage(document->stage);
+    imported.settings.camera = document_default_camera(&imported);
+    imported.settings.lighting = default_lighting(scene);
+    imported.settings.path_tracing.energy_compensation = !scene->single_scattering;
+    /* These choose the kernels and the resident textures, which should be made only once. */
+    imported.settings.mode = document->settings.mode;
+    imported.settings.quality = document->settings.quality;
+    imported.settings.denoise = document->settings.denoise;
+    imported.settings.path_tracing.scheduler = document->settings.path_tracing.scheduler;
+    return imported;
+}
+
 /* Undoes what the old scene asked for, and does what the new one asks for. */
 static void adapt_settings(Settings *settings, const Scene *old, const Scene *scene) {
-    Settings defaults = settings_default();
-    if (brings_lighting(old) || brings_lighting(scene)) {
-        settings->lighting = defaults.lighting;
-        if (brings_lighting(scene)) settings->lighting.intensity = 0;
-        settings->lighting.sky_enabled = !brings_lighting(scene);
-        settings->lighting.environment_enabled = scene->environment.pixels != NULL;
-    }
+    if (brings_lighting(old) || brings_lighting(scene)) settings->lighting = default_lighting(scene);
     PathTracingSettings *paths = &settings->path_tracing;
     if (old->single_scattering != scene->single_scattering) paths->energy_compensation = !scene->single_scattering;
     if (is_still(settings) && paths->bounce_limit == scene_bounce_limit(old))

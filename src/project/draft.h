@@ -58,6 +58,8 @@ void settings_use_profile(Settings *settings, const Scene *scene, QualityProfile
 /* Applies checked JSON in the shape of Settings: the profile first, then the denoise preset, then the rest. */
 bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error);
 
+/* Its scene with no edits, and with the default camera and lighting. Released with document_release. */
+Document document_as_imported(const Document *document);
 /* Width over height. */
 f32 document_aspect(const Document *document);
 /* The scene's first camera, else one that frames the scene. */

@@ -231,6 +231,7 @@ bool live_scene_update(LiveScene *live, const Document *document, Renderer *rend
 Settings live_scene_settings(const LiveScene *live) {
     Settings settings = live->document.settings;
     settings.lighting.environment_enabled &= document_has_environment(&live->document);
+    settings.view.exposure += document_added_exposure(&live->document);
     u32 followed = document_followed_camera(&live->document);
     if (followed != NONE) /* its position and angles; the lens stays the project's */
         memcpy(&settings.camera, &live->posed.cameras.at[followed].camera, offsetof(Camera, fov_degrees));

@@ -17,7 +17,7 @@ bool live_scene_update(LiveScene *live, const Document *document, Renderer *rend
 const Scene *live_scene_scene(const LiveScene *live);
 const Document *live_scene_document(const LiveScene *live);
 /* The document's settings as the renderer should have them: a camera that stands where one of the scene's does follows
- * that one's animation, and an environment that is not there is off. */
+ * that one's animation, an environment that is not there is off, and the exposure includes the metered one. */
 Settings live_scene_settings(const LiveScene *live);
 
 #endif

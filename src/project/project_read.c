@@ -24,6 +24,7 @@ static const Field project_fields[] = {
     PARAM_TEXT("environmentPath", ""),
     PARAM("environmentColor", "", KIND_COLOR(3, 1e9)),
     INCLUDE_FIELDS(settings_fields),
+    PARAM_NUMBER("meteredExposure", "", -40, 40),
     PARAM_TEXT("sceneVariant", ""),
     PARAM_GROUP("animation", "", animation_fields),
     PARAM_LIST("materials", "",
@@ -283,6 +284,7 @@ static bool read_contents(Reader *reader, bool load, Error *error) {
         return false;
     if (document->environment && document->environment->file.failure && document->settings.lighting.environment_enabled)
         return FAIL(error, ERROR_FILE, "environmentPath: %s", document->environment->file.failure);
+    document->saved_metering = (f32)json_number_or(reader->project, "meteredExposure", (double)NAN);
     document->foreign = json_object();
     if (!keep_foreign(reader, "keys", fields_unknown(project_fields, reader->project), error) ||
         !read_animation(reader, error) || !read_scene_variant(reader, error) ||

@@ -117,6 +117,8 @@ json_t *project_write(const Document *document, const char *folder, Error *error
     if (environment && !*environment->path)
         project = json_with(project, "environmentColor", json_floats(environment->image.pixels, 3));
     project = with_pose(json_merged(project, fields_write(settings_fields, &document->settings, NULL)), &writer);
+    if (!isnan(document_metering(document)))
+        project = json_with(project, "meteredExposure", json_float(document_metering(document)));
     project = with_list(project, &writer, "materials", document->materials, write_material);
     project = with_list(project, &writer, "materialVariants", document->variants, write_variant);
     project = with_list(project, &writer, "lights", document->lights, write_light);

@@ -2,24 +2,36 @@
 
 #include "render/film.h"
 
-/* An interactive profile, too, shows the views that need none of its passes as a still. */
+static Denoiser wanted_denoiser(const Settings *settings) {
+    return settings->denoise.enabled ? settings->denoise.backend : DENOISER_OFF;
+}
+
+bool uses_oidn(const Settings *settings) {
+    return wanted_denoiser(settings) == DENOISER_OIDN && settings->view.debug_view == VIEW_FINAL;
+}
+
+/* An interactive profile, too, shows as a still the views that need none of its passes, and a picture for Open Image
+ * Denoise, which takes independent samples. */
 bool needs_film(const Settings *settings) {
     u32 view = settings->view.debug_view;
-
-    return film_shows(view) && (settings->quality.quality_profile == PROFILE_REFERENCE_STILL ||
+    return film_shows(view) && (settings->quality.quality_profile == PROFILE_REFERENCE_STILL || uses_oidn(settings) ||
                                 (view != VIEW_FINAL && view != VIEW_AMBIENT_OCCLUSION));
 }
 
+static const char oidn_fallback[] = "Open Image Denoise works only on the final view.";
+
 static void choose_for_still(const Settings *settings, RenderStats *stats) {
     stats->mode = MODE_BASELINE;
-    stats->mode_fallback = settings->mode != MODE_BASELINE
-                               ? "A still, and a view of the scene's inputs, always use the baseline path tracer."
-                               : NULL;
-    stats->denoiser = DENOISER_OFF;
-    bool wants_denoiser = settings->denoise.enabled && settings->denoise.backend != DENOISER_OFF &&
-                          settings->denoise.backend != DENOISER_OIDN;
-    stats->denoiser_fallback =
-        wants_denoiser ? "A still, and a view of the scene's inputs, use no real-time denoiser." : NULL;
+    stats->mode_fallback = settings->mode == MODE_BASELINE ? NULL
+                           : uses_oidn(settings)
+                               ? "Open Image Denoise takes the samples of the baseline path tracer."
+                               : "A still, and a view of the scene's inputs, always use the baseline path tracer.";
+    Denoiser wanted = wanted_denoiser(settings);
+    stats->denoiser = uses_oidn(settings) ? DENOISER_OIDN : DENOISER_OFF;
+    stats->denoiser_fallback = wanted == stats->denoiser ? NULL
+                               : wanted == DENOISER_OIDN
+                                   ? oidn_fallback
+                                   : "A still, and a view of the scene's inputs, use no real-time denoiser.";
 }
 
 static void choose_for_frame(const Settings *settings, bool raw, RenderStats *stats) {
@@ -33,15 +45,14 @@ static void choose_for_frame(const Settings *settings, bool raw, RenderStats *st
                            : stats->mode == MODE_RTAO    ? "The view shows ambient occlusion."
                                                          : "quality.restirBackend is off.";
 
-    Denoiser wanted = settings->denoise.enabled ? settings->denoise.backend : DENOISER_OFF;
+    Denoiser wanted = wanted_denoiser(settings);
     stats->denoiser = wanted;
     stats->denoiser_fallback = NULL;
     if (wanted == DENOISER_DLSS_RR || wanted == DENOISER_OIDN || (reference && wanted == DENOISER_OFF))
         stats->denoiser = DENOISER_INTERNAL;
     if (wanted == DENOISER_DLSS_RR)
         stats->denoiser_fallback = "DLSS Ray Reconstruction is proprietary and not part of Lookdev.";
-    if (wanted == DENOISER_OIDN)
-        stats->denoiser_fallback = "Open Image Denoise is for finished pictures, not for frames.";
+    if (wanted == DENOISER_OIDN) stats->denoiser_fallback = oidn_fallback;
     if (reference && wanted == DENOISER_OFF)
         stats->denoiser_fallback = "The view shows the inside of an interactive frame.";
     if (!raw) return;

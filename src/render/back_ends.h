@@ -10,6 +10,8 @@ static inline bool uses_di(RenderMode mode) {
 static inline bool uses_gi(RenderMode mode) { return mode == MODE_RESTIR_GI || mode == MODE_RESTIR_GI_DI; }
 static inline bool uses_pt(RenderMode mode) { return mode == MODE_RESTIR_PT || mode == MODE_RESTIR_PT_DI; }
 
+/* Whether the picture is to go through Open Image Denoise. That is left to whoever reads it, and needs the layers. */
+bool uses_oidn(const Settings *settings);
 /* Whether the picture is a still, and not an interactive frame. */
 bool needs_film(const Settings *settings);
 /* Sets the stats' mode and denoiser, and why they differ from the requested ones. */

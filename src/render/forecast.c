@@ -15,7 +15,7 @@ void forecast_kernels(Device *device, const Settings *settings, const SceneData 
     bool live = !needs_film(settings), denoises = chosen.denoiser != DENOISER_OFF;
     bool replays = uses_pt(mode), direct = uses_di(mode), indirect = uses_gi(mode) || replays;
 
-    /* Every profile starts with a small still, which meters the exposure. */
+    /* Every profile starts with a small still, which meters the light. */
     KernelList list = {};
     paths_list_kernels(&(Paths){.queued = settings->path_tracing.scheduler != SCHEDULER_LOOP}, scene, &list);
     const struct {

@@ -36,7 +36,7 @@ bool renderer_set_scene(Renderer *renderer, const Scene *scene, const Settings *
     renderer->previous_camera = settings->camera;
     renderer->request = (FrameRequest){};
     renderer->resets = HISTORY_ALL;
-    renderer->metered = false;
+    renderer->signal_scale = 0;
     renderer->sample_milliseconds = 0;
     device_scene_count(uploaded, &renderer->stats);
     return true;
@@ -157,9 +157,8 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
 static bool interactive_step(Renderer *renderer, FrameNote *note, Error *error) {
     film_free(&renderer->film, renderer->device);
     note->interactive = true;
-    InteractiveJob job = {renderer_film_job(renderer), &renderer->settings,
-                          &renderer->request,          renderer->resets,
-                          renderer->scene_moved,       exp2(renderer->metered_exposure)};
+    InteractiveJob job = {renderer_film_job(renderer), &renderer->settings,   &renderer->request, renderer->resets,
+                          renderer->scene_moved,       renderer->signal_scale};
     return interactive_frame(&renderer->interactive, job, &renderer->stats, error);
 }
 
@@ -181,12 +180,14 @@ static void accept(Renderer *renderer, const Settings *settings, const FrameRequ
     renderer->request = *request;
 }
 
-static void choose_display(Renderer *renderer) {
-    const ViewSettings *view = &renderer->settings.view;
-    RenderStats *stats = &renderer->stats;
-    stats->exposure_metered = view->auto_exposure && renderer->metered_exposure != 0;
-    stats->metered_exposure = stats->exposure_metered ? renderer->metered_exposure : 0;
-    stats->display = (Display){exp2(view->exposure + stats->metered_exposure), view->tone_mapper, view->gamma};
+static bool choose_signal_scale(Renderer *renderer, Error *error) {
+    if (renderer->shows_film || renderer->signal_scale > 0) return true;
+    MeterReading reading;
+    if (!renderer_meter(renderer, &renderer->settings, renderer->request.width, renderer->request.height, &reading,
+                        error))
+        return false;
+    renderer->signal_scale = exp2(meter_rescue_exposure(reading));
+    return true;
 }
 
 static bool run_frame(Renderer *renderer, Error *error) {
@@ -194,12 +195,12 @@ static bool run_frame(Renderer *renderer, Error *error) {
     const FrameRequest *request = &renderer->request;
     renderer->shows_film = needs_film(&renderer->settings);
     choose_back_ends(&renderer->settings, request->raw, stats);
-    if (!renderer_upload_changes(renderer, !renderer->shows_film, error) ||
-        (!renderer->metered && !renderer_meter(renderer, error)) ||
+    if (!renderer_upload_changes(renderer, !renderer->shows_film, error) || !choose_signal_scale(renderer, error) ||
         !store_resize(renderer->device, &renderer->display, (size_t)request->width * request->height * sizeof(u32),
                       error))
         return false;
-    choose_display(renderer);
+    const ViewSettings *view = &renderer->settings.view;
+    stats->display = (Display){exp2(view->exposure), view->tone_mapper, view->gamma};
     FrameNote *note = note_of(renderer, ++stats->frame_serial);
     *note = (FrameNote){.counters = request->counters};
     stats->output_width = request->width;

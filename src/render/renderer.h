@@ -61,6 +61,19 @@ bool renderer_finish(Renderer *renderer, Error *error);
 /* Valid until the next call on this renderer. */
 const RenderStats *renderer_stats(const Renderer *renderer);
 
+/* Luminances of the reflected light in a view; 0 if there is none. */
+typedef struct {
+    f32 median, highlight;
+} MeterReading;
+
+/* Meters the scene as a picture of that size would show it. The last frame stays, and a scene always reads the same. */
+bool renderer_meter(Renderer *renderer, const Settings *settings, u32 width, u32 height, MeterReading *reading,
+                    Error *error);
+/* The EV, in half stops, that brings the median to middle grey. */
+f32 meter_exposure(MeterReading reading);
+/* The same for a picture that would be black or blown out; else 0. */
+f32 meter_rescue_exposure(MeterReading reading);
+
 typedef enum {
     /* At the output size, in every profile. */
     LAYER_DISPLAY, /* PIXEL_RGBA8, tone-mapped; every other layer is PIXEL_RGBA32F */

@@ -143,7 +143,8 @@ void settings_apply_profile(Settings *settings, QualityProfile profile) {
     PathTracingSettings *paths = &settings->path_tracing;
     settings->quality.quality_profile = profile;
     settings->quality.secondary_shading_rate = profiles[profile].secondary_rate;
-    settings->denoise.backend = profiles[profile].denoiser;
+    if (profile != PROFILE_REFERENCE_STILL || settings->denoise.backend != DENOISER_OIDN)
+        settings->denoise.backend = profiles[profile].denoiser;
     settings_apply_denoise_preset(settings, profiles[profile].preset);
     paths->radiance_clamp = profiles[profile].clamp;
     paths->min_bounces = min(profiles[profile].min_bounces, paths->max_bounces);

@@ -70,7 +70,8 @@ Settings settings_default(void);
 /* The HistoryDomain mask that the step from one to the other drops. */
 u32 settings_changed_domains(const Settings *before, const Settings *after);
 
-/* Sets the profile with its denoiser, denoise preset, clamp and sampling. The mode stays as requested. */
+/* Sets the profile with its denoiser, denoise preset, clamp and sampling. The mode stays as requested, and a still
+ * keeps Open Image Denoise. */
 void settings_apply_profile(Settings *settings, QualityProfile profile);
 void settings_apply_denoise_preset(Settings *settings, DenoisePreset preset);
 

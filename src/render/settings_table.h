@@ -117,6 +117,9 @@
     X(aperture_radius, "apertureRadius", NUMBER(0, 0, UNBOUNDED), DROP_STILL, \
       "Of the lens, in scene units; 0 keeps everything sharp.") \
     X(focus_distance, "focusDistance", NUMBER(1, 0, UNBOUNDED), DROP_STILL, "Scene units to the plane in focus.") \
+    X(near_clip, "nearClip", NUMBER(0, 0, UNBOUNDED), DROP_STILL, "The camera sees nothing nearer, in scene units.") \
+    X(far_clip, "farClip", NUMBER(0, 0, UNBOUNDED), DROP_STILL, \
+      "The camera sees nothing farther, in scene units; 0 is no limit.") \
     X(mirrored, "mirrored", BOOLEAN(false), DROP_STILL, "Flips the picture from left to right.")
 
 /* The editor, not the renderer, adds the procedural area lights to Scene.lights. */
@@ -201,7 +204,7 @@
 #define DENOISE_SETTINGS(X) \
     X(enabled, "enabled", BOOLEAN(true), DROP_DENOISER, "Runs the denoiser.") \
     X(backend, "backend", CHOICE(Denoiser, denoiser_choices, DENOISER_REBLUR), DROP_LIGHTING, \
-      "Which denoiser. Open Image Denoise is for stills; DLSS is not included, and falls back.") \
+      "Which denoiser. Open Image Denoise makes the picture a still; DLSS is not included, and falls back.") \
     X(preset, "preset", CHOICE(DenoisePreset, preset_choices, PRESET_INTERACTIVE_STABLE), DROP_DENOISER, \
       "Sets the twelve values from movingJitterScale to strength.") \
     X(moving_jitter_scale, "movingJitterScale", NUMBER(0.25f, 0, 1), DROP_DENOISER, \
@@ -244,9 +247,10 @@
     X(intensity, "intensity", NUMBER(1, 0, 4), DROP_LIGHTING, "How dark occlusion is.") \
     X(samples, "samples", INTEGER(1, 1, 64), DROP_LIGHTING, "Occlusion rays a pixel in each frame.")
 
+/* The editor, not the renderer, adds the metered exposure. */
 #define COLOR_MANAGEMENT_SETTINGS(X) \
     X(auto_exposure, "autoExposure", BOOLEAN(true), DROP_NONE, \
-      "Meters a picture that would be blown out or black. Setting the exposure turns it off.") \
+      "Adds the exposure that was metered once for the scene's own lights. Setting the exposure turns it off.") \
     X(exposure, "exposure", NUMBER(0, -20, 20), DROP_NONE, "In EV. Linear files do not change.") \
     X(tone_mapper, "toneMapper", CHOICE(u32, tone_mapper_choices, TONE_MAPPER_PBR_NEUTRAL), DROP_NONE, \
       "The curve from radiance to the display's range.") \

@@ -23,9 +23,8 @@ struct Renderer {
     Camera previous_camera; /* before it last changed */
     u32 resets;             /* the HistoryDomain mask that the next frame drops */
     bool scene_moved;       /* since the last frame */
-    bool metered;
-    f32 metered_exposure; /* in EV; 0 if the picture needs none */
-    bool shows_film;      /* the last frame was a still's, not an interactive one */
+    f32 signal_scale;       /* brings radiance near 1 for half floats; 0 until the scene's first interactive frame */
+    bool shows_film;        /* the last frame was a still's, not an interactive one */
     Film film, side_film;
     Interactive interactive;
     Paths paths;
@@ -48,9 +47,5 @@ FilmJob renderer_film_job(Renderer *renderer);
 /* A small still beside the frame, as a new image. */
 bool renderer_side_picture(Renderer *renderer, FilmJob job, u32 width, u32 height, u32 samples, Image *image,
                            Error *error);
-
-/* meter.c */
-/* Sets `metered_exposure` from a small picture. */
-bool renderer_meter(Renderer *renderer, Error *error);
 
 #endif

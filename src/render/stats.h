@@ -52,9 +52,7 @@ typedef struct {
     RenderMode mode;   /* in effect; the settings hold the requested one */
     Denoiser denoiser;
     const char *mode_fallback, *denoiser_fallback; /* static sentences that say why those differ, else NULL */
-    Display display;                               /* as applied, metering included */
-    bool exposure_metered;                         /* the user set no exposure and the picture needed one */
-    f32 metered_exposure;                          /* in EV */
+    Display display;                               /* as applied */
     bool extra_samples_allowed;                    /* the budget controller's state */
     u32 bounce_penalty, over_budget_frames, under_budget_frames;
     double host_milliseconds, wait_milliseconds; /* in renderer_frame: working, and waiting for the device */

@@ -7,8 +7,8 @@
 static const Action batch_actions[3];
 static const Action *const parts[] = {state_actions,    listing_actions,    audit_actions,   probe_actions,
                                       capture_actions,  comparison_actions, scene_actions,   camera_actions,
-                                      material_actions, preset_actions,     setting_actions, batch_actions,
-                                      history_actions,  project_actions};
+                                      material_actions, preset_actions,     setting_actions, exposure_actions,
+                                      batch_actions,    history_actions,    project_actions};
 
 const Action *action_at(size_t position) {
     for (size_t i = 0; i < COUNT_OF(parts); i++)

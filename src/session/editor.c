@@ -26,6 +26,7 @@ void editor_free(Editor *editor) {
     if (!editor) return;
     if (editor->renderer) renderer_free(editor->renderer);
     live_scene_free(editor->live);
+    image_free(&editor->denoised);
     history_forget(&editor->history);
     document_release(&editor->history.present);
     for (u32 i = 0; i < editor->picture_count; i++) {

@@ -59,6 +59,7 @@ typedef struct {
      * history mode of the last change of camera. */
     FrameRequest request;
     const Device *device;
+    f32 metered_exposure;                  /* in EV: the part of settings.view.exposure that view.autoExposure added */
     const char *scene_path, *project_path; /* absolute; empty for the preview scene, and with no project */
 } Viewport;
 
@@ -73,5 +74,10 @@ void editor_set_window_size(Editor *editor, u32 width, u32 height);
 bool editor_set_recovery_path(Editor *editor, const char *path, Error *error);
 /* renderer_frame with the viewport's settings and request, and that recovery. */
 bool editor_frame(Editor *editor, const Viewport *viewport, Error *error);
+/* With the viewport taken: the last frame's LAYER_DISPLAY or LAYER_BEAUTY as a new image, after Open Image Denoise if
+ * that is in effect. */
+bool editor_read_picture(Editor *editor, Layer layer, Image *image, Error *error);
+/* LAYER_DISPLAY for a window. Open Image Denoise runs only when the samples have doubled, and at the end. */
+bool editor_read_preview(Editor *editor, Image *image, Error *error);
 
 #endif

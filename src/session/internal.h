@@ -45,6 +45,8 @@ struct Editor {
     bool renderer_has_scene;
     uint64_t taken_serial;              /* of the live scene's document */
     uint64_t plain_frame, plain_serial; /* the last frame that had the document's own settings, and that document */
+    Image denoised;                     /* the present still, after Open Image Denoise */
+    u32 denoised_samples;               /* that it had then; 0 if there is no such picture */
 
     pthread_mutex_t save_lock; /* keeps a file and the note of what it holds in step */
 
@@ -69,7 +71,14 @@ void editor_note_change(Editor *editor, const Document *before);
 /* With `lock` held. */
 void editor_output_size(const Editor *editor, const Document *document, u32 *width, u32 *height);
 /* With the viewport's lock held: makes the live scene and the renderer those of the document. */
+bool editor_update_scene(Editor *editor, const Document *document, Error *error);
+/* The same, after metering the scene if that is due. */
 bool editor_show_document(Editor *editor, const Document *document, Error *error);
+bool needs_metering(const Document *document);
+/* With the viewport's lock held: shows the document's scene as imported, and notes its exposure in the stage. */
+bool editor_meter_scene(Editor *editor, const Document *document, Error *error);
+/* editor_status, with the scene metered if that is due and the viewport can be borrowed. */
+void editor_metered_status(Editor *editor, EditorStatus *status);
 /* Takes the viewport for a moment, unless there is no device or a long job has it; then gives false with no error. */
 bool editor_borrow_viewport(Editor *editor, Viewport *viewport);
 /* With the viewport taken: whether the last frame shows the document as it is, and the viewport asks for no other. */
@@ -84,7 +93,7 @@ bool editor_take_renderer(Editor *editor, Viewport *viewport, Error *error);
 /* The parts of the table of actions. */
 extern const Action setting_actions[], camera_actions[], scene_actions[], material_actions[], preset_actions[],
     project_actions[], history_actions[], capture_actions[], comparison_actions[], probe_actions[], state_actions[],
-    listing_actions[], audit_actions[];
+    listing_actions[], audit_actions[], exposure_actions[];
 
 /* How an action names a material. */
 extern const Field material_id_fields[];

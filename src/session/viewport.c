@@ -1,6 +1,8 @@
 /* Bringing the renderer up to the newest document, and lending it out. */
 #include "session/internal.h"
 
+#include "render/back_ends.h"
+
 #include <string.h>
 
 bool editor_use_device(Editor *editor, Device *device, Error *error) {
@@ -52,7 +54,7 @@ static bool upload(Editor *editor, const LiveScene *live, Error *error) {
     return true;
 }
 
-bool editor_show_document(Editor *editor, const Document *document, Error *error) {
+bool editor_update_scene(Editor *editor, const Document *document, Error *error) {
     if (editor->live && live_scene_document(editor->live)->stage == document->stage)
         return live_scene_update(editor->live, document, editor->renderer_has_scene ? editor->renderer : NULL, error) &&
                (editor->renderer_has_scene || upload(editor, editor->live, error));
@@ -64,6 +66,11 @@ bool editor_show_document(Editor *editor, const Document *document, Error *error
     live_scene_free(editor->live);
     editor->live = live;
     return true;
+}
+
+bool editor_show_document(Editor *editor, const Document *document, Error *error) {
+    return (!editor->renderer || !needs_metering(document) || editor_meter_scene(editor, document, error)) &&
+           editor_update_scene(editor, document, error);
 }
 
 /* Gives false, for `return`. */
@@ -114,6 +121,7 @@ bool editor_take_viewport(Editor *editor, Viewport *viewport, Error *error) {
                            .settings = live_scene_settings(editor->live),
                            .request = request,
                            .device = editor->device,
+                           .metered_exposure = document_added_exposure(shown),
                            .scene_path = shown->stage->path,
                            .project_path = document_path(shown)};
     return true;
@@ -176,8 +184,13 @@ bool editor_has_frame(const Editor *editor, const Viewport *viewport) {
 
 bool editor_frame(Editor *editor, const Viewport *viewport, Error *error) {
     if (!viewport->renderer) return fail_without_device(error);
-    if (!renderer_frame(viewport->renderer, &viewport->settings, &viewport->request, error))
-        return rescue_edits(editor, error);
+    FrameRequest request = viewport->request;
+    request.layers |= uses_oidn(&viewport->settings);
+    if (!renderer_frame(viewport->renderer, &viewport->settings, &request, error)) return rescue_edits(editor, error);
+    if (!request.layers || has_flag(renderer_stats(viewport->renderer)->reset_domains, HISTORY_ACCUMULATION)) {
+        image_free(&editor->denoised);
+        editor->denoised_samples = 0;
+    }
     if (has_own_settings(editor, viewport)) {
         editor->plain_frame = renderer_stats(viewport->renderer)->frame_serial;
         editor->plain_serial = editor->taken_serial;

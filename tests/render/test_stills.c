@@ -216,9 +216,12 @@ static void a_blinding_spot_is_metered_and_an_ordinary_one_is_not(void **) {
                                         .intensity = blinding ? 10870 : 20,
                                         .outer_angle = 1});
         studio_start(&studio, TRACER_EMBREE);
+        MeterReading reading;
+        assert_ok(renderer_meter(studio.renderer, &studio.settings, 48, 32, &reading, &error), &error);
+        studio.settings.view.exposure = meter_rescue_exposure(reading);
+        assert_int_equal(studio.settings.view.exposure != 0, blinding);
         studio_frames(&studio, 1);
         Image shown = studio_read(&studio, LAYER_DISPLAY);
-        assert_int_equal(renderer_stats(studio.renderer)->exposure_metered, blinding);
         assert_uint_in_range(*(const uint8_t *)shown.pixels, 80, 200);
         image_free(&shown);
         studio_close(&studio);

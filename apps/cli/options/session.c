@@ -101,6 +101,10 @@ bool session_load(Editor *editor, const Options *options, const Caller *caller, 
     return true;
 }
 
+bool session_meter(Editor *editor, const Options *options, Error *error) {
+    return !options->meter || editor_act(editor, NULL, error, "meter_exposure", "{}");
+}
+
 typedef struct {
     DeviceOptions options;
     Device *device;
@@ -128,7 +132,8 @@ bool session_open(Session *session, const Options *options, const Caller *caller
         open_device(&opening);
     session->device = opening.device;
     if (loaded && !opening.device) *error = opening.error;
-    return loaded && opening.device && editor_use_device(session->editor, session->device, error);
+    return loaded && opening.device && editor_use_device(session->editor, session->device, error) &&
+           session_meter(session->editor, options, error);
 }
 
 void session_close(Session *session) {

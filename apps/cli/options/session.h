@@ -12,6 +12,8 @@ DeviceOptions session_device_options(const Options *options);
 McpOptions session_mcp_options(const Options *options);
 /* Opens INPUT in the editor, then applies --threads, --profile, --set, the camera, the animation and the like. */
 bool session_load(Editor *editor, const Options *options, const Caller *caller, Error *error);
+/* Carries out --meter, once the editor has both its scene and its device. */
+bool session_meter(Editor *editor, const Options *options, Error *error);
 
 /* Both, for a program with no window. Zero is empty; released with session_close, also after a failure. */
 typedef struct {

@@ -48,7 +48,7 @@
     X(bounces, "bounces", INTEGER(1, 65535), "N", RENDERS, "Most scattering events on a path; 1 is direct light.")     \
     X(mode, "mode", CHOICE(mode_choices), "NAME", RENDERS, "How interactive frames estimate light.")                   \
     X(denoiser, "denoiser", CHOICE(denoiser_choices), "NAME", RENDERS,                                                 \
-      "Stills take oidn; the others are interactive.")                                                                 \
+      "oidn makes the picture a still; the others are interactive.")                                                   \
     X(view, "view", CHOICE(debug_view_choices), "NAME|ID", RENDERS,                                                    \
       "A debug view. A linear file holds its raw values.")                                                             \
     X(raw, "raw", FLAG(), "", IN_RENDER | IN_BENCH,                                                                    \
@@ -61,6 +61,7 @@
     X(environment, "environment", TEXT(), "FILE|R,G,B", RENDERS,                                                       \
       "An HDRI or a uniform colour, in place of the default sun and sky.")                                             \
     X(sets, "set", TEXTS(), "KEY=VALUE", RENDERS, "Any setting, by its path: view.exposure=1.5. May repeat.")          \
+    X(meter, "meter", FLAG(), "", RENDERS, "Set the exposure for this view and light, not for the scene as imported.") \
     X(variant, "variant", TEXT(), "NAME|INDEX", RENDERS, "One of a glTF scene's material variants.")                   \
     X(animation, "animation", TEXT(), "NAME|INDEX", RENDERS, "Which animation to play. Default with --at: all.")       \
     X(at, "at", NUMBER(0, 1e9), "SECONDS", RENDERS, "The time in the animation, or at frame 0 of a sequence.")         \

@@ -37,10 +37,14 @@ void draw_viewport_panel(Viewer *viewer) {
          camera = form_group(settings, "camera");
     form_row(form_group(settings, "quality"), "qualityProfile");
     form_row(view, "debugView");
-    form_section(view, "Color management", true, "autoExposure", "gamma");
+    if (gui_section("Color management", true)) {
+        form_rows(view, "autoExposure", "gamma");
+        if (row_button("Meter now", 0, 1, true, "Sets the exposure for this view and light."))
+            start_task(viewer, "Metering", "meter_exposure", json_object(), NULL);
+    }
     camera.initial = NULL;
     if (gui_section("Camera", true)) {
-        form_rows(camera, "fovDegrees", "focusDistance");
+        form_rows(camera, "fovDegrees", "farClip");
         if (row_button("Pick the focus", 0, 1, true, "Then click in the picture. Ctrl+click does the same."))
             viewer->picking_focus = true;
     }

@@ -243,10 +243,8 @@ void form_submit(Viewer *viewer, Form form, const char *action, json_t *subject)
 }
 
 Form settings_form(const Viewer *viewer, SettingsCopies *copies) {
-    const RenderStats *stats = &viewer->status.stats;
     copies->shown = viewer->status.document.settings;
-    if (copies->shown.view.auto_exposure && stats->exposure_metered)
-        copies->shown.view.exposure += stats->metered_exposure;
+    copies->shown.view.exposure += document_added_exposure(&viewer->status.document);
     copies->edited = copies->shown;
     copies->initial = settings_default();
     settings_apply_profile(&copies->initial, copies->shown.quality.quality_profile);

@@ -99,7 +99,7 @@ static void audit_material(Audit *audit, u32 index, json_t *names) {
     if (*name && json_object_get(names, name))
         report(audit, FINDING_DUPLICATE, index, "An earlier material is also called \"%s\".", name);
     if (json_object_set_new_nocheck(names, name, json_true())) audit->issues = json_plus(audit->issues, NULL);
-    audit->has_emitter |= used && max_component(vec3_load(material->emissive)) * material->emissive[3] > 0;
+    audit->has_emitter |= used && material_emits(material);
     for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
         const SceneImage *image = document_image(audit->document, material->textures[slot].image);
         audit->texture_references += image != NULL;

@@ -50,13 +50,13 @@ static json_t *keep(Shot *shot, const char *label, Error *error) {
     const Settings *settings = &shot->viewport.settings;
     const Stage *stage = live_scene_document(shot->call->editor->live)->stage;
     Image image;
-    if (!renderer_read(shot->viewport.renderer, LAYER_DISPLAY, &image, error)) return NULL;
-    json_t *info =
-        json_pack("{s:s, s:i, s:s, s:i, s:i, s:i, s:b, s:o, s:o}", "label", label, "debugView",
-                  settings->view.debug_view, "profile", profile_choices[settings->quality.quality_profile].name,
-                  "width", image.width, "height", image.height, "samples", stats_of(shot)->accumulated_samples,
-                  "settled", is_settled(shot), "sceneFingerprint", fingerprint_json(stage->fingerprint),
-                  "cameraFingerprint", fingerprint_json(camera_fingerprint(&settings->camera)));
+    if (!editor_read_picture(shot->call->editor, LAYER_DISPLAY, &image, error)) return NULL;
+    json_t *info = json_pack("{s:s, s:s, s:i, s:s, s:i, s:i, s:i, s:b, s:o, s:o}", "label", label, "denoiser",
+                             denoiser_choices[stats_of(shot)->denoiser].name, "debugView", settings->view.debug_view,
+                             "profile", profile_choices[settings->quality.quality_profile].name, "width", image.width,
+                             "height", image.height, "samples", stats_of(shot)->accumulated_samples, "settled",
+                             is_settled(shot), "sceneFingerprint", fingerprint_json(stage->fingerprint),
+                             "cameraFingerprint", fingerprint_json(camera_fingerprint(&settings->camera)));
     return editor_store_picture(shot->call->editor, STORED_CAPTURE, &image, info, error);
 }
 
@@ -102,7 +102,7 @@ static json_t *capture_debug_pack(Call *call, Error *error) {
 
 static bool write_picture(const Shot *shot, const char *path, PixelFormat format, Error *error) {
     Image image;
-    if (!renderer_read(shot->viewport.renderer, format == PIXEL_RGBA8 ? LAYER_DISPLAY : LAYER_BEAUTY, &image, error))
+    if (!editor_read_picture(shot->call->editor, format == PIXEL_RGBA8 ? LAYER_DISPLAY : LAYER_BEAUTY, &image, error))
         return false;
     char *folder = path_folder(path, error);
     bool ok = folder && folder_create(folder, error) && image_write(path, &image, error);
@@ -152,6 +152,10 @@ static json_t *take_reference(Shot *shot, Output output, Error *error) {
     Settings *settings = &shot->viewport.settings;
     FrameRequest *request = &shot->viewport.request;
     settings_use_profile(settings, shot->viewport.scene, PROFILE_REFERENCE_STILL);
+    if (json_object_get(params, "denoise")) {
+        settings->denoise.enabled = json_flag_or(params, "denoise", false);
+        settings->denoise.backend = DENOISER_OIDN;
+    }
     settings->path_tracing.freeze_accumulation = false;
     settings->path_tracing.bounce_limit = u32(json_number_or(params, "bounces", settings->path_tracing.bounce_limit));
     request->width = u32(json_number_or(params, "width", request->width));
@@ -206,6 +210,7 @@ static const Field reference_params[] = {
     PARAM_INTEGER("width", "Default: the output's.", 1, 8192),
     PARAM_INTEGER("height", "Default: the output's.", 1, 8192),
     PARAM_INTEGER("seed", "The same seed on the same device gives the same picture.", 0, UINT32_MAX),
+    PARAM_FLAG("denoise", "With Open Image Denoise. Default: only if that is the project's denoiser."),
     PARAM_TEXT("path", "Also writes the picture: .exr, .pfm and .hdr are linear, .png and .jpg tone-mapped."),
     LABEL,
     TIMEOUT,

@@ -53,11 +53,11 @@ static json_t *describe_texture(const Document *document, const Renderer *render
 static json_t *describe_material(const Document *document, const Renderer *renderer, u32 index, bool brief) {
     const SceneMaterial *material = document_material(document, index);
     MaterialUse use = document->stage->material_uses[index];
-    json_t *entry = json_pack(
-        "{s:i, s:o, s:o, s:i, s:I, s:b, s:b, s:b}", "index", index, "name", json_text(material->name),
-        "sourceMaterialId", json_text(material->source_id), "meshCount", use.part_count, "triangleCount",
-        use.triangle_count, "hasEmissive", max_component(vec3_load(material->emissive)) * material->emissive[3] > 0,
-        "hasAlpha", material->alpha_mode != ALPHA_OPAQUE, "edited", table_find(document->materials, index) != NULL);
+    json_t *entry =
+        json_pack("{s:i, s:o, s:o, s:i, s:I, s:b, s:b, s:b}", "index", index, "name", json_text(material->name),
+                  "sourceMaterialId", json_text(material->source_id), "meshCount", use.part_count, "triangleCount",
+                  use.triangle_count, "hasEmissive", material_emits(material), "hasAlpha",
+                  material->alpha_mode != ALPHA_OPAQUE, "edited", table_find(document->materials, index) != NULL);
     if (brief) return entry;
     json_t *textures = json_array();
     for (u32 slot = 0; slot < SLOT_COUNT; slot++)

@@ -60,7 +60,7 @@ static json_t *save_document(Call *call, const Document *document, Error *error)
 static json_t *save_project(Call *call, Error *error) {
     EditorStatus status;
     pthread_mutex_lock(&call->editor->save_lock);
-    editor_status(call->editor, &status);
+    editor_metered_status(call->editor, &status);
     json_t *result = save_document(call, &status.document, error);
     pthread_mutex_unlock(&call->editor->save_lock);
     editor_status_free(&status);
@@ -69,7 +69,7 @@ static json_t *save_project(Call *call, Error *error) {
 
 static json_t *get_project(Call *call, Error *error) {
     EditorStatus status;
-    editor_status(call->editor, &status);
+    editor_metered_status(call->editor, &status);
     json_t *project = project_write(&status.document, NULL, error), *result = NULL;
     if (project)
         result = json_checked(json_pack("{s:o, s:b, s:o}", "projectPath", json_text(document_path(&status.document)),

@@ -121,11 +121,12 @@ json_t *status_state_json(const EditorStatus *status) {
         json_merged(fields_write(camera_fields, &settings->camera, NULL),
                     json_pack("{s:o, s:o}", "baseMoveSpeed", json_float(document_move_speed(document, false)),
                               "fastMoveSpeed", json_float(document_move_speed(document, true))));
+    f32 metered = document_added_exposure(document);
     json_t *view =
         json_merged(fields_write(view_fields, &settings->view, NULL),
                     json_pack("{s:s, s:b, s:o}", "debugViewLabel", debug_view_choices[settings->view.debug_view].label,
                               "environmentEnabled", settings->lighting.environment_enabled, "meteredExposure",
-                              stats->exposure_metered ? json_float(stats->metered_exposure) : json_null()));
+                              metered != 0 ? json_float(metered) : json_null()));
     return json_merged(project_state(status),
                        json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "quality",
                                  fields_write(quality_fields, &settings->quality, NULL), "finalTaaActive",

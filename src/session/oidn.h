@@ -1,6 +1,6 @@
 /* Open Image Denoise, on the CPU. The library is large, so it is loaded on first use. Thread-safe. */
-#ifndef OUTPUT_OIDN_H
-#define OUTPUT_OIDN_H
+#ifndef SESSION_OIDN_H
+#define SESSION_OIDN_H
 
 #include "image/image.h"
 

@@ -1,4 +1,4 @@
-#include "output/oidn.h"
+#include "session/oidn.h"
 
 #include "base/parallel.h"
 
