@@ -29,8 +29,8 @@ dependencies:
   - zstd
   - libdeflate
   - nettle >=3.8,<4
-  - libpng >=1.6,<2
-  - libjpeg-turbo >=3,<4
+  - libpng >=1.6.45,<2
+  - libjpeg-turbo >=3.1,<4
   - libwebp >=1.4,<2
   - libtiff >=4.7,<5
   - lcms2 >=2.16,<3

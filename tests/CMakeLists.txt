@@ -1,4 +1,5 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+add_compile_definitions(TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # Makes one cmocka program of each test_*.c in the calling folder. The folder's other C files are linked into each.
 function(add_module_tests)

@@ -14,7 +14,7 @@ bool image_create_levels(Image *image, uint32_t width, uint32_t height, PixelFor
 /* A reader may leave a part of an image behind when it fails; the caller frees it. */
 typedef bool Decoder(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error);
 Decoder decode_png, decode_jpeg, decode_webp, decode_tga, decode_bmp, decode_hdr, decode_pfm, decode_exr, decode_dds,
-    decode_ktx2;
+    decode_ktx2, decode_tiff;
 /* TGA has no signature: this says whether the header is one that it could have. */
 bool looks_like_tga(const uint8_t *data, size_t size);
 
@@ -35,10 +35,14 @@ static inline uint32_t read_u32(const uint8_t *at) { return (uint32_t)read_littl
 /* Pixels that are little-endian words with a run of bits for each channel. */
 typedef struct {
     uint32_t bytes;    /* 1 to 4 */
-    uint32_t masks[4]; /* red, green, blue and alpha; an absent colour reads as 0, and an absent alpha as 255 */
+    uint32_t masks[4]; /* red, green, blue and alpha; an absent colour reads as 0, and an absent alpha as opaque */
 } PackedLayout;
 
-void unpack_pixels(PackedLayout layout, const uint8_t *source, size_t count, uint8_t *rgba);
+/* PIXEL_RGBA16 if a channel has more than 8 bits, else PIXEL_RGBA8. */
+PixelFormat packed_format(PackedLayout layout);
+/* Into `pixels` of packed_format. */
+void unpack_pixels(PackedLayout layout, const uint8_t *source, size_t count, void *pixels);
+void make_opaque(Image *image);
 /* Many writers of TGA and BMP leave an alpha channel that they do not use at zero. */
 void make_opaque_if_alpha_is_unused(Image *image);
 

@@ -11,6 +11,8 @@ static const struct {
     {"#?", decode_hdr},      {"PF", decode_pfm},
     {"Pf", decode_pfm},      {"v/1\x01", decode_exr},
     {"DDS ", decode_dds},    {"\xabKTX ", decode_ktx2},
+    {"II*", decode_tiff},    {"II+", decode_tiff},
+    {"MM", decode_tiff},
 };
 
 typedef struct {
@@ -38,7 +40,7 @@ bool image_decode_noting(const void *data, size_t size, const char *name, Image 
     Decoder *decode = find_decoder(data, size);
     if (!decode)
         return FAIL(error, ERROR_FORMAT,
-                    "%s: This is not a PNG, JPEG, WebP, TGA, BMP, HDR, PFM, EXR, DDS or KTX2 image.", name);
+                    "%s: This is not a PNG, JPEG, WebP, TIFF, TGA, BMP, HDR, PFM, EXR, DDS or KTX2 image.", name);
     if (decode(data, size, image, notes, error)) return true;
     image_free(image);
     return FAIL_WITHIN(error, "%s", name);

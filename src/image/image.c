@@ -81,6 +81,16 @@ vec4 image_pixel(const Image *image, size_t index) {
     return __builtin_convertvector(((const Byte4 *)image->pixels)[index], vec4) / f32(UINT8_MAX);
 }
 
+void image_set_pixel(Image *image, size_t index, vec4 value) {
+    if (image->format == PIXEL_RGBA32F)
+        ((vec4 *)image->pixels)[index] = value;
+    else if (image->format == PIXEL_RGBA16)
+        ((Short4 *)image->pixels)[index] =
+            __builtin_convertvector(clamp(value, 0.0f, 1.0f) * UINT16_MAX + 0.5f, Short4);
+    else
+        ((u32 *)image->pixels)[index] = packUnorm4x8(value);
+}
+
 bool image_is_opaque(const Image *image) {
     for (size_t i = 0; i < image_pixel_count(image); i++)
         if (image_pixel(image, i).w != 1.0f) return false;
@@ -93,7 +103,7 @@ bool image_to_8_bits(const Image *source, Image *result, Error *error) {
     bool ok = (!image_is_compressed(source) || image_decompress(&first, &plain, error)) &&
               image_create(result, first.width, first.height, PIXEL_RGBA8, error);
     for (size_t i = 0; ok && i < image_pixel_count(result); i++)
-        ((u32 *)result->pixels)[i] = packUnorm4x8(image_pixel(plain.pixels ? &plain : &first, i));
+        image_set_pixel(result, i, image_pixel(plain.pixels ? &plain : &first, i));
     image_free(&plain);
     return ok;
 }

@@ -46,6 +46,8 @@ static inline size_t image_pixel_count(const Image *image) { return (size_t)imag
 static inline bool image_is_compressed(const Image *image) { return image->format >= PIXEL_BC1; }
 /* A pixel of an uncompressed image as it is stored, with code values scaled to run from 0 to 1. */
 vec4 image_pixel(const Image *image, size_t index);
+/* The reverse, which clamps and rounds code values. */
+void image_set_pixel(Image *image, size_t index, vec4 value);
 /* Whether every pixel of an uncompressed image has an alpha of 1. */
 bool image_is_opaque(const Image *image);
 /* Bytes before `level`; at `level_count`, the size of the whole image. */
@@ -60,7 +62,7 @@ typedef struct {
     Transform to_stored; /* undoes that, for pixels that turn out not to be colours */
 } ImageNotes;
 
-/* PNG, JPEG, WebP, TGA, BMP, HDR, PFM, EXR, DDS or KTX2, told by content. Messages use `name`. */
+/* PNG, JPEG, WebP, TIFF, TGA, BMP, HDR, PFM, EXR, DDS or KTX2, told by content. Messages use `name`. */
 bool image_decode(const void *data, size_t size, const char *name, Image *image, Error *error);
 bool image_read(const char *path, const Roots *roots, Image *image, Error *error);
 /* The same, with notes, which start as zero. */

@@ -62,20 +62,46 @@ bool importer_decode_images(Importer *importer, f32 progress_from, f32 progress_
     return true;
 }
 
-static bool bake_roughness(Importer *importer, TextureBinding glossiness, f32 factor, const char *name, Error *error) {
-    const Image *source = &importer->scene->images.at[glossiness.image].image;
-    size_t count = (size_t)source->width * source->height;
-    Image values = {}, baked = {};
-    bool ok = importer_spend(importer, BUDGET_BAKED_TEXELS, count, error) &&
-              image_to_float(source, false, &values, error) &&
-              image_create(&baked, source->width, source->height, PIXEL_RGBA8, error);
-    for (size_t i = 0; ok && i < count; i++) {
-        f32 roughness = 1 - factor * ((const f32 *)values.pixels)[4 * i + glossiness.channel];
-        ((u32 *)baked.pixels)[i] = packUnorm4x8(vec4(vec3(roughness), 1));
+bool importer_warn_of_images(Importer *importer, Error *error) {
+    Scene *scene = importer->scene;
+    bool *as_color;
+    if (!ALLOCATE(as_color, scene->images.count, error)) return false;
+    for (size_t i = 0; i < scene->materials.count * SLOT_COUNT; i++) {
+        const TextureBinding *binding = &scene->materials.at[i / SLOT_COUNT].textures[i % SLOT_COUNT];
+        if (binding->image != NONE && binding_use(binding, i % SLOT_COUNT) == TEXTURE_SRGB)
+            as_color[binding->image] = true;
     }
+    for (size_t i = 0; i < scene->images.count; i++)
+        scene_image_warn(&scene->images.at[i], as_color[i], &scene->warnings);
+    free(as_color);
+    return true;
+}
+
+static bool bake_tile(Importer *importer, const Image *source, u32 channel, f32 factor, Image *baked, Error *error) {
+    bool coarse = source->format == PIXEL_RGBA8 || image_is_compressed(source);
+    Image values = {};
+    bool ok = importer_spend(importer, BUDGET_BAKED_TEXELS, image_pixel_count(source), error) &&
+              image_to_float(source, false, &values, error) &&
+              image_create(baked, source->width, source->height, coarse ? PIXEL_RGBA8 : PIXEL_RGBA16, error);
+    for (size_t i = 0; ok && i < image_pixel_count(source); i++)
+        image_set_pixel(baked, i, vec4(vec3(1 - factor * image_pixel(&values, i)[channel]), 1));
     image_free(&values);
-    return ok && scene_add_image(importer->scene, name, &baked, error) &&
-           names_set(&importer->images, name, u32(importer->scene->images.count - 1), error);
+    return ok;
+}
+
+static bool bake_roughness(Importer *importer, TextureBinding glossiness, f32 factor, const char *name, Error *error) {
+    Scene *scene = importer->scene;
+    if (!scene_add_image(scene, name, &(Image){}, error)) return false;
+    const SceneImage *source = &scene->images.at[glossiness.image];
+    SceneImage *baked = &scene->images.at[scene->images.count - 1];
+    baked->tile = source->tile;
+    bool ok = bake_tile(importer, &source->image, glossiness.channel, factor, &baked->image, error);
+    for (size_t i = 0; ok && i < source->other_tiles.count; i++) {
+        const ImageTile *tile = &source->other_tiles.at[i];
+        ok = ARRAY_PUSH(&baked->other_tiles, error, (ImageTile){.number = tile->number}) &&
+             bake_tile(importer, &tile->image, glossiness.channel, factor, &baked->other_tiles.at[i].image, error);
+    }
+    return ok && names_set(&importer->images, name, u32(scene->images.count - 1), error);
 }
 
 bool importer_use_glossiness(Importer *importer, TextureBinding glossiness, f32 factor, SceneMaterial *material,

@@ -22,7 +22,8 @@ Scene *import_scene(const char *path, ImportOptions options, Error *error) {
         .scene = scene_create(error), .path = path, .options = options, .lock = PTHREAD_MUTEX_INITIALIZER};
     importer.folder = importer.scene ? path_folder(path, error) : NULL;
     bool ok = importer.folder && importer_progress(&importer, 0, error) && read_by_suffix(&importer, error) &&
-              importer_face_flat_scene(&importer, error) && importer_progress(&importer, 1, error);
+              importer_face_flat_scene(&importer, error) && importer_warn_of_images(&importer, error) &&
+              importer_warn_of_enclosure(&importer, error) && importer_progress(&importer, 1, error);
     if (ok && !importer.scene->instances.count) importer_warn(&importer, "%s: The scene has no triangles.", path);
     if (!ok && !strstr(error->message, path)) error_prefix(error, "%s", path);
     importer_free(&importer);

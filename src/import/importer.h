@@ -76,4 +76,10 @@ bool importer_check_mesh(Importer *importer, Mesh *mesh, const char *place, Erro
 bool importer_face_flat_scene(Importer *importer, Error *error);
 bool importer_replace_buried_camera(Importer *importer, Error *error);
 
+/* These two look at the finished scene. */
+/* Says what was ignored in the images' files. */
+bool importer_warn_of_images(Importer *importer, Error *error);
+/* Says so if the scene's own geometry keeps all light from its first camera. */
+bool importer_warn_of_enclosure(Importer *importer, Error *error);
+
 #endif

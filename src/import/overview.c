@@ -1,8 +1,9 @@
 /* A first camera for scenes whose default view would show nothing. */
 #include "import/importer.h"
+#include "import/triangle_ray.h"
 #include "scene/rig.h"
 
-/* Whether the first triangle that a ray meets has its back to it (Möller and Trumbore 1997). */
+/* Whether the first triangle that a ray meets has its back to it. */
 static bool meets_a_back(const Scene *scene, vec3 world_origin, vec3 world_direction) {
     f32 nearest = INFINITY;
     bool back = false;
@@ -12,15 +13,11 @@ static bool meets_a_back(const Scene *scene, vec3 world_origin, vec3 world_direc
         if (!transform_invert(scene->instances.at[i].to_world, &to_mesh)) continue;
         vec3 origin = transform_point(to_mesh, world_origin), direction = transform_vector(to_mesh, world_direction);
         for (u32 t = 0; t < mesh->triangle_count; t++) {
-            vec3 corner = vec3_load(mesh->positions[mesh->triangles[t][0]]);
-            vec3 first = vec3_load(mesh->positions[mesh->triangles[t][1]]) - corner;
-            vec3 second = vec3_load(mesh->positions[mesh->triangles[t][2]]) - corner;
-            vec3 front = cross(first, second), swept = cross(origin - corner, direction);
-            vec3 hit =
-                vec3(-dot(swept, second), dot(swept, first), dot(corner - origin, front)) / dot(direction, front);
-            if (!(hit.x >= 0 && hit.y >= 0 && hit.x + hit.y <= 1 && hit.z > 0 && hit.z < nearest)) continue;
-            nearest = hit.z;
-            back = dot(direction, front) > 0;
+            Triangle triangle = mesh_triangle(mesh, t);
+            f32 distance = triangle_distance(triangle, origin, direction);
+            if (distance >= nearest) continue;
+            nearest = distance;
+            back = dot(direction, cross(triangle.first, triangle.second)) > 0;
         }
     }
     return back;

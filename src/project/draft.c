@@ -42,6 +42,7 @@ f32 document_aspect(const Document *document) {
     OutputSettings output = document->settings.output;
     const Scene *scene = document->stage->scene;
     if (output.width && output.height) return f32(output.width) / f32(output.height);
+    if (scene->film_aspect > 0) return scene->film_aspect;
     return scene->film_width && scene->film_height ? f32(scene->film_width) / f32(scene->film_height) : 16.0f / 9;
 }
 
@@ -142,6 +143,7 @@ Picture *draft_load_picture(Draft *draft, const char *reference, bool is_environ
     char *path = draft_locate(draft, reference, error);
     Picture *picture = path ? cached_picture(draft, path, is_environment, error) : NULL;
     free(path);
+    if (picture) scene_image_warn(&picture->file, is_environment, &draft->warnings);
     if (!picture || !picture->file.failure) return picture_retain(picture);
     if (!draft->lenient) {
         error_set(error, picture->stamp ? ERROR_FORMAT : ERROR_FILE, "%s", picture->file.failure);

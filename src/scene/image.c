@@ -20,6 +20,16 @@ void scene_image_free(SceneImage *image) {
     warnings_free(&image->notes.omissions);
 }
 
+void scene_image_warn(const SceneImage *image, bool as_color, Warnings *warnings) {
+    const ImageNotes *notes = &image->notes;
+    if (!image->image.pixels) return;
+    for (size_t i = 0; i < notes->omissions.count; i++)
+        warnings_add(warnings, "%s: %s", image->path, notes->omissions.at[i]);
+    if (as_color && *notes->color_tag)
+        warnings_add(warnings, "%s: Its %s is ignored, and its colours are read as sRGB.", image->path,
+                     notes->color_tag);
+}
+
 static const char udim_token[] = "<udim>", uv_tile_token[] = "<uvtile>";
 
 static const char *find_token(const char *name) {

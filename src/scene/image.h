@@ -26,6 +26,8 @@ typedef struct {
 } SceneImage;
 
 void scene_image_free(SceneImage *image);
+/* Adds what was ignored in its file. `as_color` says whether a slot reads its code values as sRGB. */
+void scene_image_warn(const SceneImage *image, bool as_color, Warnings *warnings);
 static inline size_t scene_image_tile_count(const SceneImage *image) { return 1 + image->other_tiles.count; }
 /* The result borrows its pixels. */
 static inline ImageTile scene_image_tile(const SceneImage *image, size_t index) {

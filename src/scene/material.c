@@ -26,3 +26,13 @@ SceneMaterial material_default(void) {
         .textures = {TEXTURE_SLOTS(BINDING)},
     };
 }
+
+TextureUse slot_use(u32 slot) {
+#define USE(index, constant, key, label, use, channel) use,
+    static const TextureUse uses[] = {TEXTURE_SLOTS(USE)};
+    return uses[slot];
+}
+
+TextureUse binding_use(const TextureBinding *binding, u32 slot) {
+    return slot_use(slot) == TEXTURE_SRGB && binding->linear ? TEXTURE_LINEAR : slot_use(slot);
+}

@@ -2,6 +2,7 @@
 #ifndef SCENE_MATERIAL_H
 #define SCENE_MATERIAL_H
 
+#include "image/image.h"
 #include "kernel/material/slots.h"
 
 typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } TextureWrap;
@@ -75,5 +76,8 @@ typedef struct {
 
 /* glTF's default material, but not metallic, with no name and with each slot set to read glTF's channel. */
 SceneMaterial material_default(void);
+/* How a slot reads its image by default, and with this binding. */
+TextureUse slot_use(u32 slot);
+TextureUse binding_use(const TextureBinding *binding, u32 slot);
 
 #endif

@@ -23,6 +23,8 @@ void mesh_reverse_winding(Mesh *mesh);
 /* Appends a copy of each listed vertex. */
 bool mesh_repeat_vertices(Mesh *mesh, const u32 *vertices, u32 count, Error *error);
 
+/* The UV set that the material's tangent frame follows, or NONE if it needs none. */
+u32 tangent_uv_set(const SceneMaterial *material);
 /* Gives tangents that agree with MikkTSpace to the vertices that lack them, in each part whose material (an index
  * into `materials`) has a normal map or anisotropy. Vertices on the seam of a mirrored texture are doubled, and
  * `origins`, unless it is NULL, receives the vertex that each new one copies. */

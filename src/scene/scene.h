@@ -96,6 +96,7 @@ typedef struct {
 
     /* What the file asks for; 0 where it does not say. */
     u32 film_width, film_height, max_bounces;
+    f32 film_aspect;       /* width over height, from a file that gives no size */
     bool has_own_lighting; /* a pbrt scene, or one with punctual lights: no default sun and sky */
     bool single_scattering; /* a pbrt scene: no energy compensation */
 

@@ -23,8 +23,7 @@ typedef struct {
 
 enum { UNKNOWN = 2 };
 
-/* The UV set that the material's tangent frame follows, or NONE if it needs none. */
-static u32 tangent_uv_set(const SceneMaterial *material) {
+u32 tangent_uv_set(const SceneMaterial *material) {
     const u32 slots[] = {SLOT_NORMAL, SLOT_CLEARCOAT_NORMAL, SLOT_ANISOTROPY};
     for (size_t i = 0; i < COUNT_OF(slots); i++)
         if (material->textures[slots[i]].image != NONE) return material->textures[slots[i]].uv_set;
@@ -132,7 +131,9 @@ static bool make_tangents(Tangents *work, const SceneMaterial *materials, Error 
 bool mesh_make_tangents(Mesh *mesh, const SceneMaterial *materials, Indices *origins, Error *error) {
     bool wanted = false;
     for (size_t i = 0; i < mesh->parts.count; i++) wanted = wanted || part_uvs(mesh, mesh->parts.at[i], materials);
-    if (!wanted || !mesh->normals) return true;
+    /* The renderer takes a flat mesh's tangents from its first UV set, which will not do if there is a second. */
+    if (!wanted || (!mesh->normals && !mesh->uvs[1])) return true;
+    if (!mesh->normals && !ALLOCATE(mesh->normals, mesh->vertex_count, error)) return false;
     Tangents work = {.mesh = mesh, .table_size = 2 * (size_t)mesh->vertex_count + 1};
     bool ok = (mesh->tangents || ALLOCATE(mesh->tangents, mesh->vertex_count, error)) &&
               ALLOCATE(work.vertices, mesh->vertex_count, error) && ALLOCATE(work.table, work.table_size, error) &&

@@ -39,6 +39,9 @@ void editor_output_size(const Editor *editor, const Document *document, u32 *wid
     const Scene *scene = document->stage->scene;
     bool on_gpu = editor->device_info.kind == DEVICE_VULKAN && !editor->device_info.software;
     uvec2 size = on_gpu ? uvec2(1920, 1080) : uvec2(960, 540);
+    if (scene->film_aspect > 0) /* the largest picture of that shape within the usual one */
+        size = uvec2(min(size.x, u32(f32(size.y) * scene->film_aspect + 0.5f)),
+                     min(size.y, u32(f32(size.x) / scene->film_aspect + 0.5f)));
     if (scene->film_width && scene->film_height) size = uvec2(scene->film_width, scene->film_height);
     if (editor->window_width && editor->window_height) size = uvec2(editor->window_width, editor->window_height);
     OutputSettings output = document->settings.output;

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "base/file.h"
+#include "base/locate.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 
@@ -14,6 +14,23 @@ static void references_survive_backslashes_and_letter_case(void **) {
     char *found = path_locate(scratch_path("model"), "textures\\wood é.png", &error);
     assert_string_equal(found, real);
     free(found);
+    found = path_locate(scratch_path("model"), "TEXTURES/WOOD E\u0301.png", &error); /* as macOS spells an accent */
+    assert_string_equal(found, real);
+    free(found);
+}
+
+static void a_cache_reads_each_folder_once(void **) {
+    Error error;
+    FolderCache cache = {};
+    const char *folder = scratch_path("cached"), *early = scratch_file("cached/Early.png", "x");
+    char *first = path_locate_cached(&cache, folder, "EARLY.PNG", &error);
+    scratch_file("cached/Late.png", "x");
+    char *second = path_locate_cached(&cache, folder, "../CACHED/LATE.PNG", &error);
+    assert_string_equal(first, early);
+    assert_string_equal(path_name(second), "LATE.PNG");
+    free(first);
+    free(second);
+    folder_cache_free(&cache);
 }
 
 static void pipes_and_oversized_files_are_refused(void **) {
@@ -74,6 +91,7 @@ static void a_failed_push_keeps_the_array(void **) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(references_survive_backslashes_and_letter_case),
+        cmocka_unit_test(a_cache_reads_each_folder_once),
         cmocka_unit_test(pipes_and_oversized_files_are_refused),
         cmocka_unit_test(links_and_dots_do_not_leave_the_roots),
         cmocka_unit_test(nested_loops_run_each_index_once),

@@ -33,6 +33,10 @@ bool has_warning(const Scene *scene, const char *words) {
     return false;
 }
 
+void assert_warning(const Scene *scene, const char *words) {
+    if (!has_warning(scene, words)) fail_msg("No warning holds %s.", words);
+}
+
 vec3 triangle_front(const Mesh *mesh, u32 triangle) {
     const u32 *corners = mesh->triangles[triangle];
     vec3 first = vec3_load(mesh->positions[corners[0]]);

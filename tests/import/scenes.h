@@ -15,6 +15,7 @@ const char *sample_file(const char *name, const char *text);
 /* Fails the test unless it can be imported. */
 Scene *must_import(const char *path);
 bool has_warning(const Scene *scene, const char *words);
+void assert_warning(const Scene *scene, const char *words);
 /* The unit vector to the front of a triangle. */
 vec3 triangle_front(const Mesh *mesh, u32 triangle);
 size_t count_triangles(const Scene *scene);

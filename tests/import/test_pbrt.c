@@ -1,7 +1,8 @@
-#include "scenes.h"
+#include "rendering.h"
 
 #include <stdio.h>
 
+#define PBRT TEST_DATA "/pbrt/"
 #define TRIANGLE "Shape 'trianglemesh' 'point3 P' [0 0 0 1 0 0 0 1 0] "
 
 static Scene *import_world(const char *world) {
@@ -131,6 +132,81 @@ static void textures_are_folded_or_baked(void **) {
     scene_free(scene);
 }
 
+static void an_area_light_of_alpha_0_is_only_invisible(void **) {
+    Scene *plain = must_import(PBRT "alpha0.pbrt"), *hidden = must_import(PBRT "alpha1.pbrt");
+    const SceneMaterial *light = material_of(hidden, 1);
+    assert_true(light->invisible && light->alpha_mode == ALPHA_OPAQUE && light->emissive[0] == 10);
+    assert_false(material_of(plain, 1)->invisible || material_of(hidden, 0)->invisible);
+    scene_free(plain);
+    scene_free(hidden);
+}
+
+static void the_film_and_the_shutter_scale_the_picture(void **) {
+    assert_near(shot_mean((Shot){.path = PBRT "iso.pbrt"}).x, 4, 1e-3);
+    const char *path = sample_file("shutter.pbrt", "Camera 'perspective' 'float shutteropen' 0.25 'float shutterclose' "
+                                                   "0.75 WorldBegin LightSource 'infinite'");
+    assert_near(shot_mean((Shot){.path = path}).x, 0.5, 1e-3);
+}
+
+static void each_triangle_and_patch_has_the_whole_power(void **) {
+    assert_near(shot_mean((Shot){.path = PBRT "power.pbrt"}).x, 2, 1e-3);
+    Scene *scene = import_world(
+        "AreaLightSource 'diffuse' 'float power' 3.141593 "
+        "Shape 'trianglemesh' 'point3 P' [0 0 0 1 0 0 0 4 0 0 -1 0] 'integer indices' [0 1 2 0 3 1] "
+        "Shape 'bilinearmesh' 'point3 P' [0 0 0 2 0 0 0 2 0 2 2 0] "
+        "AreaLightSource 'diffuse' 'float power' 3.141593 'string filename' '" PBRT "../images/crop.exr' " TRIANGLE);
+    const Mesh *mesh = &scene->meshes.at[0];
+    assert_int_equal(mesh->parts.count, 2);
+    for (size_t i = 0; i < 2; i++) {
+        bool large = mesh->triangles[mesh->parts.at[i].first_triangle][2] == 2;
+        assert_near(scene->materials.at[mesh->parts.at[i].material].emissive[0], large ? 0.5 : 2, 1e-5);
+    }
+    assert_near(material_of(scene, 1)->emissive[0], 0.25, 1e-5);
+    assert_near(material_of(scene, 2)->emissive[0], 4, 1e-3); /* half of its image is black */
+    scene_free(scene);
+}
+
+static void a_textured_mesh_without_uvs_gets_pbrts(void **) {
+    Scene *scene = must_import(PBRT "nouv.pbrt"), *plain = import_world(TRIANGLE);
+    const Mesh *mesh = &scene->meshes.at[0];
+    const vec2 expected[] = {{0, 0}, {1, 0}, {1, 1}};
+    for (size_t i = 0; i < 6; i++) {
+        const f32 *uv = mesh->uvs[0][mesh->triangles[i / 3][i % 3]];
+        assert_near(length(vec2(uv[0], 1 - uv[1]) - expected[i % 3]), 0, 0);
+    }
+    assert_null(plain->meshes.at[0].uvs[0]);
+    assert_near(shot_mean((Shot){.path = PBRT "nouv.pbrt", .samples = 4, .view = "base_color"}).x, 0.5, 0.06);
+    scene_free(scene);
+    scene_free(plain);
+}
+
+static void colours_and_scales_keep_their_values(void **) {
+    Scene *scene =
+        import_world("Texture 'grey' 'spectrum' 'imagemap' 'string filename' '" PBRT "../images/acescg.exr' "
+                     "'float scale' 1.5 Material 'diffuse' 'texture reflectance' 'grey' " TRIANGLE
+                     "Texture 'map' 'spectrum' 'imagemap' 'string filename' 'colour.png' "
+                     "Material 'diffuse' 'texture reflectance' 'map' " TRIANGLE "'float alpha' 0.5 "
+                     "ColorSpace 'rec2020' Material 'diffuse' 'rgb reflectance' [.6274 .0691 .0164] " TRIANGLE);
+    assert_near(baked_color(scene, 0, 0.5f, 0.5f).x * material_of(scene, 0)->base_color[0], 1.5 * 0.55, 0.01);
+    assert_true(image_is_opaque(&scene->images.at[material_of(scene, 1)->textures[SLOT_BASE_COLOR].image].image));
+    assert_vector(vec3_load(material_of(scene, 2)->base_color), 1, 0, 0, 1e-3); /* by ITU-R BT.2087 */
+    scene_free(scene);
+}
+
+static void what_is_passed_over_is_named(void **) {
+    Scene *scene = must_import(sample_file(
+        "passed.pbrt", "Option 'bool disablepixeljitter' true Film 'gbuffer' 'float whitebalance' 5000 "
+                       "Camera 'perspective' 'float screenwindow' [-1 1 -1 1] Integrator 'path' 'integer maxdepth' 0 "
+                       "WorldBegin Attribute 'shape' 'float edgelength' 1 'float radius' 2 Shape 'disk' "
+                       "ActiveTransform StartTime "
+                       "Texture 't' 'float' 'imagemap' 'string filename' 'colour.png' 'string encoding' 'log'"));
+    const char *const names[] = {"disablepixeljitter", "gbuffer",    "whitebalance", "screenwindow",
+                                 "maxdepth",           "edgelength", "Motion blur",  "\"log\""};
+    for (size_t i = 0; i < COUNT_OF(names); i++) assert_warning(scene, names[i]);
+    assert_false(has_warning(scene, "radius"));
+    scene_free(scene);
+}
+
 static void marks_and_line_ends_change_nothing(void **) {
     Scene *scene = must_import(
         sample_file("Saved é.PBRT", "\xef\xbb\xbf# old\rWorldBegin\r\n\tShape 'disk'#\r\n'float radius'[+.5]"));
@@ -148,6 +224,12 @@ int main(void) {
         cmocka_unit_test(lights_have_their_power_and_colour),
         cmocka_unit_test(an_equal_area_sky_keeps_its_directions),
         cmocka_unit_test(textures_are_folded_or_baked),
+        cmocka_unit_test(an_area_light_of_alpha_0_is_only_invisible),
+        cmocka_unit_test(the_film_and_the_shutter_scale_the_picture),
+        cmocka_unit_test(each_triangle_and_patch_has_the_whole_power),
+        cmocka_unit_test(a_textured_mesh_without_uvs_gets_pbrts),
+        cmocka_unit_test(colours_and_scales_keep_their_values),
+        cmocka_unit_test(what_is_passed_over_is_named),
         cmocka_unit_test(marks_and_line_ends_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,13 +41,13 @@ static void write_tile(const char *name, u32 side, u32 color) {
     image_free(&image);
 }
 
-/* A square over tiles 1001, 1002, 1011 and 1012. */
-static const char *tiled_square(const char *map) {
-    char text[100];
-    snprintf(text, sizeof text, "newmtl m\nmap_Kd %s\n", map);
-    scratch_file("tiles.mtl", text);
-    return scratch_file("tiles.obj", "mtllib tiles.mtl\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
-                                     "vt 0 0\nvt 2 0\nvt 2 2\nvt 0 2\nusemtl m\nf 1/1 2/2 3/3 4/4\n");
+/* A square whose material has one map. Its u and v run from 0 to 2: over tiles 1001, 1002, 1011 and 1012. */
+static const char *mapped_square(const char *statement, const char *map) {
+    char text[1024];
+    snprintf(text, sizeof text, "newmtl m\n%s %s\n", statement, map);
+    scratch_file("square.mtl", text);
+    return scratch_file("square.obj", "mtllib square.mtl\nv -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
+                                      "vt 0 0\nvt 2 0\nvt 2 2\nvt 0 2\nusemtl m\nf 1/1 2/2 3/3 4/4\n");
 }
 
 static void udim_tiles_lie_side_by_side(void **) {
@@ -64,7 +64,7 @@ static void udim_tiles_lie_side_by_side(void **) {
         write_tile(names[i][2], 64, 0xff00ff00);
         write_tile(names[i][3], 1, 0xffff0000);
         write_tile("skin.1011.png.jpg", 1, 0xffffffff);
-        shot.path = tiled_square(names[i][0]);
+        shot.path = mapped_square("map_Kd", names[i][0]);
         shot.on_vulkan = i;
         picture = render_shot(shot);
         assert_vector(cell_mean(&picture, 2, 0), 0, 0, 0, 1e-3);
@@ -73,9 +73,37 @@ static void udim_tiles_lie_side_by_side(void **) {
         assert_vector(cell_mean(&picture, 2, 3), 0, 1, 0, 1e-3);
         image_free(&picture);
     }
-    Scene *scene = must_import(tiled_square("absent.<UDIM>.png"));
+    Scene *scene = must_import(mapped_square("map_Kd", "absent.<UDIM>.png"));
     assert_true(has_warning(scene, "no tile of that name"));
     scene_free(scene);
+}
+
+static void tiff_and_acescg_textures_show_their_colours(void **) {
+    Image picture = render_shot((Shot){.path = IMAGES "tiff.obj", .view = "base_color", .distance = SQUARE_DISTANCE});
+    assert_near(length(color_at(&picture, 8, 8) - RED), 0, 0.002);
+    image_free(&picture);
+    assert_vector(shot_mean((Shot){.path = IMAGES "aces.obj", .view = "base_color", .distance = 1}), 0.55f, 0.17f,
+                  0.08f, 0.01);
+}
+
+static void only_colours_have_a_colour_space(void **) {
+    Shot shot = {.path = mapped_square("map_Pm", IMAGES "acescg.exr"), .view = "metallic", .distance = 1};
+    assert_near(shot_mean(shot).x, 0.4, 1e-3);
+    for (int color = 0; color < 2; color++) {
+        Scene *scene = must_import(mapped_square(color ? "map_Kd" : "map_Pm", IMAGES "variants/gamma1.png"));
+        assert_int_equal(has_warning(scene, "gamma1.png: Its gAMA chunk"), color);
+        scene_free(scene);
+    }
+}
+
+static void an_environment_is_black_outside_its_data_window(void **) {
+    for (int up = 0; up < 2; up++) {
+        Shot shot = {.path = IMAGES "aces.obj",
+                     .distance = 50,
+                     .environment = IMAGES "crop.exr",
+                     .settings = {{"camera.pitch", up ? "1" : "-1"}}};
+        assert_near(shot_mean(shot).x, up, 1e-3);
+    }
 }
 
 static f32 contrast_of_stripes(Shot shot) {
@@ -102,6 +130,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_16_bit_normal_map_has_no_steps),
         cmocka_unit_test(a_16_bit_bump_map_is_as_smooth_as_one_of_floats),
+        cmocka_unit_test(tiff_and_acescg_textures_show_their_colours),
+        cmocka_unit_test(only_colours_have_a_colour_space),
+        cmocka_unit_test(an_environment_is_black_outside_its_data_window),
         cmocka_unit_test(udim_tiles_lie_side_by_side),
         cmocka_unit_test(a_texture_shrinks_only_on_request_and_with_a_warning),
     };

@@ -1,5 +1,5 @@
 /* Windows and OS/2 bitmaps: 1 to 32 bits a pixel, with palettes, bit fields and run-length coding. */
-#include "image/codec.h"
+#include "image/formats/metadata.h"
 
 #include <stdlib.h>
 
@@ -61,7 +61,8 @@ static bool read_header(const uint8_t *data, size_t size, Header *header, Error 
 }
 
 static uint32_t *row_of(const Header *header, const Image *image, size_t y) {
-    return (uint32_t *)image->pixels + (header->top_down ? y : header->height - 1 - y) * header->width;
+    size_t row = header->top_down ? y : header->height - 1 - y;
+    return (uint32_t *)((uint8_t *)image->pixels + row * header->width * pixel_format_bytes(image->format));
 }
 
 static uint32_t palette_color(const Header *header, const uint8_t *indices, size_t x) {
@@ -97,13 +98,22 @@ static bool read_runs(const Header *header, const uint8_t *at, const uint8_t *en
     return true;
 }
 
-bool decode_bmp(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
+static void note_embedded_profile(const uint8_t *data, size_t size, ImageNotes *notes) {
+    enum { V5_HEADER = 124, SPACE_AT = 56, PROFILE_AT = 112, PROFILE_SIZE_AT = 116 };
+    const uint8_t *header = data + FILE_HEADER;
+    if (read_u32(header) < V5_HEADER || memcmp(header + SPACE_AT, "DEBM", 4) != 0) return;
+    size_t start = read_u32(header + PROFILE_AT), length = read_u32(header + PROFILE_SIZE_AT);
+    if (FILE_HEADER + start + length <= size) note_profile(header + start, length, notes);
+}
+
+bool decode_bmp(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error) {
     Header header = {};
     if (!read_header(data, size, &header, error)) return false;
     bool coded = header.compression == RUNS_8 || header.compression == RUNS_4;
     size_t row_bits = (size_t)header.width * header.bits, stride = (row_bits + 31) / 32 * 4;
     if (!coded && stride * (header.height - 1) + (row_bits + 7) / 8 > size - header.start) return FAIL_CUT_SHORT(error);
-    if (!image_create(image, header.width, header.height, PIXEL_RGBA8, error)) return false;
+    if (!image_create(image, header.width, header.height, packed_format(header.layout), error)) return false;
+    note_embedded_profile(data, size, notes);
     if (coded) return read_runs(&header, data + header.start, data + size, image, error);
     for (size_t y = 0; y < header.height; y++) {
         const uint8_t *source = data + header.start + y * stride;

@@ -10,12 +10,17 @@ enum {
     FLAGS_AT = 80,
     FOUR_CC_AT = 84,
     BITS_AT = 88,
-    MASKS_AT = 92
+    MASKS_AT = 92,
+    CAPS_AT = 112,
+    LAYERS_AT = 140,
+    ALPHA_MODE_AT = 144
 };
-enum { HAS_ALPHA = 0x1, ALPHA_ONLY = 0x2, HAS_FOUR_CC = 0x4, LUMINANCE = 0x20000 };
+enum { HAS_ALPHA = 0x1, ALPHA_ONLY = 0x2, HAS_FOUR_CC = 0x4, YUV = 0x200, LUMINANCE = 0x20000, SIGNED = 0x80000 };
 
 static bool read_masks(const uint8_t *data, StoredFormat *stored, Error *error) {
     uint32_t flags = read_u32(data + FLAGS_AT), bits = read_u32(data + BITS_AT), *masks = stored->layout.masks;
+    if (flags & (YUV | SIGNED))
+        return FAIL(error, ERROR_UNSUPPORTED, "DDS pixels in YUV or with signs are not supported.");
     if (bits == 0 || bits > 32 || bits % 8)
         return FAIL(error, ERROR_UNSUPPORTED, "DDS pixels of %u bits are not supported.", bits);
     stored->layout.bytes = bits / 8;
@@ -43,7 +48,17 @@ static bool read_format(const uint8_t *data, size_t size, StoredFormat *stored, 
     return true;
 }
 
-bool decode_dds(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
+static void note_omissions(const uint8_t *data, bool dx10, ImageNotes *notes) {
+    enum { CUBE_MAP = 0x200, ALPHA_MODE_MASK = 7, PREMULTIPLIED = 2 };
+    if (read_u32(data + DEPTH_AT) > 1 || (read_u32(data + CAPS_AT) & CUBE_MAP) ||
+        (dx10 && read_u32(data + LAYERS_AT) > 1))
+        warnings_add(&notes->omissions, "Only the first picture of its cube map, array or volume is read.");
+    if (dx10 ? (read_u32(data + ALPHA_MODE_AT) & ALPHA_MODE_MASK) == PREMULTIPLIED
+             : !memcmp(data + FOUR_CC_AT, "DXT2", 4) || !memcmp(data + FOUR_CC_AT, "DXT4", 4))
+        warnings_add(&notes->omissions, "Its premultiplied alpha is read as straight alpha.");
+}
+
+bool decode_dds(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error) {
     if (size < HEADER_SIZE) return FAIL_CUT_SHORT(error);
     StoredFormat stored = {};
     size_t start;
@@ -52,6 +67,7 @@ bool decode_dds(const uint8_t *data, size_t size, Image *image, ImageNotes *, Er
     if (!read_format(data, size, &stored, &start, error) ||
         !stored_plan(&stored, read_u32(data + WIDTH_AT), read_u32(data + HEIGHT_AT), level_count, &plan, error))
         return false;
+    note_omissions(data, start == DX10_HEADER_SIZE, notes);
     size_t end = start;
     for (uint32_t level = 0; level < plan.level_count; level++) end += stored_level_bytes(&stored, &plan, level);
     if (end > size) return FAIL_CUT_SHORT(error);

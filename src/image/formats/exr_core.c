@@ -38,13 +38,19 @@ static float *find_component(const char *channel, const ExrLayer *layer) {
     return letter ? (float *)layer->image.pixels + (letter - layer->channels) : NULL;
 }
 
-void core_bind_channels(exr_coding_channel_info_t *channels, int count, const ExrLayer *layers, size_t layer_count,
-                        size_t x, size_t y) {
+void core_reset_channels(exr_coding_channel_info_t *channels, int count) {
     for (exr_coding_channel_info_t *channel = channels; channel < channels + count; channel++) {
         channel->decode_to_ptr = NULL;
         channel->user_data_type = EXR_PIXEL_FLOAT;
         channel->user_bytes_per_element = sizeof(float);
         channel->user_pixel_stride = 4 * sizeof(float);
+    }
+}
+
+void core_bind_channels(exr_coding_channel_info_t *channels, int count, const ExrLayer *layers, size_t layer_count,
+                        size_t x, size_t y) {
+    core_reset_channels(channels, count);
+    for (exr_coding_channel_info_t *channel = channels; channel < channels + count; channel++) {
         for (const ExrLayer *layer = layers; layer < layers + layer_count; layer++) {
             float *first = find_component(channel->channel_name, layer);
             if (!first) continue;

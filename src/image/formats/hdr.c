@@ -1,36 +1,66 @@
 /* Radiance pictures (Ward 1991): three 8-bit mantissas that share an exponent, with runs in each channel of a row. */
 #include "base/memory.h"
+#include "image/formats/metadata.h"
 #include "image/formats/text_header.h"
-#include "math/lang.h"
-
-#include <stdio.h>
 
 enum { EXPONENT_BIAS = 128 + 8, SHORTEST_CODED_ROW = 8 };
 
 typedef struct {
     const uint8_t *at, *end;
-    uint32_t width, height;
-    bool bottom_up, right_to_left;
+    uint32_t width, height; /* as stored */
+    Orientation orientation;
+    Primaries primaries;
+    bool is_xyz;
 } Reader;
 
-static bool read_header(Reader *reader, Error *error) {
+/* Whether the line starts with `name`, and `count` numbers follow. `end` lies past the line's break. */
+static bool read_variable(const uint8_t *line, const uint8_t *end, const char *name, size_t count, f32 *numbers) {
+    if ((size_t)(end - line) < strlen(name) || memcmp(line, name, strlen(name)) != 0) return false;
+    line += strlen(name);
+    char word[WORD_LIMIT];
+    for (size_t i = 0; i < count; i++)
+        if (!read_word(&line, end, word) || !parse_float(word, &numbers[i])) return false;
+    return true;
+}
+
+/* Other programs take the pixels as they are stored, whatever they were scaled by, and so do we. */
+static void read_line(Reader *reader, const uint8_t *line, const uint8_t *end, ImageNotes *notes) {
+    static const struct {
+        const char *name;
+        size_t count;
+    } factors[] = {{"EXPOSURE=", 1}, {"GAMMA=", 1}, {"PIXASPECT=", 1}, {"COLORCORR=", 3}};
+    f32 n[8];
+    reader->is_xyz |= read_variable(line, end, "FORMAT=32-bit_rle_xyze", 0, n);
+    if (read_variable(line, end, "PRIMARIES=", 8, n) && n[7] > 0) /* Photoshop writes zeros */
+        reader->primaries = (Primaries){{n[0], n[1]}, {n[2], n[3]}, {n[4], n[5]}, {n[6], n[7]}};
+    for (size_t i = 0; i < COUNT_OF(factors); i++) {
+        if (!read_variable(line, end, factors[i].name, factors[i].count, n)) continue;
+        for (size_t c = 0; c < factors[i].count; c++)
+            if (n[c] != 1) warnings_add(&notes->omissions, "Its %s line is ignored.", factors[i].name);
+    }
+}
+
+static bool is_axis(const char *word, char axis) {
+    return (word[0] == '+' || word[0] == '-') && word[1] == axis && !word[2];
+}
+
+static bool read_header(Reader *reader, ImageNotes *notes, Error *error) {
     for (bool blank = false; !blank;) {
         const uint8_t *line = reader->at, *line_end = memchr(line, '\n', (size_t)(reader->end - line));
         if (!line_end) return FAIL_CUT_SHORT(error);
-        static const char xyz[] = "FORMAT=32-bit_rle_xyze";
-        if (memmem(line, (size_t)(line_end - line), xyz, sizeof xyz - 1))
-            return FAIL(error, ERROR_UNSUPPORTED, "Radiance pictures in XYZ are not supported.");
         blank = line_end == line || (line_end == line + 1 && *line == '\r');
         reader->at = line_end + 1;
+        read_line(reader, line, reader->at, notes);
     }
-    char rows[WORD_LIMIT], columns[WORD_LIMIT];
-    if (!read_word(&reader->at, reader->end, rows) || !read_size(&reader->at, reader->end, &reader->height) ||
-        !read_word(&reader->at, reader->end, columns) || !read_size(&reader->at, reader->end, &reader->width))
+    char slow[WORD_LIMIT], fast[WORD_LIMIT];
+    if (!read_word(&reader->at, reader->end, slow) || !read_size(&reader->at, reader->end, &reader->height) ||
+        !read_word(&reader->at, reader->end, fast) || !read_size(&reader->at, reader->end, &reader->width) ||
+        !((is_axis(slow, 'Y') && is_axis(fast, 'X')) || (is_axis(slow, 'X') && is_axis(fast, 'Y'))))
         return FAIL(error, ERROR_FORMAT, "The Radiance header does not give a size.");
-    reader->bottom_up = strcmp(rows, "+Y") == 0;
-    reader->right_to_left = strcmp(columns, "-X") == 0;
-    if ((!reader->bottom_up && strcmp(rows, "-Y") != 0) || (!reader->right_to_left && strcmp(columns, "+X") != 0))
-        return FAIL(error, ERROR_UNSUPPORTED, "Radiance pictures that are stored by columns are not supported.");
+    bool by_columns = is_axis(slow, 'X');
+    reader->orientation = (Orientation){.transposed = by_columns,
+                                        .right_to_left = *(by_columns ? slow : fast) == '-',
+                                        .bottom_up = *(by_columns ? fast : slow) == '+'};
     return check_image_size(reader->width, reader->height, error);
 }
 
@@ -73,22 +103,23 @@ static bool read_row(Reader *reader, uint8_t *row, Error *error) {
     return true;
 }
 
-bool decode_hdr(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
-    Reader reader = {.at = data, .end = data + size};
+bool decode_hdr(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error) {
+    Reader reader = {.at = data, .end = data + size, .primaries = REC709_PRIMARIES};
     Byte4 *row = NULL;
-    bool ok = read_header(&reader, error) && image_create(image, reader.width, reader.height, PIXEL_RGBA32F, error) &&
+    bool ok = read_header(&reader, notes, error) &&
+              image_create(image, reader.width, reader.height, PIXEL_RGBA32F, error) &&
               ALLOCATE(row, reader.width, error);
     float scales[256] = {};
     for (int exponent = 1; exponent < 256; exponent++) scales[exponent] = ldexpf(1.0f, exponent - EXPONENT_BIAS);
     for (size_t y = 0; ok && y < reader.height; y++) {
         ok = read_row(&reader, (uint8_t *)row, error) || FAIL_WITHIN(error, "row %zu", y);
-        vec4 *out = (vec4 *)image->pixels + (reader.bottom_up ? reader.height - 1 - y : y) * reader.width;
+        vec4 *out = (vec4 *)image->pixels + y * reader.width;
         for (size_t x = 0; ok && x < reader.width; x++)
-            out[reader.right_to_left ? reader.width - 1 - x : x] =
-                vec4(__builtin_convertvector(row[x], vec4).xyz * scales[row[x].w], 1.0f);
+            out[x] = vec4(__builtin_convertvector(row[x], vec4).xyz * scales[row[x].w], 1.0f);
     }
     free(row);
-    return ok;
+    if (ok) convert_primaries(image, reader.is_xyz ? XYZ_PRIMARIES : reader.primaries, notes);
+    return ok && reorient(image, reader.orientation, error);
 }
 
 /* Rounds to nearest, so that the file keeps the picture's mean. What is negative or not a number becomes 0. */

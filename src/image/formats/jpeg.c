@@ -1,6 +1,6 @@
 /* JPEG, through libjpeg-turbo. */
 #include "base/memory.h"
-#include "image/codec.h"
+#include "image/formats/metadata.h"
 
 #include <turbojpeg.h>
 
@@ -14,26 +14,56 @@ static bool check(tjhandle codec, int result, Error *error) {
     return FAIL(error, ERROR_FORMAT, "The JPEG data is damaged: %s.", cause);
 }
 
-/* Adobe's programs, which make nearly all CMYK files, store the inks inverted. */
-static void inks_to_rgba(Image *image) {
-    uint8_t *pixel = image->pixels;
-    for (size_t i = 0; i < image_pixel_count(image); i++, pixel += 4) {
-        for (int c = 0; c < 3; c++) pixel[c] = (uint8_t)((pixel[c] * pixel[3] + 127) / 255);
-        pixel[3] = 255;
+static void note_exif_segment(const uint8_t *data, size_t size, ImageNotes *notes) {
+    enum { MARKER = 0xff, APP1 = 0xe1, START_OF_SCAN = 0xda, HEAD_SIZE = 4 };
+    static const char signature[] = "Exif\0";
+    for (size_t at = 2; at + HEAD_SIZE <= size && data[at] == MARKER && data[at + 1] != START_OF_SCAN;) {
+        size_t start = at + HEAD_SIZE + sizeof signature, end = at + 2 + ((size_t)data[at + 2] << 8 | data[at + 3]);
+        if (data[at + 1] == APP1 && start <= end && end <= size &&
+            !memcmp(data + at + HEAD_SIZE, signature, sizeof signature))
+            note_exif(data + start, end - start, notes);
+        at = end;
     }
 }
 
-static bool decompress(tjhandle codec, const uint8_t *data, size_t size, Image *image, Error *error) {
+/* Samples of any precision fill the range of the image's format. Adobe's programs, which make nearly all CMYK files,
+ * store the inks inverted. */
+static void scale_samples(Image *image, int precision, bool inks) {
+    f32 gain = f32(image->format == PIXEL_RGBA16 ? UINT16_MAX : UINT8_MAX) / f32((1 << precision) - 1);
+    for (size_t i = 0; (inks || gain != 1) && i < image_pixel_count(image); i++) {
+        vec4 pixel = image_pixel(image, i) * gain;
+        image_set_pixel(image, i, inks ? 1.0f - pixel : pixel);
+    }
+}
+
+static bool decompress(tjhandle codec, const uint8_t *data, size_t size, Image *image, ImageNotes *notes,
+                       Error *error) {
+    enum { ONLY_THE_PROFILE = 4 };
     tj3Set(codec, TJPARAM_SCANLIMIT, SCAN_LIMIT);
+    tj3Set(codec, TJPARAM_SAVEMARKERS, ONLY_THE_PROFILE);
     if (!check(codec, tj3DecompressHeader(codec, data, size), error)) return false;
     int width = tj3Get(codec, TJPARAM_JPEGWIDTH), height = tj3Get(codec, TJPARAM_JPEGHEIGHT);
     if (width < 1 || height < 1) return FAIL(error, ERROR_FORMAT, "The JPEG data holds no picture.");
-    int space = tj3Get(codec, TJPARAM_COLORSPACE);
+    int space = tj3Get(codec, TJPARAM_COLORSPACE), precision = tj3Get(codec, TJPARAM_PRECISION);
     bool inks = space == TJCS_CMYK || space == TJCS_YCCK;
-    if (!image_create(image, (uint32_t)width, (uint32_t)height, PIXEL_RGBA8, error) ||
-        !check(codec, tj3Decompress8(codec, data, size, image->pixels, 0, inks ? TJPF_CMYK : TJPF_RGBA), error))
+    int layout = inks ? TJPF_CMYK : TJPF_RGBA;
+    if (!image_create(image, (uint32_t)width, (uint32_t)height, precision > 8 ? PIXEL_RGBA16 : PIXEL_RGBA8, error) ||
+        !check(codec,
+               precision <= 8    ? tj3Decompress8(codec, data, size, image->pixels, 0, layout)
+               : precision <= 12 ? tj3Decompress12(codec, data, size, image->pixels, 0, layout)
+                                 : tj3Decompress16(codec, data, size, image->pixels, 0, layout),
+               error))
         return false;
-    if (inks) inks_to_rgba(image);
+    scale_samples(image, precision, inks);
+    uint8_t *profile = NULL;
+    size_t profile_size = 0;
+    tj3GetICCProfile(codec, &profile, &profile_size);
+    if (inks)
+        inks_to_rgb(image, profile, profile_size, notes);
+    else
+        note_profile(profile, profile_size, notes);
+    tj3Free(profile);
+    note_exif_segment(data, size, notes);
     return true;
 }
 
@@ -43,9 +73,9 @@ static tjhandle start(int kind, Error *error) {
     return codec;
 }
 
-bool decode_jpeg(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
+bool decode_jpeg(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error) {
     tjhandle codec = start(TJINIT_DECOMPRESS, error);
-    bool ok = codec && decompress(codec, data, size, image, error);
+    bool ok = codec && decompress(codec, data, size, image, notes, error);
     tj3Destroy(codec);
     return ok;
 }

@@ -1,5 +1,6 @@
 /* KTX 2.0 textures in a Vulkan format, plain or supercompressed with Zstandard or zlib. */
 #include "base/memory.h"
+#include "image/formats/metadata.h"
 #include "image/formats/stored.h"
 
 #include <libdeflate.h>
@@ -13,7 +14,9 @@ enum {
     LAYERS_AT = 32,
     FACES_AT = 36,
     LEVELS_AT = 40,
-    SCHEME_AT = 44
+    SCHEME_AT = 44,
+    DESCRIPTOR_AT = 48,
+    KEYS_AT = 56
 };
 enum { LEVEL_INDEX_AT = 80, LEVEL_ENTRY_SIZE = 24 };
 enum { SCHEME_NONE, SCHEME_BASIS, SCHEME_ZSTANDARD, SCHEME_ZLIB };
@@ -43,7 +46,31 @@ static bool load_level(const uint8_t *data, size_t size, const StoredFormat *sto
     return ok;
 }
 
-bool decode_ktx2(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
+static void note_descriptor(const uint8_t *data, size_t size, const Image *image, ImageNotes *notes) {
+    enum { PRIMARIES_AT = 13, TRANSFER_AT, FLAGS_AT, REC709 = 1, SRGB = 2, PREMULTIPLIED = 1 };
+    size_t start = read_u32(data + DESCRIPTOR_AT);
+    if (!start || start + FLAGS_AT >= size) return;
+    const uint8_t *descriptor = data + start;
+    bool floats = image->format == PIXEL_RGBA32F || image->format == PIXEL_BC6H;
+    if (descriptor[PRIMARIES_AT] > REC709 || (!floats && descriptor[TRANSFER_AT] && descriptor[TRANSFER_AT] != SRGB))
+        NOTE_COLOR_TAG(notes, "colour space (primaries %u, transfer function %u)", descriptor[PRIMARIES_AT],
+                       descriptor[TRANSFER_AT]);
+    if (descriptor[FLAGS_AT] & PREMULTIPLIED)
+        warnings_add(&notes->omissions, "Its premultiplied alpha is read as straight alpha.");
+}
+
+/* Notes a key whose value is neither `usual` nor the start of it. */
+static void note_key(const uint8_t *data, size_t size, const char *key, const char *usual, ImageNotes *notes) {
+    size_t start = read_u32(data + KEYS_AT), end = start + read_u32(data + KEYS_AT + 4);
+    const char *value = end <= size ? memmem(data + start, end - start, key, strlen(key) + 1) : NULL;
+    if (!value) return;
+    value += strlen(key) + 1;
+    size_t length = strnlen(value, (size_t)((const char *)data + end - value));
+    if (strncmp(value, usual, length) != 0)
+        warnings_add(&notes->omissions, "Its %s \"%.*s\" is ignored.", key, (int)(length < 8 ? length : 8), value);
+}
+
+bool decode_ktx2(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error) {
     if (size < LEVEL_INDEX_AT) return FAIL_CUT_SHORT(error);
     if (memcmp(data + 5, "20", 2) != 0) return FAIL(error, ERROR_UNSUPPORTED, "Only version 2 of KTX is supported.");
     uint32_t number = read_u32(data + FORMAT_AT), scheme = read_u32(data + SCHEME_AT);
@@ -63,5 +90,8 @@ bool decode_ktx2(const uint8_t *data, size_t size, Image *image, ImageNotes *, E
         return false;
     for (uint32_t level = 0; level < plan.level_count; level++)
         if (!load_level(data, size, stored, image, level, error)) return false;
+    note_descriptor(data, size, image, notes);
+    note_key(data, size, "KTXorientation", "rd", notes);
+    note_key(data, size, "KTXswizzle", "rgba", notes);
     return stored_finish(stored, image, error);
 }

@@ -3,17 +3,7 @@
 #include "image/formats/text_header.h"
 #include "math/lang.h"
 
-#include <locale.h>
 #include <stdio.h>
-
-static bool parse_scale(const char *word, float *scale) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain) return false;
-    char *end;
-    *scale = strtof_l(word, &end, plain);
-    freelocale(plain);
-    return !*end && isfinite(*scale) && *scale != 0.0f;
-}
 
 bool decode_pfm(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
     const uint8_t *at = data + 2, *end = data + size;
@@ -22,7 +12,7 @@ bool decode_pfm(const uint8_t *data, size_t size, Image *image, ImageNotes *, Er
     char word[WORD_LIMIT];
     float scale;
     if (!read_size(&at, end, &width) || !read_size(&at, end, &height) || !read_word(&at, end, word) ||
-        !parse_scale(word, &scale))
+        !parse_float(word, &scale) || scale == 0.0f)
         return FAIL(error, ERROR_FORMAT, "The PFM header does not give a width, a height and a scale.");
     if (!check_image_size(width, height, error)) return false;
     if ((size_t)(end - at) < (size_t)width * height * channels * 4) return FAIL_CUT_SHORT(error);

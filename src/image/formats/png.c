@@ -1,7 +1,7 @@
-/* PNG. libpng reads; gamma and colour chunks are ignored, as glTF asks. Writing needs one filter and one call to
- * libdeflate, which is several times as fast as libpng's search over filters with zlib. */
+/* PNG. libpng reads; gamma and colour chunks are noted but not applied, as glTF asks. Writing needs one filter and one
+ * call to libdeflate, which is several times as fast as libpng's search over filters with zlib. */
 #include "base/memory.h"
-#include "image/codec.h"
+#include "image/formats/metadata.h"
 
 #include <libdeflate.h>
 #include <png.h>
@@ -24,10 +24,41 @@ static void on_read(png_structp png, png_bytep buffer, size_t size) {
     input->at += size;
 }
 
-static bool read_rows(png_structp png, png_infop info, Image *image, Error *error) {
+/* Of several colour chunks, the specification takes the first in this order. */
+static void note_color_chunks(png_structp png, png_infop info, ImageNotes *notes) {
+    enum { CICP_REC709 = 1, CICP_SRGB = 13 };
+    png_byte primaries_code, transfer_code, matrix_code, full_range;
+    char *name;
+    int compression;
+    png_bytep profile;
+    png_uint_32 size;
+    double gamma, c[8];
+    if (png_get_cICP(png, info, &primaries_code, &transfer_code, &matrix_code, &full_range)) {
+        if (primaries_code != CICP_REC709 || transfer_code != CICP_SRGB || !full_range)
+            NOTE_COLOR_TAG(notes, "cICP chunk (primaries %u, transfer %u)", primaries_code, transfer_code);
+    } else if (png_get_iCCP(png, info, &name, &compression, &profile, &size)) {
+        note_profile(profile, size, notes);
+    } else if (png_get_valid(png, info, PNG_INFO_sRGB)) {
+        return;
+    } else if (png_get_gAMA(png, info, &gamma) && fabs(gamma * 2.2 - 1) > 0.02) {
+        NOTE_COLOR_TAG(notes, "gAMA chunk (gamma %.3g)", 1 / gamma);
+    } else if (png_get_cHRM(png, info, &c[6], &c[7], &c[0], &c[1], &c[2], &c[3], &c[4], &c[5])) {
+        Primaries primaries = {
+            {f32(c[0]), f32(c[1])}, {f32(c[2]), f32(c[3])}, {f32(c[4]), f32(c[5])}, {f32(c[6]), f32(c[7])}};
+        if (!primaries_are_equal(primaries, REC709_PRIMARIES)) NOTE_COLOR_TAG(notes, "cHRM chunk of primaries");
+    }
+}
+
+static bool read_rows(png_structp png, png_infop info, Image *image, ImageNotes *notes, Error *error) {
     if (setjmp(png_jmpbuf(png))) return false;
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* all but those that hold the pixels */
+    static const png_byte noted[][5] = {"cICP", "iCCP", "sRGB", "gAMA", "cHRM", "eXIf"};
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, *noted, COUNT_OF(noted));
     png_read_info(png, info);
+    note_color_chunks(png, info, notes);
+    png_uint_32 exif_size;
+    png_bytep exif;
+    if (png_get_eXIf_1(png, info, &exif_size, &exif)) note_exif(exif, exif_size, notes);
     PixelFormat format = png_get_bit_depth(png, info) == 16 ? PIXEL_RGBA16 : PIXEL_RGBA8;
     if (!image_create(image, png_get_image_width(png, info), png_get_image_height(png, info), format, error))
         return false;
@@ -43,12 +74,12 @@ static bool read_rows(png_structp png, png_infop info, Image *image, Error *erro
     return true;
 }
 
-bool decode_png(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
+bool decode_png(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error) {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     Input input = {data, data + size};
     png_set_read_fn(png, &input, on_read);
-    bool ok = info ? read_rows(png, info, image, error)
+    bool ok = info ? read_rows(png, info, image, notes, error)
                    : FAIL(error, ERROR_OUT_OF_MEMORY, "There is not enough memory to start libpng.");
     png_destroy_read_struct(&png, &info, NULL);
     return ok;

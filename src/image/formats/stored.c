@@ -21,18 +21,24 @@ static const StoredFormat formats[] = {
     {{}, {23, 29}, .layout = {3, {0xff, 0xff00, 0xff0000, 0}}},
     {{}, {30, 36}, .layout = {3, {0xff0000, 0xff00, 0xff, 0}}},
     {{85}, {4}, .layout = {2, {0xf800, 0x7e0, 0x1f, 0}}},
+    {{86}, {8}, .layout = {2, {0x7c00, 0x3e0, 0x1f, 0x8000}}},
+    {{115}, {}, .layout = {2, {0xf00, 0xf0, 0xf, 0xf000}}},
+    {{65}, {}, .layout = {1, {0, 0, 0, 0xff}}},
+    {{35}, {77}, .layout = {4, {0xffff, 0xffff0000, 0, 0}}},
+    {{}, {84}, .format = PIXEL_RGBA16, .channels = 3, .channel_bytes = 2},
     {{49}, {16, 22}, .layout = {2, {0xff, 0xff00, 0, 0}}},
     {{56}, {70}, .layout = {2, {0xffff, 0xffff, 0xffff, 0}}},
     {{61}, {9, 15}, .layout = {1, {0xff, 0xff, 0xff, 0}}},
     /* An old header names these by a Direct3D 9 number, which reads as one letter. */
-    {{54}, {76}, {"o"}, .format = PIXEL_RGBA32F, .float_channels = 1, .float_bytes = 2},
-    {{34}, {83}, {"p"}, .format = PIXEL_RGBA32F, .float_channels = 2, .float_bytes = 2},
-    {{}, {90}, .format = PIXEL_RGBA32F, .float_channels = 3, .float_bytes = 2},
-    {{10}, {97}, {"q"}, .format = PIXEL_RGBA32F, .float_channels = 4, .float_bytes = 2},
-    {{41}, {100}, {"r"}, .format = PIXEL_RGBA32F, .float_channels = 1, .float_bytes = 4},
-    {{16}, {103}, {"s"}, .format = PIXEL_RGBA32F, .float_channels = 2, .float_bytes = 4},
-    {{6}, {106}, .format = PIXEL_RGBA32F, .float_channels = 3, .float_bytes = 4},
-    {{2}, {109}, {"t"}, .format = PIXEL_RGBA32F, .float_channels = 4, .float_bytes = 4},
+    {{11}, {91}, {"$"}, .format = PIXEL_RGBA16, .channels = 4, .channel_bytes = 2},
+    {{54}, {76}, {"o"}, .format = PIXEL_RGBA32F, .channels = 1, .channel_bytes = 2},
+    {{34}, {83}, {"p"}, .format = PIXEL_RGBA32F, .channels = 2, .channel_bytes = 2},
+    {{}, {90}, .format = PIXEL_RGBA32F, .channels = 3, .channel_bytes = 2},
+    {{10}, {97}, {"q"}, .format = PIXEL_RGBA32F, .channels = 4, .channel_bytes = 2},
+    {{41}, {100}, {"r"}, .format = PIXEL_RGBA32F, .channels = 1, .channel_bytes = 4},
+    {{16}, {103}, {"s"}, .format = PIXEL_RGBA32F, .channels = 2, .channel_bytes = 4},
+    {{6}, {106}, .format = PIXEL_RGBA32F, .channels = 3, .channel_bytes = 4},
+    {{2}, {109}, {"t"}, .format = PIXEL_RGBA32F, .channels = 4, .channel_bytes = 4},
 };
 
 /* The first format that has `key` among the `count` names of `size` bytes that start at `offset`. */
@@ -50,33 +56,37 @@ const StoredFormat *stored_format_from_four_cc(const uint8_t four_cc[4]) { retur
 
 bool stored_plan(const StoredFormat *stored, uint32_t width, uint32_t height, uint32_t level_count, Image *plan,
                  Error *error) {
-    *plan = (Image){width, height, stored->format, 1, NULL};
+    *plan = (Image){width, height, stored->layout.bytes ? packed_format(stored->layout) : stored->format, 1, NULL};
     if (image_is_compressed(plan)) plan->level_count = clamp(level_count, 1u, full_level_count(width, height));
     return check_image_size(width, height, error);
 }
 
 size_t stored_level_bytes(const StoredFormat *stored, const Image *plan, uint32_t level) {
     if (image_is_compressed(plan)) return image_level_offset(plan, level + 1) - image_level_offset(plan, level);
-    return image_pixel_count(plan) * (stored->layout.bytes + stored->float_channels * stored->float_bytes);
+    return image_pixel_count(plan) * (stored->layout.bytes + stored->channels * stored->channel_bytes);
 }
 
-static void load_floats(const StoredFormat *stored, const uint8_t *source, size_t count, vec4 *pixels) {
-    for (size_t i = 0; i < count; i++) {
+static f32 read_channel(const StoredFormat *stored, const uint8_t *source) {
+    if (stored->format == PIXEL_RGBA16) return f32(read_u16(source)) / UINT16_MAX;
+    return stored->channel_bytes == 2 ? unpackHalf2x16(read_u16(source)).x : uintBitsToFloat(read_u32(source));
+}
+
+static void load_channels(const StoredFormat *stored, const uint8_t *source, Image image) {
+    for (size_t i = 0; i < image_pixel_count(&image); i++) {
         vec4 pixel = vec4(0.0f, 0.0f, 0.0f, 1.0f);
-        for (uint32_t c = 0; c < stored->float_channels; c++, source += stored->float_bytes)
-            pixel[c] =
-                stored->float_bytes == 2 ? unpackHalf2x16(read_u16(source)).x : uintBitsToFloat(read_u32(source));
-        pixels[i] = stored->float_channels == 1 ? pixel.xxxw : pixel;
+        for (uint32_t c = 0; c < stored->channels; c++, source += stored->channel_bytes)
+            pixel[c] = read_channel(stored, source);
+        image_set_pixel(&image, i, stored->channels == 1 ? pixel.xxxw : pixel);
     }
 }
 
 void stored_load_level(const StoredFormat *stored, const uint8_t *source, const Image *image, uint32_t level) {
     if (image_is_compressed(image))
         memcpy(image_level(image, level).pixels, source, stored_level_bytes(stored, image, level));
-    else if (image->format == PIXEL_RGBA8)
+    else if (stored->layout.bytes)
         unpack_pixels(stored->layout, source, image_pixel_count(image), image->pixels);
     else
-        load_floats(stored, source, image_pixel_count(image), image->pixels);
+        load_channels(stored, source, *image);
 }
 
 bool stored_finish(const StoredFormat *stored, Image *image, Error *error) {

@@ -5,12 +5,12 @@
 #include "image/codec.h"
 
 typedef struct {
-    uint32_t dxgi[3], vulkan[4];          /* the numbers that name it; 0 where there are fewer */
-    char four_cc[2][5];                   /* its names in an old DDS header */
-    PixelFormat format;                   /* as it is held after loading */
-    bool is_signed;                       /* of BC4, BC5 and BC6H */
-    PackedLayout layout;                  /* of PIXEL_RGBA8 */
-    uint32_t float_channels, float_bytes; /* of PIXEL_RGBA32F */
+    uint32_t dxgi[3], vulkan[4];      /* the numbers that name it; 0 where there are fewer */
+    char four_cc[2][5];               /* its names in an old DDS header */
+    PixelFormat format;               /* as it is held after loading */
+    bool is_signed;                   /* of BC4, BC5 and BC6H */
+    PackedLayout layout;              /* of pixels that are one word, whose format it decides */
+    uint32_t channels, channel_bytes; /* of other uncompressed pixels */
 } StoredFormat;
 
 /* Each gives NULL for a format that we do not read. */

@@ -4,6 +4,9 @@
 
 #include "image/codec.h"
 
+#include <locale.h>
+#include <stdlib.h>
+
 enum { WORD_LIMIT = 32 };
 
 static inline bool is_blank(uint8_t letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
@@ -26,6 +29,15 @@ static inline bool read_size(const uint8_t **at, const uint8_t *end, uint32_t *s
     *size = 0;
     for (const char *digit = word; *digit; digit++) *size = *size * 10 + (uint32_t)(*digit - '0');
     return true;
+}
+
+static inline bool parse_float(const char *word, float *number) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain) return false;
+    char *end;
+    *number = strtof_l(word, &end, plain);
+    freelocale(plain);
+    return !*end && isfinite(*number);
 }
 
 #endif

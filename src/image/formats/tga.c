@@ -1,6 +1,6 @@
 /* Truevision TGA: colour-mapped, true-colour and grey, each plain or run-length coded. */
 #include "base/memory.h"
-#include "image/codec.h"
+#include "image/formats/metadata.h"
 
 enum { HEADER_SIZE = 18, MAPPED = 1, TRUE_COLOR = 2, GREY = 3, RUN_LENGTH = 8, LONGEST_RUN = 128 };
 enum { ALPHA_BITS = 0x0f, RIGHT_TO_LEFT = 0x10, TOP_TO_BOTTOM = 0x20 };
@@ -72,7 +72,22 @@ static bool convert_row(const Header *header, const uint8_t *map, const uint8_t 
     return true;
 }
 
-bool decode_tga(const uint8_t *data, size_t size, Image *image, ImageNotes *, Error *error) {
+/* Version 2 ends with the place of an area that says what alpha and the code values mean. */
+static void apply_extension_area(const uint8_t *data, size_t size, Image *image, ImageNotes *notes) {
+    enum { FOOTER_SIZE = 26, AREA_SIZE = 495, GAMMA_AT = 478, ALPHA_KIND_AT = 494 };
+    enum { ALPHA_IGNORED = 1, ALPHA_RETAINED, ALPHA_STRAIGHT, ALPHA_PREMULTIPLIED };
+    static const char signature[] = "TRUEVISION-XFILE.";
+    if (size < FOOTER_SIZE || memcmp(data + size - sizeof signature, signature, sizeof signature) != 0) return;
+    size_t start = read_u32(data + size - FOOTER_SIZE);
+    if (!start || start + AREA_SIZE > size) return;
+    const uint8_t *area = data + start;
+    if (area[ALPHA_KIND_AT] == ALPHA_IGNORED || area[ALPHA_KIND_AT] == ALPHA_RETAINED) make_opaque(image);
+    if (area[ALPHA_KIND_AT] == ALPHA_PREMULTIPLIED) unpremultiply_codes(image);
+    f32 gamma = ratio(f32(read_u16(area + GAMMA_AT)), f32(read_u16(area + GAMMA_AT + 2)));
+    if (gamma > 0 && abs(gamma - 2.2f) > 0.05f) NOTE_COLOR_TAG(notes, "gamma of %.3g", gamma);
+}
+
+bool decode_tga(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error) {
     Header header = read_header(data);
     size_t bytes = (header.bits + 7) / 8, count = (size_t)header.width * header.height;
     size_t map_start = HEADER_SIZE + data[0], start = map_start + header.map_count * ((header.map_bits + 7) / 8);
@@ -90,5 +105,6 @@ bool decode_tga(const uint8_t *data, size_t size, Image *image, ImageNotes *, Er
     }
     free(expanded);
     if (ok) make_opaque_if_alpha_is_unused(image);
+    if (ok) apply_extension_area(data, size, image, notes);
     return ok;
 }

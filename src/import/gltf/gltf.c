@@ -50,13 +50,23 @@ static bool parse(Gltf *gltf, Error *error) {
                     problem.line, problem.column, problem.text);
     const char *version = gltf_text(gltf_list(gltf, "asset"), "version");
     if (!*version) return FAIL(error, ERROR_FORMAT, "This is not glTF: it has no \"asset\" with a \"version\".");
+    const char *least = gltf_text(gltf_list(gltf, "asset"), "minVersion");
+    if (*least && strcmp(least, "2.0") != 0)
+        importer_warn(gltf->importer, "%s: Its minVersion is %s, but it is read as glTF 2.0.", gltf->importer->path,
+                      least);
     return version[0] == '2' || FAIL(error, ERROR_UNSUPPORTED, "This is glTF %s; only glTF 2 is read.", version);
 }
 
 static bool is_known(const char *extension) {
     for (size_t i = 0; i < COUNT_OF(known_extensions); i++)
         if (strcmp(extension, known_extensions[i]) == 0) return true;
-    return gltf_is_material_extension(extension);
+    return strncmp(extension, "KHR_", 4) == 0 && gltf_material_reads(extension, NULL);
+}
+
+bool gltf_check_extension(Gltf *gltf, const char *name) {
+    if (is_known(name)) return true;
+    importer_warn(gltf->importer, "%s: The extension %s is ignored.", gltf->importer->path, name);
+    return false;
 }
 
 #define PUSH_TEXT(array, text, error)                                                                                  \
@@ -74,10 +84,10 @@ static bool check_extensions(Gltf *gltf, Error *error) {
     for (size_t i = 0; i < json_array_size(gltf_list(gltf, "extensionsUsed")); i++) {
         const char *name = json_string_value(gltf_element(gltf, "extensionsUsed", i));
         if (name && !PUSH_TEXT(&scene->extensions_used, name, error)) return false;
-        if (!name || is_known(name)) continue;
+        if (!name || gltf_check_extension(gltf, name)) continue;
         if (!PUSH_TEXT(&scene->extensions_unsupported, name, error)) return false;
-        importer_warn(gltf->importer, "%s: The extension %s is ignored.", gltf->importer->path, name);
     }
+    gltf_warn_of_omissions(gltf);
     return true;
 }
 

@@ -46,6 +46,11 @@ typedef struct {
     ARRAY(GltfBuild) builds;
 } Gltf;
 
+/* gltf.c: says whether the extension is read, and warns if it is not. */
+bool gltf_check_extension(Gltf *gltf, const char *name);
+/* omissions.c */
+void gltf_warn_of_omissions(Gltf *gltf);
+
 /* members.c. A member that is absent leaves its result as it was, unless said otherwise; a NULL object has none. */
 
 const json_t *gltf_extension(const json_t *object, const char *name);
@@ -76,7 +81,9 @@ bool gltf_view(const Gltf *gltf, const json_t *object, GltfSpan *view, Error *er
 /* materials.c, textures.c */
 
 bool gltf_read_materials(Gltf *gltf, Error *error);
-bool gltf_is_material_extension(const char *name);
+/* Whether a factor or a texture of that key, or of any key if it is NULL, is read from a group: "" for the material
+ * itself, else the name of a member or an extension. */
+bool gltf_material_reads(const char *group, const char *key);
 /* For primitives that name none; its index is `default_material`. */
 bool gltf_add_default_material(Gltf *gltf, Error *error);
 /* Turns glossiness maps into roughness maps, once the images are decoded. */

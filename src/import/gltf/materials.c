@@ -78,14 +78,24 @@ static const struct {
     {GLOSSY, "specularGlossinessTexture", SLOT_SPECULAR_COLOR},
 };
 
-bool gltf_is_material_extension(const char *name) {
+bool gltf_material_reads(const char *group, const char *key) {
     for (size_t i = 0; i < COUNT_OF(factors); i++)
-        if (strncmp(name, "KHR_", 4) == 0 && strcmp(name, factors[i].group) == 0) return true;
+        if (strcmp(group, factors[i].group) == 0 && (!key || strcmp(key, factors[i].key) == 0)) return true;
+    for (size_t i = 0; key && i < COUNT_OF(textures); i++)
+        if (strcmp(group, textures[i].group) == 0 && strcmp(key, textures[i].key) == 0) return true;
     return false;
 }
 
-static const json_t *find_group(const json_t *material, const char *group) {
-    if (strcmp(group, CORE) == 0 && gltf_extension(material, GLOSSY)) return NULL; /* then it is only a fallback */
+/* All else in an unlit material is a fallback for readers that lack the extension. */
+static bool is_part_of_unlit(const char *key) {
+    return strncmp(key, "baseColor", strlen("baseColor")) == 0 || strcmp(key, "alphaCutoff") == 0;
+}
+
+/* The object that holds a key; NULL if there is none, or if the key is only a fallback. */
+static const json_t *find_group(const json_t *material, const char *group, const char *key) {
+    bool unlit = gltf_extension(material, KHR(unlit));
+    if (unlit && !is_part_of_unlit(key)) return NULL;
+    if (!unlit && strcmp(group, CORE) == 0 && gltf_extension(material, GLOSSY)) return NULL;
     if (!*group) return material;
     return group[0] == 'K' ? gltf_extension(material, group) : json_object_get(material, group);
 }
@@ -93,22 +103,24 @@ static const json_t *find_group(const json_t *material, const char *group) {
 static bool read_factors(Gltf *gltf, const json_t *object, size_t index, SceneMaterial *material, Error *error) {
     for (size_t i = 0; i < COUNT_OF(factors); i++) {
         f32 *values = (f32 *)((char *)material + factors[i].offset);
-        if (!gltf_numbers(find_group(object, factors[i].group), factors[i].key, factors[i].count, values, error))
-            return false;
+        const json_t *group = find_group(object, factors[i].group, factors[i].key);
+        if (!gltf_numbers(group, factors[i].key, factors[i].count, values, error)) return false;
         for (size_t c = 0; c < factors[i].count; c++) {
             f32 allowed = clamp(values[c], factors[i].low, factors[i].high);
-            if (abs(allowed - values[c]) > 1e-3f && find_group(object, factors[i].group))
+            if (abs(allowed - values[c]) > 1e-3f && group)
                 importer_warn(gltf->importer, "%s: materials[%zu]: \"%s\" is out of range, and is clamped.",
                               gltf->importer->path, index, factors[i].key);
-            if (json_object_get(find_group(object, factors[i].group), factors[i].key)) values[c] = allowed;
+            if (json_object_get(group, factors[i].key)) values[c] = allowed;
         }
     }
     const json_t *coat_normal = json_object_get(gltf_extension(object, KHR(clearcoat)), "clearcoatNormalTexture");
     return gltf_numbers(coat_normal, "scale", 1, &material->clearcoat_normal_scale, error);
 }
 
+static bool is_glossy(const json_t *material) { return find_group(material, GLOSSY, "glossinessFactor"); }
+
 static bool read_material(Gltf *gltf, const json_t *object, size_t index, SceneMaterial *material, Error *error) {
-    bool glossy = gltf_extension(object, GLOSSY);
+    bool glossy = is_glossy(object);
     const char *alpha_mode = gltf_text(object, "alphaMode");
     *material = material_default();
     material->metallic = glossy ? 0 : 1;
@@ -117,11 +129,18 @@ static bool read_material(Gltf *gltf, const json_t *object, size_t index, SceneM
     material->double_sided = json_is_true(json_object_get(object, "doubleSided"));
     if (strcmp(alpha_mode, "MASK") == 0) material->alpha_mode = ALPHA_MASK;
     if (strcmp(alpha_mode, "BLEND") == 0) material->alpha_mode = ALPHA_BLEND;
+    if (material->alpha_mode == ALPHA_OPAQUE && *alpha_mode && strcmp(alpha_mode, "OPAQUE") != 0)
+        importer_warn(gltf->importer, "%s: materials[%zu]: The alphaMode \"%s\" is replaced by OPAQUE.",
+                      gltf->importer->path, index, alpha_mode);
     if (!read_factors(gltf, object, index, material, error)) return false;
     for (size_t i = 0; i < COUNT_OF(textures); i++)
-        if (!gltf_read_texture(gltf, json_object_get(find_group(object, textures[i].group), textures[i].key),
+        if (!gltf_read_texture(gltf,
+                               json_object_get(find_group(object, textures[i].group, textures[i].key), textures[i].key),
                                &material->textures[textures[i].slot], error))
             return FAIL_WITHIN(error, "%s", textures[i].key);
+    if (material->ior > 0 && material->ior < 1)
+        importer_warn(gltf->importer, "%s: materials[%zu]: An \"ior\" below 1 is taken as 1.", gltf->importer->path,
+                      index);
     material->ior = material->ior == 0 ? 1e3f : max(material->ior, 1.0f); /* 0 stands for an infinite index */
     if (material->attenuation_distance > FAR) material->attenuation_distance = 0;
     const TextureBinding *slots = material->textures;
@@ -161,7 +180,7 @@ bool gltf_add_default_material(Gltf *gltf, Error *error) {
 
 bool gltf_bake_glossiness(Gltf *gltf, Error *error) {
     for (size_t i = 0; i < gltf->default_material; i++) {
-        if (!gltf_extension(gltf_element(gltf, "materials", i), GLOSSY)) continue;
+        if (!is_glossy(gltf_element(gltf, "materials", i))) continue;
         SceneMaterial *material = &gltf->scene->materials.at[i];
         TextureBinding glossiness = material->textures[SLOT_SPECULAR_COLOR];
         glossiness.channel = 3;

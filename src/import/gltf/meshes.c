@@ -20,7 +20,8 @@ static bool append_primitive(const Gltf *gltf, const Primitive *primitive, Mesh 
     if (part.material == NONE) part.material = gltf->default_material;
     void *arrays[] = {mesh->positions, mesh->normals, mesh->tangents, mesh->uvs[0], mesh->uvs[1], mesh->colors};
     for (size_t i = 0; i < COUNT_OF(attributes); i++) {
-        if (!arrays[i]) continue;
+        bool flat = !json_object_get(primitive->attributes, "NORMAL"); /* then glTF ignores the tangents */
+        if (!arrays[i] || (flat && attributes[i].flag == MESH_TANGENTS)) continue;
         f32 *result = (f32 *)arrays[i] + (size_t)primitive->first_vertex * attributes[i].width;
         for (size_t c = 0; attributes[i].flag == MESH_COLORS && c < 4 * (size_t)primitive->vertex_count; c++)
             result[c] = 1;
@@ -54,6 +55,45 @@ static bool join_primitives(const Gltf *gltf, Primitive *primitives, size_t coun
     return true;
 }
 
+static const json_t *mappings_of(const json_t *primitive) {
+    return json_object_get(gltf_extension(primitive, "KHR_materials_variants"), "mappings");
+}
+
+/* Replaces a primitive's material with the first that needs tangents, of itself and those of its variants. */
+static bool choose_tangent_material(const Gltf *gltf, const json_t *primitive, const char *place, u32 *chosen,
+                                    Error *error) {
+    const SceneMaterial *materials = gltf->scene->materials.at;
+    for (size_t i = 0; i < json_array_size(mappings_of(primitive)); i++) {
+        u32 other;
+        if (!gltf_required_index(gltf, json_array_get(mappings_of(primitive), i), "material", "materials", &other,
+                                 error))
+            return FAIL_WITHIN(error, "KHR_materials_variants");
+        u32 set = tangent_uv_set(&materials[*chosen]), other_set = tangent_uv_set(&materials[other]);
+        if (set == NONE)
+            *chosen = other;
+        else if (other_set != NONE && other_set != set)
+            importer_warn(gltf->importer,
+                          "%s: Its tangents follow TEXCOORD_%u, also where a variant's normal map "
+                          "uses TEXCOORD_%u.",
+                          place, set, other_set);
+    }
+    return true;
+}
+
+static bool make_tangents(const Gltf *gltf, GltfBuild *build, const char *place, Error *error) {
+    Mesh *mesh = &build->mesh;
+    MeshPart *shown = mesh->parts.at, *chosen = memory_copy(shown, mesh->parts.count, sizeof *shown, error);
+    bool ok = chosen != NULL;
+    for (size_t i = 0; ok && i < mesh->parts.count; i++)
+        ok = choose_tangent_material(gltf, json_array_get(primitives_of(gltf, build->source), build->primitives.at[i]),
+                                     place, &chosen[i].material, error);
+    mesh->parts.at = chosen;
+    ok = ok && mesh_make_tangents(mesh, gltf->scene->materials.at, &build->deformer.origins, error);
+    mesh->parts.at = shown;
+    free(chosen);
+    return ok;
+}
+
 static bool build_mesh(void *context, size_t index, Error *error) {
     Gltf *gltf = context;
     GltfBuild *build = &gltf->builds.at[index];
@@ -71,7 +111,7 @@ static bool build_mesh(void *context, size_t index, Error *error) {
     for (size_t i = 0; primitives && i < count; i++) primitive_close(&primitives[i]);
     free(primitives);
     ok = ok && importer_check_mesh(gltf->importer, &build->mesh, place, error) &&
-         mesh_make_tangents(&build->mesh, gltf->scene->materials.at, &build->deformer.origins, error);
+         make_tangents(gltf, build, place, error);
     return ok || FAIL_WITHIN(error, "meshes[%u]", build->source);
 }
 
@@ -103,7 +143,7 @@ static bool plan_builds(Gltf *gltf, u32 *shared, Error *error) {
 }
 
 static bool read_variant_choices(Gltf *gltf, const json_t *primitive, u32 mesh, u32 part, Error *error) {
-    const json_t *mappings = json_object_get(gltf_extension(primitive, "KHR_materials_variants"), "mappings");
+    const json_t *mappings = mappings_of(primitive);
     const json_t *variants = json_object_get(gltf_extension(gltf->root, "KHR_materials_variants"), "variants");
     for (size_t m = 0; m < json_array_size(mappings); m++) {
         const json_t *mapping = json_array_get(mappings, m), *names = json_object_get(mapping, "variants");

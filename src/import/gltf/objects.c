@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+static constexpr f32 ASPECT_LIMIT = 100;
+
 static bool attach(Gltf *gltf, AttachmentKind kind, size_t index, u32 node, Transform local, Error *error) {
     return ARRAY_PUSH(&gltf->scene->rig->attachments, error,
                       (RigAttachment){kind, u32(index), gltf->nodes.at[node].rig_node, local});
@@ -104,28 +106,49 @@ static bool add_light(Gltf *gltf, u32 node, Error *error) {
            scene_add_light(gltf->scene, light, error);
 }
 
-static bool read_camera(const json_t *object, Camera *camera, Error *error) {
-    f32 angle = PI / 3, half_height = 1;
+/* `aspect` is 0 where the file leaves it to the picture. */
+static bool read_camera(const json_t *object, Camera *camera, f32 *aspect, Error *error) {
+    f32 angle = PI / 3, half_width = 0, half_height = 1, near = 0, far = 0;
     bool orthographic = strcmp(gltf_text(object, "type"), "orthographic") == 0;
-    if (!gltf_numbers(json_object_get(object, "perspective"), "yfov", 1, &angle, error) ||
-        !gltf_numbers(json_object_get(object, "orthographic"), "ymag", 1, &half_height, error))
+    const json_t *lens = json_object_get(object, orthographic ? "orthographic" : "perspective");
+    *aspect = 0;
+    if (!gltf_numbers(lens, "yfov", 1, &angle, error) || !gltf_numbers(lens, "aspectRatio", 1, aspect, error) ||
+        !gltf_numbers(lens, "xmag", 1, &half_width, error) || !gltf_numbers(lens, "ymag", 1, &half_height, error) ||
+        !gltf_numbers(lens, "znear", 1, &near, error) || !gltf_numbers(lens, "zfar", 1, &far, error))
         return false;
     if (!(angle > 0 && angle < PI) || half_height == 0 || abs(half_height) > FAR)
         return FAIL(error, ERROR_FORMAT, "\"yfov\" must lie between 0 and pi, and \"ymag\" must not be 0.");
+    if (orthographic) *aspect = abs(half_width / half_height);
+    *aspect = *aspect > 0 ? clamp(*aspect, 1 / ASPECT_LIMIT, ASPECT_LIMIT) : 0;
     *camera = (Camera){.fov_degrees = angle * (180 / PI),
                        .orthographic_height = orthographic ? 2 * abs(half_height) : 0,
-                       .focus_distance = 1};
+                       .focus_distance = 1,
+                       .near_clip = clamp(near, 0.0f, FAR),
+                       .far_clip = far > max(near, 0.0f) && far < FAR ? far : 0};
     return true;
+}
+
+/* The first camera gives the picture its shape. */
+static void use_aspect(Gltf *gltf, u32 camera, f32 aspect) {
+    Scene *scene = gltf->scene;
+    if (!scene->cameras.count) scene->film_aspect = aspect;
+    if (aspect > 0 && abs(aspect - scene->film_aspect) > 0.01f * aspect)
+        importer_warn(gltf->importer,
+                      "%s: cameras[%u]: Its aspectRatio of %.3g is ignored, since the first camera sets "
+                      "the picture's shape.",
+                      gltf->importer->path, camera, aspect);
 }
 
 static bool add_camera(Gltf *gltf, u32 node, Error *error) {
     const json_t *object = gltf_element(gltf, "nodes", node);
     u32 index;
     Camera camera;
+    f32 aspect;
     if (!gltf_index(gltf, object, "camera", "cameras", &index, error)) return false;
     if (index == NONE || !gltf->nodes.at[node].in_scene) return true;
-    if (!read_camera(gltf_element(gltf, "cameras", index), &camera, error))
+    if (!read_camera(gltf_element(gltf, "cameras", index), &camera, &aspect, error))
         return FAIL_WITHIN(error, "cameras[%u]", index);
+    use_aspect(gltf, index, aspect);
     const char *name = name_of(object, gltf_element(gltf, "cameras", index));
     char number[32];
     snprintf(number, sizeof number, "Camera %zu", gltf->scene->cameras.count);

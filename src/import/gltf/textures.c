@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { FILTER_NEAREST = 9728, REPEAT = 10497, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
+enum { FILTER_NEAREST = 9728, FILTER_LINEAR, REPEAT = 10497, CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
 
 static bool add_image(Gltf *gltf, u32 index, u32 *image, Error *error) {
     const json_t *object = gltf_element(gltf, "images", index);
@@ -47,13 +47,15 @@ static bool read_source(Gltf *gltf, const json_t *texture, u32 *image, Error *er
 
 static bool read_sampler(const Gltf *gltf, const json_t *texture, TextureBinding *binding, Error *error) {
     u32 index;
-    size_t filter = 0, wraps[2] = {REPEAT, REPEAT};
+    size_t filter = 0, min_filter = 0, wraps[2] = {REPEAT, REPEAT};
     if (!gltf_index(gltf, texture, "sampler", "samplers", &index, error)) return false;
     const json_t *sampler = gltf_element(gltf, "samplers", index);
-    if (!gltf_size(sampler, "magFilter", &filter, error) || !gltf_size(sampler, "wrapS", &wraps[0], error) ||
-        !gltf_size(sampler, "wrapT", &wraps[1], error))
+    if (!gltf_size(sampler, "magFilter", &filter, error) || !gltf_size(sampler, "minFilter", &min_filter, error) ||
+        !gltf_size(sampler, "wrapS", &wraps[0], error) || !gltf_size(sampler, "wrapT", &wraps[1], error))
         return FAIL_WITHIN(error, "samplers[%u]", index);
-    binding->nearest = filter == FILTER_NEAREST;
+    /* A pixel is the mean of many samples, so between texels that are smaller than it any filter gives the same. */
+    binding->nearest = (filter ? filter : min_filter) == FILTER_NEAREST;
+    binding->no_mipmaps = min_filter == FILTER_NEAREST || min_filter == FILTER_LINEAR;
     for (int i = 0; i < 2; i++)
         binding->wrap[i] = wraps[i] == CLAMP_TO_EDGE     ? WRAP_CLAMP
                            : wraps[i] == MIRRORED_REPEAT ? WRAP_MIRROR
@@ -79,5 +81,8 @@ bool gltf_read_texture(Gltf *gltf, const json_t *info, TextureBinding *binding, 
     const json_t *texture = gltf_element(gltf, "textures", index);
     if (!read_sampler(gltf, texture, binding, error) || !read_source(gltf, texture, &binding->image, error))
         return FAIL_WITHIN(error, "textures[%u]", index);
+    if (!json_object_get(texture, "source") && binding->image == NONE)
+        importer_warn(gltf->importer, "%s: textures[%u] is left out, since it has no source that can be read.",
+                      gltf->importer->path, index);
     return true;
 }

@@ -36,6 +36,7 @@ typedef struct {
     ARRAY(Leaf) leaves;
     const TextureNode *mapped; /* a node with a mapping; all share it unless `mixed` */
     bool mixed, checkered;
+    bool fine;                    /* an image has more than 8 bits */
     vec2 natural_size, unit_size; /* texels in one tile of the shared mapping, and in the unit square */
     Image result;
     bool srgb;
@@ -112,7 +113,7 @@ static vec3 evaluate(const Bake *bake, u32 index, vec2 point) {
     return texture_combine(node, inputs);
 }
 
-static bool same_mapping(const TextureBinding *a, const TextureBinding *b) {
+bool mappings_are_equal(const TextureBinding *a, const TextureBinding *b) {
     return a->scale[0] == b->scale[0] && a->scale[1] == b->scale[1] && a->offset[0] == b->offset[0] &&
            a->offset[1] == b->offset[1] && a->wrap[0] == b->wrap[0];
 }
@@ -129,13 +130,14 @@ static bool survey(Bake *bake, u32 index, Error *error) {
         Leaf *leaf = &bake->leaves.at[bake->leaves.count++];
         leaf->node = index;
         if (!open_source(bake->scene, node, &leaf->source, error)) return false;
+        bake->fine |= leaf->source.image->format != PIXEL_RGBA8;
         size = max(size, vec2(f32(leaf->source.image->width), f32(leaf->source.image->height)));
     }
     bake->natural_size = max(bake->natural_size, size);
     size = max(size, vec2(CHECKER_TEXELS)) * abs(vec2(node->binding.scale[0], node->binding.scale[1]));
     bake->unit_size = max(bake->unit_size, size);
     bake->checkered |= node->kind == NODE_CHECKER;
-    bake->mixed |= bake->mapped && !same_mapping(&bake->mapped->binding, &node->binding);
+    bake->mixed |= bake->mapped && !mappings_are_equal(&bake->mapped->binding, &node->binding);
     bake->mapped = node;
     return true;
 }
@@ -144,8 +146,8 @@ static bool survey(Bake *bake, u32 index, Error *error) {
 static f32 tile_span(const Bake *bake) { return bake->checkered && !bake->mixed ? 2 : 1; }
 
 static void bake_row(void *context, size_t row) {
-    const Bake *bake = context;
-    const Image *image = &bake->result;
+    Bake *bake = context;
+    Image *image = &bake->result;
     for (size_t x = 0; x < image->width; x++) {
         vec2 point = vec2((f32(x) + 0.5f) / f32(image->width), (f32(row) + 0.5f) / f32(image->height));
         vec3 value = evaluate(bake, bake->root, point * tile_span(bake));
@@ -153,23 +155,24 @@ static void bake_row(void *context, size_t row) {
         size_t index = row * image->width + x;
         for (int c = 0; bake->srgb && c < 3; c++)
             value[c] = f32(code_tables()->to_srgb[u32(saturate(value[c]) * SRGB_STEPS + 0.5f)]) / 255;
-        if (image->format == PIXEL_RGBA8)
-            ((u32 *)image->pixels)[index] = packUnorm4x8(vec4(value, 1));
-        else
-            ((vec4 *)image->pixels)[index] = vec4(value, 1);
+        image_set_pixel(image, index, vec4(value, 1));
     }
 }
 
-/* Large images are kept in 8 bits, in the slots whose values lie between 0 and 1. */
+/* Large images are kept as code values, as deep as their sources, in the slots whose values lie between 0 and 1. */
 static bool bake_image(Importer *importer, Bake *bake, u32 slot, const char *name, Error *error) {
     vec2 size = bake->mixed ? bake->unit_size : bake->natural_size * tile_span(bake);
     size = clamp(size, 1.0f,
                  bake->leaves.count == 1 && !bake->mixed && !bake->checkered ? IMAGE_SIZE_LIMIT : BAKE_SIZE_LIMIT);
     size_t texels = (size_t)u32(size.x) * u32(size.y);
     bool floating = texels <= FLOAT_TEXEL_LIMIT || slot == SLOT_BUMP || slot == SLOT_EMISSIVE;
-    bake->srgb = !floating && (slot == SLOT_BASE_COLOR || slot == SLOT_DIFFUSE_TRANSMISSION_COLOR);
+    bake->srgb = !floating && !bake->fine && (slot == SLOT_BASE_COLOR || slot == SLOT_DIFFUSE_TRANSMISSION_COLOR);
     if (!importer_spend(importer, BUDGET_BAKED_TEXELS, texels * bake->nodes[bake->root].cost, error) ||
-        !image_create(&bake->result, u32(size.x), u32(size.y), floating ? PIXEL_RGBA32F : PIXEL_RGBA8, error))
+        !image_create(&bake->result, u32(size.x), u32(size.y),
+                      floating     ? PIXEL_RGBA32F
+                      : bake->fine ? PIXEL_RGBA16
+                                   : PIXEL_RGBA8,
+                      error))
         return false;
     parallel_for(bake->result.height, bake_row, bake);
     return scene_add_image(importer->scene, name, &bake->result, error);
@@ -189,9 +192,11 @@ static bool bind_directly(const TextureNode *node, const Source *source, u32 slo
     return true;
 }
 
-static bool fold_surveyed(Importer *importer, Bake *bake, u32 slot, FoldedTexture *folded, Error *error) {
+static bool fold_surveyed(Importer *importer, Bake *bake, FoldRequest request, FoldedTexture *folded, Error *error) {
     const TextureNode *root = &bake->nodes[bake->root];
-    if (root->kind == NODE_IMAGE && bind_directly(root, &bake->leaves.at[0].source, slot, folded)) return true;
+    if (!request.must_bake && root->kind == NODE_IMAGE &&
+        bind_directly(root, &bake->leaves.at[0].source, request.slot, folded))
+        return true;
     char name[600];
     snprintf(name, sizeof name, "%s:%u: baked texture", path_name(root->place.file), root->place.line);
     if (!bake->mixed && bake->mapped) folded->binding = bake->mapped->binding;
@@ -200,37 +205,68 @@ static bool fold_surveyed(Importer *importer, Bake *bake, u32 slot, FoldedTextur
     folded->binding.nearest = !bake->leaves.count || (!bake->mixed && folded->binding.nearest);
     folded->binding.image = u32(importer->scene->images.count);
     folded->approximate = bake->mixed;
-    return bake_image(importer, bake, slot, name, error);
+    bool ok = bake_image(importer, bake, request.slot, name, error);
+    folded->binding.linear = ok && importer->scene->images.at[folded->binding.image].image.format == PIXEL_RGBA16;
+    return ok;
 }
 
 static void free_leaf(Leaf *leaf) { image_free(&leaf->source.expanded); }
 
-static bool fold_anew(Importer *importer, const Textures *textures, u32 texture, u32 slot, FoldedTexture *folded,
+static bool fold_anew(Importer *importer, const Textures *textures, FoldRequest request, FoldedTexture *folded,
                       Error *error) {
+    u32 texture = request.texture;
     Bake bake = {.scene = importer->scene, .nodes = textures->nodes.at, .root = texture};
     *folded = (FoldedTexture){.factor = vec3(1), .binding = {.scale = {1, 1}}};
     bool ok = ALLOCATE(bake.leaves.at, bake.nodes[texture].cost, error) && survey(&bake, texture, error) &&
-              fold_surveyed(importer, &bake, slot, folded, error);
+              fold_surveyed(importer, &bake, request, folded, error);
     ARRAY_FREE_EACH(&bake.leaves, free_leaf);
     return ok;
 }
 
-bool texture_fold(Importer *importer, Textures *textures, u32 texture, u32 slot, FoldedTexture *folded, Error *error) {
+bool texture_fold(Importer *importer, Textures *textures, FoldRequest request, FoldedTexture *folded, Error *error) {
+    u32 texture = request.texture;
     const TextureNode *nodes = textures->nodes.at, *node = &nodes[texture];
     *folded = (FoldedTexture){.factor = node->value, .binding = {.image = NONE, .scale = {1, 1}}};
     if (node->kind == NODE_CONSTANT) return true;
-    for (int i = 0; node->kind == NODE_PRODUCT && i < 2; i++) {
+    for (int i = 0; node->kind == NODE_PRODUCT && !request.must_bake && i < 2; i++) {
         if (nodes[node->inputs[i]].kind != NODE_CONSTANT) continue;
-        if (!texture_fold(importer, textures, node->inputs[1 - i], slot, folded, error)) return false;
+        if (!texture_fold(importer, textures, (FoldRequest){.texture = node->inputs[1 - i], .slot = request.slot},
+                          folded, error))
+            return false;
         folded->factor *= nodes[node->inputs[i]].value;
         return true;
     }
     char key[48];
-    snprintf(key, sizeof key, "%u %u %g", node->kind == NODE_POWER ? node->inputs[0] : texture, slot,
-             node->kind == NODE_POWER ? node->value.x : 1);
+    snprintf(key, sizeof key, "%u %u %d %g", node->kind == NODE_POWER ? node->inputs[0] : texture, request.slot,
+             request.must_bake, node->kind == NODE_POWER ? node->value.x : 1);
     u32 known = names_find(&textures->folded_keys, key);
     if (known != NONE) *folded = textures->folded.at[known];
-    return known != NONE || (fold_anew(importer, textures, texture, slot, folded, error) &&
+    return known != NONE || (fold_anew(importer, textures, request, folded, error) &&
                              names_set(&textures->folded_keys, key, u32(textures->folded.count), error) &&
                              ARRAY_PUSH(&textures->folded, error, *folded));
+}
+
+bool texture_measure(Importer *importer, Textures *textures, TextureBinding binding, ImageRange *range, Error *error) {
+    *range = (ImageRange){.mean_luminance = 1, .peak = 1};
+    if (binding.image == NONE || !importer->scene->images.at[binding.image].image.pixels) return true;
+    char key[48];
+    snprintf(key, sizeof key, "range %u %d", binding.image, binding.linear);
+    u32 known = names_find(&textures->folded_keys, key);
+    if (known != NONE) *range = textures->ranges.at[known];
+    if (known != NONE) return true;
+    Source source;
+    if (!open_source(importer->scene, &(TextureNode){.binding = binding, .gamma = binding.linear}, &source, error))
+        return false;
+    double sum = 0;
+    range->peak = 0;
+    for (size_t i = 0; i < image_pixel_count(source.image); i++) {
+        vec4 texel = clamp(read_texel(&source, i), 0.0f, 1e18f);
+        sum += luminance(texel.xyz);
+        range->peak = max(range->peak, max_component(texel.xyz));
+        range->has_alpha |= texel.w < 1;
+    }
+    range->mean_luminance = f32(sum / (double)image_pixel_count(source.image));
+    image_free(&source.expanded);
+    return names_set(&textures->folded_keys, key, u32(textures->ranges.count), error) &&
+           ARRAY_PUSH(&textures->ranges, error, *range);
 }

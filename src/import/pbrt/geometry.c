@@ -26,11 +26,6 @@ static bool is_sphere_light(const Shape *shape) {
     return distortion < 1e-3f * dot(x, x);
 }
 
-static vec3 radiance_for_power(const Shape *shape, f32 area) {
-    f32 gain = shape->power > 0 ? ratio(shape->power, PI * area * (shape->surface.two_sided ? 2.0f : 1.0f)) : 1;
-    return min(shape->surface.radiance * min(gain, 1e18f), vec3(1e18f));
-}
-
 static bool add_sphere_light(Scene *scene, const Shape *shape, Error *error) {
     char name[40];
     snprintf(name, sizeof name, "sphere %zu", scene->lights.count);
@@ -98,6 +93,26 @@ static void orient(Mesh *mesh, bool reversed) {
         vec3_store(mesh->normals[i], -vec3_load(mesh->normals[i]));
 }
 
+/* pbrt lays (0, 0), (1, 0) and (1, 1) on each triangle of a mesh that has no u and v. */
+static bool add_default_uvs(Importer *importer, Mesh *mesh, Error *error) {
+    u32 count = 3 * mesh->triangle_count;
+    Mesh apart;
+    if (!importer_spend(importer, BUDGET_VERTICES, count - min(count, mesh->vertex_count), error) ||
+        !mesh_create(&apart, count, mesh->triangle_count, MESH_UV0 | (mesh->normals ? MESH_NORMALS : 0), NONE, error))
+        return false;
+    for (u32 i = 0; i < count; i++) {
+        u32 corner = i % 3, shared = mesh->triangles[i / 3][corner];
+        vec3_store(apart.positions[i], vec3_load(mesh->positions[shared]));
+        if (mesh->normals) vec3_store(apart.normals[i], vec3_load(mesh->normals[shared]));
+        apart.uvs[0][i][0] = corner > 0;
+        apart.uvs[0][i][1] = corner > 1;
+        apart.triangles[i / 3][corner] = i;
+    }
+    mesh_free(mesh);
+    *mesh = apart;
+    return true;
+}
+
 static bool build_mesh(void *context, size_t index, Error *error) {
     const Building *building = context;
     Importer *importer = building->pbrt->importer;
@@ -111,6 +126,9 @@ static bool build_mesh(void *context, size_t index, Error *error) {
         return pbrt_fail_at(shape->place, error);
     if (!importer_check_mesh(importer, mesh, place, error))
         return FAIL_WITHIN(error, "%s: %s", place, shape->path ? shape->path : "Shape");
+    if (!mesh->uvs[0] && pbrt_material_needs_uvs(building->pbrt, shape->material) &&
+        !add_default_uvs(importer, mesh, error))
+        return pbrt_fail_at(shape->place, error);
     for (u32 i = 0; shape->kind <= SHAPE_PLY && mesh->uvs[0] && i < mesh->vertex_count; i++)
         mesh->uvs[0][i][1] = 1 - mesh->uvs[0][i][1];
     orient(mesh, shape->reversed);
@@ -118,24 +136,10 @@ static bool build_mesh(void *context, size_t index, Error *error) {
     return mesh_make_tangents(mesh, importer->scene->materials.at, NULL, error);
 }
 
-static f32 surface_area(const Mesh *mesh, Transform transform) {
-    double sum = 0;
-    for (u32 i = 0; i < mesh->triangle_count; i++) {
-        vec3 p[3];
-        for (int c = 0; c < 3; c++)
-            p[c] = transform_vector(transform, vec3_load(mesh->positions[mesh->triangles[i][c]]));
-        sum += length(cross(p[1] - p[0], p[2] - p[0])) / 2;
-    }
-    return f32(sum);
-}
-
 static bool add_mesh(Pbrt *pbrt, Shape *shape, Error *error) {
     static const char *const names[] = {"mesh", "", "sphere", "disk", "cylinder"};
     if (!shape->mesh.triangle_count) return true;
-    if (shape->power > 0) {
-        shape->surface.radiance = radiance_for_power(shape, surface_area(&shape->mesh, shape->transform));
-        if (!pbrt_surface_material(pbrt, shape->surface, &shape->mesh.parts.at[0].material, error)) return false;
-    }
+    if (shape->power > 0 && !pbrt_apply_power(pbrt, shape, error)) return false;
     char name[40];
     snprintf(name, sizeof name, "%s %zu", names[shape->kind], pbrt->scene->meshes.count);
     shape->scene_mesh = u32(pbrt->scene->meshes.count);
@@ -180,7 +184,7 @@ bool pbrt_build_geometry(Pbrt *pbrt, Error *error) {
     names_free(&owners);
     Building building = {
         pbrt, u32(clamp(sqrt(SPHERE_TRIANGLE_BUDGET / (4 * f32(quadric_count))), f32(FEWEST_RINGS), f32(MOST_RINGS)))};
-    ok = ok && importer_parallel(pbrt->importer, 0.1f, 0.6f, pbrt->shapes.count, build_mesh, &building, error);
+    ok = ok && importer_parallel(pbrt->importer, 0.4f, 0.9f, pbrt->shapes.count, build_mesh, &building, error);
     for (size_t i = 0; ok && i < pbrt->shapes.count; i++) ok = add_mesh(pbrt, &pbrt->shapes.at[i], error);
     return ok && add_instances(pbrt, error);
 }

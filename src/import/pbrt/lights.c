@@ -4,7 +4,8 @@
 
 static vec3 get_emission(Pbrt *pbrt, Statement *statement, const char *name) {
     vec3 color = get_spectrum(pbrt, statement, name, SPECTRUM_LIGHT, vec3(1));
-    return clamp(color * get_number(statement, "scale", 1), 0.0f, 1e18f);
+    return clamp(color * min(get_number(statement, "scale", 1) * pbrt->shutter_time * pbrt->sensitivity, 1e18f), 0.0f,
+                 1e18f);
 }
 
 /* A parameter such as "power" scales the light, which then gives that much if `unit` is what it gave at a value of 1.
@@ -43,13 +44,12 @@ static bool add_punctual(Pbrt *pbrt, Statement *statement, LightType type, Error
 
 /* One that is missing or damaged stays empty, with a warning, as a texture does. */
 static bool read_sky(Pbrt *pbrt, const Statement *statement, const char *reference, Image *sky, Error *error) {
-    Image stored = {};
-    char *path = pbrt_locate(pbrt, reference, error);
-    bool ok = path && importer_note_file(pbrt->importer, path, error) &&
-              image_read(path, pbrt->importer->options.roots, &stored, error) &&
-              image_to_float(&stored, true, sky, error);
-    image_free(&stored);
-    free(path);
+    SceneImage stored = {.path = pbrt_locate(pbrt, reference, error)};
+    bool ok = stored.path && importer_note_file(pbrt->importer, stored.path, error) &&
+              image_read_noting(stored.path, pbrt->importer->options.roots, &stored.image, &stored.notes, error) &&
+              image_to_float(&stored.image, true, sky, error);
+    scene_image_warn(&stored, true, &pbrt->scene->warnings);
+    scene_image_free(&stored);
     if (ok && sky->width != sky->height)
         return FAIL(error, ERROR_FORMAT, "%s is not square, so it is not the equal-area map that pbrt-v4 needs.",
                     reference);

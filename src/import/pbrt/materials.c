@@ -208,6 +208,7 @@ static bool list_material(Pbrt *pbrt, const char *name, u32 index, Error *error)
 static bool define_material(Pbrt *pbrt, Statement *statement, const char *name, const char *type, u32 *index,
                             Error *error) {
     Reading reading = {pbrt, statement, material_default(), recipe_empty()};
+    reading.recipe.place = statement->place;
     if (!read_material(&reading, type, error) ||
         !namespace_define(&pbrt->materials, name, statement->place, index, error) ||
         !list_material(pbrt, name, *index, error))

@@ -131,7 +131,9 @@ static bool read_arguments(Lexer *lexer, const Directive *directive, Statement *
         return lexer_advance(lexer, error);
     }
     if (directive->run == pbrt_active_transform) {
-        statement->names[0] = token_is_word(&lexer->token, "EndTime") ? "EndTime" : "";
+        statement->names[0] = token_is_word(&lexer->token, "EndTime") ? "EndTime"
+                              : token_is_word(&lexer->token, "All")   ? ""
+                                                                      : "StartTime";
         return expect(lexer, TOKEN_WORD, directive, &token, error);
     }
     bool bracketed = directive->number_count && lexer->token.kind == TOKEN_OPEN;
@@ -205,5 +207,6 @@ bool pbrt_parse(Pbrt *pbrt, Error *error) {
         free(file->text.at);
         pbrt->files.count--;
     }
+    pbrt_drop_defaults(pbrt, 0);
     return true;
 }

@@ -46,6 +46,7 @@ static void free_reader(Pbrt *pbrt) {
     free(pbrt->systems.at);
     free(pbrt->textures.nodes.at);
     free(pbrt->textures.folded.at);
+    free(pbrt->textures.ranges.at);
     free(pbrt->recipes.at);
     free(pbrt->objects.at);
     free(pbrt->object_uses.at);
@@ -58,8 +59,11 @@ bool pbrt_import(Importer *importer, Error *error) {
         .scene = scene,
         .state =
             {.transform = transform_identity(),
+             .to_rec709 = transform_identity(),
              .surface = {.material = NONE, .inside = NONE, .outside = NONE, .alpha = NONE, .emission_image = NONE}},
         .camera = {.fov_degrees = 90, .focus_distance = 1},
+        .shutter_time = 1,
+        .sensitivity = 1,
         .open_object = NONE,
     };
     scene->has_own_lighting = scene->single_scattering = true;
@@ -70,7 +74,7 @@ bool pbrt_import(Importer *importer, Error *error) {
               check_definitions(&pbrt.materials, "material", error) &&
               check_definitions(&pbrt.media, "medium", error) &&
               check_definitions(&pbrt.object_names, "object", error) && pbrt_add_camera(&pbrt, error) &&
-              pbrt_build_geometry(&pbrt, error) && importer_decode_images(importer, 0.6f, 0.9f, error) &&
+              importer_decode_images(importer, 0.1f, 0.4f, error) && pbrt_build_geometry(&pbrt, error) &&
               pbrt_bind_textures(&pbrt, error);
     free_reader(&pbrt);
     return ok;

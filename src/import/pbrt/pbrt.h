@@ -20,10 +20,11 @@ typedef struct {
 /* What AttributeBegin saves. */
 typedef struct {
     Transform transform;
+    Transform to_rec709; /* from the colour space of RGB values */
     bool reversed;
     bool transform_frozen; /* transforms apply only to the end of the shutter time */
     Surface surface;
-    f32 power;            /* of the area light, to be spread over each shape; 0 if it gives its radiance */
+    f32 power;            /* of the area light, for each of its triangles or other shapes; 0 if it gives its radiance */
     size_t default_count; /* of Pbrt.defaults */
     bool opens_object;
 } GraphicsState;
@@ -42,10 +43,11 @@ typedef struct {
     f32 low, high;    /* its extent along z */
     f32 turns;        /* and round z, from 0 to 1 */
     Mesh mesh;
-    u32 object;     /* that it is part of, or NONE */
-    u32 owner;      /* the first shape with the same geometry and material, which alone has a mesh */
-    u32 material;   /* in the scene */
-    u32 scene_mesh; /* NONE if it has no triangles */
+    u32 patch_triangle_count; /* of each patch of a bilinear mesh; else 0 */
+    u32 object;               /* that it is part of, or NONE */
+    u32 owner;                /* the first shape with the same geometry and material, which alone has a mesh */
+    u32 material;             /* in the scene */
+    u32 scene_mesh;           /* NONE if it has no triangles */
 } Shape;
 
 typedef struct {
@@ -73,6 +75,7 @@ typedef struct {
 typedef struct {
     u32 textures[SLOT_COUNT];
     u32 mix_depth;
+    Place place;
 } Recipe;
 
 /* A parameter that an Attribute directive gave to later directives. */
@@ -101,8 +104,10 @@ typedef struct {
     Names system_names;
     ARRAY(Transform) systems;
 
-    Camera camera;            /* its angle and height are those of the shorter side, until the film is known */
-    bool camera_spans_height; /* a screen window fixes them as vertical */
+    Camera camera;     /* its angle and height are those of the shorter side, until the film is known */
+    f32 window_aspect; /* of a screen window, which fixes them as vertical; else 0 */
+    Place window_place;
+    f32 shutter_time, sensitivity; /* the film's, 1 at ISO 100. Both scale the picture, and so every light. */
 
     Textures textures;
     Namespace materials, media, object_names; /* their indices are those of the scene, and of `objects` */
@@ -132,6 +137,8 @@ bool namespace_use(Namespace *space, const char *name, Place place, u32 *index, 
 bool namespace_define(Namespace *space, const char *name, Place place, u32 *index, Error *error);
 bool pbrt_push_state(Pbrt *pbrt, Error *error);
 bool pbrt_pop_state(Pbrt *pbrt, Error *error);
+/* Ends the Attribute parameters past the first `count`, and warns of those that nothing used. */
+void pbrt_drop_defaults(Pbrt *pbrt, size_t count);
 bool pbrt_name_system(Pbrt *pbrt, const char *name, Transform transform, Error *error);
 
 /* The one table of directives: X(name, function, strings, numbers, takes parameters, where it may stand, the target by
@@ -172,7 +179,7 @@ bool pbrt_name_system(Pbrt *pbrt, const char *name, Transform transform, Error *
     X(Sampler, pbrt_ignore, 1, 0, true, BEFORE_WORLD, "")                                                              \
     X(PixelFilter, pbrt_ignore, 1, 0, true, BEFORE_WORLD, "")                                                          \
     X(Accelerator, pbrt_ignore, 1, 0, true, BEFORE_WORLD, "")                                                          \
-    X(Option, pbrt_ignore, 0, 0, true, ANYWHERE, "")                                                                   \
+    X(Option, pbrt_option, 0, 0, true, ANYWHERE, "")                                                                   \
     X(ColorSpace, pbrt_color_space, 1, 0, false, ANYWHERE, "")                                                         \
     X(WorldBegin, pbrt_world_begin, 0, 0, false, BEFORE_WORLD, "")                                                     \
     X(WorldEnd, pbrt_ignore, 0, 0, false, IN_WORLD, "")                                                                \
@@ -209,7 +216,7 @@ u32 make_texture(Pbrt *pbrt, Statement *statement, TextureNode node);
 /* lights.c: splits a colour into `color` and `intensity`. */
 SceneLight light_of_color(LightType type, const char *name, vec3 color);
 
-/* The second pass: surfaces.c, geometry.c, environment.c, options.c */
+/* The second pass: surfaces.c, geometry.c, power.c, environment.c, options.c */
 
 /* Appends to the scene and to the recipes. A NULL name gives it a number. */
 bool pbrt_add_material(Pbrt *pbrt, const char *name, SceneMaterial material, Recipe recipe, Error *error);
@@ -217,6 +224,12 @@ Recipe recipe_empty(void);
 bool pbrt_surface_material(Pbrt *pbrt, Surface surface, u32 *material, Error *error);
 /* Gives each material its factors and bindings, once the images are decoded. */
 bool pbrt_bind_textures(Pbrt *pbrt, Error *error);
+/* Whether anything in the material varies with u and v, or follows their directions. */
+bool pbrt_material_needs_uvs(const Pbrt *pbrt, u32 material);
+/* What a glowing shape, or a piece of one, of that area emits. */
+vec3 radiance_for_power(const Shape *shape, f32 area);
+/* Gives a shape's finished mesh the materials that emit its power. */
+bool pbrt_apply_power(Pbrt *pbrt, Shape *shape, Error *error);
 bool pbrt_build_geometry(Pbrt *pbrt, Error *error);
 bool pbrt_add_camera(Pbrt *pbrt, Error *error);
 /* Adds an infinite light to the scene's environment. `square` is an equal-area map in PIXEL_RGBA32F, or NULL for 1. */

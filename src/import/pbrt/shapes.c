@@ -93,7 +93,8 @@ static void add_patch(const MeshLists *lists, size_t patch, u32 steps, Mesh *mes
     }
 }
 
-static bool read_patches(Pbrt *pbrt, Statement *statement, Mesh *mesh, Error *error) {
+static bool read_patches(Pbrt *pbrt, Statement *statement, Shape *shape, Error *error) {
+    Mesh *mesh = &shape->mesh;
     MeshLists lists;
     if (!get_mesh_lists(statement, 4, &lists, error)) return false;
     size_t count = lists.corner_count / 4;
@@ -101,6 +102,7 @@ static bool read_patches(Pbrt *pbrt, Statement *statement, Mesh *mesh, Error *er
     if (!create_mesh(pbrt, count * (steps + 1) * (steps + 1), count * 2 * steps * steps,
                      (lists.normals ? MESH_NORMALS : 0) | MESH_UV0, mesh, error))
         return false;
+    shape->patch_triangle_count = 2 * steps * steps;
     for (size_t patch = 0; patch < count; patch++) add_patch(&lists, patch, steps, mesh);
     return true;
 }
@@ -140,7 +142,7 @@ static bool read_geometry(Pbrt *pbrt, Statement *statement, Shape *shape, Error 
         shape->path = pbrt_locate(pbrt, reference, error);
         return shape->path && importer_note_file(pbrt->importer, shape->path, error);
     }
-    if (strcmp(type, "bilinearmesh") == 0) return read_patches(pbrt, statement, &shape->mesh, error);
+    if (strcmp(type, "bilinearmesh") == 0) return read_patches(pbrt, statement, shape, error);
     if (strcmp(type, "loopsubdiv") == 0)
         pbrt_warn(pbrt, statement->place, "A subdivision surface is shown as its control mesh.");
     else if (strcmp(type, "trianglemesh") != 0)

@@ -135,7 +135,11 @@ vec3 get_spectrum(Pbrt *pbrt, Statement *statement, const char *name, SpectrumUs
     if (type <= PARAMETER_INTEGER) {
         rgb = vec3(get_number(statement, name, 0));
     } else if (type == PARAMETER_RGB && count == 3) {
-        rgb = vec3_from_numbers(parameter->numbers.at);
+        vec3 stated = vec3_from_numbers(parameter->numbers.at);
+        rgb = transform_vector(pbrt->state.to_rec709, stated);
+        if (max_component(-stated) <= 0 && max_component(-rgb) > 1e-3f * max_component(rgb))
+            pbrt_warn(pbrt, parameter->place,
+                      "A colour of the ColorSpace lies outside Rec. 709, and is clipped to it.");
     } else if ((type == PARAMETER_BLACKBODY && count == 1) || (type == PARAMETER_SPECTRUM && count && count % 2 == 0)) {
         rgb = max(integrate(parameter->numbers.at, count, use), vec3(0));
     } else if (type == PARAMETER_SPECTRUM && parameter->strings.count == 1) {

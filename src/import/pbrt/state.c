@@ -26,12 +26,20 @@ bool pbrt_push_state(Pbrt *pbrt, Error *error) {
     return true;
 }
 
+void pbrt_drop_defaults(Pbrt *pbrt, size_t count) {
+    while (pbrt->defaults.count > count) {
+        Parameter *parameter = &pbrt->defaults.at[--pbrt->defaults.count].parameter;
+        if (!parameter->used)
+            pbrt_warn(pbrt, parameter->place, "The parameter \"%s\" of Attribute is ignored.", parameter->name);
+        parameter_free(parameter);
+    }
+}
+
 bool pbrt_pop_state(Pbrt *pbrt, Error *error) {
     if (!pbrt->stack.count || pbrt->state.opens_object)
         return FAIL(error, ERROR_FORMAT, "There is no open attribute block for this to end.");
     pbrt->state = pbrt->stack.at[--pbrt->stack.count];
-    while (pbrt->defaults.count > pbrt->state.default_count)
-        parameter_free(&pbrt->defaults.at[--pbrt->defaults.count].parameter);
+    pbrt_drop_defaults(pbrt, pbrt->state.default_count);
     return true;
 }
 
@@ -110,8 +118,8 @@ bool pbrt_use_coordinate_system(Pbrt *pbrt, Statement *statement, Error *error) 
 }
 
 bool pbrt_active_transform(Pbrt *pbrt, Statement *statement, Error *) {
-    pbrt->state.transform_frozen = *statement->names[0];
-    if (pbrt->state.transform_frozen)
+    pbrt->state.transform_frozen = strcmp(statement->names[0], "EndTime") == 0;
+    if (*statement->names[0])
         pbrt_warn(pbrt, statement->place, "Motion blur is ignored: things stay where they are at the start time.");
     return true;
 }

@@ -100,8 +100,11 @@ const Parameter *find_parameter(Statement *statement, const char *name) {
         parameter->used = true;
         return parameter;
     }
-    for (size_t i = statement->default_count; i-- > 0;)
-        if (strcmp(statement->defaults[i]->name, name) == 0) return statement->defaults[i];
+    for (size_t i = statement->default_count; i-- > 0;) {
+        if (strcmp(statement->defaults[i]->name, name) != 0) continue;
+        statement->defaults[i]->used = true;
+        return statement->defaults[i];
+    }
     return NULL;
 }
 

@@ -41,7 +41,9 @@ static bool copy_material(Pbrt *pbrt, Surface surface, Error *error) {
     material.double_sided = surface.two_sided;
     vec3_store(material.emissive, surface.radiance);
     recipe.textures[SLOT_EMISSIVE] = surface.emission_image;
-    recipe.textures[SLOT_ALPHA] = surface.alpha;
+    const TextureNode *alpha = surface.alpha == NONE ? NULL : &pbrt->textures.nodes.at[surface.alpha];
+    material.invisible = surface.emits && alpha && alpha->kind == NODE_CONSTANT && alpha->value.x == 0;
+    recipe.textures[SLOT_ALPHA] = material.invisible ? NONE : surface.alpha;
     snprintf(name, sizeof name, "%.150s (%s %zu)", material.name ? material.name : "Default",
              surface.emits ? "light" : "copy", pbrt->recipes.count);
     return pbrt_add_material(pbrt, name, material, recipe, error);
@@ -55,13 +57,24 @@ bool pbrt_surface_material(Pbrt *pbrt, Surface surface, u32 *material, Error *er
     const TextureNode *alpha = surface.alpha == NONE ? NULL : &pbrt->textures.nodes.at[surface.alpha];
     bool constant_alpha = alpha && alpha->kind == NODE_CONSTANT; /* each shape has its own node for that */
     char key[200];
-    snprintf(key, sizeof key, "%u %u %u %u %a %u %a %a %a %d", surface.material, surface.inside, surface.outside,
+    snprintf(key, sizeof key, "%u %u %u %u %a %u %a %a %a %d %d", surface.material, surface.inside, surface.outside,
              constant_alpha ? 0 : surface.alpha, constant_alpha ? alpha->value.x : 1, surface.emission_image,
-             surface.radiance.x, surface.radiance.y, surface.radiance.z, surface.two_sided);
+             surface.radiance.x, surface.radiance.y, surface.radiance.z, surface.two_sided, surface.emits);
     u32 known = names_find(&pbrt->surfaces, key);
     if (known == NONE && !copy_material(pbrt, surface, error)) return false;
     *material = known == NONE ? u32(pbrt->recipes.count - 1) : known;
     return names_set(&pbrt->surfaces, key, *material, error);
+}
+
+bool pbrt_material_needs_uvs(const Pbrt *pbrt, u32 material) {
+    const SceneMaterial *own = &pbrt->scene->materials.at[material];
+    bool needs = tangent_uv_set(own) != NONE;
+    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
+        u32 texture = pbrt->recipes.at[material].textures[slot];
+        needs |= texture != NONE && pbrt->textures.nodes.at[texture].kind != NODE_CONSTANT;
+    }
+    return needs || (own->kind == MATERIAL_MIX && (pbrt_material_needs_uvs(pbrt, own->mix_materials[0]) ||
+                                                   pbrt_material_needs_uvs(pbrt, own->mix_materials[1])));
 }
 
 static void set_factor(SceneMaterial *material, u32 slot, vec3 factor) {
@@ -82,31 +95,57 @@ static void set_factor(SceneMaterial *material, u32 slot, vec3 factor) {
 }
 
 /* pbrt states what is reflected and what is transmitted; glTF's model splits the light, and then tints each share. */
-static void split_diffuse(SceneMaterial *material) {
+static bool split_diffuse(Pbrt *pbrt, SceneMaterial *material, Place place, Error *error) {
     vec3 reflected = vec3_load(material->base_color), transmitted = vec3_load(material->diffuse_transmission_color);
-    f32 share = ratio(max_component(transmitted), max_component(reflected) + max_component(transmitted));
+    ImageRange front, back;
+    if (!texture_measure(pbrt->importer, &pbrt->textures, material->textures[SLOT_BASE_COLOR], &front, error) ||
+        !texture_measure(pbrt->importer, &pbrt->textures, material->textures[SLOT_DIFFUSE_TRANSMISSION_COLOR], &back,
+                         error))
+        return false;
+    f32 through = max_component(transmitted) * back.peak, total = max_component(reflected) * front.peak + through;
+    if (total > 1.01f)
+        pbrt_warn(pbrt, place, "A \"reflectance\" and a \"transmittance\" that add up to more than 1 are clipped.");
+    f32 share = ratio(through, total);
     material->diffuse_transmission = share;
     vec3_store(material->base_color, reflected * ratio(1, 1 - share));
     vec3_store(material->diffuse_transmission_color, transmitted * ratio(1, share));
+    return true;
+}
+
+static bool bind_slot(Pbrt *pbrt, SceneMaterial *material, u32 texture, u32 slot, bool must_bake, Error *error) {
+    Place place = pbrt->textures.nodes.at[texture].place;
+    FoldedTexture folded;
+    if (!texture_fold(pbrt->importer, &pbrt->textures, (FoldRequest){texture, slot, must_bake}, &folded, error))
+        return pbrt_fail_at(place, error);
+    if (!must_bake && folded.binding.image != NONE && slot != SLOT_BUMP && max_component(folded.factor) > 1)
+        return bind_slot(pbrt, material, texture, slot, true, error); /* a factor ends at 1 */
+    if (folded.approximate)
+        pbrt_warn(pbrt, place, "A texture whose parts have different mappings is baked for u and v from 0 to 1.");
+    material->textures[slot] = folded.binding;
+    set_factor(material, slot, folded.factor);
+    return true;
+}
+
+/* Here the base colour's own alpha counts, and in pbrt it does not. A baked colour has none. */
+static bool settle_alpha(Pbrt *pbrt, SceneMaterial *material, const Recipe *recipe, Error *error) {
+    TextureBinding *alpha = &material->textures[SLOT_ALPHA], color = material->textures[SLOT_BASE_COLOR];
+    if (alpha->channel == 3 && alpha->image == color.image && mappings_are_equal(alpha, &color)) {
+        alpha->image = NONE;
+        return true;
+    }
+    ImageRange range;
+    return texture_measure(pbrt->importer, &pbrt->textures, color, &range, error) &&
+           (!range.has_alpha ||
+            bind_slot(pbrt, material, recipe->textures[SLOT_BASE_COLOR], SLOT_BASE_COLOR, true, error));
 }
 
 static bool bind_material(Pbrt *pbrt, SceneMaterial *material, const Recipe *recipe, Error *error) {
-    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
-        if (recipe->textures[slot] == NONE) continue;
-        Place place = pbrt->textures.nodes.at[recipe->textures[slot]].place;
-        FoldedTexture folded;
-        if (!texture_fold(pbrt->importer, &pbrt->textures, recipe->textures[slot], slot, &folded, error))
-            return pbrt_fail_at(place, error);
-        if (folded.approximate)
-            pbrt_warn(pbrt, place, "A texture whose parts have different mappings is baked for u and v from 0 to 1.");
-        material->textures[slot] = folded.binding;
-        set_factor(material, slot, folded.factor);
-    }
-    if (recipe->textures[SLOT_DIFFUSE_TRANSMISSION_COLOR] != NONE) split_diffuse(material);
-    TextureBinding *alpha = &material->textures[SLOT_ALPHA];
-    if (alpha->channel == 3 && alpha->image == material->textures[SLOT_BASE_COLOR].image)
-        alpha->image = NONE; /* the base colour's own alpha already counts */
-    return true;
+    for (u32 slot = 0; slot < SLOT_COUNT; slot++)
+        if (recipe->textures[slot] != NONE && !bind_slot(pbrt, material, recipe->textures[slot], slot, false, error))
+            return false;
+    return (recipe->textures[SLOT_ALPHA] == NONE || settle_alpha(pbrt, material, recipe, error)) &&
+           (recipe->textures[SLOT_DIFFUSE_TRANSMISSION_COLOR] == NONE ||
+            split_diffuse(pbrt, material, recipe->place, error));
 }
 
 bool pbrt_bind_textures(Pbrt *pbrt, Error *error) {

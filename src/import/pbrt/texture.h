@@ -31,17 +31,34 @@ typedef struct {
     bool approximate;       /* parts with different mappings were baked over the unit square */
 } FoldedTexture;
 
+/* Of the linear colours of an image. */
+typedef struct {
+    f32 mean_luminance, peak;
+    bool has_alpha;
+} ImageRange;
+
 /* Zero is empty. */
 typedef struct {
     ARRAY(TextureNode) nodes;
     Names names[2]; /* of spectrum and of float textures */
     ARRAY(FoldedTexture) folded; /* so that each is baked once */
-    Names folded_keys;
+    ARRAY(ImageRange) ranges; /* so that each image is measured once */
+    Names folded_keys; /* into both */
 } Textures;
 
 /* The value of a node that is not an image or a checkerboard. */
 vec3 texture_combine(const TextureNode *node, const vec3 inputs[3]);
-/* Needs the images decoded. The slot decides how a baked image is stored. */
-bool texture_fold(Importer *importer, Textures *textures, u32 texture, u32 slot, FoldedTexture *folded, Error *error);
+bool mappings_are_equal(const TextureBinding *a, const TextureBinding *b);
+
+typedef struct {
+    u32 texture;
+    u32 slot;       /* decides how a baked image is stored */
+    bool must_bake; /* also a factor times an image */
+} FoldRequest;
+
+/* Both need the images decoded. */
+bool texture_fold(Importer *importer, Textures *textures, FoldRequest request, FoldedTexture *folded, Error *error);
+/* A binding with no image is white. */
+bool texture_measure(Importer *importer, Textures *textures, TextureBinding binding, ImageRange *range, Error *error);
 
 #endif

@@ -86,6 +86,8 @@ static bool read_image_map(Pbrt *pbrt, Statement *statement, TextureNode *node, 
         pbrt_warn(pbrt, statement->place, "The wrap mode \"%s\" is replaced by \"clamp\".", wrap);
     if (strcmp(encoding, "linear") == 0) node->gamma = 1;
     if (strncmp(encoding, "gamma ", 6) == 0) node->gamma = f32(fmin(fmax(parse_number(encoding + 6, NULL), 0.1), 10));
+    if (node->gamma == 0 && strcmp(encoding, "sRGB") != 0)
+        pbrt_warn(pbrt, statement->place, "The encoding \"%s\" is replaced by \"sRGB\".", encoding);
     node->binding.image = get_image(pbrt, statement, "filename");
     return node->binding.image != NONE || FAIL(error, ERROR_FORMAT, "An image texture needs a \"string filename\".");
 }

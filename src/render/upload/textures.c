@@ -8,13 +8,9 @@ static bool has_image(const Scene *scene, const TextureBinding *binding) {
     return binding->image < scene->images.count && scene->images.at[binding->image].image.pixels;
 }
 
-#define X(index, constant, key, label, use, channel) use,
-static const TextureUse uses[] = {TEXTURE_SLOTS(X)};
-#undef X
-
 static TextureUndo slot_undo(const Scene *scene, const SceneMaterial *material, u32 slot) {
     const ImageNotes *notes = &scene->images.at[material->textures[slot].image].notes;
-    if (notes->converted && uses[slot] != TEXTURE_SRGB) return UNDO_CONVERSION;
+    if (notes->converted && slot_use(slot) != TEXTURE_SRGB) return UNDO_CONVERSION;
     return notes->premultiplied && slot == SLOT_BASE_COLOR && material->alpha_mode != ALPHA_OPAQUE
                ? UNDO_PREMULTIPLICATION
                : UNDO_NOTHING;
@@ -22,7 +18,7 @@ static TextureUndo slot_undo(const Scene *scene, const SceneMaterial *material, 
 
 static TextureOptions slot_options(const Textures *textures, const SceneMaterial *material, u32 slot) {
     const TextureBinding *binding = &material->textures[slot];
-    TextureOptions options = {.use = uses[slot] == TEXTURE_SRGB && binding->linear ? TEXTURE_LINEAR : uses[slot],
+    TextureOptions options = {.use = binding_use(binding, slot),
                               .size_limit = binding->size_limit ? binding->size_limit : textures->size_limit,
                               .one_level = binding->no_mipmaps};
     /* In steps, so that dragging the cutoff does not make new levels for each value. */
