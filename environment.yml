@@ -21,10 +21,10 @@ dependencies:
   - libvulkan-headers >=1.4,<2
   - libvulkan-loader >=1.4,<2
   # Scenes and images
-  - assimp >=6,<7
   - jansson >=2.15,<3
   - meshoptimizer
   - draco
+  - libopensubdiv >=3.6,<4
   - zlib
   - zstd
   - libdeflate

@@ -29,7 +29,7 @@ typedef struct {
 } Purpose;
 
 static const Purpose purposes[] = {
-    [DIALOG_OPEN] = {"Open a scene or project", ".json .gltf .glb .pbrt .pbrt.gz .fbx .obj .ply",
+    [DIALOG_OPEN] = {"Open a scene or project", ".json .gltf .glb .pbrt .pbrt.gz .fbx .obj .ply .stl",
                      .accept = request_open},
     [DIALOG_ENVIRONMENT] = {"Open an environment", IMAGE_SUFFIXES, .accept = load_environment},
     [DIALOG_TEXTURE] = {"Open a texture", IMAGE_SUFFIXES, .accept = load_texture},

@@ -1,10 +1,12 @@
-pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 find_package(meshoptimizer REQUIRED)
 # Draco's own package files hold relative paths.
 find_library(DRACO_LIBRARY draco REQUIRED)
 find_path(DRACO_INCLUDE_DIR draco/compression/decode.h REQUIRED)
+# OpenSubdiv's would bring its GPU library too.
+find_library(OPENSUBDIV_LIBRARY osdCPU REQUIRED)
+find_path(OPENSUBDIV_INCLUDE_DIR opensubdiv/version.h REQUIRED)
 
-add_module(import lookdev_scene PkgConfig::ASSIMP PkgConfig::DEFLATE meshoptimizer::meshoptimizer
-         ${DRACO_LIBRARY})
-target_include_directories(lookdev_import SYSTEM PRIVATE ${DRACO_INCLUDE_DIR})
+add_module(import lookdev_scene PkgConfig::DEFLATE meshoptimizer::meshoptimizer
+         ${DRACO_LIBRARY} ${OPENSUBDIV_LIBRARY})
+target_include_directories(lookdev_import SYSTEM PRIVATE ${DRACO_INCLUDE_DIR} ${OPENSUBDIV_INCLUDE_DIR})

@@ -14,6 +14,7 @@ enum { DEFLATE_BEST_RATIO = 1032 }; /* data that claims to expand by more is dam
 #define IMPORT_BUDGETS(X)                                                                                              \
     X(TRIANGLES, 200000000, "triangles")                                                                               \
     X(VERTICES, 200000000, "vertices")                                                                                 \
+    X(SUBDIVIDED_FACES, 20000000, "faces made by subdivision")                                                         \
     X(INSTANCES, 10000000, "instances")                                                                                \
     X(MATERIALS, 1000000, "materials")                                                                                 \
     X(ANIMATION_VALUES, 500000000, "numbers in keyframes, skins and morph targets")                                    \

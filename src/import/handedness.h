@@ -1,4 +1,4 @@
-/* glTF, FBX, OBJ and PLY are right-handed and a Scene is left-handed: z is negated. */
+/* glTF, FBX, OBJ, PLY and STL are right-handed and a Scene is left-handed: z is negated. */
 #ifndef IMPORT_HANDEDNESS_H
 #define IMPORT_HANDEDNESS_H
 

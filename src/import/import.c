@@ -6,15 +6,17 @@ static const struct {
     const char *suffix;
     bool (*read)(Importer *importer, Error *error);
 } formats[] = {
-    {".gltf", gltf_import},  {".glb", gltf_import},   {".pbrt", pbrt_import},  {".pbrt.gz", pbrt_import},
-    {".fbx", assimp_import}, {".obj", assimp_import}, {".ply", assimp_import},
+    {".gltf", gltf_import},    {".glb", gltf_import},   {".pbrt", pbrt_import},
+    {".pbrt.gz", pbrt_import}, {".fbx", fbx_import},    {".obj", obj_import},
+    {".ply", ply_import},      {".ply.gz", ply_import}, {".stl", stl_import},
 };
 
 static bool read_by_suffix(Importer *importer, Error *error) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (path_has_suffix(importer->path, formats[i].suffix)) return formats[i].read(importer, error);
     return FAIL(error, ERROR_UNSUPPORTED,
-                "Cannot read %s: the name of a scene ends in .gltf, .glb, .pbrt, .fbx, .obj or .ply.", importer->path);
+                "Cannot read %s: the name of a scene ends in .gltf, .glb, .pbrt, .fbx, .obj, .ply or .stl.",
+                importer->path);
 }
 
 Scene *import_scene(const char *path, ImportOptions options, Error *error) {

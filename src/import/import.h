@@ -11,7 +11,7 @@ typedef struct {
     void *context;
 } ImportOptions;
 
-/* glTF, GLB, pbrt-v4, FBX, OBJ or PLY, by suffix. Gives NULL on failure. Thread-safe. */
+/* glTF, GLB, pbrt-v4, FBX, OBJ, PLY or STL, by suffix. Gives NULL on failure. Thread-safe. */
 Scene *import_scene(const char *path, ImportOptions options, Error *error);
 /* The built-in preview scene: a material ball on a stage. */
 Scene *import_preview_scene(Error *error);

@@ -35,7 +35,10 @@ void importer_free(Importer *importer);
 /* One for each format. Each error names the file. */
 bool gltf_import(Importer *importer, Error *error);
 bool pbrt_import(Importer *importer, Error *error);
-bool assimp_import(Importer *importer, Error *error);
+bool fbx_import(Importer *importer, Error *error);
+bool obj_import(Importer *importer, Error *error);
+bool ply_import(Importer *importer, Error *error);
+bool stl_import(Importer *importer, Error *error);
 
 /* These three may be called from any thread. */
 PRINTF_LIKE(2) void importer_warn(Importer *importer, const char *format, ...);
@@ -75,6 +78,8 @@ bool importer_check_mesh(Importer *importer, Mesh *mesh, const char *place, Erro
  * seen edge-on; if the first is inside a solid, as a modelling program's default camera often is. */
 bool importer_face_flat_scene(Importer *importer, Error *error);
 bool importer_replace_buried_camera(Importer *importer, Error *error);
+/* Whether the point is inside a solid, as far as rays along those axes tell. */
+bool scene_buries(const Scene *scene, vec3 point, CameraAxes axes);
 
 /* These two look at the finished scene. */
 /* Says what was ignored in the images' files. */

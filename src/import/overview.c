@@ -23,12 +23,10 @@ static bool meets_a_back(const Scene *scene, vec3 world_origin, vec3 world_direc
     return back;
 }
 
-static bool is_buried(const Scene *scene, const Camera *camera) {
-    CameraAxes axes = camera_axes(camera);
+bool scene_buries(const Scene *scene, vec3 point, CameraAxes axes) {
     const vec3 ways[] = {axes.forward, -axes.forward, axes.up, -axes.up, axes.right, -axes.right};
     size_t open = 0; /* few meshes are quite closed */
-    for (size_t i = 0; i < COUNT_OF(ways) && open < 3; i++)
-        open += !meets_a_back(scene, vec3_load(camera->position), ways[i]);
+    for (size_t i = 0; i < COUNT_OF(ways) && open < 3; i++) open += !meets_a_back(scene, point, ways[i]);
     return open < 3;
 }
 
@@ -55,7 +53,8 @@ bool importer_face_flat_scene(Importer *importer, Error *error) {
 
 bool importer_replace_buried_camera(Importer *importer, Error *error) {
     Scene *scene = importer->scene;
-    if (!scene->cameras.count || !is_buried(scene, &scene->cameras.at[0].camera)) return true;
+    const Camera *first = scene->cameras.count ? &scene->cameras.at[0].camera : NULL;
+    if (!first || !scene_buries(scene, vec3_load(first->position), camera_axes(first))) return true;
     importer_warn(importer, "%s: The camera \"%s\" is inside a solid, so an overview is put before it.", importer->path,
                   scene->cameras.at[0].name);
     return add_first_camera(scene, 0, -0.2f, error);

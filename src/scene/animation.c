@@ -187,7 +187,7 @@ bool rig_finish(Scene *scene, Error *error) {
     for (size_t i = 0; i < rig->deformers.count; i++) {
         RigDeformer *deformer = &rig->deformers.at[i];
         if (!mesh_copy(&scene->meshes.at[deformer->mesh], &deformer->rest, error) ||
-            !ALLOCATE(deformer->joint_maps, deformer->joints.count, error))
+            !ALLOCATE(deformer->joint_poses, deformer->joints.count, error))
             return false;
     }
     mark_what_moves(scene);

@@ -1,4 +1,4 @@
-/* Morph targets and linear blend skinning. */
+/* Morph targets and skinning, by linear blending or with dual quaternions (Kavan et al. 2008). */
 #include "base/parallel.h"
 #include "scene/rig.h"
 
@@ -11,24 +11,56 @@ typedef struct {
     Mesh *mesh;
 } Deformation;
 
+static Transform add_weighted(Transform sum, Transform term, f32 weight) {
+    return (Transform){sum.x + term.x * weight, sum.y + term.y * weight, sum.z + term.z * weight};
+}
+
+static vec4 quaternion_multiply(vec4 a, vec4 b) {
+    return vec4(a.xyz * b.w + b.xyz * a.w + cross(a.xyz, b.xyz), a.w * b.w - dot(a.xyz, b.xyz));
+}
+
+static vec4 conjugate(vec4 q) { return q * vec4(-1, -1, -1, 1); }
+
+static void split_joint_pose(RigJointPose *pose) {
+    RigNode nearest;
+    rig_set_matrix(&nearest, pose->map);
+    pose->real = nearest.rest[RIG_ROTATION];
+    pose->dual = quaternion_multiply(nearest.rest[RIG_TRANSLATION], pose->real) / 2;
+    pose->stretch = transform_multiply(transform_compose(vec3(0), conjugate(pose->real), vec3(1)), pose->map);
+    pose->stretch.x.w = pose->stretch.y.w = pose->stretch.z.w = 0;
+}
+
+static Transform blend_dual_quaternions(const RigDeformer *deformer, const RigInfluence *influences) {
+    Transform stretch = {};
+    vec4 real = vec4(0), dual = vec4(0);
+    for (u32 i = 0; i < deformer->influence_count; i++) {
+        const RigJointPose *pose = &deformer->joint_poses[influences[i].joint];
+        f32 weight = dot(real, pose->real) < 0 ? -influences[i].weight : influences[i].weight; /* the short way round */
+        stretch = add_weighted(stretch, pose->stretch, influences[i].weight);
+        real += pose->real * weight;
+        dual += pose->dual * weight;
+    }
+    vec3 translation = quaternion_multiply(dual, conjugate(real)).xyz * ratio(2, dot(real, real));
+    return transform_multiply(transform_compose(translation, real, vec3(1)), stretch);
+}
+
 static Transform blend_joints(const Deformation *work, u32 source) {
     const RigDeformer *deformer = work->deformer;
     const RigInfluence *influences = &deformer->influences[(size_t)source * deformer->influence_count];
+    f32 share = deformer->dual_quaternion_shares ? deformer->dual_quaternion_shares[source] : 0, total = 0;
     Transform sum = {};
-    f32 total = 0;
     for (u32 i = 0; i < deformer->influence_count; i++) {
-        const Transform *joint = &deformer->joint_maps[influences[i].joint];
-        f32 weight = influences[i].weight;
-        sum = (Transform){sum.x + joint->x * weight, sum.y + joint->y * weight, sum.z + joint->z * weight};
-        total += weight;
+        sum = add_weighted(sum, deformer->joint_poses[influences[i].joint].map, influences[i].weight * (1 - share));
+        total += influences[i].weight;
     }
-    return total > 0 ? sum : work->node_to_world;
+    if (!(total > 0)) return work->node_to_world;
+    return share > 0 ? add_weighted(sum, blend_dual_quaternions(deformer, influences), share) : sum;
 }
 
 static void deform_vertex(const Deformation *work, u32 vertex) {
     const RigDeformer *deformer = work->deformer;
     const Mesh *rest = &deformer->rest;
-    u32 source = vertex < deformer->source_count ? vertex : deformer->origins.at[vertex - deformer->source_count];
+    u32 source = rig_source_vertex(deformer, vertex);
     vec3 position = vec3_load(rest->positions[vertex]);
     vec3 normal = rest->normals ? vec3_load(rest->normals[vertex]) : vec3(0);
     vec3 tangent = rest->tangents ? vec3_load(rest->tangents[vertex]) : vec3(0);
@@ -60,7 +92,9 @@ static void deform_vertices(void *context, size_t task) {
 void rig_deform(const Rig *rig, RigDeformer *deformer, Mesh *mesh) {
     for (size_t i = 0; i < deformer->joints.count; i++) {
         const RigJoint *joint = &deformer->joints.at[i];
-        deformer->joint_maps[i] = transform_multiply(rig->nodes.at[joint->node].to_world, joint->inverse_bind);
+        RigJointPose *pose = &deformer->joint_poses[i];
+        pose->map = transform_multiply(rig->nodes.at[joint->node].to_world, joint->inverse_bind);
+        if (deformer->dual_quaternion_shares) split_joint_pose(pose);
     }
     const RigNode *node = &rig->nodes.at[deformer->node];
     Deformation work = {deformer, rig->weights + node->first_weight, node->to_world, mesh};

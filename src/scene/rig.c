@@ -62,7 +62,8 @@ void rig_deformer_free(RigDeformer *deformer) {
     free(deformer->influences);
     ARRAY_FREE_EACH(&deformer->targets, free_target);
     mesh_free(&deformer->rest);
-    free(deformer->joint_maps);
+    free(deformer->dual_quaternion_shares);
+    free(deformer->joint_poses);
     *deformer = (RigDeformer){};
 }
 

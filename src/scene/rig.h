@@ -39,6 +39,13 @@ typedef struct {
     f32 weight;
 } RigInfluence;
 
+typedef struct {
+    Transform map; /* from the mesh's space to the world */
+    /* Only for dual quaternion skins: the same map as a stretch, then a rigid motion. */
+    Transform stretch;
+    vec4 real, dual;
+} RigJointPose;
+
 /* Offsets for each vertex; each array may be NULL. */
 typedef struct {
     float (*positions)[3], (*normals)[3], (*tangents)[3];
@@ -53,12 +60,18 @@ typedef struct {
     ARRAY(RigJoint) joints;
     u32 influence_count; /* for each vertex; their weights sum to 1, or are 0 where a vertex only follows `node` */
     RigInfluence *influences;
+    f32 *dual_quaternion_shares; /* for each vertex, from 0 for linear blending to 1; NULL if all are 0 */
     ARRAY(RigMorphTarget) targets;
 
     /* Kept by the rig. */
     Mesh rest;
-    Transform *joint_maps;
+    RigJointPose *joint_poses;
 } RigDeformer;
+
+/* The vertex whose influences and offsets a vertex takes. */
+static inline u32 rig_source_vertex(const RigDeformer *deformer, u32 vertex) {
+    return vertex < deformer->source_count ? vertex : deformer->origins.at[vertex - deformer->source_count];
+}
 
 typedef enum { INTERPOLATE_STEP, INTERPOLATE_LINEAR, INTERPOLATE_CUBIC } Interpolation;
 

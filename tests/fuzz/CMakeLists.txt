@@ -6,6 +6,7 @@ option(LOOKDEV_FUZZ "Build the fuzzers; needs fuzzer-no-link in LOOKDEV_SANITIZE
 
 add_library(fuzz_support STATIC EXCLUDE_FROM_ALL scene_fuzzing.c ../import/samples.c)
 target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(fuzz_support PUBLIC TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 target_link_libraries(fuzz_support PUBLIC lookdev_import)
 
 file(GLOB programs CONFIGURE_DEPENDS fuzz_*.c)

@@ -34,7 +34,7 @@ void fuzzing_start(int argument_count, char **arguments, const char *const *seed
     parallel_set_thread_count(1);
     for (; argument_count > 1 && *corpus != '-' && *seeds && folder_create(corpus, &error); seeds++) {
         Bytes bytes;
-        char *from = text_format(&error, "%s/%s", folder, *seeds), *to = text_format(&error, "%s/%s", corpus, *seeds);
+        char *from = path_locate(folder, *seeds, &error), *to = text_format(&error, "%s/%s", corpus, path_name(*seeds));
         REQUIRE(from && to && read_expanded(from, NULL, &bytes, &error) &&
                 file_write(to, bytes.at, bytes.size, &error));
         free(bytes.at);

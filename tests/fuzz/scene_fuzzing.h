@@ -8,8 +8,8 @@
 /* For functions that libFuzzer and the sanitizers look for. */
 #define EXPORTED __attribute__((visibility("default")))
 
-/* Writes the samples into a folder of this process, and copies the named ones, up to a NULL, into the corpus folder,
- * which is the last argument of the program. */
+/* Writes the samples into a folder of this process, and copies the named ones or absolute paths, up to a NULL, into the
+ * corpus folder, which is the last argument of the program. */
 void fuzzing_start(int argument_count, char **arguments, const char *const *seeds);
 /* Puts a file beside the samples. */
 void fuzzing_write(const char *name, const uint8_t *data, size_t size);

@@ -69,3 +69,10 @@ vec3 shot_mean(Shot shot) {
     image_free(&picture);
     return mean;
 }
+
+vec3 square_pixel(const char *path, const char *view, u32 x, u32 y) {
+    Image image = render_shot((Shot){.path = path, .view = view, .distance = SQUARE_DISTANCE});
+    vec3 color = color_at(&image, x, y);
+    image_free(&image);
+    return color;
+}

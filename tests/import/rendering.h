@@ -30,5 +30,7 @@ vec3 color_at(const Image *image, u32 x, u32 y);
 vec3 cell_mean(const Image *image, u32 side, u32 cell);
 /* The mean of the whole picture. */
 vec3 shot_mean(Shot shot);
+/* One pixel of a debug view of the square from -1 to 1. */
+vec3 square_pixel(const char *path, const char *view, u32 x, u32 y);
 
 #endif

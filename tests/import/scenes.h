@@ -19,5 +19,14 @@ void assert_warning(const Scene *scene, const char *words);
 /* The unit vector to the front of a triangle. */
 vec3 triangle_front(const Mesh *mesh, u32 triangle);
 size_t count_triangles(const Scene *scene);
+/* As a share of the scene's diagonal. */
+f32 distance_to_a_vertex(const Scene *scene, vec3 point);
+double scene_area(const Scene *scene);
+/* Fails the test if there is none. */
+const SceneMaterial *material_named(const Scene *scene, const char *name);
+/* There is a warning that holds each of the words, and no other. */
+void assert_warnings(const Scene *scene, const char *const *words, size_t count);
+/* The error names the file too. */
+void assert_refused(const char *path, ErrorId id, const char *words);
 
 #endif

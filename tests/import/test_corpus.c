@@ -45,20 +45,6 @@ static void a_buried_camera_or_a_sheet_seen_edge_on_gets_an_overview(void **) {
     }
 }
 
-/* As a share of the scene's diagonal. */
-static f32 distance_to_a_vertex(const Scene *scene, vec3 point) {
-    f32 nearest = INFINITY;
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const Mesh *mesh = &scene->meshes.at[scene->instances.at[i].mesh];
-        for (u32 v = 0; v < mesh->vertex_count; v++)
-            nearest =
-                min(nearest,
-                    length(transform_point(scene->instances.at[i].to_world, vec3_load(mesh->positions[v])) - point));
-    }
-    Bounds bounds = scene_bounds(scene);
-    return nearest / length(bounds.high - bounds.low);
-}
-
 static void draco_gives_the_vertices_of_the_plain_file(void **) {
     Error error;
     Scene *plain = must_import(corpus_path("gltf/RiggedFigure/glTF-Binary/RiggedFigure.glb"));

@@ -85,12 +85,8 @@ static void each_fault_is_named_with_its_file_and_place(void **) {
             snprintf(text, sizeof text, "Include 'level%d.pbrt' Include 'level%d.pbrt'", level + 1, level + 1);
         sample_file(name, text);
     }
-    for (size_t i = 0; i < COUNT_OF(faults); i++) {
-        Error error = {};
-        assert_null(import_scene(sample_file(faults[i].name, faults[i].text), (ImportOptions){}, &error));
-        assert_error(&error, faults[i].id, faults[i].words);
-        assert_error(&error, faults[i].id, faults[i].name);
-    }
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        assert_refused(sample_file(faults[i].name, faults[i].text), faults[i].id, faults[i].words);
 }
 
 static void files_outside_the_roots_are_not_read(void **) {
@@ -127,7 +123,8 @@ static void an_import_can_be_cancelled(void **) {
 
 /* The sanitizers find what a failure leaks or leaves dangling. */
 static void each_failed_allocation_is_an_error_or_changes_nothing(void **) {
-    const char *paths[] = {sample_path("sample.gltf"), sample_path("sample.obj"), sample_path("sample.pbrt")};
+    const char *paths[] = {sample_path("sample.gltf"),    sample_path("sample.obj"),  sample_path("sample.pbrt"),
+                           TEST_DATA "/fbx/features.fbx", TEST_DATA "/ply/wedge.ply", TEST_DATA "/round_trip/text.stl"};
     parallel_set_thread_count(1);
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         Scene *whole = must_import(paths[i]);

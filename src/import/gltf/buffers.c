@@ -5,31 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* The value of a base64 digit, of either alphabet; -1 for any other byte. */
-static int base64_value(char digit) {
-    if (digit >= 'A' && digit <= 'Z') return digit - 'A';
-    if (digit >= 'a' && digit <= 'z') return digit - 'a' + 26;
-    if (digit >= '0' && digit <= '9') return digit - '0' + 52;
-    return digit == '+' || digit == '-' ? 62 : digit == '/' || digit == '_' ? 63 : -1;
-}
-
-/* Works in place, on text that ends in a zero byte. */
-static bool decode_base64(Bytes *data) {
-    u32 bits = 0, bit_count = 0;
-    data->size = 0;
-    for (const char *digit = (const char *)data->at; *digit && *digit != '='; digit++) {
-        int value = base64_value(*digit);
-        if (value < 0 && !strchr(" \t\r\n", *digit)) return false;
-        if (value < 0) continue;
-        bits = (bits << 6 | u32(value)) & 0xffff;
-        bit_count += 6;
-        if (bit_count < 8) continue;
-        bit_count -= 8;
-        data->at[data->size++] = (uint8_t)(bits >> bit_count);
-    }
-    return true;
-}
-
 /* A percent sign that two hexadecimal digits do not follow stands for itself. */
 static bool decode_percents(const char *text, Bytes *decoded, Error *error) {
     *decoded = (Bytes){};

@@ -1,6 +1,6 @@
 /* Turns the recorded shapes into meshes, instances and sphere lights. */
 #include "import/pbrt/pbrt.h"
-#include "import/ply.h"
+#include "import/ply/ply.h"
 #include "scene/shapes.h"
 
 #include <stdio.h>

@@ -114,7 +114,7 @@ static bool set_scene_variant(Draft *draft, json_t *params, Error *error) {
 }
 
 static const Field scene_params[] = {
-    PARAM_TEXT("path", "A glTF, GLB, pbrt, FBX, OBJ or PLY file; empty for the preview scene."),
+    PARAM_TEXT("path", "A glTF, GLB, pbrt, FBX, OBJ, PLY or STL file; empty for the preview scene."),
     PARAM_TEXT("scenePath", "Another name for path."),
     PARAM_TEXT("environmentPath", "As in set_environment."),
     {},
