@@ -97,3 +97,12 @@ bool importer_read_file(Importer *importer, const char *path, Bytes *bytes, Erro
     return importer_note_file(importer, path, error) &&
            file_read(path, importer->options.roots, FILE_SIZE_LIMIT, bytes, error);
 }
+
+bool importer_read_model(Importer *importer, Bytes *bytes, Error *error) {
+    const char *path = importer->path;
+    if (!importer_note_file(importer, path, error) || !read_expanded(path, importer->options.roots, bytes, error))
+        return false;
+    if (bytes->size) return true;
+    free(bytes->at);
+    return FAIL(error, ERROR_FORMAT, "The file is empty.");
+}

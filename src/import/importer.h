@@ -57,6 +57,8 @@ char *importer_locate(Importer *importer, const char *reference, Error *error);
 bool importer_note_file(Importer *importer, const char *path, Error *error);
 /* Lists it and reads it. */
 bool importer_read_file(Importer *importer, const char *path, Bytes *bytes, Error *error);
+/* The same for the scene's own file, which is expanded if it is gzip and must not be empty. */
+bool importer_read_model(Importer *importer, Bytes *bytes, Error *error);
 
 /* Each gives the index of an image that stays empty until importer_decode_images. A file is added only once. Its
  * name may hold <UDIM> or <UVTILE>. */

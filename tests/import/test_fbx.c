@@ -75,7 +75,7 @@ static void a_camera_faces_its_target_and_a_light_shines_down(void **) {
     assert_vector(camera_axes(camera).forward, 0, 0, 1, 1e-5);
     assert_vector(vec3(camera->fov_degrees, camera->near_clip, camera->roll), 35, 0.5f, 0, 1e-4);
     assert_vector(vec3_load(light->direction), 0, -1, 0, 1e-6);
-    assert_vector(vec3(light->intensity, light->outer_angle, 0), 2 * PI, PI / 6, 0, 1e-4);
+    assert_vector(vec3(light->intensity, light->outer_angle, light->color[0]), 2 * PI, PI / 6, 1, 1e-4);
     assert_true(scene->has_own_lighting);
     scene_free(scene);
 }

@@ -73,15 +73,16 @@ static void a_survey_keeps_its_precision(void **) {
 }
 
 static void what_a_ply_file_holds_besides_is_named(void **) {
-    Scene *scene = import_ply(
-        SQUARE("property float quality\nproperty uchar alpha\n",
-               "element edge 1\nproperty int a\n") "0 0 0 1 9\n1 0 0 1 9\n1 1 0 1 9 7\n0 1 0 1 9\n1\n1 2 3\n");
+    Scene *scene = import_ply(SQUARE(
+        "property float quality\nproperty uchar alpha\n",
+        "units mm\nelement edge 1\nproperty int a\n") "0 0 0 1 9\n1 0 0 1 9\n1 1 0 1 9 7\n0 1 0 1 9\n1\n1 2 3\n");
     const char *words[] = {"\"vertex\" are ignored: quality",
                            "\"edge\"",
                            "\"alpha\"",
                            "more values",
                            "Data after",
                            "point cloud",
+                           "\"units\"",
                            "no triangles"};
     assert_warnings(scene, words, COUNT_OF(words));
     scene_free(scene);

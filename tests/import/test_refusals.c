@@ -69,6 +69,7 @@ static const struct {
     {"a.ply", PLY(2000000000), ERROR_FORMAT, "too short"},
     {"a.ply", PLY(3) "0 0 0\n1 0 0\n", ERROR_FORMAT, "at vertex 2"},
     {"a.ply", PLY(3) "0 0 0\n1 0 0\n0 1 0\n3 0 1 7\n", ERROR_FORMAT, "index 7"},
+    {"a.obj", "", ERROR_FORMAT, "empty"},
     {"a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", ERROR_FORMAT, "out of range"},
     {"a.fbx", "Kaydara FBX Binary  ", ERROR_FORMAT, "cannot be parsed"},
     {"a.fbx", "Objects: { Model: 1, '{' Model: 2, 'b' } Connections: { C: 'OO',1,0 C: 'OO',2,1 C: 'OO',1,2 }",

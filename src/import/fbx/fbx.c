@@ -120,8 +120,8 @@ static bool read_scene(Fbx *fbx, Error *error) {
 bool fbx_import(Importer *importer, Error *error) {
     Fbx fbx = {.importer = importer, .scene = importer->scene, .default_material = NONE};
     Bytes file;
-    bool ok = importer_read_file(importer, importer->path, &file, error) &&
-              fbx_read_objects(&fbx.objects, file, error) && read_scene(&fbx, error);
+    bool ok = importer_read_model(importer, &file, error) && fbx_read_objects(&fbx.objects, file, error) &&
+              read_scene(&fbx, error);
     fbx_objects_free(&fbx.objects);
     free(fbx.nodes.at);
     ARRAY_FREE_EACH(&fbx.geometries, free_geometry);

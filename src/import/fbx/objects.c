@@ -58,12 +58,16 @@ const char *fbx_string(const FbxObjects *objects, const FbxObject *object, const
     return fbx_text(&objects->document, find_property(objects, object, name), FBX_PROPERTY_VALUE);
 }
 
-/* A file has one template for each type, so that of NodeAttribute fits only lights, or only cameras. */
+/* A file has one template for each type, so that of NodeAttribute fits only lights, or only cameras. Blender may give
+ * it the name of one and the properties of the other. */
 static const FbxRecord *find_defaults(const FbxDocument *document, const FbxRecord *definitions,
                                       const FbxObject *object) {
     const FbxRecord *template = fbx_find(document, find_named(document, definitions, object->type), "PropertyTemplate");
-    if (fbx_is(object, "NodeAttribute", NULL) && !strstr(fbx_text(document, template, 0), object->subtype)) return NULL;
-    return fbx_find(document, template, "Properties70");
+    const FbxRecord *defaults = fbx_find(document, template, "Properties70");
+    if (!fbx_is(object, "NodeAttribute", NULL)) return defaults;
+    return find_named(document, defaults, strcmp(object->subtype, "Light") == 0 ? "LightType" : "FieldOfView")
+               ? defaults
+               : NULL;
 }
 
 static bool list_objects(FbxObjects *objects, Error *error) {

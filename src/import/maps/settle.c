@@ -58,7 +58,10 @@ static bool restore_blue(Image *image, Error *error) {
 static void settle_bump(const Settling *settling, SceneMaterial *material) {
     const Scene *scene = settling->importer->scene;
     TextureBinding *normal = &material->textures[SLOT_NORMAL], *bump = &material->textures[SLOT_BUMP];
-    if (is_shown(scene, *bump) && bump->image != normal->image && !settling->traits[bump->image].is_normal_map) return;
+    bool holds_heights =
+        is_shown(scene, *bump) && bump->image != normal->image && !settling->traits[bump->image].is_normal_map;
+    bool is_float = holds_heights && scene->images.at[bump->image].image.format == PIXEL_RGBA32F; /* so not surveyed */
+    if (holds_heights && !(is_float && name_holds(scene, *bump, "nor"))) return;
     if (normal->image == NONE && is_shown(scene, *bump)) {
         *normal = *bump;
         material->normal_strength = material->bump_scale;

@@ -270,7 +270,7 @@ static void free_runs(FaceRuns *runs) { free(runs->at); }
 
 bool obj_import(Importer *importer, Error *error) {
     Bytes text;
-    if (!importer_read_file(importer, importer->path, &text, error)) return false;
+    if (!importer_read_model(importer, &text, error)) return false;
     Obj obj = {.materials.importer = importer, .group_name = "", .object = NONE, .run_object = NONE};
     bool ok = obj_find_material(&obj.materials, "", &obj.material, error) && read_statements(&obj, text, error) &&
               check_indices(&obj, error) && finish_colors(&obj, error) && obj_finish_materials(&obj.materials, error) &&

@@ -53,6 +53,7 @@ typedef struct {
     bool text, swapped;
     size_t element_count, vertex_count;
     PlyElement elements[PLY_ELEMENT_LIMIT];
+    const char *unknown_keyword; /* the header's first, or NULL */
     ARRAY(const char *)texture_files;
 
     Polygons polygons; /* a face's `material` is the file's number of its texture or material */

@@ -99,7 +99,11 @@ static bool read_line(Ply *ply, char *line, Error *error) {
     if (strcasecmp(keyword, "comment") == 0)
         return strcasecmp(line_word(&line), "TextureFile") != 0 || !*line ||
                ARRAY_PUSH(&ply->texture_files, error, line);
-    if (strcasecmp(keyword, "format") != 0) return true;
+    if (strcasecmp(keyword, "format") != 0) {
+        bool known = !*keyword || strcasecmp(keyword, "ply") == 0 || strcasecmp(keyword, "obj_info") == 0;
+        if (!known && !ply->unknown_keyword) ply->unknown_keyword = keyword;
+        return true;
+    }
     word = line_word(&line);
     ply->text = strcasecmp(word, "ascii") == 0;
     ply->swapped = strcasecmp(word, "binary_big_endian") == 0;
@@ -118,7 +122,7 @@ bool ply_read_header(Ply *ply, Bytes bytes, Error *error) {
         const char *start = lines.next + strspn(lines.next, " \t");
         if (strncasecmp(start, "end_header", strlen("end_header")) == 0) break;
         char *line = lines_next(&lines);
-        if (!line) return FAIL(error, ERROR_FORMAT, "The header has no \"end_header\" line.");
+        if (!line) return FAIL(error, ERROR_FORMAT, "The header has a zero byte, or no \"end_header\" line.");
         if (!read_line(ply, line, error)) return FAIL_WITHIN(error, "line %zu", lines.number);
     }
     /* Binary data may start with a byte that looks like part of a line's end. */

@@ -37,6 +37,8 @@ static void report_ignored(Importer *importer, const Ply *ply) {
     for (size_t i = 0; i < ply->element_count; i++)
         if (ply->elements[i].count) report_element(importer, &ply->elements[i]);
     const char *path = importer->path, *rest = ply->at + (ply->text ? strspn(ply->at, " \t\r\n\x1a") : 0);
+    if (ply->unknown_keyword)
+        importer_warn(importer, "%s: The header's line \"%.60s\" is ignored.", path, ply->unknown_keyword);
     if (ply->has_alpha) importer_warn(importer, "%s: \"alpha\" is ignored, so the surface is opaque.", path);
     if (ply->has_short_faces) importer_warn(importer, "%s: Faces with fewer than three corners are left out.", path);
     if (ply->has_extra_values)
@@ -72,9 +74,7 @@ static bool add_materials(Importer *importer, Ply *ply, Error *error) {
 
 bool ply_import(Importer *importer, Error *error) {
     Bytes bytes;
-    if (!importer_note_file(importer, importer->path, error) ||
-        !read_expanded(importer->path, importer->options.roots, &bytes, error))
-        return false;
+    if (!importer_read_model(importer, &bytes, error)) return false;
     Ply ply = {};
     FaceRuns runs = {};
     bool ok = ply_read_header(&ply, bytes, error) && ply_read_elements(&ply, error);

@@ -138,7 +138,7 @@ static bool read_file(Stl *stl, Bytes file, Error *error) {
 
 bool stl_import(Importer *importer, Error *error) {
     Bytes file;
-    if (!importer_read_file(importer, importer->path, &file, error)) return false;
+    if (!importer_read_model(importer, &file, error)) return false;
     Stl stl = {.importer = importer};
     bool ok = start_solid(&stl, "", error) && read_file(&stl, file, error);
     if (ok && !stl.solids.at[stl.solids.count - 1].face_count) stl.solids.count--;
