@@ -3,6 +3,8 @@
 #include "image/image.h"
 #include "image/samples.h"
 
+#include <glob.h>
+
 /* An image may be large within the limits; here a large allocation fails, which the reader must survive. */
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer looks for this name.
 __attribute__((visibility("default"))) const char *__asan_default_options(void) {
@@ -13,6 +15,15 @@ int LLVMFuzzerInitialize(const int *argument_count, char ***arguments) {
     Sample sample;
     for (size_t i = 0; make_sample(i, &sample); i++)
         write_seed(*argument_count, *arguments, sample.name, sample.bytes, sample.size);
+    glob_t files = {};
+    glob(TEST_DATA "/images/variants/*", 0, NULL, &files);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        Bytes bytes;
+        if (file_read(files.gl_pathv[i], NULL, IMAGE_FILE_LIMIT, &bytes, &(Error){}))
+            write_seed(*argument_count, *arguments, path_name(files.gl_pathv[i]), bytes.at, bytes.size);
+        free(bytes.at);
+    }
+    globfree(&files);
     return 0;
 }
 
