@@ -10,9 +10,12 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Names come from files, and must not be able to steer the terminal. */
 static void print_text(FILE *stream, const char *text) {
-    for (; *text; text++) fputc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, stream);
+    while (*text) {
+        size_t control = control_character_size(text);
+        fputc(control ? '?' : *text, stream);
+        text += control ? control : 1;
+    }
 }
 
 /* On one line, however deep it is. */

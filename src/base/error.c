@@ -5,12 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+size_t control_character_size(const char *text) {
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] == 0xc2 && bytes[1] >= 0x80 && bytes[1] < 0xa0) return 2; /* the C1 controls, in UTF-8 */
+    return bytes[0] < ' ' || bytes[0] == 0x7f;
+}
+
 void error_set(Error *error, ErrorId id, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     Error made = {.id = id}; /* the arguments may point into the old message */
     vsnprintf(made.message, sizeof made.message, format, arguments);
     va_end(arguments);
+    for (char *at = made.message; *at; at++) memset(at, '?', control_character_size(at));
     *error = made;
 }
 

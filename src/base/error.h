@@ -30,6 +30,11 @@ typedef struct {
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
+/* The bytes of the control character that a text starts with, or 0. Names come from files, and must not be able to
+ * steer a terminal. */
+size_t control_character_size(const char *text);
+
+/* Control characters become question marks. */
 PRINTF_LIKE(3) void error_set(Error *error, ErrorId id, const char *format, ...);
 /* Puts "CONTEXT: " before the message. */
 PRINTF_LIKE(2) void error_prefix(Error *error, const char *format, ...);

@@ -106,10 +106,10 @@ static char *step_into(FolderCache *cache, const char *folder, const char *name,
     char *path = text_format(error, "%s%s%s", folder, name, end);
     if (!path || file_exists(path)) return path;
     char *folded = name_fold(name, error);
-    const FoldedName *matches;
+    const FoldedName *matches = NULL;
     size_t count;
     bool ok = folded && folder_cache_find(cache, folder, folded, &matches, &count, error);
-    if (!ok || (count && strcmp(matches->folded, folded) == 0)) {
+    if (!ok || (matches && strcmp(matches->folded, folded) == 0)) {
         free(path);
         path = ok ? text_format(error, "%s%s%s", folder, matches->name, end) : NULL;
     }

@@ -23,7 +23,7 @@ typedef struct {
 /* The form in which names are compared. Released with free(). */
 char *name_fold(const char *name, Error *error);
 /* The entries of `folder` whose folded names start with `prefix`, in order. They belong to the cache. A folder that
- * cannot be read has none. */
+ * cannot be read has none, and then `names` is NULL. */
 bool folder_cache_find(FolderCache *cache, const char *folder, const char *prefix, const FoldedName **names,
                        size_t *count, Error *error);
 

@@ -100,6 +100,7 @@ void editor_warnings(Editor *editor, Warnings *warnings) {
     for (size_t i = 0; i < json_array_size(document->warnings); i++)
         warnings_add(warnings, "%s", json_string_value(json_array_get(document->warnings, i)));
     add_warnings(warnings, &document->stage->scene->warnings);
+    if (document->environment) scene_image_warn(&document->environment->file, true, warnings);
     add_warnings(warnings, &editor->renderer_warnings);
     pthread_mutex_unlock(&editor->lock);
 }

@@ -86,6 +86,19 @@ static void compare_measures_and_refuses_other_sizes(void **) {
                    "lookdev compare small.exr clean.exr");
 }
 
+static void names_from_a_file_cannot_steer_the_terminal(void **) {
+    const char *find = "LC_ALL=C grep -qaP '[\\x07\\x1b]|\\xc2\\x9b'";
+    expect_message(1, "E?[2J", "lookdev info '" TEST_DATA "/gltf/esc.gltf'");
+    expect(0,
+           "sed s/extensionsRequired/extras/ '" TEST_DATA "/gltf/esc.gltf' > esc.gltf && lookdev info esc.gltf > told");
+    expect(1, "%s told", find);
+}
+
+static void what_an_environment_file_leaves_out_is_told(void **) {
+    expect_message(0, "EXPOSURE",
+                   RENDER "--spp 1 --environment '" TEST_DATA "/images/variants/columns.hdr' -o lit.png");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrong_usage_is_status_2_and_named),
@@ -94,6 +107,8 @@ int main(void) {
         cmocka_unit_test(the_seed_alone_fixes_the_image),
         cmocka_unit_test(exposure_changes_only_the_display),
         cmocka_unit_test(info_counts_the_scene),
+        cmocka_unit_test(names_from_a_file_cannot_steer_the_terminal),
+        cmocka_unit_test(what_an_environment_file_leaves_out_is_told),
         cmocka_unit_test(with_no_driver_the_cpu_renders_and_devices_says_why),
         cmocka_unit_test(compare_measures_and_refuses_other_sizes),
     };

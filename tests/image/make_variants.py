@@ -3,6 +3,7 @@
 Needs numpy, pillow, tifffile, imagecodecs and OpenEXR. test_variants.c says what each file must give.
 """
 
+import struct
 from pathlib import Path
 
 import imagecodecs
@@ -130,6 +131,55 @@ def write_deep_codes():
     )
 
 
+def write_by_specification():
+    """Variants that none of the libraries writes."""
+    height, width = GREY.shape
+    tga = (
+        struct.pack("<2xB9xHHBB", 2, width, height, 32, 0x28)
+        + codes(PREMULTIPLIED[..., [2, 1, 0, 3]]).tobytes()
+    )
+    area = struct.pack("<H492xB", 495, 4)
+    (FOLDER / "premultiplied.tga").write_bytes(
+        tga + area + struct.pack("<I4x", len(tga)) + b"TRUEVISION-XFILE.\0"
+    )
+
+    def dds(name, dxgi_format, layers, pixels):
+        header = struct.pack(
+            "<4sI4xII56xII4s40xII4xI4x",
+            b"DDS ",
+            124,
+            height,
+            width,
+            32,
+            4,
+            b"DX10",
+            dxgi_format,
+            3,
+            layers,
+        )
+        (FOLDER / name).write_bytes(header + pixels.tobytes() * layers)
+
+    dds("rgba16.dds", 11, 1, codes(RGBA, 16))
+    dds("array_r16.dds", 56, 2, codes(GREY, 16))
+    key, pixels = b"KTXorientation\0ru\0", codes(RGB, 16).tobytes()
+    header = struct.pack(
+        "<12sIIII8xII12xII16x",
+        b"\xabKTX 20\xbb\r\n\x1a\n",
+        84,
+        2,
+        width,
+        height,
+        1,
+        1,
+        104,
+        24,
+    )
+    level = struct.pack("<QQQ", 128, len(pixels), len(pixels))
+    (FOLDER / "up16.ktx2").write_bytes(
+        header + level + struct.pack("<I20s", len(key), key) + pixels
+    )
+
+
 def write_exrs():
     def planes(names, pixels):
         return {
@@ -141,6 +191,7 @@ def write_exrs():
         OpenEXR.File(header, channels).write(str(FOLDER / name))
 
     exr("lower_case.exr", planes("rgb", RGB))
+    exr("premultiplied.exr", planes("RGBA", PREMULTIPLIED))
     exr("lone_channel.exr", planes(["height"], RGB))
     exr(
         "layers.exr",
@@ -183,4 +234,5 @@ if __name__ == "__main__":
     write_tiffs()
     write_with_pillow()
     write_deep_codes()
+    write_by_specification()
     write_exrs()

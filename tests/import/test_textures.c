@@ -96,6 +96,19 @@ static void only_colours_have_a_colour_space(void **) {
     }
 }
 
+static void an_exrs_alpha_counts_once(void **) {
+    json_t *root = json_load_file(TEST_DATA "/gltf/stripes8k.gltf", 0, NULL);
+    json_object_set_new((json_t *)member(root, "images.0"), "uri", json_string(IMAGES "variants/premultiplied.exr"));
+    json_object_set_new((json_t *)member(root, "materials.0"), "alphaMode", json_string("MASK"));
+    json_object_set_new((json_t *)member(root, "materials.0"), "alphaCutoff", json_real(0.1));
+    assert_int_equal(json_dump_file(root, scratch_path("masked.gltf"), 0), 0);
+    json_decref(root);
+    Image picture =
+        render_shot((Shot){.path = scratch_path("masked.gltf"), .view = "base_color", .distance = SQUARE_DISTANCE});
+    assert_vector(color_at(&picture, 8, 8), 0.8f, 0.1f, 0.1f, 1e-3);
+    image_free(&picture);
+}
+
 static void an_environment_is_black_outside_its_data_window(void **) {
     for (int up = 0; up < 2; up++) {
         Shot shot = {.path = IMAGES "aces.obj",
@@ -133,6 +146,7 @@ int main(void) {
         cmocka_unit_test(tiff_and_acescg_textures_show_their_colours),
         cmocka_unit_test(only_colours_have_a_colour_space),
         cmocka_unit_test(an_environment_is_black_outside_its_data_window),
+        cmocka_unit_test(an_exrs_alpha_counts_once),
         cmocka_unit_test(udim_tiles_lie_side_by_side),
         cmocka_unit_test(a_texture_shrinks_only_on_request_and_with_a_warning),
     };

@@ -154,12 +154,13 @@ static bool read_samples(const Reader *reader, Image *image, Error *error) {
     if (bytes > CHUNK_BYTE_LIMIT) return FAIL(error, ERROR_LIMIT, "A TIFF strip or tile is past the limit of 4 GiB.");
     uint8_t *chunk;
     bool ok = ALLOCATE(chunk, (size_t)bytes, error);
-    for (uint16_t plane = 0; plane < (reader->planar ? min((u32)reader->samples, 4u) : 1); plane++)
+    for (uint32_t plane = 0; plane < (reader->planar ? min((u32)reader->samples, 4u) : 1); plane++)
         for (uint32_t y = 0; y < reader->height; y += reader->chunk_size[1])
             for (uint32_t x = 0; ok && x < reader->width; x += reader->chunk_size[0]) {
-                tmsize_t got = TIFFIsTiled(tiff)
-                                   ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, plane), chunk, bytes)
-                                   : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, plane), chunk, bytes);
+                tmsize_t got =
+                    TIFFIsTiled(tiff)
+                        ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, (uint16_t)plane), chunk, bytes)
+                        : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, (uint16_t)plane), chunk, bytes);
                 ok = got >= (tmsize_t)(row_bytes * min(reader->chunk_size[1], reader->height - y)) ||
                      fail_with_cause(reader->input, error);
                 if (ok) copy_chunk(reader, chunk, row_bytes, uvec2(x, y), plane, image);

@@ -104,8 +104,8 @@ static bool add_default_uvs(Importer *importer, Mesh *mesh, Error *error) {
         u32 corner = i % 3, shared = mesh->triangles[i / 3][corner];
         vec3_store(apart.positions[i], vec3_load(mesh->positions[shared]));
         if (mesh->normals) vec3_store(apart.normals[i], vec3_load(mesh->normals[shared]));
-        apart.uvs[0][i][0] = corner > 0;
-        apart.uvs[0][i][1] = corner > 1;
+        apart.uvs[0][i][0] = corner > 0 ? 1.0f : 0.0f;
+        apart.uvs[0][i][1] = corner > 1 ? 1.0f : 0.0f;
         apart.triangles[i / 3][corner] = i;
     }
     mesh_free(mesh);

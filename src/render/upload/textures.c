@@ -2,6 +2,8 @@
 
 #include "base/parallel.h"
 
+#include <unistd.h>
+
 enum { THUMBNAIL_SIZE = 64, UPLOAD_GROUP = 32 };
 
 static bool has_image(const Scene *scene, const TextureBinding *binding) {
@@ -246,9 +248,10 @@ bool textures_update(Textures *textures, Device *device, const Scene *scene, u32
                      Error *error) {
     enum { LEAST_BUDGET = 512 << 20, LEAST_SIZE = 256 };
     const DeviceInfo *info = device_info(device);
-    textures->budget = info->kind == DEVICE_CPU || info->software ? (size_t)64 << 30
-                       : info->memory_bytes / 2 > LEAST_BUDGET    ? info->memory_bytes / 2
-                                                                  : LEAST_BUDGET;
+    size_t memory = info->kind == DEVICE_CPU || info->software
+                        ? (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE)
+                        : info->memory_bytes;
+    textures->budget = memory / 2 > LEAST_BUDGET ? memory / 2 : LEAST_BUDGET;
     Demand demand;
     for (textures->size_limit = size_limit;; textures->size_limit /= 2) {
         if (!mark_needed(textures, scene, error)) return false;
