@@ -193,6 +193,14 @@ static void colours_and_scales_keep_their_values(void **) {
     scene_free(scene);
 }
 
+static void a_texture_that_is_baked_smaller_is_named(void **) {
+    Scene *scene = import_world("Texture 'a' 'spectrum' 'imagemap' 'string filename' '" PBRT "../gltf/stripes8k.png' "
+                                "Texture 'b' 'spectrum' 'mix' 'texture tex1' 'a' 'texture tex2' 'a' "
+                                "Material 'diffuse' 'texture reflectance' 'b' " TRIANGLE);
+    assert_warning(scene, "baked texture: It is reduced to 4096 pixels");
+    scene_free(scene);
+}
+
 static void what_is_passed_over_is_named(void **) {
     Scene *scene = must_import(sample_file(
         "passed.pbrt", "Option 'bool disablepixeljitter' true Film 'gbuffer' 'float whitebalance' 5000 "
@@ -229,6 +237,7 @@ int main(void) {
         cmocka_unit_test(each_triangle_and_patch_has_the_whole_power),
         cmocka_unit_test(a_textured_mesh_without_uvs_gets_pbrts),
         cmocka_unit_test(colours_and_scales_keep_their_values),
+        cmocka_unit_test(a_texture_that_is_baked_smaller_is_named),
         cmocka_unit_test(what_is_passed_over_is_named),
         cmocka_unit_test(marks_and_line_ends_change_nothing),
     };

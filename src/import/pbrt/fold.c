@@ -162,8 +162,9 @@ static void bake_row(void *context, size_t row) {
 /* Large images are kept as code values, as deep as their sources, in the slots whose values lie between 0 and 1. */
 static bool bake_image(Importer *importer, Bake *bake, u32 slot, const char *name, Error *error) {
     vec2 size = bake->mixed ? bake->unit_size : bake->natural_size * tile_span(bake);
-    size = clamp(size, 1.0f,
-                 bake->leaves.count == 1 && !bake->mixed && !bake->checkered ? IMAGE_SIZE_LIMIT : BAKE_SIZE_LIMIT);
+    int limit = bake->leaves.count == 1 && !bake->mixed && !bake->checkered ? IMAGE_SIZE_LIMIT : BAKE_SIZE_LIMIT;
+    if (max(size.x, size.y) > f32(limit)) importer_warn(importer, "%s: It is reduced to %d pixels.", name, limit);
+    size = clamp(size, 1.0f, f32(limit));
     size_t texels = (size_t)u32(size.x) * u32(size.y);
     bool floating = texels <= FLOAT_TEXEL_LIMIT || slot == SLOT_BUMP || slot == SLOT_EMISSIVE;
     bake->srgb = !floating && !bake->fine && (slot == SLOT_BASE_COLOR || slot == SLOT_DIFFUSE_TRANSMISSION_COLOR);

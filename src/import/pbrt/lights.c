@@ -71,6 +71,9 @@ static bool add_infinite(Pbrt *pbrt, Statement *statement, Error *error) {
         ok = environment_add(environment, sky.pixels ? &sky : NULL, to_light, scale, error) &&
              importer_spend(pbrt->importer, BUDGET_BAKED_TEXELS, 16 * (size_t)environment->width * environment->height,
                             error);
+        if (ok && sky.height > environment->height)
+            pbrt_warn(pbrt, statement->place, "%s is reduced to %ux%u.", reference, environment->width,
+                      environment->height);
     }
     image_free(&sky);
     return ok;
