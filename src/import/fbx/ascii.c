@@ -65,7 +65,7 @@ static bool read_number(Reader *reader, FbxValue *value, Error *error) {
 
 static bool read_values(Reader *reader, Error *error) {
     for (char next; (next = peek(reader)) && next != '{' && next != '}' && reader->at[word_length(reader)] != ':';) {
-        FbxValue value;
+        FbxValue value = {};
         if (!(next == '"'   ? read_text
               : next == '*' ? read_array
                             : read_number)(reader, &value, error) ||

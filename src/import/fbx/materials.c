@@ -143,7 +143,7 @@ static void read_shader(const Reading *reading, bool *glossy) {
     vec3_store(material->specular_color, min(input_color(reading, INPUT_SPECULAR_COLOR, 1), vec3(1)));
     material->ior = clamp(input_color(reading, INPUT_IOR, material->ior).x, 1.0f, 10.0f);
     material->transmission = input_share(reading, INPUT_TRANSMISSION, 0);
-    material->thickness = material->transmission > 0 && input_share(reading, INPUT_THIN_WALLED, 0) == 0;
+    material->thickness = material->transmission > 0 && input_share(reading, INPUT_THIN_WALLED, 0) == 0 ? 1.0f : 0.0f;
     material->clearcoat = input_share(reading, INPUT_COAT, 0);
     material->clearcoat_roughness = input_share(reading, INPUT_COAT_ROUGHNESS, 0);
     vec3_store(material->sheen_color,

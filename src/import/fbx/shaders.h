@@ -32,8 +32,8 @@ typedef enum {
 /* A material is of the first shader whose base colour or roughness it has. */
 typedef struct {
     const char *prefix; /* of each property's name */
-    const char *map_prefix,
-        *map_suffix; /* a texture is connected to the property itself, or to its name within these */
+    /* A texture is connected to the input's name within these. */
+    const char *map_prefix, *map_suffix;
     const char *names[INPUT_COUNT];
 } Shader;
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { LONGEST_TAIL = 16 }; /* folders; it bounds the search for one file */
+
 /* Takes `reference`. Says whether the search is over, because the file or a tile of it is there, or memory is not. */
 static bool try_path(Importer *importer, const char *folder, char *reference, char **path, Error *error) {
     const Roots *roots = importer->options.roots;
@@ -18,15 +20,21 @@ static bool try_path(Importer *importer, const char *folder, char *reference, ch
     return !ok;
 }
 
+/* The next shorter tail to try. */
+static const char *shorten(const char *tail) {
+    const char *start = tail + strcspn(tail, "/\\"), *shorter = tail + strlen(tail);
+    for (int separators = 0; shorter > start && separators <= LONGEST_TAIL;)
+        separators += strchr("/\\", *--shorter) != NULL;
+    return shorter + strspn(shorter, "/\\");
+}
+
 char *maps_locate(Importer *importer, const char *folder, const char *reference, bool *found, Error *error) {
     char *path;
     const char *folders[] = {folder, importer->folder};
     *found = true;
     for (size_t i = strcmp(folder, importer->folder) == 0; i < COUNT_OF(folders); i++)
-        for (const char *tail = reference; *tail; tail += strspn(tail, "/\\")) {
+        for (const char *tail = reference; *tail; tail = shorten(tail))
             if (try_path(importer, folders[i], text_copy(tail, error), &path, error)) return path;
-            tail += strcspn(tail, "/\\");
-        }
     const char *name = path_name(reference), *scene_name = path_name(importer->path);
     int stem_length = (int)(strrchr(scene_name, '.') - scene_name);
     if (try_path(importer, importer->folder, text_format(error, "textures/%s", name), &path, error) ||

@@ -33,8 +33,8 @@ static void settle_alpha(const Settling *settling, SceneMaterial *material) {
     if (image == NONE || (alpha->image == NONE && !settling->traits[image].has_holes)) return;
     ImageTraits traits = settling->traits[image];
     if (alpha->channel == NONE) alpha->channel = traits.has_holes ? 3 : 0;
-    bool soft =
-        traits.translucent || (alpha->image != NONE && alpha->channel != 3); /* a grey opacity map may have any value */
+    /* A grey opacity map may have any value. */
+    bool soft = traits.translucent || (alpha->image != NONE && alpha->channel != 3);
     if (material->alpha_mode == ALPHA_OPAQUE) material->alpha_mode = soft ? ALPHA_BLEND : ALPHA_MASK;
 }
 

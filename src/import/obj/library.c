@@ -55,7 +55,7 @@ static bool try_namesake(ObjMaterials *materials, bool *found, Error *error) {
 
 /* Cuts off the first name of a list. A name ends at ".mtl" and a blank, so that it may hold blanks too. */
 static char *take_name(char **names) {
-    char *name = *names, *end = name;
+    char *name = *names, *end;
     if (*name == '"' && (end = strchr(name + 1, '"'))) {
         name++;
     } else {

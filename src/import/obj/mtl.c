@@ -166,7 +166,7 @@ static bool settle_transmission(const Mtl *mtl, const Definition *definition, Sc
         material_set_specular_level(material, 0.5f);
     }
     material->transmission = is_glass ? 1 : mtl->from_blender ? average(filter) : 0;
-    material->thickness = material->transmission > 0;
+    material->thickness = material->transmission > 0 ? 1.0f : 0.0f;
     if (is_glass) return true;
     f32 transparency = number_or(definition, FACTOR_TRANSPARENCY, 0);
     material->base_color[3] = saturate(number_or(definition, FACTOR_DISSOLVE, transparency < 1 ? 1 - transparency : 1));

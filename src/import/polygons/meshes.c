@@ -103,7 +103,7 @@ static bool weld_by_position(Welding *welding, Error *error) {
 
 static void fill_mesh(const Welding *welding, Mesh *mesh) {
     const Polygons *polygons = welding->polygons;
-    for (u32 i = 0; i < mesh->vertex_count; i++) {
+    for (u32 i = 0; i < welding->vertices.count; i++) {
         u32 corner = welding->vertices.at[i];
         vec3_store(mesh->positions[i], corner_position(welding, corner));
         if (mesh->normals) vec3_store(mesh->normals[i], corner_value(polygons, ATTRIBUTE_NORMAL, corner).xyz);

@@ -101,10 +101,12 @@ bool refiner_interpolate(const Refiner *refiner, int channel, const double *cont
     std::memcpy(coarse.data(), control, coarse.size() * sizeof(Value));
     for (int level = 1; level <= topology.GetMaxLevel(); level++) {
         std::vector<Value> fine(value_count(topology.GetLevel(level), channel));
+#ifndef __clang_analyzer__ /* which misjudges the buffers that OpenSubdiv keeps on the stack */
         if (channel)
             interpolator.InterpolateFaceVarying(level, coarse, fine, channel - 1);
         else
             interpolator.Interpolate(level, coarse, fine);
+#endif
         coarse.swap(fine);
     }
     std::memcpy(refined, coarse.data(), coarse.size() * sizeof(Value));
