@@ -49,3 +49,4 @@ dependencies:
   - mpich
   - ruff
   - mypy
+  - python >=3.10 # runs the official MCP client

@@ -2,7 +2,8 @@
  *
  * Threads. Any thread may call any function on a context, also at the same time, except that lookdev_close must come
  * after all the rest. Actions and queries that render nothing never wait for a frame. Calls that render or read
- * pixels take turns. Contexts share only the pool of worker threads.
+ * pixels take turns. Contexts share the pool of worker threads, and none replaces a file that another
+ * has open.
  *
  * Errors. A function that can fail returns LOOKDEV_OK or the error's id, and then, if `error` is not NULL, fills that
  * too. A failed edit changes nothing. The library never prints and never exits. */
@@ -28,7 +29,8 @@ typedef enum LookdevStatus {
     LOOKDEV_ERROR_ARGUMENT,    /* the caller asked for something wrong */
     LOOKDEV_ERROR_DEVICE,      /* the GPU or its driver failed; the project can still be saved */
     LOOKDEV_ERROR_CANCELLED,
-    LOOKDEV_ERROR_FORBIDDEN
+    LOOKDEV_ERROR_FORBIDDEN,
+    LOOKDEV_ERROR_CONFLICT /* someone else has saved the project meanwhile */
 } LookdevStatus;
 
 typedef struct LookdevError {

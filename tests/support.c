@@ -43,13 +43,19 @@ const char *scratch_path(const char *name) {
     return keep_path(scratch_folder, name);
 }
 
+bool write_from_outside(const char *path, const void *data, size_t size) {
+    char draft[4096];
+    snprintf(draft, sizeof draft, "%s.new", path);
+    return file_write(draft, data, size, &(Error){}) && rename(draft, path) == 0;
+}
+
 const char *scratch_file(const char *name, const char *text) {
     Error error;
     const char *path = scratch_path(name);
     char *folder = path_folder(path, &error);
-    bool written = folder && folder_create(folder, &error) && file_write(path, text, strlen(text), &error);
+    bool written = folder && folder_create(folder, &error) && write_from_outside(path, text, strlen(text));
     free(folder);
-    assert_ok(written, &error);
+    assert_true(written);
     return path;
 }
 

@@ -38,6 +38,8 @@ bool flag_at(const json_t *value, const char *path);
 const char *scratch_path(const char *name);
 /* Writes a text file there, with the folders above it. */
 const char *scratch_file(const char *name, const char *text);
+/* Writes a file as another program would, even one that is open as an input. */
+bool write_from_outside(const char *path, const void *data, size_t size);
 /* A path below tests/data. */
 const char *data_path(const char *name);
 /* A path below $LOOKDEV_CORPUS. Where that is not set, the test says so and is skipped. */

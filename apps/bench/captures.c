@@ -65,8 +65,7 @@ static bool save(Bench *bench, bool final, const char *name, const Image *image,
         snprintf(relative.text, sizeof relative.text, "final_%s", name + (strncmp(name, "beauty_", 7) == 0 ? 7 : 0));
     RunPath path = run_path(bench->request.output, relative.text);
     Bytes bytes = {};
-    bool ok = roots_check(bench->request.roots, path.text, error) &&
-              paths_prepare((Paths){&(const char *){path.text}, 1}, error) &&
+    bool ok = roots_check(bench->request.roots, path.text, error) && file_prepare(path.text, error) &&
               image_encode(name, image, &bytes, error) && file_write(path.text, bytes.at, bytes.size, error);
     const char *dot = strrchr(name, '.');
     if (ok)

@@ -83,6 +83,7 @@ static bool refresh_viewport(Bench *bench, Error *error) {
 static bool prepare_folder(const BenchRequest *request, Error *error) {
     if (!roots_check(request->roots, request->output, error) || !folder_create(request->output, error)) return false;
     RunPath summary = run_path(request->output, SUMMARY_FILE), analysis = run_path(request->output, ANALYSIS_FILE);
+    if (!file_prepare(summary.text, error) || !file_prepare(analysis.text, error)) return false;
     remove(summary.text);
     remove(analysis.text);
     return true;

@@ -2,6 +2,7 @@
 
 #include "bench/metrics.h"
 #include "cli/commands.h"
+#include "output/plate.h"
 
 static bool compare_pair(const Options *options, Image pair[2], Comparison *result, Image *heatmap, Error *error) {
     bool same_size = pair[0].width == pair[1].width && pair[0].height == pair[1].height;
@@ -19,6 +20,7 @@ bool run_compare(Invocation *invocation, Error *error) {
     Comparison result;
     bool ok = image_read(options->operands.at[0], NULL, &pair[0], error) &&
               image_read(options->operands.at[1], NULL, &pair[1], error) &&
+              (!options->heatmap || paths_prepare((Paths){&options->heatmap, 1}, error)) &&
               compare_pair(options, pair, &result, &heatmap, error) &&
               (!options->heatmap || image_write(options->heatmap, &heatmap, error)) &&
               print_result(options,

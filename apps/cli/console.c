@@ -2,28 +2,21 @@
 
 #include "base/clock.h"
 #include "base/json/values.h"
+#include "cli/options/terminal.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
-
-static void print_text(FILE *stream, const char *text) {
-    while (*text) {
-        size_t control = control_character_size(text);
-        fputc(control ? '?' : *text, stream);
-        text += control ? control : 1;
-    }
-}
 
 /* On one line, however deep it is. */
 static void print_inline(json_t *value) {
     const char *key, *separator = "";
     json_t *member;
     json_object_foreach(value, key, member) {
-        printf("%s%s ", separator, key);
+        fputs(separator, stdout);
+        print_text(stdout, key);
+        putchar(' ');
         print_inline(member);
         separator = ", ";
     }
@@ -45,7 +38,8 @@ static void print_lines(json_t *result) {
     json_object_foreach(result, key, value) {
         bool is_list = json_is_array(value) && !json_is_number(json_array_get(value, 0));
         if (is_list && !json_array_size(value)) continue;
-        printf("%s:%s", key, is_list ? "" : " ");
+        print_text(stdout, key);
+        fputs(is_list ? ":" : ": ", stdout);
         for (size_t i = 0; is_list && i < json_array_size(value); i++) {
             fputs("\n  ", stdout);
             print_inline(json_array_get(value, i));
@@ -59,12 +53,16 @@ bool print_result(const Options *options, json_t *result, Error *error) {
     char *text = json_checked(result, error) && options->json ? json_print(result, true, error) : NULL;
     bool ok = result && (text || !options->json);
     if (text)
-        fputs(text, stdout);
+        print_json_text(stdout, text);
     else if (ok)
         print_lines(result);
     free(text);
     json_decref(result);
-    return ok && (fflush(stdout) == 0 || FAIL(error, ERROR_FILE, "Cannot write to stdout: %s.", strerror(errno)));
+    return ok && flush_output(error);
+}
+
+bool flush_output(Error *error) {
+    return (fflush(stdout) == 0 && !ferror(stdout)) || fail_with_errno("write to", "stdout", error);
 }
 
 json_t *print_warnings(Warnings *warnings) {

@@ -8,6 +8,8 @@
 
 /* Takes over `result`, which is NULL if memory ran out, and prints it: as JSON with --json, else as indented lines. */
 bool print_result(const Options *options, json_t *result, Error *error);
+/* Fails if anything that was printed on stdout is lost. */
+bool flush_output(Error *error);
 /* Prints each on stderr, and frees them. Gives a list of them for a JSON result, or NULL. */
 json_t *print_warnings(Warnings *warnings);
 

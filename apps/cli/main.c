@@ -1,3 +1,4 @@
+#include "base/inputs.h"
 #include "base/parallel.h"
 #include "cli/commands.h"
 
@@ -26,6 +27,7 @@ static bool run(Invocation *invocation, Error *error) {
     };
     const Options *options = &invocation->options;
     parallel_set_thread_count(options->threads);
+    if (options->command != COMMAND_SERVE) inputs_protect_every_read();
     if (options->version)
         puts("lookdev " LOOKDEV_VERSION);
     else if (options->help)
@@ -39,7 +41,8 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); /* so that a quota on file size is an error like any other */
     Invocation invocation = {.argv = argv};
     Error error;
-    bool ok = options_parse(argc, argv, &invocation.options, &error) && run(&invocation, &error);
+    bool ok =
+        options_parse(argc, argv, &invocation.options, &error) && run(&invocation, &error) && flush_output(&error);
     options_free(&invocation.options);
     return !ok ? report_error(&error) : invocation.gate_failed ? EXIT_GATE_FAILED : EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /* The commands that write pictures: render and merge. */
 #include "base/clock.h"
 #include "cli/commands.h"
+#include "cli/options/terminal.h"
 #include "output/output.h"
 #include "output/part.h"
 
@@ -89,12 +90,15 @@ static json_t *describe_render(const Viewport *viewport, const OutputReport *rep
 
 static void tell_of_render(const Viewport *viewport, const OutputRequest *request, const OutputReport *report) {
     const DeviceInfo *device = device_info(viewport->device);
-    if (request->ranks && !report->joined && report->written == 1)
+    if (request->ranks && !report->joined && report->written == 1) {
         printf("Finished share %u/%u", request->part_index, request->part_count);
-    else if (report->written == 1 && !output_is_sequence(request))
-        printf("Wrote %s%s", request->paths.at[0], request->paths.count > 1 ? " and the rest" : "");
-    else
+    } else if (report->written == 1 && !output_is_sequence(request)) {
+        fputs("Wrote ", stdout);
+        print_text(stdout, request->paths.at[0]);
+        fputs(request->paths.count > 1 ? " and the rest" : "", stdout);
+    } else {
         printf("Wrote %u frames and skipped %u finished ones", report->written, report->skipped);
+    }
     printf(": %ux%u, %u spp", report->width, report->height, report->samples);
     if (report->resumed_samples) printf(" (%u resumed)", report->resumed_samples);
     printf(", %.1f s on %s (%s).\n", report->render_seconds, device->name, tracer_name(device->tracer));
@@ -163,14 +167,16 @@ bool run_merge(Invocation *invocation, Error *error) {
     const Options *options = &invocation->options;
     Paths outputs;
     Plate plate = {};
+    Warnings warnings = {};
     bool ok = output_paths(options, &outputs, error) &&
-              parts_merge((Paths){options->operands.at, options->operands.count}, &plate, error) &&
-              paths_prepare(outputs, error) && plate_write(&plate, outputs, error) &&
+              parts_merge((Paths){options->operands.at, options->operands.count}, &plate, &warnings, error) &&
+              paths_prepare(outputs, error) && plate_write(&plate, outputs, (Stamps){}, error) &&
               print_result(options,
                            json_pack("{s:i, s:i, s:i, s:i}", "parts", (int)options->operands.count, "width",
                                      (int)plate.layers[LAYER_BEAUTY].width, "height",
                                      (int)plate.layers[LAYER_BEAUTY].height, "spp", (int)plate.samples),
                            error);
+    json_decref(print_warnings(&warnings));
     plate_free(&plate);
     return ok;
 }

@@ -12,7 +12,8 @@
 #include <string.h>
 #include <strings.h>
 
-enum { CONNECTION_LIMIT = 64, HEADER_LIMIT = 64 << 10, BUFFERED_LIMIT = 32 << 20, RECEIVE_SECONDS = 10 };
+enum { CONNECTION_LIMIT = 4 * STRANGER_LIMIT }; /* with room for strangers whose threads have yet to end */
+enum { HEADER_LIMIT = 64 << 10, BUFFERED_LIMIT = 32 << 20, RECEIVE_SECONDS = 10 };
 
 typedef struct {
     unsigned status; /* 0 for none */
@@ -218,8 +219,10 @@ static enum MHD_Result answer_delete(McpServer *server, struct MHD_Connection *c
 }
 
 static void drop_body(McpServer *server, Request *request) {
-    server->buffered_bytes -= request->body.count;
+    size_t size = request->body.count;
+    server->buffered_bytes -= size;
     ARRAY_FREE(&request->body);
+    mcp_return_memory(size);
 }
 
 /* Past a limit, the rest of the body is dropped, and the refusal waits for its end. */
@@ -247,6 +250,8 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         *state = request;
         request->deadline = clock_seconds() + RECEIVE_SECONDS;
         Refusal refusal = judge_headers(server, connection, url, method);
+        if (has_token(server, header(connection, MHD_HTTP_HEADER_AUTHORIZATION)))
+            stranger_remove(server, socket_of(connection));
         request->left_unread = refusal.status;
         return refusal.status ? refuse(server, connection, refusal) : MHD_YES;
     }
@@ -269,6 +274,11 @@ static void finish(void *context, struct MHD_Connection *connection, void **stat
     free(request);
 }
 
+static void note_connection(void *server, struct MHD_Connection *connection, void **,
+                            enum MHD_ConnectionNotificationCode event) {
+    (event == MHD_CONNECTION_NOTIFY_STARTED ? stranger_add : stranger_remove)(server, socket_of(connection));
+}
+
 static void set_port(McpServer *server, u32 port) {
     pthread_mutex_lock(&server->lock);
     server->port = port;
@@ -282,12 +292,12 @@ bool mcp_listen(McpServer *server, u32 port, Error *error) {
         .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
     pthread_mutex_lock(&server->listener_lock);
     errno = 0;
-    server->daemon =
-        MHD_start_daemon(MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_POLL | MHD_USE_ITC,
-                         (uint16_t)port, NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR, &address,
-                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)CONNECTION_LIMIT, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-                         (size_t)HEADER_LIMIT, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)RECEIVE_SECONDS,
-                         MHD_OPTION_NOTIFY_COMPLETED, finish, server, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_POLL | MHD_USE_ITC, (uint16_t)port,
+        NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)CONNECTION_LIMIT, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HEADER_LIMIT,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)RECEIVE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, finish, server,
+        MHD_OPTION_NOTIFY_CONNECTION, note_connection, server, MHD_OPTION_END);
     bool ok = server->daemon || FAIL(error, ERROR_FILE, "Cannot listen on 127.0.0.1:%u: %s.", port, strerror(errno));
     if (ok) set_port(server, MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
     pthread_mutex_unlock(&server->listener_lock);

@@ -9,7 +9,9 @@
 
 enum {
     MESSAGE_LIMIT = 16 << 20, /* bytes */
-    COMMAND_LIMIT = 16,       /* tool calls under way */
+    MESSAGE_VALUE_LIMIT = 1 << 16,
+    STRANGER_LIMIT = 128, /* connections that have not shown the token */
+    COMMAND_LIMIT = 16,   /* tool calls under way */
     SESSION_LIMIT = 64,
     SESSION_IDLE_SECONDS = 30 * 60,
     SUBSCRIPTION_LIMIT = 16,
@@ -102,6 +104,8 @@ struct McpServer {
         SessionId id; /* empty if the place is free */
         double last_use;
     } sessions[SESSION_LIMIT];
+    int strangers[STRANGER_LIMIT]; /* their sockets, oldest first */
+    u32 stranger_count;
     Exchange *commands[COMMAND_LIMIT];
     uint64_t last_approval_id;
     u32 subscription_count;
@@ -111,12 +115,25 @@ struct McpServer {
     json_t *latest_probe;
 };
 
+/* parse.c */
+
+/* Gives NULL if the text is no JSON or has too many values, and then sets `*refusal` to the answer. */
+json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **refusal);
+/* After a message has been freed: gives a large one's memory back to the system. */
+void mcp_return_memory(size_t message_size);
+
+/* strangers.c: connections that have not shown the token make way for new ones, so they can lock no one out. */
+
+/* Hangs up on the oldest if there are too many. */
+void stranger_add(McpServer *server, int socket);
+/* When it has shown the token, and before its socket is closed. */
+void stranger_remove(McpServer *server, int socket);
+
 /* protocol.c */
 
 /* Gives the message to send back, or NULL if none is due. */
 json_t *mcp_answer(Exchange *exchange, json_t *message);
-/* Gives NULL if the text is no JSON, and then sets `*refusal` to the answer. */
-json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **refusal);
+/* With no id, the answer has none: MCP does not allow JSON-RPC's null. */
 json_t *rpc_error(json_t *id, RpcCode code, const char *message);
 /* For `return RPC_FAIL(exchange, code, error, format, ...)` in a handler. */
 #define RPC_FAIL(exchange, rpc_code, error, ...)                                                                       \

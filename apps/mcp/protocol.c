@@ -32,7 +32,7 @@ json_t *json_base64(const Bytes *bytes) {
 }
 
 json_t *rpc_error(json_t *id, RpcCode code, const char *message) {
-    return json_pack("{s:s, s:O?, s:{s:i, s:o}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
+    return json_pack("{s:s, s:O*, s:{s:i, s:o}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
                      json_text(message));
 }
 
@@ -171,6 +171,10 @@ static json_t *run_method(Exchange *exchange, Error *error) {
     if (!method || !(method->eras & (exchange->stateless ? STATELESS : WITH_HANDSHAKE)))
         return RPC_FAIL(exchange, RPC_METHOD_NOT_FOUND, error, "This protocol version has no method \"%.100s\".",
                         exchange->method);
+    const json_t *cursor = json_object_get(exchange->params, "cursor");
+    if (cursor && !json_is_null(cursor) && path_has_suffix(method->name, "/list"))
+        return RPC_FAIL(exchange, RPC_INVALID_PARAMS, error,
+                        "That cursor is not this server's: each list is one page.");
     double start = clock_seconds();
     json_t *result = method->handle(exchange, error);
     log_request(exchange->server,
@@ -212,12 +216,4 @@ json_t *mcp_answer(Exchange *exchange, json_t *message) {
             ? json_checked(json_pack("{s:s, s:O, s:o}", "jsonrpc", "2.0", "id", exchange->id, "result", result), &error)
             : NULL;
     return answer ? answer : answer_failure(exchange, &error);
-}
-
-json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **refusal) {
-    Error error;
-    json_t *message = json_parse(text, size, "message", &error);
-    *refusal = message ? NULL : rpc_error(NULL, RPC_PARSE_ERROR, error.message);
-    if (!message) exchange->http_status = 400;
-    return message;
 }

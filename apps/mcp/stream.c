@@ -12,6 +12,7 @@
 typedef struct {
     json_t *message, *refusal; /* one of the two */
     Exchange exchange;
+    size_t size; /* of its text */
 } Letter;
 
 typedef struct {
@@ -72,6 +73,7 @@ static void *work(void *context) {
             stream->subscriptions[stream->subscription_count++] = letter->exchange.subscription;
         }
         json_decref(letter->message);
+        mcp_return_memory(letter->size);
         stream->first = (stream->first + 1) % COMMAND_LIMIT;
         stream->count--;
         stream->first_began = INFINITY;
@@ -136,8 +138,8 @@ static bool may_overtake(Stream *stream, const json_t *message) {
 }
 
 /* Takes the message or the refusal. */
-static void deliver(Stream *stream, json_t *message, json_t *refusal) {
-    Letter letter = {message, refusal, {.server = stream->server, .channel = stream->output}};
+static void deliver(Stream *stream, json_t *message, json_t *refusal, size_t size) {
+    Letter letter = {message, refusal, {.server = stream->server, .channel = stream->output}, size};
     bool cancels =
         strcmp(json_text_or(message, "method", ""), "notifications/cancelled") == 0 && !json_object_get(message, "id");
     pthread_mutex_lock(&stream->lock);
@@ -166,8 +168,8 @@ static void end_line(Stream *stream, Line *line) {
     } else if (line->text.count > 1 || (line->text.count && line->text.at[0] != '\r')) {
         message = mcp_parse(&(Exchange){}, line->text.at, line->text.count, &refusal);
     }
-    if (message || refusal) deliver(stream, message, refusal);
     free(line->text.at);
+    if (message || refusal) deliver(stream, message, refusal, line->text.count);
     *line = (Line){};
 }
 

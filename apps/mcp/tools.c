@@ -73,7 +73,7 @@ json_t *tools_list(Exchange *, Error *error) {
                           json_pack("{s:s+, s:s, s:o, s:{s:b, s:b, s:b}}", "name", TOOL_PREFIX, tool->name,
                                     "description", tool->help, "inputSchema", fields_schema(tool->params),
                                     "annotations", "readOnlyHint", tool->read_only && !tool->writes, "destructiveHint",
-                                    !tool->edit && (!tool->read_only || tool->writes), "openWorldHint", false));
+                                    tool->writes || !(tool->read_only || tool->keeps_work), "openWorldHint", false));
     return json_checked(json_pack("{s:o}", "tools", tools), error);
 }
 

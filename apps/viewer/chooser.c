@@ -15,6 +15,8 @@ static void save_image(Viewer *viewer, const char *path) {
                json_pack("{s:o, s:i}", "path", json_string_nocheck(path), "settleFrames", 0), note_image);
 }
 
+static void save_project_as(Viewer *viewer, const char *path) { save_project_to(viewer, path, false); }
+
 static void load_texture(Viewer *viewer, const char *path) {
     start_task(viewer, "Loading the texture", "set_material_texture",
                json_pack("{s:i, s:i, s:o}", "index", viewer->chooser.material, "slot", viewer->chooser.slot, "path",
@@ -33,7 +35,7 @@ static const Purpose purposes[] = {
                      .accept = request_open},
     [DIALOG_ENVIRONMENT] = {"Open an environment", IMAGE_SUFFIXES, .accept = load_environment},
     [DIALOG_TEXTURE] = {"Open a texture", IMAGE_SUFFIXES, .accept = load_texture},
-    [DIALOG_SAVE_PROJECT] = {"Save the project", ".json", save_project_to, ".lookdevpt.json"},
+    [DIALOG_SAVE_PROJECT] = {"Save the project", ".json", save_project_as, ".lookdevpt.json"},
     [DIALOG_SAVE_IMAGE] = {"Save the picture", ".png .jpg .jpeg .exr .hdr .pfm", save_image, ".png"},
     [DIALOG_SAVE_PATH] = {"Save the camera path", ".json", save_recording, ".camera.json"},
 };

@@ -42,11 +42,14 @@ void request_open(Viewer *viewer, const char *path) {
     intend(viewer, INTENT_OPEN);
 }
 
-void save_project_to(Viewer *viewer, const char *path) {
+void save_project_to(Viewer *viewer, const char *path, bool overwrite) {
     Error error;
-    if (editor_act(viewer->editor, NULL, &error, "save_project_as", "{s:o}", "path", json_string_nocheck(path))) {
+    if (editor_act(viewer->editor, NULL, &error, "save_project_as", "{s:o, s:b}", "path", json_string_nocheck(path),
+                   "overwrite", overwrite)) {
         show_notice(viewer, "Saved %s.", path);
         carry_out_intent(viewer);
+    } else if (error.id == ERROR_CONFLICT) {
+        viewer->dialog = DIALOG_CONFLICT;
     } else {
         show_error(viewer, &error);
     }
@@ -55,7 +58,7 @@ void save_project_to(Viewer *viewer, const char *path) {
 void save_project(Viewer *viewer) {
     const char *path = document_path(&viewer->status.document);
     if (*path) {
-        save_project_to(viewer, path);
+        save_project_to(viewer, path, false);
     } else {
         choose_file(viewer, DIALOG_SAVE_PROJECT);
     }
@@ -100,7 +103,7 @@ void render_reference(Viewer *viewer) {
 /* Takes the parameters. */
 static void frame_bounds(Viewer *viewer, json_t *params) {
     json_t *aspect = json_real((double)viewer->status.width / viewer->status.height);
-    act_unrecorded(viewer, "fit_camera_to_scene", json_with(params, "aspect", aspect));
+    viewer_act_unrecorded(viewer, "fit_camera_to_scene", json_with(params, "aspect", aspect));
     viewer->pivot_distance = 0;
 }
 
@@ -116,10 +119,10 @@ static void open_preview(Viewer *viewer) { request_open(viewer, ""); }
 static void reload(Viewer *viewer) { viewer->keeper.files_changed = true; }
 static void save_as(Viewer *viewer) { choose_file(viewer, DIALOG_SAVE_PROJECT); }
 static void save_image(Viewer *viewer) { choose_file(viewer, DIALOG_SAVE_IMAGE); }
-static void undo(Viewer *viewer) { act(viewer, "undo", json_object()); }
-static void redo(Viewer *viewer) { act(viewer, "redo", json_object()); }
-static void restart(Viewer *viewer) { act(viewer, "reset_accumulation", json_object()); }
-static void reset_camera(Viewer *viewer) { act_unrecorded(viewer, "reset_camera_view", json_object()); }
+static void undo(Viewer *viewer) { viewer_act(viewer, "undo", json_object()); }
+static void redo(Viewer *viewer) { viewer_act(viewer, "redo", json_object()); }
+static void restart(Viewer *viewer) { viewer_act(viewer, "reset_accumulation", json_object()); }
+static void reset_camera(Viewer *viewer) { viewer_act_unrecorded(viewer, "reset_camera_view", json_object()); }
 static void list_keys(Viewer *viewer) { viewer->dialog = DIALOG_KEYS; }
 
 static void reset_layout(Viewer *viewer) {

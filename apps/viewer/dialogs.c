@@ -25,6 +25,21 @@ static bool draw_unsaved(Viewer *viewer) {
     return saves || discards || cancels;
 }
 
+static bool draw_conflict(Viewer *viewer) {
+    const char *path = document_path(&viewer->status.document);
+    gui_text(GUI_PLAIN, "Someone else has changed the project's file since it was opened or saved here:");
+    gui_text(GUI_DIM, path);
+    gui_text(GUI_PLAIN, "Reload takes their version, and Undo then brings yours back. Overwrite discards theirs.");
+    bool reloads = button("Reload", 0), overwrites = button("Overwrite", 0),
+         renames = button("Save as...", GLFW_KEY_ENTER), cancels = button("Cancel", GLFW_KEY_ESCAPE);
+    if (reloads || cancels) viewer->intent = INTENT_NONE;
+    if (reloads)
+        start_task(viewer, "Opening", "load_project", json_pack("{s:o}", "path", json_string_nocheck(path)), NULL);
+    if (overwrites) save_project_to(viewer, path, true);
+    if (renames) choose_file(viewer, DIALOG_SAVE_PROJECT);
+    return reloads || overwrites || renames || cancels;
+}
+
 /* The orphan becomes this viewer's own recovery file, so the edits are never without one. */
 static void adopt_orphan(Viewer *viewer, json_t *) {
     Keeper *keeper = &viewer->keeper;
@@ -59,6 +74,7 @@ static const struct {
     bool (*draw)(Viewer *viewer);
 } dialogs[] = {[DIALOG_ERROR] = {"That did not work", draw_error},
                [DIALOG_UNSAVED] = {"Save the edits?", draw_unsaved},
+               [DIALOG_CONFLICT] = {"The project has changed", draw_conflict},
                [DIALOG_RECOVER] = {"Recover the edits?", draw_recovery},
                [DIALOG_KEYS] = {"Mouse and keys", draw_keys}};
 

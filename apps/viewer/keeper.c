@@ -48,18 +48,16 @@ void layout_save(const Layout *layout) {
     free(path);
 }
 
-static uint64_t note_picture(uint64_t hash, const Picture *picture, bool *differs) {
-    uint64_t stamp = picture ? file_stamp(picture->file.path) : 0;
-    *differs |= picture && stamp != picture->stamp;
-    return hash_bytes(hash, &stamp, sizeof stamp);
-}
-
 /* Gives 0 while the files are as they were read. */
 static uint64_t stamp_changed_files(const Document *document) {
     uint64_t hash = stage_files_stamp(document->stage);
     bool differs = hash != document->stage->files_stamp;
-    hash = note_picture(hash, document->environment, &differs);
-    TABLE_EACH(AddedTexture, added, document->textures) hash = note_picture(hash, added->picture, &differs);
+    const Picture *picture;
+    for (u32 i = 0; (picture = document_picture_at(document, i)); i++) {
+        uint64_t stamp = picture_files_stamp(picture);
+        differs |= stamp != picture->stamp;
+        hash = hash_number(hash, stamp);
+    }
     return differs ? hash | 1 : 0;
 }
 

@@ -118,7 +118,7 @@ void navigate(Viewer *viewer, GuiBox picture) {
     Camera camera = document->settings.camera;
     if (document_followed_camera(document) != NONE && viewer->picture) camera = frames_camera(&viewer->frames);
     apply_motion(viewer, motion, seconds, &camera);
-    act_unrecorded(viewer, "set_camera", fields_write(camera_fields, &camera, &document->settings.camera));
+    viewer_act_unrecorded(viewer, "set_camera", fields_write(camera_fields, &camera, &document->settings.camera));
     viewer->is_animated = true;
 }
 
@@ -151,7 +151,8 @@ void record_camera(Viewer *viewer) {
 void save_recording(Viewer *viewer, const char *path) {
     Error error;
     json_t *file = json_checked(json_pack("{s:i, s:O}", "schemaVersion", 1, "keyframes", viewer->recording), &error);
-    if (file && json_write_file(path, NULL, file, &error)) {
+    if (file && json_may_replace(path, NULL, "keyframes", "camera path", &error) &&
+        json_write_file(path, NULL, file, &error)) {
         show_notice(viewer, "Saved %s. Fly it with lookdev bench --camera-path.", path);
     } else {
         show_error(viewer, &error);

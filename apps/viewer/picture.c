@@ -26,13 +26,13 @@ static void take_answers(Viewer *viewer) {
     const Scene *scene = viewer->status.document.stage->scene;
     if (frames_take_answer(&viewer->frames, PROBE_PICK, &probe) && probe.hit && probe.light == NONE &&
         probe.material < scene->materials.count) {
-        act_unrecorded(viewer, "set_material_view", json_pack("{s:i}", "selectedMaterial", probe.material));
+        viewer_act_unrecorded(viewer, "set_material_view", json_pack("{s:i}", "selectedMaterial", probe.material));
         viewer->selected_instance = probe.instance;
         viewer->layout.left_tab = TAB_MATERIAL;
         viewer->selects_tabs = true;
     }
     if (frames_take_answer(&viewer->frames, PROBE_FOCUS, &probe) && probe.hit &&
-        act(viewer, "set_camera", json_pack("{s:o}", "focusDistance", json_float(probe.depth))))
+        viewer_act(viewer, "set_camera", json_pack("{s:o}", "focusDistance", json_float(probe.depth))))
         show_notice(viewer, "The focus is at %.4g.%s", (double)probe.depth,
                     viewer->status.document.settings.camera.aperture_radius > 0 ? "" : " Open the aperture to see it.");
     viewer->has_inspection |= frames_take_answer(&viewer->frames, PROBE_INSPECT, &viewer->inspection);

@@ -59,8 +59,8 @@ static void play(Viewer *viewer) {
     f32 duration = scene_animation_duration(scene, animation),
         time = document->time + min(viewer->input.seconds, 0.25f);
     json_t *params = json_pack("{s:o}", "time", json_float(duration > 0 ? fmodf(time, duration) : 0));
-    act_unrecorded(viewer, "set_animation",
-                   document->animation == NONE ? json_with(params, "animation", json_integer(0)) : params);
+    viewer_act_unrecorded(viewer, "set_animation",
+                          document->animation == NONE ? json_with(params, "animation", json_integer(0)) : params);
     viewer->is_animated = true;
 }
 
@@ -77,8 +77,8 @@ static void choose_animation(Viewer *viewer) {
         const char *name = scene_animation_name(scene, animation);
         if (!gui_row(i, animation == NONE ? "Rest pose" : name, "", animation == document->animation)) continue;
         viewer->playing &= animation != NONE;
-        act(viewer, "set_animation",
-            json_pack("{s:o, s:i}", "animation", i < count ? json_integer(i) : json_string(name), "time", 0));
+        viewer_act(viewer, "set_animation",
+                   json_pack("{s:o, s:i}", "animation", i < count ? json_integer(i) : json_string(name), "time", 0));
     }
     gui_end_choice();
 }
@@ -97,8 +97,8 @@ static void draw_timeline(Viewer *viewer, GuiBox box) {
     if (gui_slider("##time", &time, 0, scene_animation_duration(document->stage->scene, animation), "%.2f s", false)) {
         json_t *params = json_pack("{s:o}", "time", json_float(time));
         viewer->playing = false;
-        act_unrecorded(viewer, "set_animation",
-                       document->animation == NONE ? json_with(params, "animation", json_integer(0)) : params);
+        viewer_act_unrecorded(viewer, "set_animation",
+                              document->animation == NONE ? json_with(params, "animation", json_integer(0)) : params);
     }
     gui_end_pane();
 }

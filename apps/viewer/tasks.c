@@ -31,10 +31,10 @@ static bool call(Viewer *viewer, const char *action, json_t *params, Caller call
     return ok;
 }
 
-bool act(Viewer *viewer, const char *action, json_t *params) {
+bool viewer_act(Viewer *viewer, const char *action, json_t *params) {
     return call(viewer, action, params, (Caller){.gesture = viewer->gesture});
 }
-void act_unrecorded(Viewer *viewer, const char *action, json_t *params) {
+void viewer_act_unrecorded(Viewer *viewer, const char *action, json_t *params) {
     call(viewer, action, params, (Caller){.unrecorded = true});
 }
 

@@ -47,6 +47,7 @@ typedef enum {
     DIALOG_NONE,
     DIALOG_ERROR,
     DIALOG_UNSAVED,
+    DIALOG_CONFLICT,
     DIALOG_RECOVER,
     DIALOG_KEYS,
     /* These choose a file. */
@@ -131,9 +132,9 @@ struct Viewer {
 /* tasks.c. Each takes `params`, which is NULL if memory ran out, and shows any failure to the user. */
 
 /* An edit that is quick. Those of one drag are one undo step. */
-bool act(Viewer *viewer, const char *action, json_t *params);
+bool viewer_act(Viewer *viewer, const char *action, json_t *params);
 /* Looking about: no undo step, and nothing to save. */
-void act_unrecorded(Viewer *viewer, const char *action, json_t *params);
+void viewer_act_unrecorded(Viewer *viewer, const char *action, json_t *params);
 void start_task(Viewer *viewer, const char *label, const char *action, json_t *params,
                 void (*done)(Viewer *, json_t *));
 /* Ends the task if it has finished; with `now`, cancels it and waits. */
@@ -160,7 +161,7 @@ void request_quit(Viewer *viewer);
 void request_open(Viewer *viewer, const char *path);
 void carry_out_intent(Viewer *viewer);
 void save_project(Viewer *viewer);
-void save_project_to(Viewer *viewer, const char *path);
+void save_project_to(Viewer *viewer, const char *path, bool overwrite);
 void load_environment(Viewer *viewer, const char *path);
 void store_picture(Viewer *viewer);
 void render_reference(Viewer *viewer);

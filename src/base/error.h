@@ -15,7 +15,8 @@
     X(ARGUMENT, "argument")       /* the caller asked for something wrong */                                           \
     X(DEVICE, "device")           /* the GPU or its driver failed */                                                   \
     X(CANCELLED, "cancelled")                                                                                          \
-    X(FORBIDDEN, "forbidden") /* outside the allowed folders or access mode */
+    X(FORBIDDEN, "forbidden") /* outside the allowed folders or access mode */                                         \
+    X(CONFLICT, "conflict")   /* someone else has changed the file */
 
 typedef enum {
 #define X(name, text) ERROR_##name,

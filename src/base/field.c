@@ -29,6 +29,12 @@ void field_set(const Field *field, void *owner, u32 component, double value) {
     }
 }
 
+double field_nearest(const Field *field, double value) {
+    if (field->or_zero && value < field->low / 2) return 0;
+    double high = field->type == FIELD_CHOICE ? choice_count(field->choices) - 1 : field->high;
+    return fmin(fmax(holds_floats(field) ? value : round(value), field->low), high);
+}
+
 bool field_differs(const Field *field, const void *owner, const void *other_owner) {
     for (const Field *member = field->members; member && member->key; member++)
         if (field_differs(member, (const char *)owner + field->offset, (const char *)other_owner + field->offset))
@@ -36,6 +42,14 @@ bool field_differs(const Field *field, const void *owner, const void *other_owne
     for (u32 i = 0; i < field->count; i++)
         if (field_get(field, owner, i) != field_get(field, other_owner, i)) return true;
     return false;
+}
+
+void fields_copy(const Field *fields, const void *from, void *to) {
+    for (const Field *field = fields; field->key; field++) {
+        if (field->type == FIELD_GROUP)
+            fields_copy(field->members, (const char *)from + field->offset, (char *)to + field->offset);
+        for (u32 i = 0; i < field->count; i++) field_set(field, to, i, field_get(field, from, i));
+    }
 }
 
 void fields_set_initial(const Field *fields, void *owner) {

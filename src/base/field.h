@@ -60,7 +60,10 @@ const Field *field_find(const Field *fields, const char *key);
 /* `owner` is the struct that holds the field. For the types from FIELD_BOOLEAN to FIELD_CHOICE. */
 double field_get(const Field *field, const void *owner, u32 component);
 void field_set(const Field *field, void *owner, u32 component, double value);
+/* The allowed value that is nearest. */
+double field_nearest(const Field *field, double value);
 bool field_differs(const Field *field, const void *owner, const void *other_owner);
+void fields_copy(const Field *fields, const void *from, void *to);
 void fields_set_initial(const Field *fields, void *owner);
 
 u32 choice_count(const Choice *choices);

@@ -1,18 +1,17 @@
 #include "base/file.h"
 
+#include "base/inputs.h"
 #include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-static bool fail_with_errno(const char *verb, const char *path, Error *error) {
+bool fail_with_errno(const char *verb, const char *path, Error *error) {
     return FAIL(error, ERROR_FILE, "Cannot %s %s: %s.", verb, path, strerror(errno));
 }
 
@@ -34,10 +33,28 @@ static bool read_open_file(int file, const char *path, size_t size_limit, Bytes 
     return true;
 }
 
+static int open_to_read(const char *path) {
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY); /* a pipe must not block the open */
+}
+
 bool file_read(const char *path, const Roots *roots, size_t size_limit, Bytes *bytes, Error *error) {
     *bytes = (Bytes){};
-    if (!roots_check(roots, path, error)) return false;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY); /* a pipe must not block the open */
+    return roots_check(roots, path, error) && inputs_note_read(path, error) &&
+           file_read_output(path, size_limit, bytes, error);
+}
+
+bool file_read_start(const char *path, void *data, size_t *size, Error *error) {
+    int file = open_to_read(path);
+    ssize_t got = file < 0 ? -1 : read(file, data, *size);
+    bool ok = got >= 0 || fail_with_errno("read", path, error);
+    if (file >= 0) close(file);
+    *size = ok ? (size_t)got : 0;
+    return ok;
+}
+
+bool file_read_output(const char *path, size_t size_limit, Bytes *bytes, Error *error) {
+    *bytes = (Bytes){};
+    int file = open_to_read(path);
     if (file < 0) return fail_with_errno("open", path, error);
     bool ok = read_open_file(file, path, size_limit, bytes, error);
     close(file);
@@ -45,42 +62,6 @@ bool file_read(const char *path, const Roots *roots, size_t size_limit, Bytes *b
     free(bytes->at);
     *bytes = (Bytes){};
     return false;
-}
-
-static bool write_all(int file, const uint8_t *data, size_t size) {
-    for (size_t done = 0; done < size;) {
-        ssize_t put = write(file, data + done, size - done);
-        if (put < 0 && errno != EINTR) return false;
-        if (put > 0) done += (size_t)put;
-    }
-    return fsync(file) == 0;
-}
-
-/* `target` is `path` with links resolved, so that a link stays a link. Messages name `path`. */
-static bool replace_file(const char *target, const char *path, const void *data, size_t size, Error *error) {
-    static atomic_uint serial;
-    struct stat old;
-    bool existed = stat(target, &old) == 0;
-    if (existed && !S_ISREG(old.st_mode))
-        return FAIL(error, ERROR_FILE, "Cannot write %s: it is not a regular file.", path);
-    if (existed && access(target, W_OK)) return fail_with_errno("write", path, error); /* a rename would not ask */
-    char *draft = text_format(error, "%.*s.lookdev-%d-%lx-%u.tmp", (int)(path_name(target) - target), target, getpid(),
-                              (unsigned long)time(NULL), serial++);
-    if (!draft) return false;
-    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, existed ? old.st_mode & 0777 : 0666);
-    bool ok = (file >= 0 && write_all(file, data, size)) || fail_with_errno("write", path, error);
-    if (file >= 0 && close(file) && ok) ok = fail_with_errno("write", path, error);
-    if (ok && rename(draft, target)) ok = fail_with_errno("write", path, error);
-    if (!ok && file >= 0) unlink(draft);
-    free(draft);
-    return ok;
-}
-
-bool file_write(const char *path, const void *data, size_t size, Error *error) {
-    char *target = path_resolve(path, error);
-    bool ok = target && replace_file(target, path, data, size, error);
-    free(target);
-    return ok;
 }
 
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }

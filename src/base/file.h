@@ -19,8 +19,16 @@ typedef struct {
 
 /* Reads a whole regular file of at most `size_limit` bytes. Devices, pipes and folders are refused. */
 bool file_read(const char *path, const Roots *roots, size_t size_limit, Bytes *bytes, Error *error);
-/* Replaces the file whole or not at all. */
+/* The same for an earlier output, which this process may replace: it does not become one of base/inputs.h. */
+bool file_read_output(const char *path, size_t size_limit, Bytes *bytes, Error *error);
+/* Likewise, at most the first `*size` bytes. Leaves their number in `*size`. */
+bool file_read_start(const char *path, void *data, size_t *size, Error *error);
+/* Replaces the file whole or not at all, unless it is one of base/inputs.h. Nothing else may write a file. */
 bool file_write(const char *path, const void *data, size_t size, Error *error);
+/* Makes the folders above it, and fails as file_write would, so that long work can be refused before it starts. */
+bool file_prepare(const char *path, Error *error);
+/* Gives false, with an ERROR_FILE that says what errno does. */
+bool fail_with_errno(const char *verb, const char *path, Error *error);
 bool file_exists(const char *path);
 /* Makes the folder and those above it. */
 bool folder_create(const char *path, Error *error);

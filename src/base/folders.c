@@ -5,7 +5,9 @@
 #include <fcntl.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static int compare_entries(const void *a, const void *b) {
     return strcasecmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
@@ -44,13 +46,29 @@ char *user_path(UserFolder kind, const char *name, Error *error) {
     return NULL;
 }
 
-char *path_absolute(const char *path, Error *error) {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    if (!name[strspn(name, ".")]) return path_resolve(path, error);
-    char *folder = path_folder(path, error), *resolved = folder ? path_resolve(folder, error) : NULL;
-    char *absolute = resolved ? text_format(error, "%s/%s", resolved[1] ? resolved : "", name) : NULL;
+/* Takes `folder`, which is absolute, and steps into the name of that length. */
+static char *step_into(char *folder, const char *name, int length, Error *error) {
+    bool goes_up = length == 2 && strncmp(name, "..", 2) == 0;
+    if (!length || (length == 1 && *name == '.')) return folder;
+    struct stat status;
+    char *next = text_format(error, "%s/%.*s", folder[1] ? folder : "", length, name);
+    if (next && goes_up) {
+        char *written = next; /* above a link lies the parent of its target */
+        next = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) ? path_folder(folder, error)
+                                                                      : path_resolve(written, error);
+        free(written);
+    }
     free(folder);
-    free(resolved);
+    return next;
+}
+
+char *path_absolute(const char *path, Error *error) {
+    char *absolute = path_resolve(*path == '/' ? "/" : ".", error);
+    for (const char *name = path; absolute && *name; name += *name == '/') {
+        size_t length = strcspn(name, "/");
+        absolute = step_into(absolute, name, (int)length, error);
+        name += length;
+    }
     return absolute;
 }
 
@@ -79,6 +97,47 @@ char *path_relative(const char *folder, const char *path, Error *error) {
     for (size_t i = 0; i < 3 * ups; i++) relative[i] = "../"[i % 3];
     memcpy(relative + 3 * ups, path + shared, rest);
     return relative;
+}
+
+static size_t count_ups(const char *relative) {
+    size_t count = 0;
+    while (strncmp(relative + 3 * count, "../", 3) == 0) count++;
+    return count;
+}
+
+/* path_relative, with the links in the first `length` bytes of the path resolved. */
+static char *relative_through(const char *folder, const char *path, int length, Error *error) {
+    char *start = text_format(error, "%.*s", length, path), *resolved = start ? path_resolve(start, error) : NULL;
+    char *whole = resolved ? text_format(error, "%s%s", resolved[1] ? resolved : "", path + length) : NULL;
+    char *relative = whole ? path_relative(folder, whole, error) : NULL;
+    free(start);
+    free(resolved);
+    free(whole);
+    return relative;
+}
+
+char *path_reference(const char *folder, const char *path, Error *error) {
+    char *best = path_relative(folder, path, error);
+    for (const char *slash = path; best && count_ups(best) && (slash = strchr(slash + 1, '/'));) {
+        Error fault;
+        char *other = relative_through(folder, path, (int)(slash - path), &fault);
+        if (!other && fault.id != ERROR_OUT_OF_MEMORY) break; /* a folder that cannot be entered stays as it is named */
+        if (!other) *error = fault;
+        bool replaces = !other || count_ups(other) < count_ups(best);
+        free(replaces ? best : other);
+        if (replaces) best = other;
+    }
+    return best;
+}
+
+int folder_lock(const char *path) {
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) flock(folder, LOCK_EX);
+    return folder;
+}
+
+void folder_unlock(int lock) {
+    if (lock >= 0) close(lock);
 }
 
 uint64_t file_stamp(const char *path) {

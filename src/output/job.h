@@ -3,6 +3,7 @@
 #define OUTPUT_JOB_H
 
 #include "output/output.h"
+#include "project/document.h"
 
 typedef struct {
     Editor *editor;
@@ -10,8 +11,10 @@ typedef struct {
     OutputReport *report;
     Viewport viewport; /* held throughout, with the camera of the picture in hand */
     Development development;
-    uint32_t scene_checksum;
-    f32 seconds;                           /* into the animation */
+    json_t *sources;      /* fingerprint_of_sources */
+    uint64_t pose_before; /* a hash of the frame before, where the motion layer depends on it; else 0 */
+    Stamps stamps;        /* of the picture in hand */
+    f32 seconds;          /* into the animation */
     double progress_before, progress_span; /* of the picture in hand */
 } OutputJob;
 

@@ -9,7 +9,7 @@ static bool check_part(const Part *part, const char *path, const Part *first, co
     const char *difference = part->count != first->count ? "the number of parts"
                              : part->total_samples != first->total_samples
                                  ? "--spp"
-                                 : identity_difference(first->identity, part->identity);
+                                 : fingerprint_difference(first->fingerprint, part->fingerprint);
     if (difference)
         return FAIL(error, ERROR_FORMAT, "%s and %s are parts of different renders: they differ in %s.", path,
                     first_path, difference);
@@ -35,15 +35,22 @@ static bool check_none_missing(const char *const *owners, u32 count, Error *erro
                                 missing == 1 ? "is" : "are", names, missing > NAMED_LIMIT ? " and more" : "");
 }
 
-bool parts_merge(Paths paths, Plate *whole, Error *error) {
+bool parts_merge(Paths paths, Plate *whole, Warnings *warnings, Error *error) {
     Part first;
     const char **owners = NULL;
-    bool ok = part_read(&first, paths.at[0], error) && ALLOCATE(owners, first.count, error) &&
+    bool ok = part_read(&first, paths.at[0], false, error) && ALLOCATE(owners, first.count, error) &&
               check_part(&first, paths.at[0], &first, paths.at[0], owners, error);
+    if (ok) fingerprint_warn(first.fingerprint, paths.at[0], warnings);
     for (size_t i = 1; ok && i < paths.count; i++) {
         Part part;
-        ok = part_read(&part, paths.at[i], error) && check_part(&part, paths.at[i], &first, paths.at[0], owners, error);
+        ok = part_read(&part, paths.at[i], false, error) &&
+             check_part(&part, paths.at[i], &first, paths.at[0], owners, error);
         if (ok) plate_add(&first.plate, &part.plate);
+        if (ok) fingerprint_warn(part.fingerprint, paths.at[i], warnings);
+        if (ok && !fingerprint_other_version(part.fingerprint)) { /* it may say more than the first part's */
+            json_decref(first.fingerprint);
+            first.fingerprint = json_incref(part.fingerprint);
+        }
         /* Parts may differ in how they are displayed. The first share decides, whatever the order of the files. */
         if (ok && part.index == 0) first.plate.development.display = part.plate.development.display;
         part_free(&part);

@@ -28,7 +28,7 @@ bool job_write_plate(OutputJob *job, const Plate *plate, Paths paths, Error *err
     for (size_t i = 0; i < image_pixel_count(beauty); i++)
         job->report->non_finite_pixels += !isfinite(pixels[i].x) || !isfinite(pixels[i].y) || !isfinite(pixels[i].z);
     job->report->written++;
-    return plate_write(plate, paths, error);
+    return plate_write(plate, paths, job->stamps, error);
 }
 
 bool render_frames(OutputJob *job, Target target, Error *error) {
@@ -108,9 +108,9 @@ bool output_render(Editor *editor, const OutputRequest *request, OutputReport *r
                             .transparent_background = request->transparent};
     report->width = frame->width;
     report->height = frame->height;
-    bool ok = check_request(&job, error) &&
-              (!job_is_reference(&job) || scene_checksum(&job, &job.scene_checksum, error)) &&
+    bool ok = check_request(&job, error) && (job.sources = fingerprint_of_sources(job.viewport.document, error)) &&
               (output_is_sequence(request) ? render_sequence(&job, error) : render_single(&job, error));
+    json_decref(job.sources);
     editor_release_viewport(editor);
     return ok;
 }

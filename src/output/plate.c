@@ -1,12 +1,8 @@
 #include "output/plate.h"
 
 #include "image/tone_map.h"
+#include "output/stamp.h"
 #include "session/oidn.h"
-
-#include <errno.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Blender takes the letters after the dot for a pass of one, three or four channels. */
 static const ExrLayer layer_names[PLATE_LAYER_COUNT] = {
@@ -64,53 +60,52 @@ void plate_add(Plate *plate, const Plate *other) {
     }
 }
 
-static bool write_exr(const Plate *plate, const Image *beauty, const char *path, Error *error) {
+uint64_t stamp_for(Stamps stamps, const char *path) {
+    PixelFormat format;
+    return image_format_for(path, &format, &(Error){}) && format == PIXEL_RGBA32F ? stamps.linear : stamps.displayed;
+}
+
+static bool write_exr(const Plate *plate, const Image *beauty, const char *path, uint64_t stamp, Error *error) {
     ExrLayer layers[PLATE_LAYER_COUNT];
     plate_name_layers(plate, layers);
     size_t count = plate->development.all_layers ? PLATE_LAYER_COUNT : LAYER_BEAUTY + 1, first = LAYER_BEAUTY;
     if (plate->development.denoise)
         layers[--first] = (ExrLayer){"noisy", layers[LAYER_BEAUTY].channels, plate->layers[LAYER_BEAUTY]};
     layers[LAYER_BEAUTY].image = *beauty;
-    return exr_write_layers(path, layers + first, count - first, NULL, 0, error);
+    return exr_write_layers(path, layers + first, count - first,
+                            (ExrAttribute[]){stamp_attribute(stamp, &(StampText){})}, 1, error);
 }
 
-static bool write_file(const Plate *plate, const Image *beauty, const char *path, Error *error) {
+static bool write_file(const Plate *plate, const Image *beauty, const char *path, uint64_t stamp, Error *error) {
     PixelFormat format;
     if (!image_format_for(path, &format, error)) return false;
-    if (path_has_suffix(path, ".exr")) return write_exr(plate, beauty, path, error);
-    if (format == PIXEL_RGBA32F) return image_write(path, beauty, error);
-    if (plate->layers[LAYER_DISPLAY].pixels) return image_write(path, &plate->layers[LAYER_DISPLAY], error);
+    if (path_has_suffix(path, ".exr")) return write_exr(plate, beauty, path, stamp, error);
+    if (format == PIXEL_RGBA32F) return stamped_image_write(path, beauty, stamp, error);
+    if (plate->layers[LAYER_DISPLAY].pixels)
+        return stamped_image_write(path, &plate->layers[LAYER_DISPLAY], stamp, error);
     Image shown;
     bool has_alpha = plate->development.transparent && path_has_suffix(path, ".png");
     bool ok = image_tone_map(beauty, plate->development.display, has_alpha, &shown, error) &&
-              image_write(path, &shown, error);
+              stamped_image_write(path, &shown, stamp, error);
     image_free(&shown);
     return ok;
 }
 
-bool plate_write(const Plate *plate, Paths paths, Error *error) {
+bool plate_write(const Plate *plate, Paths paths, Stamps stamps, Error *error) {
     const Image *layers = plate->layers;
     Image denoised = {};
     bool ok = !plate->development.denoise ||
               oidn_denoise(&layers[LAYER_BEAUTY], &layers[LAYER_ALBEDO], &layers[LAYER_NORMAL], &denoised, error);
     for (size_t i = 0; ok && i < paths.count; i++)
-        ok = write_file(plate, denoised.pixels ? &denoised : &layers[LAYER_BEAUTY], paths.at[i], error);
+        ok = write_file(plate, denoised.pixels ? &denoised : &layers[LAYER_BEAUTY], paths.at[i],
+                        stamp_for(stamps, paths.at[i]), error);
     image_free(&denoised);
     return ok;
 }
 
 bool paths_prepare(Paths paths, Error *error) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < paths.count; i++) {
-        struct stat status;
-        if (stat(paths.at[i], &status) == 0 && !S_ISREG(status.st_mode))
-            return FAIL(error, ERROR_FILE, "Cannot write %s: it is not a regular file.", paths.at[i]);
-        PixelFormat format;
-        char *folder = image_format_for(paths.at[i], &format, error) ? path_folder(paths.at[i], error) : NULL;
-        ok = folder && (folder_create(folder, error) || FAIL_WITHIN(error, "%s", paths.at[i])) &&
-             (access(folder, W_OK) == 0 ||
-              FAIL(error, ERROR_FILE, "Cannot write %s: %s.", paths.at[i], strerror(errno)));
-        free(folder);
-    }
-    return ok;
+    PixelFormat format;
+    for (size_t i = 0; i < paths.count; i++)
+        if (!image_format_for(paths.at[i], &format, error) || !file_prepare(paths.at[i], error)) return false;
+    return true;
 }

@@ -19,6 +19,14 @@ typedef struct {
     bool all_layers;  /* EXR files get every layer */
 } Development;
 
+/* What a picture's files are marked with: see output/stamp.h. */
+typedef struct {
+    uint64_t linear, displayed;
+} Stamps;
+
+/* That of the file's kind. */
+uint64_t stamp_for(Stamps stamps, const char *path);
+
 /* Zero is empty. Released with plate_free. */
 typedef struct {
     /* By Layer; empty where not wanted. LAYER_DISPLAY is only held where the host cannot make it from the beauty. */
@@ -33,7 +41,7 @@ void plate_free(Plate *plate);
 /* Adds the samples of a plate that has the same size and layers. */
 void plate_add(Plate *plate, const Plate *other);
 /* Develops the plate and writes each file in the format of its suffix. */
-bool plate_write(const Plate *plate, Paths paths, Error *error);
+bool plate_write(const Plate *plate, Paths paths, Stamps stamps, Error *error);
 
 /* The layers as EXR files name them, by Layer, borrowing the plate's pixels. The first has no name. */
 void plate_name_layers(const Plate *plate, ExrLayer layers[PLATE_LAYER_COUNT]);

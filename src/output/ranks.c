@@ -30,14 +30,14 @@ Rank rank_from_environment(void) {
     return (Rank){};
 }
 
-/* The names hold a checksum of the render, so that parts left by another job are never taken for this one's. */
+/* The names hold the render's fingerprint, so that parts left by another job are never taken for this one's. */
 static bool name_parts(const OutputJob *job, char **paths, Error *error) {
     const OutputRequest *request = job->request;
-    uint32_t checksum;
-    bool ok = render_checksum(job, &checksum, error);
+    uint64_t hash = fingerprint_hash(job, error);
+    bool ok = hash != 0;
     for (u32 i = 0; ok && i < request->part_count; i++) {
-        paths[i] =
-            text_format(error, "%s.%08x.part-%u-of-%u.exr", request->paths.at[0], checksum, i, request->part_count);
+        paths[i] = text_format(error, "%s.%08x.part-%u-of-%u.exr", request->paths.at[0], (unsigned)hash, i,
+                               request->part_count);
         ok = paths[i] != NULL;
     }
 
@@ -56,7 +56,7 @@ static bool join_if_last(OutputJob *job, char **paths, Error *error) {
         paths[0] = claimed;
         Plate plate;
         job->report->written = 0;
-        ok = parts_merge((Paths){(const char *const *)paths, count}, &plate, error) &&
+        ok = parts_merge((Paths){(const char *const *)paths, count}, &plate, &job->report->warnings, error) &&
              job_write_plate(job, &plate, job->request->paths, error);
         job->report->joined = ok;
         job->report->samples = plate.samples;

@@ -1,8 +1,12 @@
 /* The frames of a turntable, a camera path or an animation, to numbered files. */
 #include "output/camera_path.h"
-#include "output/job.h"
+#include "output/fingerprint.h"
+#include "output/stamp.h"
+#include "session/status.h"
 
 #include <string.h>
+
+enum { CHECKED_FRAME_LIMIT = 100000 }; /* before the first is rendered; each is checked again in its turn */
 
 typedef struct {
     OutputJob *job;
@@ -67,6 +71,7 @@ static bool pose(const Shoot *shoot, u32 frame, Error *error) {
         !editor_take_viewport(job->editor, &posed, error))
         return false;
     job->viewport.scene = posed.scene;
+    job->viewport.document = posed.document;
     if (!shoot->path.count && !sequence->turntable) *camera = posed.settings.camera; /* the animation may move it */
     editor_release_viewport(job->editor);
     return true;
@@ -81,21 +86,69 @@ static bool glance_at(const Shoot *shoot, u32 frame, Error *error) {
            renderer_finish(job->viewport.renderer, error);
 }
 
+/* Poses the scene, and sets the stamps that the frame's files should have. */
+static bool take_fingerprint(const Shoot *shoot, u32 frame, Error *error) {
+    OutputJob *job = shoot->job;
+    const Settings *settings = &job->viewport.settings;
+    if (job->request->all_layers) {
+        if (!pose(shoot, frame ? frame - 1 : 0, error)) return false;
+        job->pose_before = hash_number(camera_fingerprint(&settings->camera), floatBitsToUint(job->seconds));
+    }
+    uint64_t hash = pose(shoot, frame, error) ? fingerprint_hash(job, error) : 0;
+    uint64_t displayed = stamp_of(fingerprint_with_display(hash, &settings->view));
+    job->stamps = (Stamps){.linear = job_is_reference(job) ? stamp_of(hash) : displayed, .displayed = displayed};
+    return hash != 0;
+}
+
+/* The file must also be whole: a copy that was cut short keeps its header. */
+static bool is_finished(const char *path, uint64_t stamp) {
+    Error ignored;
+    Mark mark;
+    Bytes file = {};
+    Image image = {};
+    bool finished = mark_read(path, &mark, &ignored) && mark.stamp == stamp &&
+                    file_read_output(path, IMAGE_FILE_LIMIT, &file, &ignored) &&
+                    image_decode(file.at, file.size, path, &image, &ignored);
+    image_free(&image);
+    free(file.at);
+    return finished;
+}
+
+static bool check_frame(const Shoot *shoot, u32, Paths paths, Error *error) {
+    for (size_t i = 0; i < paths.count; i++) {
+        Mark mark = {};
+        if (!inputs_check(paths.at[i], error) ||
+            (!shoot->job->request->overwrite && !mark_read(paths.at[i], &mark, error)))
+            return false;
+        if (mark.is_foreign)
+            return FAIL(
+                error, ERROR_FORBIDDEN,
+                "%s does not have the mark that Lookdev gives its frames, so it is not replaced. Choose another "
+                "name, leave it out with --range, or give --overwrite.",
+                paths.at[i]);
+    }
+    return true;
+}
+
 static bool shoot_frame(const Shoot *shoot, u32 frame, Paths paths, Error *error) {
     OutputJob *job = shoot->job;
+    if (!check_frame(shoot, frame, paths, error) || !take_fingerprint(shoot, frame, error)) return false;
     bool finished = !job->request->overwrite;
-    for (size_t i = 0; i < paths.count; i++) finished = finished && file_exists(paths.at[i]);
+    for (size_t i = 0; i < paths.count; i++)
+        finished = finished && is_finished(paths.at[i], stamp_for(job->stamps, paths.at[i]));
     job->report->skipped += finished;
     if (finished) return true;
     /* Motion is from the frame before, which another run or another rank may have rendered. */
-    if (!paths_prepare(paths, error) || (job->request->all_layers && !glance_at(shoot, frame ? frame - 1 : 0, error)) ||
-        !pose(shoot, frame, error))
+    if (!paths_prepare(paths, error) ||
+        (job->request->all_layers && !(glance_at(shoot, frame ? frame - 1 : 0, error) && pose(shoot, frame, error))))
         return false;
     Target target = {.paths = paths};
     return job_is_reference(job) ? render_still(job, target, error) : render_frames(job, target, error);
 }
 
-static bool shoot_numbered(const Shoot *shoot, u32 frame, Error *error) {
+typedef bool FrameVisitor(const Shoot *shoot, u32 frame, Paths paths, Error *error);
+
+static bool visit_frame(const Shoot *shoot, u32 frame, FrameVisitor *visit, Error *error) {
     Paths patterns = shoot->job->request->paths;
     char **paths;
     if (!ALLOCATE(paths, patterns.count, error)) return false;
@@ -104,7 +157,7 @@ static bool shoot_numbered(const Shoot *shoot, u32 frame, Error *error) {
         paths[i] = number_path(patterns.at[i], frame, error);
         ok = paths[i] != NULL;
     }
-    ok = ok && shoot_frame(shoot, frame, (Paths){(const char *const *)paths, patterns.count}, error);
+    ok = ok && visit(shoot, frame, (Paths){(const char *const *)paths, patterns.count}, error);
     for (size_t i = 0; i < patterns.count; i++) free(paths[i]);
     free(paths);
     return ok;
@@ -135,10 +188,14 @@ bool render_sequence(OutputJob *job, Error *error) {
     u32 step = max(job->request->part_count, 1u);
     double length = (double)(shoot.last - shoot.first) + 1.0;
     job->progress_span = step / length;
-    for (uint64_t frame = (uint64_t)shoot.first + job->request->part_index; ok && frame <= shoot.last; frame += step) {
+    uint64_t first = (uint64_t)shoot.first + job->request->part_index;
+    /* A file that is in the way stops the work before it starts, not hours into it. */
+    for (uint64_t frame = first; ok && frame <= shoot.last && frame - first < CHECKED_FRAME_LIMIT; frame += step)
+        ok = visit_frame(&shoot, (u32)frame, check_frame, error);
+    for (uint64_t frame = first; ok && frame <= shoot.last; frame += step) {
         job->progress_before = (double)(frame - shoot.first) / length;
         if (!job_continues(job, 0.0)) break;
-        ok = shoot_numbered(&shoot, (u32)frame, error);
+        ok = visit_frame(&shoot, (u32)frame, shoot_frame, error);
     }
     camera_path_free(&shoot.path);
     return ok;

@@ -1,9 +1,12 @@
 /* One reference still, or one part of it: resuming, adding samples until a limit, and checkpoints. */
 #include "base/clock.h"
+#include "base/folders.h"
 #include "output/job.h"
 #include "output/part.h"
 
 #include <stdio.h>
+
+#define CHECKPOINT_SUFFIX ".checkpoint.exr"
 
 enum { SAMPLE_LIMIT = 1 << 24, FIRST_NOISE_CHECK = 16 };
 
@@ -20,17 +23,18 @@ static bool resume(Still *still, const char *path, bool warn, Error *error) {
     if (still->part.plate.samples || !file_exists(path)) return true;
     Part saved, *part = &still->part;
     Warnings *warnings = &still->job->report->warnings;
-    if (!part_read(&saved, path, error)) {
+    if (!part_read(&saved, path, true, error)) {
         if (warn) warnings_add(warnings, "The render starts afresh. %s", error->message);
         return error->id != ERROR_OUT_OF_MEMORY;
     }
-    const char *difference = identity_difference(part->identity, saved.identity);
+    const char *difference = fingerprint_difference(part->fingerprint, saved.fingerprint);
     if (!difference && (part_first_sample(&saved) != part_first_sample(part) || saved.plate.samples > part_share(part)))
         difference = "its samples";
     if (difference && warn)
         warnings_add(warnings, "The render starts afresh: %s is from another one, and differs in %s.", path,
                      difference);
     if (!difference) {
+        fingerprint_warn(saved.fingerprint, path, warnings);
         part->plate = saved.plate;
         saved.plate = (Plate){};
     }
@@ -38,28 +42,55 @@ static bool resume(Still *still, const char *path, bool warn, Error *error) {
     return true;
 }
 
-/* The usual name may hold hours of another render's work. That file is then left alone, and this render's checkpoint
- * gets a name of its own. */
-static bool find_checkpoint(Still *still, Target target, Error *error) {
-    const char *output = target.paths.at[0];
-    still->checkpoint = text_format(error, "%s.checkpoint.exr", output);
-    if (!still->checkpoint || still->job->request->overwrite) return still->checkpoint != NULL;
-    uint32_t checksum;
-    char *own = render_checksum(still->job, &checksum, error)
-                    ? text_format(error, "%s.%08x.checkpoint.exr", output, checksum)
-                    : NULL;
-    bool ok = own && (file_exists(own) || resume(still, still->checkpoint, true, error));
-    if (ok && !still->part.plate.samples && (file_exists(own) || file_exists(still->checkpoint))) {
-        free(still->checkpoint);
-        still->checkpoint = own;
-        ok = resume(still, own, true, error);
+/* Takes the path, which is NULL after a failure. If that file can be resumed, it becomes the still's checkpoint. */
+static bool try_checkpoint(Still *still, char *path, bool warn, Error *error) {
+    bool ok = path && (still->checkpoint || resume(still, path, warn, error));
+    if (ok && !still->checkpoint && still->part.plate.samples) {
+        still->checkpoint = path;
     } else {
-        free(own);
+        free(path);
     }
-    return ok && (!target.part_count || resume(still, output, false, error));
+    return ok;
 }
 
-/* The samples of this run and of earlier ones. The result borrows the identity, so only its plate is freed. */
+/* Those with names of their own, which depend on the version and on the samples that were asked for. */
+static bool try_other_checkpoints(Still *still, const char *output, Error *error) {
+    const char *name = path_name(output);
+    char *folder = path_folder(output, error);
+    FolderListing files = {};
+    bool ok = folder && (folder_list(folder, &files, error) || error->id == ERROR_FILE);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const char *other = files.at[i].name;
+        if (strncmp(other, name, strlen(name)) == 0 && path_has_suffix(other, CHECKPOINT_SUFFIX) &&
+            strlen(other) == strlen(name) + strlen(".01234567" CHECKPOINT_SUFFIX))
+            ok = try_checkpoint(still, text_format(error, "%s%s", output, other + strlen(name)), false, error);
+    }
+    folder_listing_free(&files);
+    free(folder);
+    return ok;
+}
+
+/* The usual name may hold hours of another render's work. That file is then left alone, and this render's checkpoint
+ * gets a name of its own. A sequence's folder is not listed for every frame. */
+static bool find_checkpoint(Still *still, Target target, Error *error) {
+    const OutputRequest *request = still->job->request;
+    const char *output = target.paths.at[0];
+    uint64_t hash = fingerprint_hash(still->job, error);
+    char *usual = hash ? text_format(error, "%s" CHECKPOINT_SUFFIX, output) : NULL;
+    char *own = usual ? text_format(error, "%s.%08x" CHECKPOINT_SUFFIX, output, (unsigned)hash) : NULL;
+    bool ok = own != NULL, is_taken = ok && !request->overwrite && file_exists(usual);
+    if (ok && !request->overwrite)
+        ok = try_checkpoint(still, text_copy(own, error), false, error) &&
+             ((output_is_sequence(request) && !is_taken) || try_other_checkpoints(still, output, error)) &&
+             try_checkpoint(still, text_copy(usual, error), true, error) &&
+             (!target.part_count || resume(still, output, false, error));
+    if (ok && !still->checkpoint) still->checkpoint = text_copy(is_taken ? own : usual, error);
+    free(usual);
+    free(own);
+    return ok && still->checkpoint && file_prepare(still->checkpoint, error);
+}
+
+/* The samples of this run and of earlier ones. The result borrows the fingerprint, so only its plate is freed. */
 static bool gather(Still *still, Part *whole, Error *error) {
     *whole = still->part;
     if (!job_read_plate(still->job, &whole->plate, error)) return false;
@@ -149,8 +180,8 @@ bool render_still(OutputJob *job, Target target, Error *error) {
                             .count = max(target.part_count, 1u),
                             .total_samples = request->samples ? request->samples : SAMPLE_LIMIT}};
     job->report->noise = 0.0f;
-    still.part.identity = render_identity(job, error);
-    bool ok = still.part.identity != NULL;
+    still.part.fingerprint = fingerprint_of_samples(job, error);
+    bool ok = still.part.fingerprint != NULL;
     /* The picture of a debug view is the renderer's, so it cannot hold the samples of an earlier run. */
     if (ok && request->checkpoint_seconds > 0.0 && job->viewport.settings.view.debug_view == VIEW_FINAL)
         ok = find_checkpoint(&still, target, error);

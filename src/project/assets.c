@@ -4,13 +4,6 @@
 
 #include <string.h>
 
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
-    if (!hash) hash = 0xcbf29ce484222325u;
-    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot follow a number's bytes
-    for (size_t i = 0; i < size; i++) hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3u;
-    return hash;
-}
-
 static void mark_indirect_uses(const Scene *scene, MaterialUse *uses) {
     for (size_t v = 0; v < scene->variants.count; v++)
         for (size_t c = 0; c < scene->variants.at[v].choices.count; c++)
@@ -61,6 +54,7 @@ static Stage *stage_create(const char *path, Scene *scene, Error *error) {
     atomic_init(&stage->next_image, u32(scene->images.count));
     atomic_init(&stage->metered_exposure, has_lights(scene) ? NAN : 0);
     stage->scene = scene;
+    inputs_protect(&stage->inputs, scene->source_files.at, scene->source_files.count);
     stage->path = text_copy(path, error);
     if (!stage->path || !count_contents(stage, error)) {
         stage_release(stage);
@@ -90,20 +84,24 @@ Stage *stage_retain(Stage *stage) {
 
 void stage_release(Stage *stage) {
     if (!stage || --stage->references) return;
+    inputs_release(&stage->inputs);
     scene_free(stage->scene);
     free(stage->material_uses);
     free(stage->path);
     free(stage);
 }
 
-uint64_t stage_files_stamp(const Stage *stage) {
+static uint64_t files_stamp(char *const *paths, size_t count) {
     uint64_t hash = 0;
-    for (size_t i = 0; i < stage->scene->source_files.count; i++) {
-        uint64_t stamp = file_stamp(stage->scene->source_files.at[i]);
-        hash = hash_bytes(hash, &stamp, sizeof stamp);
-    }
+    for (size_t i = 0; i < count; i++) hash = hash_number(hash, file_stamp(paths[i]));
     return hash;
 }
+
+uint64_t stage_files_stamp(const Stage *stage) {
+    return files_stamp(stage->scene->source_files.at, stage->scene->source_files.count);
+}
+
+uint64_t picture_files_stamp(const Picture *picture) { return files_stamp(picture->files.at, picture->files.count); }
 
 static Picture *picture_create(const char *path, bool is_environment, Error *error) {
     Picture *picture = NULL;
@@ -116,12 +114,25 @@ static Picture *picture_create(const char *path, bool is_environment, Error *err
     return NULL;
 }
 
+static bool note_files(Picture *picture, const TileFiles *tiles, Error *error) {
+    size_t count = tiles->count ? tiles->count : 1;
+    if (!ARRAY_RESERVE(&picture->files, count, error)) return false;
+    for (size_t i = 0; i < count; i++) {
+        picture->files.at[i] = text_copy(tiles->count ? tiles->at[i].path : picture->file.path, error);
+        if (!picture->files.at[i]) return false;
+        picture->files.count++;
+    }
+    inputs_protect(&picture->inputs, picture->files.at, count);
+    picture->stamp = picture_files_stamp(picture);
+    return true;
+}
+
 static bool read_pixels(Picture *picture, Error *error) {
     Image *image = &picture->file.image;
     FolderCache folders = {};
     TileFiles tiles;
     bool read = tile_files_find(&folders, picture->file.path, NULL, &tiles, error) &&
-                scene_image_read(&picture->file, &tiles, NULL, error);
+                note_files(picture, &tiles, error) && scene_image_read(&picture->file, &tiles, NULL, error);
     tile_files_free(&tiles);
     folder_cache_free(&folders);
     if (!read) return false;
@@ -136,7 +147,6 @@ static bool read_pixels(Picture *picture, Error *error) {
 Picture *picture_load(const char *path, bool is_environment, Error *error) {
     Picture *picture = picture_create(path, is_environment, error);
     if (!picture) return NULL;
-    picture->stamp = file_stamp(path);
     if (read_pixels(picture, error)) return picture;
     if (error->id != ERROR_OUT_OF_MEMORY) picture->file.failure = text_copy(error->message, error);
     if (picture->file.failure) return picture;
@@ -161,6 +171,9 @@ Picture *picture_retain(Picture *picture) {
 
 void picture_release(Picture *picture) {
     if (!picture || --picture->references) return;
+    inputs_release(&picture->inputs);
+    for (size_t i = 0; i < picture->files.count; i++) free(picture->files.at[i]);
+    ARRAY_FREE(&picture->files);
     scene_image_free(&picture->file);
     free(picture);
 }

@@ -2,6 +2,8 @@
 #ifndef PROJECT_ASSETS_H
 #define PROJECT_ASSETS_H
 
+#include "base/hash.h"
+#include "base/inputs.h"
 #include "import/import.h"
 
 #include <stdatomic.h>
@@ -21,6 +23,7 @@ typedef struct {
     atomic_uint references;
     char *path; /* absolute; empty for a built-in scene */
     Scene *scene;
+    Inputs inputs; /* the scene's files */
     bool is_blank; /* the empty scene that an editor starts with */
     Bounds bounds;
     MaterialUse *material_uses;
@@ -44,17 +47,19 @@ uint64_t stage_files_stamp(const Stage *stage);
 typedef struct {
     atomic_uint references;
     SceneImage file; /* a uniform colour is one pixel with an empty path */
-    uint64_t stamp;  /* file_stamp when it was read */
+    ARRAY(char *)files;    /* that it was read from: its path, or its tiles */
+    Inputs inputs;  /* those */
+    uint64_t stamp; /* picture_files_stamp when it was read */
     bool is_environment;
+    atomic_uint last_image; /* the index that it last got in a document's textures */
 } Picture;
 
 /* `path` is absolute. A file that is missing or damaged gives a picture with no pixels and a `failure`. */
 Picture *picture_load(const char *path, bool is_environment, Error *error);
+/* Changes when any of its files does. */
+uint64_t picture_files_stamp(const Picture *picture);
 Picture *picture_of_color(vec3 color, Error *error);
 Picture *picture_retain(Picture *picture);
 void picture_release(Picture *picture);
-
-/* FNV-1a, continued from `hash`. */
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
 
 #endif

@@ -61,12 +61,9 @@ const SceneImage *document_image(const Document *document, u32 image) {
     return added ? &added->picture->file : NULL;
 }
 
-const char *document_file_at(const Document *document, size_t position) {
-    const Scene *scene = document->stage->scene;
-    if (position < scene->source_files.count) return scene->source_files.at[position];
-    if (position == scene->source_files.count) return document->environment ? document->environment->file.path : "";
-    const AddedTexture *added = table_at(document->textures, u32(position - scene->source_files.count - 1));
-    return added ? added->picture->file.path : NULL;
+const Picture *document_picture_at(const Document *document, u32 position) {
+    const AddedTexture *added = table_at(document->textures, position);
+    return added ? added->picture : position == table_count(document->textures) ? document->environment : NULL;
 }
 
 bool document_has_environment(const Document *document) {

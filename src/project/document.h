@@ -46,10 +46,11 @@ typedef struct {
     Camera camera;
 } SavedCamera;
 
-typedef struct {
+typedef struct Document {
     Stage *stage;
     Picture *environment; /* NULL keeps the scene's own */
     Settings settings;
+    OutputSettings size_override; /* from a command line: holds in place of settings.output, and is never saved */
     Table *materials, *variants, *textures, *lights, *instances, *cameras;
     u32 scene_variant;  /* into Scene.variants, or NONE */
     u32 animation;      /* as for scene_pose */
@@ -64,7 +65,15 @@ typedef struct {
     uint64_t revision, opening; /* shared by the documents that come from one recorded edit, and from one opening */
     uint64_t saved_revision;    /* the one that the file holds */
     json_t *path;               /* of the project file: a text, or NULL */
+    uint64_t file_content;      /* the json_hash of that file when it was last read or written here */
 } Document;
+
+/* How paths are written. Zero leaves them absolute. */
+typedef struct {
+    const char *folder; /* that they count from: absolute, with links resolved */
+    const json_t
+        *substitutes; /* an object that gives, by path, what to write in its place; identities are then left out */
+} PathStyle;
 
 /* Default settings and no edits. Takes a reference of its own to the stage. Released with document_release. */
 Document document_of_stage(Stage *stage);
@@ -92,11 +101,15 @@ static inline f32 document_added_exposure(const Document *document) {
     return document->settings.view.auto_exposure && !isnan(metering) ? metering : 0;
 }
 
+static inline OutputSettings document_output(const Document *document) {
+    return document->size_override.width ? document->size_override : document->settings.output;
+}
+
 const SceneMaterial *document_material(const Document *document, u32 index);
 /* The imported or added image that a binding names; NULL for NONE. */
 const SceneImage *document_image(const Document *document, u32 image);
-/* The files that it was read from, but for the project's own; NULL past the end. One may be "". */
-const char *document_file_at(const Document *document, size_t position);
+/* The added textures, and then the environment if there is one; NULL past the end. */
+const Picture *document_picture_at(const Document *document, u32 position);
 bool document_has_environment(const Document *document);
 
 /* Counts the imported lights, the removed ones too, and then the added ones. */

@@ -2,6 +2,7 @@
 
 #include "base/folders.h"
 
+#include <stdio.h>
 #include <string.h>
 
 void asset_cache_free(AssetCache *cache) {
@@ -9,6 +10,8 @@ void asset_cache_free(AssetCache *cache) {
     for (size_t i = 0; i < cache->pictures.count; i++) picture_release(cache->pictures.at[i]);
     ARRAY_FREE(&cache->stages);
     ARRAY_FREE(&cache->pictures);
+    for (size_t i = 0; i < COUNT_OF(cache->picture_positions); i++) names_free(&cache->picture_positions[i]);
+    folder_cache_free(&cache->folders);
 }
 
 void draft_free(Draft *draft) {
@@ -25,21 +28,22 @@ bool draft_report(Draft *draft, json_t *members, Error *error) {
 }
 
 char *draft_locate(const Draft *draft, const char *reference, Error *error) {
-    char *located = path_locate(draft->folder, reference, error);
+    char *located = path_locate_cached(&draft->cache->folders, draft->folder, reference, error);
     char *path = located && roots_check(draft->files.roots, located, error) ? path_absolute(located, error) : NULL;
     free(located);
     return path;
 }
 
-bool draft_note_opening(Draft *draft, const char *project_path, Error *error) {
+bool draft_note_opening(Draft *draft, const char *project_path, uint64_t content, Error *error) {
     json_decref(draft->opened_path);
     draft->opened_path = json_checked(json_string_nocheck(project_path), error);
+    draft->opened_content = content;
     draft->matches_file = true;
     return draft->opened_path != NULL;
 }
 
 f32 document_aspect(const Document *document) {
-    OutputSettings output = document->settings.output;
+    OutputSettings output = document_output(document);
     const Scene *scene = document->stage->scene;
     if (output.width && output.height) return f32(output.width) / f32(output.height);
     if (scene->film_aspect > 0) return scene->film_aspect;
@@ -96,6 +100,7 @@ void draft_use_stage(Draft *draft, Stage *stage) {
     Document old = draft->document, *document = &draft->document;
     *document = document_of_stage(stage);
     document->settings = old.settings;
+    document->size_override = old.size_override;
     adapt_settings(&document->settings, old.stage->scene, stage->scene);
     document->settings.camera = document_default_camera(document);
     if (!brings_lighting(old.stage->scene) && !brings_lighting(stage->scene))
@@ -121,22 +126,31 @@ bool draft_open_scene(Draft *draft, const char *reference, Error *error) {
     return stage != NULL;
 }
 
+/* Takes the picture, which may be NULL after a failure. */
+static bool cache_picture(AssetCache *cache, Picture *picture, Error *error) {
+    if (picture && ARRAY_PUSH(&cache->pictures, error, picture))
+        return names_set(&cache->picture_positions[picture->is_environment], picture->file.path,
+                         u32(cache->pictures.count - 1), error);
+    picture_release(picture);
+    return false;
+}
+
+static bool cache_held_pictures(AssetCache *cache, const Document *document, Error *error) {
+    TABLE_EACH(AddedTexture, added, document->textures) {
+        if (!cache_picture(cache, picture_retain(added->picture), error)) return false;
+    }
+    return !document->environment || cache_picture(cache, picture_retain(document->environment), error);
+}
+
 static Picture *cached_picture(Draft *draft, const char *path, bool is_environment, Error *error) {
     AssetCache *cache = draft->cache;
-    uint64_t stamp = file_stamp(path);
-    u32 texture_count = table_count(draft->document.textures);
-    for (size_t i = 0; i <= texture_count + cache->pictures.count; i++) {
-        const AddedTexture *added = table_at(draft->document.textures, u32(i));
-        Picture *held = added                ? added->picture
-                        : i == texture_count ? draft->document.environment
-                                             : cache->pictures.at[i - texture_count - 1];
-        if (held && held->stamp == stamp && held->is_environment == is_environment && !strcmp(held->file.path, path))
-            return held;
-    }
-    Picture *picture = picture_load(path, is_environment, error);
-    if (picture && ARRAY_PUSH(&cache->pictures, error, picture)) return picture;
-    picture_release(picture);
-    return NULL;
+    if (!cache->pictures.count && !cache_held_pictures(cache, &draft->document, error)) return NULL;
+    u32 position = names_find(&cache->picture_positions[is_environment], path);
+    Picture *held = position < cache->pictures.count ? cache->pictures.at[position] : NULL;
+    if (held && held->stamp == picture_files_stamp(held)) return held;
+    return cache_picture(cache, picture_load(path, is_environment, error), error)
+               ? cache->pictures.at[cache->pictures.count - 1]
+               : NULL;
 }
 
 Picture *draft_load_picture(Draft *draft, const char *reference, bool is_environment, Error *error) {
@@ -146,7 +160,7 @@ Picture *draft_load_picture(Draft *draft, const char *reference, bool is_environ
     if (picture) scene_image_warn(&picture->file, is_environment, &draft->warnings);
     if (!picture || !picture->file.failure) return picture_retain(picture);
     if (!draft->lenient) {
-        error_set(error, picture->stamp ? ERROR_FORMAT : ERROR_FILE, "%s", picture->file.failure);
+        error_set(error, file_exists(picture->files.at[0]) ? ERROR_FORMAT : ERROR_FILE, "%s", picture->file.failure);
         return NULL;
     }
     warnings_add(&draft->warnings, "%s", picture->file.failure);
@@ -158,6 +172,20 @@ void draft_use_environment(Draft *draft, Picture *picture) {
     picture_release(document->environment);
     document->environment = picture;
     document->settings.lighting.environment_enabled = picture || document_has_environment(document);
+}
+
+bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, Error *error) {
+    json_t **foreign = &draft->document.foreign;
+    char text[16];
+    snprintf(text, sizeof text, "%u", key);
+    if (json_object_get(json_object_get(*foreign, list), text)) {
+        json_t *shared = *foreign, *entries = json_deep_copy(json_object_get(shared, list));
+        json_object_del(entries, text);
+        *foreign = json_with(json_deep_copy(shared), list, entries);
+        json_decref(shared);
+        if (!json_checked(*foreign, error)) return false;
+    }
+    return table_remove(table, key, error);
 }
 
 void settings_use_profile(Settings *settings, const Scene *scene, QualityProfile profile) {
@@ -175,6 +203,10 @@ bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error) {
     const json_t *view = json_object_get(patch, "view");
     if (json_flag_or(view, "autoExposure", false)) settings->view.exposure = 0;
     if (json_object_get(view, "exposure")) settings->view.auto_exposure = false;
+    if (!draft->lenient && json_object_size(json_object_get(patch, "output"))) {
+        settings->output = document_output(&draft->document);
+        draft->document.size_override = (OutputSettings){};
+    }
     Settings before = *settings;
     fields_read(settings_fields, patch, settings);
     size_t material_count = draft->document.stage->scene->materials.count;

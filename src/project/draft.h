@@ -2,6 +2,8 @@
 #ifndef PROJECT_DRAFT_H
 #define PROJECT_DRAFT_H
 
+#include "base/locate.h"
+#include "import/names.h"
 #include "project/document.h"
 #include "render/renderer.h"
 
@@ -10,6 +12,8 @@
 typedef struct {
     ARRAY(Stage *)stages;
     ARRAY(Picture *)pictures;
+    Names picture_positions[2]; /* by path: of textures, and of environments */
+    FolderCache folders;
 } AssetCache;
 
 void asset_cache_free(AssetCache *cache);
@@ -28,9 +32,10 @@ typedef struct {
     const char *code; /* of a failure, if it has one more exact than the error's id */
     u32 resets;       /* a HistoryDomain mask */
     CameraHistory camera_history;
-    json_t *opened_path; /* of the project that an edit opened, or empty for a scene; else NULL */
-    bool matches_file;   /* nothing was edited since */
-    bool keeps_edits;    /* the same project was read again */
+    json_t *opened_path;     /* of the project that an edit opened, or empty for a scene; else NULL */
+    uint64_t opened_content; /* as Document.file_content */
+    bool matches_file;       /* nothing was edited since */
+    bool keeps_edits;        /* the same project was read again */
 } Draft;
 
 void draft_free(Draft *draft);
@@ -41,7 +46,7 @@ bool draft_report(Draft *draft, json_t *members, Error *error);
 char *draft_locate(const Draft *draft, const char *reference, Error *error);
 
 /* The draft is another project now: the one in that file, or, for "", one that has none yet. */
-bool draft_note_opening(Draft *draft, const char *project_path, Error *error);
+bool draft_note_opening(Draft *draft, const char *project_path, uint64_t content, Error *error);
 
 /* Starts afresh on a scene file, or on the preview scene for "". Edits are dropped; settings and the environment stay
  * unless the scene brings its own. */
@@ -52,6 +57,10 @@ void draft_use_stage(Draft *draft, Stage *stage);
 Picture *draft_load_picture(Draft *draft, const char *reference, bool is_environment, Error *error);
 /* Takes the picture, which may be NULL for the scene's own, and switches the environment on if there then is one. */
 void draft_use_environment(Draft *draft, Picture *picture);
+
+/* Removes an entry from one of the document's tables, with the unknown keys that it had in the project's `list`, which
+ * the next entry to get its key must not inherit. */
+bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, Error *error);
 
 /* settings_apply_profile, and the bounce limit that the scene asks for, which holds for stills only. */
 void settings_use_profile(Settings *settings, const Scene *scene, QualityProfile profile);

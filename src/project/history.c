@@ -73,13 +73,14 @@ void history_forget(History *history) {
     drop_redo_steps(history);
 }
 
-void history_note_saving(History *history, const Document *saved, json_t *path) {
+void history_note_saving(History *history, const Document *saved, json_t *path, uint64_t content) {
     for (u32 i = 0; i <= history->step_count; i++) {
         Document *document = i < history->step_count ? &history->steps[i].document : &history->present;
         if (document->opening != saved->opening) continue;
         json_t *old = document->path;
         document->path = json_incref(path);
         json_decref(old);
+        document->file_content = content;
         document->saved_revision = saved->revision;
     }
 }

@@ -28,6 +28,6 @@ void history_replace(History *history, Document next);
 const char *history_step(History *history, bool forward);
 void history_forget(History *history);
 /* Notes that a file, whose path is a JSON text, now holds that document. */
-void history_note_saving(History *history, const Document *saved, json_t *path);
+void history_note_saving(History *history, const Document *saved, json_t *path, uint64_t content);
 
 #endif

@@ -148,9 +148,10 @@ static void retain_texture(const void *entry) { picture_retain(((const AddedText
 static void release_texture(const void *entry) { picture_release(((const AddedTexture *)entry)->picture); }
 
 static u32 add_texture(Document *document, Picture *picture, Error *error) {
-    TABLE_EACH(AddedTexture, held, document->textures)
-    if (held->picture == picture) return held->image;
+    const AddedTexture *held = table_find(document->textures, picture->last_image);
+    if (held && held->picture == picture) return held->image;
     AddedTexture added = {document->stage->next_image++, picture};
+    picture->last_image = added.image;
     EntryKind kind = {sizeof added, retain_texture, release_texture};
     return table_put(&document->textures, kind, &added, error) ? added.image : NONE;
 }
@@ -197,8 +198,10 @@ bool material_read(Draft *draft, const json_t *object, SceneMaterial *material, 
     return true;
 }
 
-json_t *path_write(const char *path, const char *folder, Error *error) {
-    char *written = folder && *path ? path_relative(folder, path, error) : text_copy(path, error);
+json_t *path_write(const char *path, PathStyle style, Error *error) {
+    json_t *substitute = json_object_get(style.substitutes, path);
+    if (substitute) return json_incref(substitute);
+    char *written = style.folder && *path ? path_reference(style.folder, path, error) : text_copy(path, error);
     json_t *value = written ? json_checked(json_text(written), error) : NULL;
     if (value && strcmp(json_string_value(value), written) != 0) {
         error_set(error, ERROR_UNSUPPORTED, "JSON cannot hold the path %s, which is not UTF-8.", path);
@@ -210,14 +213,14 @@ json_t *path_write(const char *path, const char *folder, Error *error) {
 }
 
 json_t *material_write(const Document *document, const SceneMaterial *material, const SceneMaterial *source,
-                       const char *folder, Error *error) {
+                       PathStyle style, Error *error) {
     SceneMaterial unlike = *source;
     json_t *paths = json_object();
     for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
         const TextureBinding *binding = &material->textures[slot];
         if (binding->image == source->textures[slot].image) continue;
         const SceneImage *image = document_image(document, binding->image);
-        json_t *path = path_write(image ? image->path : "", folder, error);
+        json_t *path = path_write(image ? image->path : "", style, error);
         if (!path) {
             json_decref(paths);
             return NULL;
@@ -237,29 +240,6 @@ json_t *material_write(const Document *document, const SceneMaterial *material, 
 json_t *material_write_factors(const SceneMaterial *material) {
     return json_with(fields_write(material_fields, material, NULL), "alphaMasked",
                      json_boolean(material->alpha_mode == ALPHA_MASK));
-}
-
-/* `hint`, if it is one of several that fit, is the one. */
-static u32 find_by_text(const Scene *scene, size_t member, const char *text, u32 hint) {
-    for (size_t i = 0; *text && i <= scene->materials.count; i++) {
-        u32 index = i ? u32(i - 1) : hint;
-        const char *held = index == NONE ? NULL : *(char **)((char *)&scene->materials.at[index] + member);
-        if (held && json_text_matches(held, text)) return index;
-    }
-    return NONE;
-}
-
-u32 material_match(const Scene *scene, const json_t *object, const char *name_key, const char *index_key,
-                   bool name_first) {
-    double number = json_number_or(object, index_key, -1);
-    u32 index = number >= 0 && number < (double)scene->materials.count ? u32(number) : NONE;
-    u32 by_id =
-        find_by_text(scene, offsetof(SceneMaterial, source_id), json_text_or(object, "sourceMaterialId", ""), index);
-    if (by_id != NONE && !name_first) return by_id;
-    if (by_id != NONE) index = by_id;
-    const char *name = json_text_or(object, name_key, "");
-    u32 by_name = find_by_text(scene, offsetof(SceneMaterial, name), name, index);
-    return by_name != NONE || (name_first && *name) ? by_name : index;
 }
 
 bool draft_set_material(Draft *draft, u32 index, const SceneMaterial *material, Error *error) {

@@ -20,20 +20,14 @@ void binding_read(const json_t *object, TextureBinding *binding);
 /* An empty path clears the slot. */
 bool material_load_texture(Draft *draft, SceneMaterial *material, u32 slot, const char *reference, Error *error);
 
-/* What differs from `source`, with the keys of material_file_fields. Paths count from `folder`, unless it is NULL. */
+/* What differs from `source`, with the keys of material_file_fields. */
 json_t *material_write(const Document *document, const SceneMaterial *material, const SceneMaterial *source,
-                       const char *folder, Error *error);
+                       PathStyle style, Error *error);
 /* Every factor. */
 json_t *material_write_factors(const SceneMaterial *material);
 json_t *binding_write(const TextureBinding *binding);
-/* An absolute path as a file in `folder` should hold it; as it is, if `folder` is NULL. */
-json_t *path_write(const char *path, const char *folder, Error *error);
+json_t *path_write(const char *path, PathStyle style, Error *error);
 
-/* By "sourceMaterialId", else by the name under `name_key`, else by the index under `index_key`; NONE if none fits.
- * With `name_first` a name decides, and the others only choose among its bearers: an export that reorders or deletes
- * materials gives their ids and indices to others. */
-u32 material_match(const Scene *scene, const json_t *object, const char *name_key, const char *index_key,
-                   bool name_first);
 bool draft_set_material(Draft *draft, u32 index, const SceneMaterial *material, Error *error);
 /* Replaces that material's variant of the same name, if there is one. Gives its serial, or NONE on failure. */
 u32 draft_save_variant(Draft *draft, u32 index, const char *name, const SceneMaterial *material, Error *error);

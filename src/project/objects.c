@@ -95,7 +95,16 @@ static const char *camera_name(const Document *document, u32 i) { return documen
 static const char *instance_name(const Document *document, u32 i) {
     return document->stage->scene->instances.at[i].name;
 }
-static const char *light_name(const Document *document, u32 i) { return document->stage->scene->lights.at[i].name; }
+
+static const char *light_name(const Document *document, u32 position) {
+    SceneLight light;
+    return document_light_at(document, position, &light) == NONE ? NULL : light.name;
+}
+
+static u32 light_index(const Document *document, u32 position) {
+    return document_light_at(document, position, &(SceneLight){});
+}
+
 static const char *variant_name(const Document *document, u32 i) { return document->stage->scene->variants.at[i].name; }
 
 static const char *material_name(const Document *document, u32 i) {
@@ -107,27 +116,27 @@ static const char *animation_name(const Document *document, u32 i) {
 }
 
 Catalog animation_catalog(const Document *document) {
-    return (Catalog){"animation", scene_animation_count(document->stage->scene), animation_name};
+    return (Catalog){"animation", scene_animation_count(document->stage->scene), .name_at = animation_name};
 }
 
 Catalog material_catalog(const Document *document) {
-    return (Catalog){"material", u32(document->stage->scene->materials.count), material_name};
+    return (Catalog){"material", u32(document->stage->scene->materials.count), .name_at = material_name};
 }
 
 Catalog camera_catalog(const Document *document) {
-    return (Catalog){"camera", document_camera_count(document), camera_name};
+    return (Catalog){"camera", document_camera_count(document), .name_at = camera_name};
 }
 
 Catalog instance_catalog(const Document *document) {
-    return (Catalog){"instance", u32(document->stage->scene->instances.count), instance_name};
+    return (Catalog){"instance", u32(document->stage->scene->instances.count), .name_at = instance_name};
 }
 
-Catalog imported_light_catalog(const Document *document) {
-    return (Catalog){"light", u32(document->stage->scene->lights.count), light_name};
+Catalog light_catalog(const Document *document) {
+    return (Catalog){"light", document_light_count(document), light_name, light_index};
 }
 
 Catalog scene_variant_catalog(const Document *document) {
-    return (Catalog){"scene variant", u32(document->stage->scene->variants.count), variant_name};
+    return (Catalog){"scene variant", u32(document->stage->scene->variants.count), .name_at = variant_name};
 }
 
 u32 catalog_match(const Document *document, Catalog catalog, const char *name, u32 hint) {
@@ -139,13 +148,29 @@ u32 catalog_match(const Document *document, Catalog catalog, const char *name, u
     return NONE;
 }
 
+bool catalog_check_name(const Document *document, Catalog catalog, const char *name, Error *error) {
+    enum { LISTED_LIMIT = 20 };
+    char indices[LISTED_LIMIT * 12 + 1] = "";
+    u32 count = 0;
+    for (u32 i = 0; i < catalog.count; i++) {
+        const char *held = catalog.name_at(document, i);
+        if (!held || !json_text_matches(held, name) || ++count > LISTED_LIMIT) continue;
+        snprintf(indices + strlen(indices), sizeof indices - strlen(indices), "%s%u", count > 1 ? ", " : "",
+                 catalog.index_at ? catalog.index_at(document, i) : i);
+    }
+    return count <= 1 ||
+           FAIL(error, ERROR_ARGUMENT, "The name \"%s\" is ambiguous: %u %ss have it. Give the index of one: %s%s.",
+                name, count, catalog.noun, indices, count > LISTED_LIMIT ? " and more" : "");
+}
+
 bool catalog_find(const Document *document, Catalog catalog, const json_t *id, u32 *position, Error *error) {
     char number[16], *end = NULL, names[400] = "";
     snprintf(number, sizeof number, "%.0f", json_number_value(id));
     const char *text = json_is_string(id) ? json_string_value(id) : number;
     unsigned long index = strtoul(text, &end, 10);
     *position = json_is_string(id) ? catalog_match(document, catalog, text, NONE) : NONE;
-    if (*position == NONE && *text && !*end && index < catalog.count) *position = u32(index);
+    if (*position != NONE) return catalog_check_name(document, catalog, text, error);
+    if (*text && !*end && index < catalog.count) *position = u32(index);
     if (*position != NONE) return true;
     for (u32 i = 0; i < catalog.count && i < 12; i++) {
         const char *name = catalog.name_at(document, i);

@@ -24,17 +24,21 @@ typedef struct {
     const char *noun;
     u32 count;
     const char *(*name_at)(const Document *document, u32 position);
+    uint32_t (*index_at)(const Document *document, u32 position); /* NULL where that is the position */
 } Catalog;
 
 Catalog animation_catalog(const Document *document);
 Catalog material_catalog(const Document *document);
 Catalog camera_catalog(const Document *document);
 Catalog instance_catalog(const Document *document);
-Catalog imported_light_catalog(const Document *document);
+Catalog light_catalog(const Document *document);
 Catalog scene_variant_catalog(const Document *document);
 /* The position of that name; `hint`, if it has it. NONE if nothing has. */
 u32 catalog_match(const Document *document, Catalog catalog, const char *name, u32 hint);
-/* By a checked name or index; a name may be an index in decimal. The error lists what there is. */
+/* Fails, and lists the candidates, if several have that name. */
+bool catalog_check_name(const Document *document, Catalog catalog, const char *name, Error *error);
+/* By a checked name that only one has, or by index; a name may be an index in decimal. The error lists what there is.
+ */
 bool catalog_find(const Document *document, Catalog catalog, const json_t *id, u32 *position, Error *error);
 
 #endif

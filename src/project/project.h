@@ -15,10 +15,11 @@ enum { PROJECT_VERSION = 4 };
 bool project_open(Draft *draft, const char *reference, Error *error);
 /* Puts the draft in the state that project_write gave with no folder; on the stage that it has, unless `reload`. */
 bool project_restore(Draft *draft, const json_t *project, bool reload, Error *error);
-/* Paths count from `folder`, which is absolute; if it is NULL they are absolute. */
-json_t *project_write(const Document *document, const char *folder, Error *error);
-/* `path` is absolute, with links resolved. It replaces only a project. */
-bool project_save(const Document *document, const char *path, const Roots *roots, Error *error);
+json_t *project_write(const Document *document, PathStyle style, Error *error);
+/* `path` is absolute, with links resolved. It replaces only a project. Unless `overwrite` is set, it fails with
+ * ERROR_CONFLICT if that is the document's own file and someone else has changed it. Gives the new
+ * Document.file_content, or 0 on failure. */
+uint64_t project_save(const Document *document, const char *path, const Roots *roots, bool overwrite, Error *error);
 
 /* Moves the settings that older files keep elsewhere to where the settings table has them. */
 bool project_move_old_keys(json_t *settings, Error *error);

@@ -1,17 +1,10 @@
 #include "project/project.h"
 
-#include "project/materials.h"
 #include "project/objects.h"
+#include "project/reader.h"
 #include "scene/animation.h"
 
-#include <stdio.h>
 #include <string.h>
-
-enum { LIST_LIMIT = 1 << 20 };
-
-#define SOURCE_ID PARAM_TEXT("sourceMaterialId", "")
-#define ENTRY(...)                                                                                                     \
-    (const Field[]) { PARAM_GROUP("entry", "", ((const Field[]){__VA_ARGS__, {}})) }
 
 static const Field animation_fields[] = {
     PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), PARAM_NUMBER("time", "", -1e9, 1e9), {}};
@@ -20,6 +13,7 @@ static const Field project_fields[] = {
     PARAM_INTEGER("schemaVersion", "", 1, PROJECT_VERSION),
     PARAM_TEXT("assetRoot", ""),
     PARAM_TEXT("recoveredFrom", ""),
+    PARAM_TEXT("recoveredContent", ""),
     PARAM_TEXT("scenePath", ""),
     PARAM_TEXT("environmentPath", ""),
     PARAM("environmentColor", "", KIND_COLOR(3, 1e9)),
@@ -27,154 +21,9 @@ static const Field project_fields[] = {
     PARAM_NUMBER("meteredExposure", "", -40, 40),
     PARAM_TEXT("sceneVariant", ""),
     PARAM_GROUP("animation", "", animation_fields),
-    PARAM_LIST("materials", "",
-               ENTRY(SOURCE_ID, PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), PARAM_TEXT("variant", ""),
-                     INCLUDE_FIELDS(material_file_fields)),
-               0, LIST_LIMIT),
-    PARAM_LIST("materialVariants", "",
-               ENTRY(PARAM_NAME("name", ""), SOURCE_ID, PARAM_TEXT("materialName", ""),
-                     PARAM_INDEX("materialIndex", ""), INCLUDE_FIELDS(material_file_fields)),
-               0, VARIANT_LIMIT),
-    PARAM_LIST("lights", "",
-               ENTRY(PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), PARAM_FLAG("added", ""),
-                     PARAM_FLAG("removed", ""), INCLUDE_FIELDS(light_fields)),
-               0, ADDED_LIGHT_LIMIT),
-    PARAM_LIST("instances", "",
-               ENTRY(PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), INCLUDE_FIELDS(instance_fields)), 0, LIST_LIMIT),
-    PARAM_LIST("cameras", "", ENTRY(PARAM_NAME("name", "", .required = true), INCLUDE_FIELDS(camera_fields)), 0,
-               SAVED_CAMERA_LIMIT),
+    INCLUDE_FIELDS(project_list_fields),
     {},
 };
-
-typedef struct {
-    Draft *draft;
-    json_t *project; /* a copy, which is repaired in place */
-    const char *name;
-    u32 version;
-} Reader;
-
-/* Each applies one entry of a list and gives the key of the table entry that it made; NONE if it fits nothing. */
-typedef bool EntryReader(Reader *reader, json_t *entry, u32 *key, Error *error);
-
-/* Before version 4, a texture's path counted only where its override was switched on. */
-static void drop_idle_textures(const Reader *reader, json_t *entry) {
-    for (u32 slot = 0; reader->version < 4 && slot < SLOT_COUNT; slot++)
-        if (!json_flag_or(json_object_get(entry, "textureOverridesEnabled"), slot_choices[slot].name, false))
-            json_object_del(json_object_get(entry, "textures"), slot_choices[slot].name);
-}
-
-static bool read_material_values(Reader *reader, json_t *entry, SceneMaterial *material, Error *error) {
-    drop_idle_textures(reader, entry);
-    return material_read(reader->draft, entry, material, error);
-}
-
-/* An entry that fits nothing may be saved in another folder, and fit again one day, so its paths become absolute. */
-static bool anchor_textures(const Reader *reader, json_t *entry, Error *error) {
-    drop_idle_textures(reader, entry);
-    json_t *textures = json_object_get(entry, "textures");
-    for (const Choice *slot = slot_choices; slot->name; slot++) {
-        const char *reference = json_text_or(textures, slot->name, "");
-        if (!*reference) continue;
-        char *path = draft_locate(reader->draft, reference, error);
-        bool ok = path && (json_object_set_new(textures, slot->name, json_string_nocheck(path)) == 0 ||
-                           json_checked(NULL, error));
-        free(path);
-        if (!ok) return FAIL_WITHIN(error, "textures.%s", slot->name);
-    }
-    return true;
-}
-
-static u32 match_material(const Reader *reader, const json_t *entry, const char *name_key, const char *index_key) {
-    return material_match(reader->draft->document.stage->scene, entry, name_key, index_key, reader->version >= 4);
-}
-
-static bool read_material(Reader *reader, json_t *entry, u32 *key, Error *error) {
-    *key = match_material(reader, entry, "name", "index");
-    if (*key == NONE) return true;
-    SceneMaterial material = *document_material(&reader->draft->document, *key);
-    return read_material_values(reader, entry, &material, error) &&
-           draft_set_material(reader->draft, *key, &material, error);
-}
-
-static bool read_variant(Reader *reader, json_t *entry, u32 *key, Error *error) {
-    u32 index = match_material(reader, entry, "materialName", "materialIndex");
-    if (index == NONE) return true;
-    SceneMaterial material = reader->draft->document.stage->scene->materials.at[index];
-    if (!read_material_values(reader, entry, &material, error)) return false;
-    *key = draft_save_variant(reader->draft, index, json_text_or(entry, "name", "Variant"), &material, error);
-    return *key != NONE;
-}
-
-/* By name; by index where the entry has no name. */
-static u32 match_named(const Document *document, Catalog catalog, const json_t *entry) {
-    const char *name = json_text_or(entry, "name", "");
-    u32 index = u32(json_number_or(entry, "index", NONE));
-    if (*name) return catalog_match(document, catalog, name, index);
-    return index < catalog.count ? index : NONE;
-}
-
-static bool read_light(Reader *reader, json_t *entry, u32 *key, Error *error) {
-    const Document *document = &reader->draft->document;
-    LightEdit edit;
-    if (json_flag_or(entry, "added", false)) {
-        const char *name = json_text_or(entry, "name", "");
-        if (strlen(name) > NAME_LIMIT) return FAIL(error, ERROR_LIMIT, "A name has at most %d bytes.", NAME_LIMIT);
-        edit = document_new_light(document, u32(json_number_or(entry, "index", 0)), name);
-    } else {
-        u32 index = match_named(document, imported_light_catalog(document), entry);
-        if (index == NONE) return true;
-        edit = document_light_edit(document, index);
-        edit.removed = json_flag_or(entry, "removed", false);
-    }
-    *key = edit.index;
-    return draft_set_light(reader->draft, edit, entry, error);
-}
-
-static bool read_instance(Reader *reader, json_t *entry, u32 *key, Error *error) {
-    const Document *document = &reader->draft->document;
-    *key = match_named(document, instance_catalog(document), entry);
-    return *key == NONE || draft_set_instance(reader->draft, *key, entry, error);
-}
-
-static bool read_camera(Reader *reader, json_t *entry, u32 *key, Error *error) {
-    Camera camera = settings_default().camera;
-    fields_read(camera_fields, entry, &camera);
-    *key = draft_save_camera(reader->draft, json_text_or(entry, "name", ""), camera, error);
-    return *key != NONE;
-}
-
-/* Takes `members`, an object, into Document.foreign under `key`. */
-static bool keep_foreign(Reader *reader, const char *key, json_t *members, Error *error) {
-    json_t **foreign = &reader->draft->document.foreign;
-    *foreign = json_merged(*foreign, json_pack("{s:o}", key, members));
-    return json_checked(*foreign, error) != NULL;
-}
-
-static bool read_list(Reader *reader, const char *list, EntryReader *read_entry, Error *error) {
-    const Field *fields = field_find(project_fields, list)->members->members;
-    json_t *entries = json_object_get(reader->project, list), *unmatched = json_array(), *unknown = json_object();
-    bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(entries); i++) {
-        json_t *entry = json_array_get(entries, i);
-        u32 key = NONE;
-        ok = (read_entry(reader, entry, &key, error) && (key != NONE || anchor_textures(reader, entry, error))) ||
-             FAIL_WITHIN(error, "%s[%zu]", list, i);
-        if (ok && key == NONE) {
-            warnings_add(&reader->draft->warnings, "%s: %s[%zu] (\"%s\") names nothing in the scene; it has no effect.",
-                         reader->name, list, i, json_text_or(entry, "name", ""));
-            unmatched = json_plus(unmatched, json_incref(entry));
-        } else if (ok) {
-            char text[16];
-            snprintf(text, sizeof text, "%u", key);
-            unknown = json_with(unknown, text, fields_unknown(fields, entry));
-        }
-    }
-    ok = ok && keep_foreign(reader, list, json_incref(unknown), error) &&
-         keep_foreign(reader, "unmatched", json_pack("{s:O}", list, unmatched), error);
-    json_decref(unknown);
-    json_decref(unmatched);
-    return ok;
-}
 
 static bool move_key(json_t *project, const char *group, const char *key, const char *new_group, const char *new_key) {
     json_t *value = json_object_get(json_object_get(project, group), key);
@@ -238,7 +87,11 @@ static bool read_animation(Reader *reader, Error *error) {
     const char *name = json_text_or(animation, "name", "");
     Error missing;
     document->time = (f32)json_number_or(animation, "time", 0);
-    document->animation = match_named(document, animation_catalog(document), animation);
+    Catalog animations = animation_catalog(document);
+    u32 index = u32(json_number_or(animation, "index", NONE));
+    document->animation = *name                      ? catalog_match(document, animations, name, index)
+                          : index < animations.count ? index
+                                                     : NONE;
     if (document->animation != NONE || !*name ||
         scene_find_animation(document->stage->scene, name, &document->animation, &missing))
         return true;
@@ -261,6 +114,7 @@ static bool read_scene(Reader *reader, bool load, Error *error) {
     bool ok = blank != NULL;
     if (ok) {
         Document fresh = document_of_stage(blank);
+        fresh.size_override = draft->document.size_override;
         fresh.settings.output = draft->document.settings.output;
         fields_read(output_fields, json_object_get(reader->project, "output"), &fresh.settings.output);
         document_release(&draft->document);
@@ -287,11 +141,7 @@ static bool read_contents(Reader *reader, bool load, Error *error) {
     document->saved_metering = (f32)json_number_or(reader->project, "meteredExposure", (double)NAN);
     document->foreign = json_object();
     if (!keep_foreign(reader, "keys", fields_unknown(project_fields, reader->project), error) ||
-        !read_animation(reader, error) || !read_scene_variant(reader, error) ||
-        !read_list(reader, "materials", read_material, error) ||
-        !read_list(reader, "materialVariants", read_variant, error) ||
-        !read_list(reader, "lights", read_light, error) || !read_list(reader, "instances", read_instance, error) ||
-        !read_list(reader, "cameras", read_camera, error))
+        !read_animation(reader, error) || !read_scene_variant(reader, error) || !read_lists(reader, error))
         return false;
     document->warnings = json_checked(json_texts(draft->warnings.at, draft->warnings.count), error);
     return document->warnings != NULL;
@@ -343,9 +193,14 @@ static bool read_project(Draft *draft, json_t *project, const char *name, const 
 bool project_open(Draft *draft, const char *reference, Error *error) {
     char *located = draft_locate(draft, reference, error), *path = located ? path_resolve(located, error) : NULL;
     char *folder = path ? path_folder(path, error) : NULL;
-    bool ok = folder &&
-              read_project(draft, json_read_file(path, draft->files.roots, error), reference, folder, true, error) &&
-              draft_note_opening(draft, path, error);
+    json_t *project = folder ? json_read_file(path, draft->files.roots, error) : NULL;
+    uint64_t content = project ? json_hash(project, error) : 0;
+    const json_t *output = json_object_get(project, "output");
+    if (json_number_or(output, "width", 0) > 0 || json_number_or(output, "height", 0) > 0)
+        draft->document.size_override = (OutputSettings){};
+    bool ok = content && read_project(draft, json_incref(project), reference, folder, true, error) &&
+              draft_note_opening(draft, path, content, error);
+    json_decref(project);
     free(folder);
     free(path);
     free(located);

@@ -1,5 +1,7 @@
 #include "project/project.h"
 
+#include "base/folders.h"
+#include "project/identity.h"
 #include "project/materials.h"
 #include "project/objects.h"
 #include "scene/animation.h"
@@ -10,46 +12,44 @@
 typedef struct {
     const Document *document;
     const Scene *scene;
-    const char *folder;
+    PathStyle style;
     Error *error; /* holds the cause of a NULL result */
 } Writer;
 
-static json_t *write_material_values(const Writer *writer, json_t *identity, const SceneMaterial *material, u32 index) {
+static json_t *write_material_values(const Writer *writer, json_t *names, const SceneMaterial *material, u32 index) {
     const SceneMaterial *source = &writer->scene->materials.at[index];
-    return json_merged(json_with(identity, "sourceMaterialId", json_text(source->source_id)),
-                       material_write(writer->document, material, source, writer->folder, writer->error));
+    return json_merged(json_with(names, "sourceMaterialId", json_text(source->source_id)),
+                       material_write(writer->document, material, source, writer->style, writer->error));
 }
 
-static json_t *write_identity(const char *name, u32 index) {
+static json_t *write_name(const char *name, u32 index) {
     return json_pack("{s:o, s:I}", "name", json_text(name), "index", (json_int_t)index);
 }
 
 static json_t *write_material(const Writer *writer, const void *entry) {
     const MaterialEdit *edit = entry;
-    return write_material_values(writer, write_identity(edit->material.name, edit->index), &edit->material,
-                                 edit->index);
+    return write_material_values(writer, write_name(edit->material.name, edit->index), &edit->material, edit->index);
 }
 
 static json_t *write_variant(const Writer *writer, const void *entry) {
     const MaterialVariant *variant = entry;
-    json_t *identity =
-        json_pack("{s:s, s:o, s:I}", "name", variant->name, "materialName", json_text(variant->material.name),
-                  "materialIndex", (json_int_t)variant->material_index);
-    return write_material_values(writer, identity, &variant->material, variant->material_index);
+    json_t *names = json_pack("{s:s, s:o, s:I}", "name", variant->name, "materialName",
+                              json_text(variant->material.name), "materialIndex", (json_int_t)variant->material_index);
+    return write_material_values(writer, names, &variant->material, variant->material_index);
 }
 
 static json_t *write_light(const Writer *writer, const void *entry) {
     const LightEdit *edit = entry;
     const SceneLight *source =
         edit->index < writer->scene->lights.count ? &writer->scene->lights.at[edit->index] : NULL;
-    json_t *object = write_identity(source ? source->name : edit->name, edit->index);
+    json_t *object = write_name(source ? source->name : edit->name, edit->index);
     if (!source || edit->removed) object = json_with(object, source ? "removed" : "added", json_true());
     return json_merged(object, fields_write(light_fields, &edit->light, source));
 }
 
 static json_t *write_instance(const Writer *writer, const void *entry) {
     const InstanceEdit *edit = entry;
-    return json_merged(write_identity(writer->scene->instances.at[edit->index].name, edit->index),
+    return json_merged(write_name(writer->scene->instances.at[edit->index].name, edit->index),
                        fields_write(instance_fields, edit, NULL));
 }
 
@@ -72,13 +72,13 @@ static json_t *write_unmatched(const Writer *writer, const json_t *kept) {
         const char *path = json_text_or(json_object_get(kept, "textures"), slot->name, "");
         if (*path)
             entry = json_merged(
-                entry, json_pack("{s:{s:o}}", "textures", slot->name, path_write(path, writer->folder, writer->error)));
+                entry, json_pack("{s:{s:o}}", "textures", slot->name, path_write(path, writer->style, writer->error)));
     }
     return entry;
 }
 
-static json_t *with_list(json_t *project, const Writer *writer, const char *list, const Table *table,
-                         json_t *(*write_entry)(const Writer *, const void *)) {
+static json_t *with_list(json_t *project, const Writer *writer, const char *list, const ThingList *things,
+                         const Table *table, json_t *(*write_entry)(const Writer *, const void *)) {
     const json_t *foreign = writer->document->foreign, *unmatched = unmatched_of(writer, list);
     json_t *entries = json_array();
     for (u32 i = 0; entries && i < table_count(table); i++) {
@@ -87,6 +87,10 @@ static json_t *with_list(json_t *project, const Writer *writer, const char *list
         snprintf(key, sizeof key, "%u", *entry);
         entries = json_plus(
             entries, with_foreign(write_entry(writer, entry), json_object_get(json_object_get(foreign, list), key)));
+    }
+    if (things && !writer->style.substitutes && !identities_write(writer->scene, things, entries, writer->error)) {
+        json_decref(entries);
+        entries = NULL;
     }
     for (size_t i = 0; i < json_array_size(unmatched); i++)
         entries = json_plus(entries, write_unmatched(writer, json_array_get(unmatched, i)));
@@ -107,33 +111,52 @@ static json_t *with_pose(json_t *project, const Writer *writer) {
     return json_with(project, "animation", json_with(animation, "time", json_float(document->time)));
 }
 
-json_t *project_write(const Document *document, const char *folder, Error *error) {
-    Writer writer = {document, document->stage->scene, folder, error};
+json_t *project_write(const Document *document, PathStyle style, Error *error) {
+    Writer writer = {document, document->stage->scene, style, error};
     const SceneImage *environment = document->environment ? &document->environment->file : NULL;
     json_checked(NULL, error); /* the cause of a failure, unless a later step sets another */
     json_t *project = json_pack("{s:i, s:o, s:o}", "schemaVersion", PROJECT_VERSION, "scenePath",
-                                path_write(document->stage->path, folder, error), "environmentPath",
-                                path_write(environment ? environment->path : "", folder, error));
+                                path_write(document->stage->path, style, error), "environmentPath",
+                                path_write(environment ? environment->path : "", style, error));
     if (environment && !*environment->path)
         project = json_with(project, "environmentColor", json_floats(environment->image.pixels, 3));
     project = with_pose(json_merged(project, fields_write(settings_fields, &document->settings, NULL)), &writer);
     if (!isnan(document_metering(document)))
         project = json_with(project, "meteredExposure", json_float(document_metering(document)));
-    project = with_list(project, &writer, "materials", document->materials, write_material);
-    project = with_list(project, &writer, "materialVariants", document->variants, write_variant);
-    project = with_list(project, &writer, "lights", document->lights, write_light);
-    project = with_list(project, &writer, "instances", document->instances, write_instance);
-    project = with_list(project, &writer, "cameras", document->cameras, write_camera);
+    project = with_list(project, &writer, "materials", &material_list, document->materials, write_material);
+    project = with_list(project, &writer, "materialVariants", &variant_list, document->variants, write_variant);
+    project = with_list(project, &writer, "lights", &light_list, document->lights, write_light);
+    project = with_list(project, &writer, "instances", &instance_list, document->instances, write_instance);
+    project = with_list(project, &writer, "cameras", NULL, document->cameras, write_camera);
     return with_foreign(project, json_object_get(document->foreign, "keys"));
 }
 
-bool project_save(const Document *document, const char *path, const Roots *roots, Error *error) {
-    bool is_project = path_has_suffix(path, ".lookdevpt.json") || strcmp(path, document_path(document)) == 0;
-    char *folder =
-        is_project || json_may_replace(path, roots, "scenePath", "project", error) ? path_folder(path, error) : NULL;
-    json_t *project = folder ? project_write(document, folder, error) : NULL;
-    bool ok = project && json_write_file(path, roots, project, error);
+static bool check_unchanged(const Document *document, const char *path, Error *error) {
+    if (!file_exists(path)) return true;
+    json_t *found = json_read_file(path, NULL, error);
+    uint64_t content = found ? json_hash(found, error) : 0;
+    json_decref(found);
+    if (!content && error->id != ERROR_FORMAT) return false;
+    return (content && content == document->file_content) ||
+           FAIL(error, ERROR_CONFLICT,
+                "%s has changed since it was opened or saved here, so nothing was saved. Take that version with "
+                "load_project, replace it with \"overwrite\": true, or keep both with save_project_as.",
+                path);
+}
+
+uint64_t project_save(const Document *document, const char *path, const Roots *roots, bool overwrite, Error *error) {
+    bool is_own = strcmp(path, document_path(document)) == 0;
+    bool may_replace = is_own || path_has_suffix(path, ".lookdevpt.json")
+                           ? roots_check(roots, path, error)
+                           : json_may_replace(path, roots, "scenePath", "project", error);
+    char *folder = may_replace ? path_folder(path, error) : NULL;
+    json_t *project = folder ? project_write(document, (PathStyle){.folder = folder}, error) : NULL;
+    uint64_t content = project ? json_hash(project, error) : 0;
+    int lock = content ? folder_lock(folder) : -1; /* so that two saves at one moment cannot both pass the check */
+    bool ok = content && (overwrite || !is_own || check_unchanged(document, path, error)) &&
+              json_write_file(path, roots, project, error);
+    folder_unlock(lock);
     json_decref(project);
     free(folder);
-    return ok;
+    return ok ? content : 0;
 }

@@ -26,6 +26,7 @@ typedef struct {
     /* Gives a new object, or NULL with the error set. */
     json_t *(*run)(Call *call, Error *error);
     bool read_only;     /* changes neither the project nor any file */
+    bool keeps_work;    /* it only adds something, or sets a setting: it can remove or replace no edit and no file */
     const char *writes; /* of a read-only action: the parameter that, if given, names a file to write */
 } Action;
 

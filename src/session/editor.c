@@ -121,9 +121,12 @@ bool editor_save_recovery(Editor *editor, bool *saved, Error *error) {
     json_t *path = json_incref(editor->recovery_path);
     pthread_mutex_unlock(&editor->lock);
     bool wanted = path && document_is_dirty(&document);
-    json_t *project = wanted ? project_write(&document, NULL, error) : NULL;
+    json_t *project = wanted ? project_write(&document, (PathStyle){}, error) : NULL;
     if (project)
-        project = json_checked(json_with(project, "recoveredFrom", json_text(document_path(&document))), error);
+        project = json_checked(
+            json_merged(project, json_pack("{s:o, s:o}", "recoveredFrom", json_text(document_path(&document)),
+                                           "recoveredContent", json_hex(document.file_content))),
+            error);
     *saved = project && json_write_file(json_string_value(path), NULL, project, error);
     json_decref(project);
     json_decref(path);
@@ -216,13 +219,19 @@ static json_t *environment_params(const char *environment, Error *error) {
     return json_checked(json_pack("{s:o}", "path", json_string_nocheck(environment)), error);
 }
 
+static bool override_size(Draft *draft, json_t *params, Error *) {
+    fields_read(output_fields, params, &draft->document.size_override);
+    return true;
+}
+
+static const Action size_action = {"override_size", "", output_fields, .edit = override_size};
+
 bool editor_open(Editor *editor, OpenRequest request, const Caller *caller, Error *error) {
     const char *path = request.path ? request.path : "";
     Step steps[4];
     u32 count = 0, failed;
     /* The size comes first for the default camera's sake, and again to override a project's own. */
-    Step size = {action_find("set_settings", error),
-                 json_pack("{s:{s:i, s:i}}", "output", "width", request.width, "height", request.height), true};
+    Step size = {&size_action, json_pack("{s:i, s:i}", "width", request.width, "height", request.height), true};
     if (request.width) steps[count++] = size;
     steps[count++] = (Step){action_find(path_has_suffix(path, ".json") ? "load_project" : "set_scene", error),
                             json_pack("{s:o}", "path", json_string_nocheck(path)), true};

@@ -30,7 +30,7 @@ typedef struct {
 typedef struct {
     const char *path;        /* a scene or a *.json project; NULL is the built-in preview scene */
     const char *environment; /* an image file or "R,G,B", in place of the default sun and sky */
-    u32 width, height;       /* sets output.width and output.height, which the default camera frames the scene for */
+    u32 width, height;       /* in place of output.width and output.height until those are set; never saved */
 } OpenRequest;
 
 /* On failure the open project stays as it was. */
@@ -52,9 +52,10 @@ Settings editor_settings(Editor *editor);
 void editor_warnings(Editor *editor, Warnings *warnings);
 
 typedef struct {
-    Renderer *renderer; /* NULL with no device */
-    const Scene *scene; /* with every edit applied */
-    Settings settings;  /* a copy: the holder may change it for frames of its own */
+    Renderer *renderer;              /* NULL with no device */
+    const struct Document *document; /* that it shows; valid until the viewport is taken again */
+    const Scene *scene;              /* with every edit applied */
+    Settings settings;               /* a copy: the holder may change it for frames of its own */
     /* The output size (output.*, else the window's, else the scene's, else 1920x1080, or 960x540 on the CPU), and the
      * history mode of the last change of camera. */
     FrameRequest request;

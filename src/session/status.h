@@ -38,7 +38,6 @@ bool editor_save_recovery(Editor *editor, bool *saved, Error *error);
 /* The results of get_state and get_stats. Each gives NULL only if memory runs out. */
 json_t *status_state_json(const EditorStatus *status);
 json_t *status_stats_json(const EditorStatus *status);
-json_t *fingerprint_json(uint64_t hash);
 uint64_t camera_fingerprint(const Camera *camera);
 
 #endif

@@ -69,6 +69,7 @@ static void commit(Transaction *transaction) {
     /* Reading the same edits onto a scene's newer file leaves nothing new to save. */
     if (draft->keeps_edits && transaction->count == 1 && !document_is_dirty(&before))
         next.saved_revision = next.revision;
+    next.file_content = draft->opened_path ? draft->opened_content : before.file_content;
     json_decref(next.path);
     next.path = json_incref(draft->opened_path ? draft->opened_path : before.path);
     if (recorded) {

@@ -44,7 +44,7 @@ void editor_output_size(const Editor *editor, const Document *document, u32 *wid
                      min(size.y, u32(f32(size.x) / scene->film_aspect + 0.5f)));
     if (scene->film_width && scene->film_height) size = uvec2(scene->film_width, scene->film_height);
     if (editor->window_width && editor->window_height) size = uvec2(editor->window_width, editor->window_height);
-    OutputSettings output = document->settings.output;
+    OutputSettings output = document_output(document);
     *width = clamp(output.width ? output.width : size.x, 1u, u32(IMAGE_SIZE_LIMIT));
     *height = clamp(output.height ? output.height : size.y, 1u, u32(IMAGE_SIZE_LIMIT));
 }
@@ -120,6 +120,7 @@ bool editor_take_viewport(Editor *editor, Viewport *viewport, Error *error) {
     const Document *shown = live_scene_document(editor->live);
     editor->taken_serial = serial;
     *viewport = (Viewport){.renderer = editor->renderer,
+                           .document = shown,
                            .scene = live_scene_scene(editor->live),
                            .settings = live_scene_settings(editor->live),
                            .request = request,

@@ -55,7 +55,7 @@ static bool render_and_merge(Error *error) {
         warnings_free(&report.warnings);
     }
     Plate plate = {};
-    ok = ok && parts_merge((Paths){&part, 1}, &plate, error);
+    ok = ok && parts_merge((Paths){&part, 1}, &plate, &(Warnings){}, error);
     plate_free(&plate);
     return ok;
 }

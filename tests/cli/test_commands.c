@@ -99,6 +99,39 @@ static void what_an_environment_file_leaves_out_is_told(void **) {
                    RENDER "--spp 1 --environment '" TEST_DATA "/images/variants/columns.hdr' -o lit.png");
 }
 
+/* ESC, DEL and U+009B, which is an escape sequence's start by itself. */
+static void no_control_character_reaches_the_terminal(void **) {
+#define EVIL "\\u001b[2J\\u007f\\u009b2J\\u00e9"
+#define GLTF(members) "{\"asset\": {\"version\": \"2.0\"}, " members "}"
+    scratch_file("error.gltf", GLTF("\"extensionsRequired\": [\"" EVIL "\"]"));
+    scratch_file("warning.gltf", GLTF("\"extensionsUsed\": [\"" EVIL "\"], \"materials\": [{\"name\": \"" EVIL "\"}]"));
+    static const char *const commands[] = {
+        "lookdev info error.gltf",
+        "lookdev info warning.gltf",
+        "lookdev render warning.gltf --device cpu --size 4x4 --spp 1 -o $'\\e[2J\\x9b.png'",
+        "lookdev render warning.gltf --device cpu --size 4x4 --spp 1 --json -o a.png",
+    };
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        expect(0, "%s >shown 2>&1; grep -q '?\\[2J??2J\xc3\xa9' shown && ! LC_ALL=C grep -q $'[\\e\\x7f\\x9b]' shown",
+               commands[i]);
+    expect(0, "lookdev info warning.gltf --json");
+    assert_string_equal(json_string_value(printed("materials.0.name")), "\033[2J\177\302\2332J\303\251");
+}
+
+static void output_that_is_lost_is_a_failure(void **) {
+    static const char *const commands[] = {RENDER "--spp 1 -o a.png", "lookdev info scene.gltf", "lookdev --version",
+                                           "lookdev help markdown"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        expect_message(1, "Cannot write to stdout: No space left", "%s >/dev/full", commands[i]);
+}
+
+static void metering_is_for_the_light_as_given_only_when_asked(void **) {
+    const char *dim = RENDER "--spp 4 --eye 0.6,1,0.599 --target 0.6,0,0.6 --fov 20 --environment 0.001,0.001,0.001 "
+                             "--set lighting.emissiveIntensity=0";
+    expect(0, "%s -o dim.png && %s --meter -o metered.png", dim, dim);
+    assert_true(compare_files("dim.png", "metered.png").mean_ratio < 0.1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrong_usage_is_status_2_and_named),
@@ -106,6 +139,9 @@ int main(void) {
         cmocka_unit_test(render_reports_and_writes_each_format),
         cmocka_unit_test(the_seed_alone_fixes_the_image),
         cmocka_unit_test(exposure_changes_only_the_display),
+        cmocka_unit_test(no_control_character_reaches_the_terminal),
+        cmocka_unit_test(output_that_is_lost_is_a_failure),
+        cmocka_unit_test(metering_is_for_the_light_as_given_only_when_asked),
         cmocka_unit_test(info_counts_the_scene),
         cmocka_unit_test(names_from_a_file_cannot_steer_the_terminal),
         cmocka_unit_test(what_an_environment_file_leaves_out_is_told),

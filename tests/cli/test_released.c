@@ -57,12 +57,16 @@ static void a_project_keeps_every_edit(void **) {
 }
 
 static void parts_still_merge(void **) {
-    expect(0, "lookdev merge part0.exr part1.exr -o whole.pfm");
+    expect_message(0, "part1.exr is from Lookdev 0.1.0", "lookdev merge part0.exr part1.exr -o whole.pfm");
     assert_shows_the_look("whole.pfm");
 }
 
 static void a_checkpoint_still_resumes(void **) {
-    expect(0, LOOK "--spp 1520 -o long.pfm --json");
+    expect_message(0, "differs in view.materialFocusMode", LOOK "--spp 1 --set view.materialFocusMode=dim -o long.pfm");
+    expect_message(0, "differs in the scene's files",
+                   LOOK "--spp 1 --environment 1,1,1 --set lighting.environmentEnabled=false -o long.pfm");
+    expect_message(0, "long.pfm.checkpoint.exr is from Lookdev 0.1.0",
+                   LOOK "--spp 1520 --set quality.textureSizeLimit=16384 -o long.pfm --json");
     assert_int_equal(printed_number("resumedSpp"), 1510);
     assert_shows_the_look("long.pfm");
 }
@@ -71,7 +75,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_project_keeps_every_edit),
         cmocka_unit_test(parts_still_merge),
+        cmocka_unit_test(a_checkpoint_still_resumes),
     };
-    (void)a_checkpoint_still_resumes;
     return cmocka_run_group_tests(tests, copy_samples, NULL);
 }

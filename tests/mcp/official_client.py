@@ -126,6 +126,7 @@ async def edit_everything(call, folder):
         "apply_material_preset": {"index": 0, "preset": "Gold"},
         "set_material_view": {"selectedMaterial": 1, "focusMode": "dim"},
         "set_color_management": {"toneMapper": "aces", "gamma": 2.2},
+        "meter_exposure": {},
         "set_path_tracing": {"mode": "restir_di"},
         "set_quality": {"qualityProfile": "sharp_preview"},
         "set_restir": {"spatialRadius": 8},

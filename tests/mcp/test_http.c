@@ -132,6 +132,20 @@ static int status_of(int client) {
     return reply.status;
 }
 
+static void idle_strangers_lock_no_one_out(void **) {
+    start(NULL, false);
+    int known = send_text("POST /mcp HTTP/1.1\r\n" AUTHORIZED "Connection: close\r\nContent-Length: 2\r\n\r\n"),
+        idle[300];
+    for (size_t i = 0; i < COUNT_OF(idle); i++) {
+        idle[i] = send_text(i % 2 ? "" : "POST /mcp HTTP/1.1\r\n");
+        if (i % 50 == 0) assert_true(flag_at(call("get_state", "{}"), "ok"));
+    }
+    assert_true(flag_at(call("get_state", "{}"), "ok"));
+    assert_true(channel_is_closed(idle[0]) && channel_write(known, "[]", 2));
+    assert_int_equal(status_of(known), 400);
+    for (size_t i = 0; i < COUNT_OF(idle); i++) close(idle[i]);
+}
+
 static void bad_and_oversized_bodies_are_refused(void **) {
     start(NULL, false);
     assert_int_equal(
@@ -234,6 +248,7 @@ int main(void) {
         HTTP_TEST(strangers_are_refused),
         HTTP_TEST(sessions_begin_and_end),
         HTTP_TEST(stateless_requests_must_agree_with_their_headers),
+        HTTP_TEST(idle_strangers_lock_no_one_out),
         HTTP_TEST(bad_and_oversized_bodies_are_refused),
         HTTP_TEST(clients_that_vanish_leave_nothing_running),
         HTTP_TEST(files_outside_the_roots_are_out_of_reach),

@@ -83,6 +83,9 @@ static void malformed_messages_are_answered_and_survived(void **) {
     } cases[] = {
         {"{\"jsonrpc\n", -32700},
         {"[]\n", -32600},
+        {"{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"tools/list\", \"params\": {\"cursor\": \"2\"}}\n", -32602},
+        {"{\"jsonrpc\": \"2.0\", \"id\": 1, \"method\": \"resources/templates/list\", \"params\": {\"cursor\": 2}}\n",
+         -32602},
         {"7\n", -32600},
         {"{\"id\": 1, \"method\": \"ping\"}\n", -32600},
         {"{\"jsonrpc\": \"2.0\", \"id\": null, \"method\": \"ping\"}\n", -32600},
@@ -93,9 +96,11 @@ static void malformed_messages_are_answered_and_survived(void **) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         say(cases[i].line);
         assert_int_equal((int)number_at(next(), "error.code"), cases[i].code);
+        assert_int_equal(json_object_get(last, "id") != NULL, strstr(cases[i].line, "\"id\": 1") != NULL);
     }
     static char brackets[1 << 20];
-    memset(brackets, '[', sizeof brackets - 1);
+    memset(brackets, ' ', sizeof brackets - 1);
+    memset(brackets, '[', 10000);
     for (int mebibytes = 1; mebibytes <= 17; mebibytes += 16) {
         for (int i = 0; i < mebibytes; i++) say(brackets);
         say("\n");
@@ -103,6 +108,39 @@ static void malformed_messages_are_answered_and_survived(void **) {
     }
     assert_string_equal(text_at(call("probe_surfaces", "{'points': []}"), "code"), "invalid_points");
     assert_true(flag_at(last, "result.isError"));
+}
+
+/* Commas in a text are no values. */
+static void a_message_of_too_many_values_is_refused_unparsed(void **) {
+    static char objects[3 * (1 << 16) + 1];
+    for (size_t i = 0; i + 1 < sizeof objects; i++) objects[i] = "{},"[i % 3];
+    for (int quoted = 0; quoted < 2; quoted++) {
+        say("{\"jsonrpc\": \"2.0\", \"method\": \"ping\", \"params\": {\"x\": [\"\\\\\", ");
+        say(quoted ? "\"\\\"" : "");
+        say(objects);
+        say(quoted ? "\"]}, \"id\": 7}\n" : "0]}, \"id\": 7}\n");
+        assert_int_equal(number_at(next(), "id"), 7);
+        assert_non_null(quoted ? member(last, "result")
+                               : (void *)strstr(text_at(last, "error.message"), "at most 65536 values"));
+    }
+}
+
+static void tools_that_can_discard_work_say_so(void **) {
+    static const char *const verbs[] = {".delete_",  ".remove_", ".load_",  ".save_", ".restore_",
+                                        ".recover_", ".reload_", ".apply_", ".undo",  ".run_actions"};
+    request(1, "tools/list", "{}");
+    const json_t *tools = member(next(), "result.tools");
+    u32 count = 0;
+    for (size_t i = 0; i < json_array_size(tools); i++) {
+        const json_t *tool = json_array_get(tools, i);
+        const char *name = text_at(tool, "name");
+        bool discards = path_has_suffix(name, ".set_scene") || path_has_suffix(name, ".reset_material");
+        for (size_t v = 0; v < COUNT_OF(verbs); v++) discards |= strstr(name, verbs[v]) != NULL;
+        if (discards || flag_at(tool, "annotations.readOnlyHint") || strstr(name, ".add_"))
+            assert_int_equal(flag_at(tool, "annotations.destructiveHint"), discards);
+        count += discards;
+    }
+    assert_true(count >= 18);
 }
 
 static void a_read_sent_behind_a_write_sees_it(void **) {
@@ -180,6 +218,8 @@ static void jobs_run_and_every_resource_can_be_read(void **) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         STREAM_TEST(malformed_messages_are_answered_and_survived),
+        STREAM_TEST(a_message_of_too_many_values_is_refused_unparsed),
+        STREAM_TEST(tools_that_can_discard_work_say_so),
         STREAM_TEST(a_read_sent_behind_a_write_sees_it),
         STREAM_TEST(a_slow_call_can_be_cancelled),
         STREAM_TEST(a_subscription_tells_of_changes),

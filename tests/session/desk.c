@@ -95,6 +95,13 @@ const json_t *probe_middle(void) {
     return member(act("probe_surfaces", "{'points': [{'x': 0.5, 'y': 0.5}]}"), "probes.0");
 }
 
+double other_value(const Field *field, double value) {
+    if (field->type == FIELD_BOOLEAN) return value == 0;
+    if (field->type == FIELD_CHOICE) return ((u32)value + 1) % choice_count(field->choices);
+    double step = field->type == FIELD_INTEGER ? 1 : fmin((field->high - field->low) / 4, 0.5);
+    return fmax(value + step <= field->high ? value + step : value - step, field->low);
+}
+
 void write_json(const char *name, const char *text) {
     Error error;
     json_t *value = parse_loosely("%s", text);
@@ -114,7 +121,7 @@ void export_studio(const char *old, const char *new) {
     const char *text = (const char *)file.at, *place = strstr(text, old);
     assert_non_null(place);
     char *changed = text_format(&error, "%.*s%s%s", (int)(place - text), text, new, place + strlen(old));
-    assert_ok(changed && file_write("studio.gltf", changed, strlen(changed), &error), &error);
+    assert_true(changed && write_from_outside("studio.gltf", changed, strlen(changed)));
     free(changed);
     free(file.at);
 }

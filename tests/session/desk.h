@@ -28,6 +28,8 @@ Image still_now(Editor *of);
 void assert_images_equal(Image *image, Image *expected);
 /* What probe_surfaces finds in the middle of the picture; lasts until the next call. */
 const json_t *probe_middle(void);
+/* Another value that the field allows. */
+double other_value(const Field *field, double value);
 /* Lets memory_inject_failure fail jansson's allocations too. */
 void inject_into_json(void);
 /* Writes JSON with apostrophes for quotes into the studio's folder. */

@@ -52,7 +52,7 @@ json_t *parse_loosely(const char *format, ...) {
 
 bool studio_write(const char *folder, Error *error) {
     json_t *scene = parse_loosely("%s", gltf);
-    char *text = json_print(scene, false, error), path[4096];
+    char *text = json_print(scene, false, error), path[4096], draft[4096];
     const char *keys = "{\"keyframes\": [{\"frame\": 0, \"position\": [0, 1, -4], \"yaw\": 0, \"pitch\": 0}]}";
     const struct {
         const char *name;
@@ -69,8 +69,10 @@ bool studio_write(const char *folder, Error *error) {
     bool ok = text && folder_create(folder, error);
     for (size_t i = 0; ok && i < COUNT_OF(files); i++) {
         snprintf(path, sizeof path, "%s/%s", folder, files[i].name);
-        ok = files[i].size ? file_write(path, files[i].data, files[i].size, error)
-                           : image_write(path, files[i].data, error);
+        snprintf(draft, sizeof draft, "%s/new-%s", folder, files[i].name); /* an editor may have the file open */
+        ok = (files[i].size ? file_write(draft, files[i].data, files[i].size, error)
+                            : image_write(draft, files[i].data, error)) &&
+             (rename(draft, path) == 0 || fail_with_errno("write", path, error));
     }
     free(text);
     json_decref(scene);

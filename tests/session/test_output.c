@@ -37,8 +37,8 @@ static void parts_differ_if_a_texture_of_the_project_does(void **) {
     render(parts[1], (OutputRequest){.part_index = 1, .part_count = 2});
     Error error;
     Plate whole;
-    assert_false(parts_merge((Paths){parts, 2}, &whole, &error));
-    assert_error(&error, ERROR_FORMAT, "the scene's files");
+    assert_false(parts_merge((Paths){parts, 2}, &whole, &(Warnings){}, &error));
+    assert_error(&error, ERROR_FORMAT, "the project's edits");
 }
 
 int main(void) {

@@ -1,6 +1,7 @@
 #include "cli/options/options.h"
 
 #include "bench/harness.h"
+#include "cli/options/terminal.h"
 #include "mcp/server.h"
 
 #include <ctype.h>
@@ -183,6 +184,8 @@ void options_free(Options *options) {
 }
 
 int report_error(const Error *error) {
-    fprintf(stderr, "lookdev: %s\n", error->message);
+    fputs("lookdev: ", stderr);
+    print_text(stderr, error->message);
+    fputc('\n', stderr);
     return error->id == ERROR_ARGUMENT ? EXIT_USAGE : error->id == ERROR_CANCELLED ? EXIT_INTERRUPTED : EXIT_FAILURE;
 }

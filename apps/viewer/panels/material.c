@@ -32,7 +32,8 @@ static void draw_variants(Viewer *viewer, u32 index) {
     const Table *variants = viewer->status.document.variants;
     gui_text(GUI_DIM, "A variant keeps this material's present state in the project, to switch back to.");
     if (name_row("Save", "A name for the variant", viewer->variant_name) &&
-        act(viewer, "save_material_variant", json_with(subject(index), "variant", json_string(viewer->variant_name))))
+        viewer_act(viewer, "save_material_variant",
+                   json_with(subject(index), "variant", json_string(viewer->variant_name))))
         viewer->variant_name[0] = '\0';
     for (u32 i = 0; i < table_count(variants); i++) {
         const MaterialVariant *variant = table_at(variants, i);
@@ -44,7 +45,7 @@ static void draw_variants(Viewer *viewer, u32 index) {
         gui_same_line(0);
         gui_caption(GUI_PLAIN, variant->name);
         gui_pop_id();
-        if (action) act(viewer, action, json_with(subject(index), "variantIndex", json_integer(i)));
+        if (action) viewer_act(viewer, action, json_with(subject(index), "variantIndex", json_integer(i)));
     }
 }
 
@@ -62,12 +63,13 @@ static void draw_presets(Viewer *viewer, u32 index) {
         if (json_object_get(preset, "path")) {
             start_task(viewer, "Applying the preset", "apply_material_preset", params, NULL);
         } else {
-            act(viewer, "apply_material_preset", params);
+            viewer_act(viewer, "apply_material_preset", params);
         }
     }
     gui_end_area();
     if (!name_row("Save", "Keep this material as a preset", viewer->preset_name) ||
-        !act(viewer, "save_material_preset", json_with(subject(index), "preset", json_string(viewer->preset_name))))
+        !viewer_act(viewer, "save_material_preset",
+                    json_with(subject(index), "preset", json_string(viewer->preset_name))))
         return;
     viewer->preset_name[0] = '\0';
     json_decref(viewer->presets);
@@ -95,12 +97,12 @@ static void draw_selection(Viewer *viewer, u32 index) {
                  {"Dim", "Darkens every other material.", FOCUS_DIM}};
     for (u32 i = 0; i < COUNT_OF(modes); i++)
         if (row_button(focus == modes[i].mode ? "Show all" : modes[i].label, i, 4, true, modes[i].help))
-            act(viewer, "set_material_view",
-                json_pack("{s:s}", "focusMode",
-                          focus_choices[focus == modes[i].mode ? FOCUS_NORMAL : modes[i].mode].name));
+            viewer_act(viewer, "set_material_view",
+                       json_pack("{s:s}", "focusMode",
+                                 focus_choices[focus == modes[i].mode ? FOCUS_NORMAL : modes[i].mode].name));
     if (row_button("Frame", 2, 4, true, "Moves the camera to what has this material.")) frame_material(viewer);
     if (row_button("Reset", 3, 4, table_find(document->materials, index), "Puts it back as it was imported."))
-        act(viewer, "reset_material", subject(index));
+        viewer_act(viewer, "reset_material", subject(index));
 }
 
 void draw_material_panel(Viewer *viewer) {
@@ -119,7 +121,8 @@ void draw_material_panel(Viewer *viewer) {
         return;
     }
     u32 clicked = search_list(document, materials, viewer->material_search, index, 6, material_note);
-    if (clicked != NONE) act_unrecorded(viewer, "set_material_view", json_pack("{s:i}", "selectedMaterial", clicked));
+    if (clicked != NONE)
+        viewer_act_unrecorded(viewer, "set_material_view", json_pack("{s:i}", "selectedMaterial", clicked));
     draw_selection(viewer, index);
     if (!gui_begin_tabs("material")) return;
     for (size_t i = 0; i < COUNT_OF(tabs); i++) {

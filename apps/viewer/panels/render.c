@@ -5,7 +5,7 @@ static void draw_output_size(Viewer *viewer, Form settings) {
     static const char *const sizes[][2] = {{"Window", "auto"}, {"720p", "720p"}, {"1080p", "1080p"}, {"4K", "4k"}};
     for (u32 i = 0; i < COUNT_OF(sizes); i++)
         if (row_button(sizes[i][0], i, COUNT_OF(sizes), true, "The size of the picture, apart from the window's."))
-            act(viewer, "set_display_resolution", json_pack("{s:s}", "preset", sizes[i][1]));
+            viewer_act(viewer, "set_display_resolution", json_pack("{s:s}", "preset", sizes[i][1]));
     form_rows(form_group(settings, "output"), NULL, NULL);
     Form quality = form_group(settings, "quality");
     ResolutionMode mode = viewer->status.document.settings.quality.resolution_mode;
@@ -113,7 +113,7 @@ void draw_denoise_panel(Viewer *viewer) {
     }
     form_section(denoise, "Stages", false, "splitSignalDenoise", "temporalStability");
     if (row_button("Drop the history", 0, 1, true, "The denoiser and TAA start again."))
-        act(viewer, "reset_denoise_history", json_object());
+        viewer_act(viewer, "reset_denoise_history", json_object());
     settings_submit(viewer, settings);
 }
 
@@ -125,12 +125,9 @@ void draw_restir_panel(Viewer *viewer) {
     if (copies.shown.mode == MODE_BASELINE || copies.shown.mode == MODE_RTAO)
         gui_text(GUI_DIM, "The values below apply once a ReSTIR mode is chosen.");
     form_section(restir, "Direct light (DI)", true, "diTemporalReuse", "diMClamp");
-    if (gui_section("Indirect light (GI and PT)", true)) {
-        form_rows(restir, "temporalReuse", "spatialReusePasses");
-        form_row(restir, "mClamp");
-    }
+    form_section(restir, "Indirect light (GI and PT)", true, "temporalReuse", "mClamp");
     form_section(restir, "Reuse", true, "spatialRadius", NULL);
     if (row_button("Drop the reservoirs", 0, 1, true, "Every pixel starts again from fresh samples."))
-        act(viewer, "reset_reservoirs", json_object());
+        viewer_act(viewer, "reset_reservoirs", json_object());
     settings_submit(viewer, settings);
 }

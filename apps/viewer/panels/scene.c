@@ -38,24 +38,24 @@ static void draw_cameras(Viewer *viewer) {
     }
     u32 clicked = cameras.count ? search_list(document, cameras, NULL, present, 6, camera_note) : NONE;
     if (clicked != NONE) {
-        act_unrecorded(viewer, "use_camera", json_pack("{s:i}", "camera", clicked));
+        viewer_act_unrecorded(viewer, "use_camera", json_pack("{s:i}", "camera", clicked));
         viewer->pivot_distance = 0;
     }
     if (name_row("Save view", "A name for this view", viewer->camera_name) &&
-        act(viewer, "save_camera", json_pack("{s:s}", "name", viewer->camera_name)))
+        viewer_act(viewer, "save_camera", json_pack("{s:s}", "name", viewer->camera_name)))
         viewer->camera_name[0] = '\0';
     if (present != NONE && *camera_note(document, present) &&
         row_button("Delete this view", 0, 1, true, "Removes the saved camera."))
-        act(viewer, "delete_camera", json_pack("{s:i}", "camera", present));
+        viewer_act(viewer, "delete_camera", json_pack("{s:i}", "camera", present));
 }
 
 static void draw_scene_variants(Viewer *viewer) {
     const Document *document = &viewer->status.document;
     u32 clicked = search_list(document, scene_variant_catalog(document), NULL, document->scene_variant, 6, NULL);
     if (clicked != NONE)
-        act(viewer, "set_scene_variant",
-            json_pack("{s:o}", "variant",
-                      clicked == document->scene_variant ? json_string("") : json_integer(clicked)));
+        viewer_act(viewer, "set_scene_variant",
+                   json_pack("{s:o}", "variant",
+                             clicked == document->scene_variant ? json_string("") : json_integer(clicked)));
 }
 
 static const char *instance_note(const Document *document, u32 index) {
@@ -104,7 +104,7 @@ static void draw_environment(Viewer *viewer, Form lighting) {
     if (row_button("Open...", 0, 2, true, "A latitude-longitude image, in place of the default sun and sky."))
         choose_file(viewer, DIALOG_ENVIRONMENT);
     if (row_button("Remove", 1, 2, picture, "Goes back to the scene's own lighting."))
-        act(viewer, "set_environment", json_pack("{s:s}", "path", ""));
+        viewer_act(viewer, "set_environment", json_pack("{s:s}", "path", ""));
     if (document_has_environment(document)) form_rows(lighting, "environmentEnabled", "environmentRotation");
 }
 
@@ -136,7 +136,7 @@ static void add_light(Viewer *viewer, LightType type) {
     vec3 offset = axes.up * size * 2.0f - axes.right * size * 2.0f;
     vec3_store(light.position, vec3_load(camera->position) + offset);
     vec3_store(light.direction, normalize(axes.forward * distance - offset));
-    if (act(viewer, "add_light", fields_write(light_fields, &light, NULL)))
+    if (viewer_act(viewer, "add_light", fields_write(light_fields, &light, NULL)))
         viewer->selected_light = document_light_count(document);
 }
 
@@ -154,7 +154,7 @@ static void draw_light(Viewer *viewer, u32 index, const SceneLight *shown) {
     if (type == LIGHT_RECTANGLE) form_rows(form, "size", "roll");
     form_submit(viewer, form, "set_light", json_pack("{s:i}", "light", index));
     if (row_button("Remove this light", 0, 1, true, "Undo brings it back."))
-        act(viewer, "remove_light", json_pack("{s:i}", "light", index));
+        viewer_act(viewer, "remove_light", json_pack("{s:i}", "light", index));
 }
 
 static void draw_lights(Viewer *viewer) {

@@ -78,9 +78,9 @@ static void draw_slot(Viewer *viewer, u32 material, u32 slot, const TextureBindi
     bool placing = viewer->selected_slot == slot, has_image = shown->image != NONE;
     if (row_button("Open...", 0, 4, true, "Loads another image into this slot.")) open_texture(viewer, material, slot);
     if (row_button("Clear", 1, 4, has_image, "Leaves the slot's factor alone."))
-        act(viewer, "set_material_texture", json_with(subject(material, slot), "clear", json_true()));
+        viewer_act(viewer, "set_material_texture", json_with(subject(material, slot), "clear", json_true()));
     if (row_button("Reset", 2, 4, true, "Goes back to the imported image and placement."))
-        act(viewer, "set_material_texture", json_with(subject(material, slot), "resetToSource", json_true()));
+        viewer_act(viewer, "set_material_texture", json_with(subject(material, slot), "resetToSource", json_true()));
     if (row_button(placing ? "Less###place" : "Place...###place", 3, 4, has_image,
                    "Tiling, offset, wrapping and channel."))
         viewer->selected_slot = placing ? NONE : slot;

@@ -204,11 +204,8 @@ static void draw_field(const Form *form, const Field *field) {
     if (field->count == 4) changed |= fourth_component_row(field, &values[3]);
     gui_pop_id();
     for (u32 i = 0; (changed || resets) && i < field->count; i++) {
-        double value = resets                         ? field_get(field, form->initial, i)
-                       : field->type == FIELD_INTEGER ? round((double)values[i])
-                                                      : (double)values[i];
-        field_set(field, form->edited, i,
-                  field->or_zero && value < field->low / 2 ? 0 : fmin(fmax(value, field->low), field->high));
+        double value = resets ? field_get(field, form->initial, i) : (double)values[i];
+        field_set(field, form->edited, i, field_nearest(field, value));
     }
 }
 
@@ -236,7 +233,7 @@ bool form_has_changed(Form form) { return field_differs(&(Field)INCLUDE_FIELDS(f
 
 void form_submit(Viewer *viewer, Form form, const char *action, json_t *subject) {
     if (form_has_changed(form)) {
-        act(viewer, action, json_merged(subject, fields_write(form.fields, form.edited, form.shown)));
+        viewer_act(viewer, action, json_merged(subject, fields_write(form.fields, form.edited, form.shown)));
     } else {
         json_decref(subject);
     }
@@ -245,6 +242,7 @@ void form_submit(Viewer *viewer, Form form, const char *action, json_t *subject)
 Form settings_form(const Viewer *viewer, SettingsCopies *copies) {
     copies->shown = viewer->status.document.settings;
     copies->shown.view.exposure += document_added_exposure(&viewer->status.document);
+    copies->shown.output = document_output(&viewer->status.document);
     copies->edited = copies->shown;
     copies->initial = settings_default();
     settings_apply_profile(&copies->initial, copies->shown.quality.quality_profile);

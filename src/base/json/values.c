@@ -1,7 +1,9 @@
 #include "base/json/values.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -147,6 +149,19 @@ char *json_print(const json_t *value, bool indented, Error *error) {
     free(printer.text.at);
     json_checked(NULL, error);
     return NULL;
+}
+
+uint64_t json_hash(const json_t *value, Error *error) {
+    char *text = json_print(value, false, error);
+    uint64_t hash = text ? hash_text(0, text) | 1 : 0;
+    free(text);
+    return hash;
+}
+
+json_t *json_hex(uint64_t number) { return json_sprintf("%016" PRIx64, number); }
+
+uint64_t json_hex_value(const json_t *value) {
+    return json_is_string(value) ? strtoull(json_string_value(value), NULL, 16) : 0;
 }
 
 bool json_may_replace(const char *path, const Roots *roots, const char *key, const char *kind, Error *error) {

@@ -37,6 +37,11 @@ json_t *json_parse(const void *text, size_t size, const char *name, Error *error
 json_t *json_read_file(const char *path, const Roots *roots, Error *error);
 /* Released with free(). */
 char *json_print(const json_t *value, bool indented, Error *error);
+/* Of its content, whatever the spacing of its file. Never 0, unless `value` is NULL or memory runs out. */
+uint64_t json_hash(const json_t *value, Error *error);
+/* Sixteen hexadecimal digits, and back; 0 for anything else. */
+json_t *json_hex(uint64_t number);
+uint64_t json_hex_value(const json_t *value);
 /* Fails if a JSON file is there that lacks `key`, which every `kind` of file has: it is some other program's. */
 bool json_may_replace(const char *path, const Roots *roots, const char *key, const char *kind, Error *error);
 /* Refuses a path that does not end in ".json", so that no scene or image is overwritten by mistake. */

@@ -162,7 +162,7 @@ static json_t *summarize(const Audit *audit, const EditorStatus *status) {
         "{s:o, s:o, s:o}", "extensionsUsed", json_texts(scene->extensions_used.at, scene->extensions_used.count),
         "extensionsRequired", json_texts(scene->extensions_required.at, scene->extensions_required.count),
         "unsupportedExtensions", json_texts(scene->extensions_unsupported.at, scene->extensions_unsupported.count));
-    return json_pack("{s:o, s:{s:i, s:i, s:i}, s:o, s:o, s:o, s:O}", "revisionFingerprint", fingerprint_json(revision),
+    return json_pack("{s:o, s:{s:i, s:i, s:i}, s:o, s:o, s:o, s:O}", "revisionFingerprint", json_hex(revision),
                      "counts", "error", audit->by_severity[SEVERITY_ERROR], "warning",
                      audit->by_severity[SEVERITY_WARNING], "info", audit->by_severity[SEVERITY_INFO], "scene", counts,
                      "gltf", gltf, "textureResidency", texture_residency_json(status), "issues", audit->issues);

@@ -90,7 +90,7 @@ static bool delete_camera(Draft *draft, json_t *params, Error *error) {
         return false;
     if (position < imported) return FAIL(error, ERROR_ARGUMENT, "Camera %u is the scene's own, and stays.", position);
     const SavedCamera *saved = table_at(document->cameras, position - imported);
-    return table_remove(&document->cameras, saved->serial, error);
+    return draft_remove_entry(draft, &document->cameras, "cameras", saved->serial, error);
 }
 
 static const Field camera_params[] = {
@@ -122,15 +122,16 @@ static const Field name_params[] = {PARAM_NAME("name", "Replaces a saved camera 
 
 const Action camera_actions[] = {
     {"set_camera", "Places the camera and sets its lens. Space is left-handed with +Y up; yaw 0 looks along +Z.",
-     camera_params, .edit = set_camera},
-    {"look_at", "Points the camera at a place.", look_params, .edit = look_at},
+     camera_params, .edit = set_camera, .keeps_work = true},
+    {"look_at", "Points the camera at a place.", look_params, .edit = look_at, .keeps_work = true},
     {"fit_camera_to_scene", "Moves the camera so that the scene, or one material, fills the picture.", fit_params,
-     .edit = fit_camera_to_scene},
-    {"reset_camera_view", "Goes back to the scene's first camera, or to one that frames it.",
-     .edit = reset_camera_view},
-    {"set_camera_speed", "Sets how fast the viewer flies.", navigation_fields, .edit = set_camera_speed},
-    {"use_camera", "Takes the view of one of the scene's cameras, or of a saved one.", which_params,
-     .edit = use_camera},
+     .edit = fit_camera_to_scene, .keeps_work = true},
+    {"reset_camera_view", "Goes back to the scene's first camera, or to one that frames it.", .edit = reset_camera_view,
+     .keeps_work = true},
+    {"set_camera_speed", "Sets how fast the viewer flies.", navigation_fields, .edit = set_camera_speed,
+     .keeps_work = true},
+    {"use_camera", "Takes the view of one of the scene's cameras, or of a saved one.", which_params, .edit = use_camera,
+     .keeps_work = true},
     {"save_camera", "Keeps the present view in the project under a name.", name_params, .edit = save_camera},
     {"delete_camera", "Removes a saved camera.", which_params, .edit = delete_camera},
     {},

@@ -51,12 +51,12 @@ static json_t *keep(Shot *shot, const char *label, Error *error) {
     const Stage *stage = live_scene_document(shot->call->editor->live)->stage;
     Image image;
     if (!editor_read_picture(shot->call->editor, LAYER_DISPLAY, &image, error)) return NULL;
-    json_t *info = json_pack("{s:s, s:s, s:i, s:s, s:i, s:i, s:i, s:b, s:o, s:o}", "label", label, "denoiser",
-                             denoiser_choices[stats_of(shot)->denoiser].name, "debugView", settings->view.debug_view,
-                             "profile", profile_choices[settings->quality.quality_profile].name, "width", image.width,
-                             "height", image.height, "samples", stats_of(shot)->accumulated_samples, "settled",
-                             is_settled(shot), "sceneFingerprint", fingerprint_json(stage->fingerprint),
-                             "cameraFingerprint", fingerprint_json(camera_fingerprint(&settings->camera)));
+    json_t *info =
+        json_pack("{s:s, s:s, s:i, s:s, s:i, s:i, s:i, s:b, s:o, s:o}", "label", label, "denoiser",
+                  denoiser_choices[stats_of(shot)->denoiser].name, "debugView", settings->view.debug_view, "profile",
+                  profile_choices[settings->quality.quality_profile].name, "width", image.width, "height", image.height,
+                  "samples", stats_of(shot)->accumulated_samples, "settled", is_settled(shot), "sceneFingerprint",
+                  json_hex(stage->fingerprint), "cameraFingerprint", json_hex(camera_fingerprint(&settings->camera)));
     return editor_store_picture(shot->call->editor, STORED_CAPTURE, &image, info, error);
 }
 
@@ -104,23 +104,9 @@ static bool write_picture(const Shot *shot, const char *path, PixelFormat format
     Image image;
     if (!editor_read_picture(shot->call->editor, format == PIXEL_RGBA8 ? LAYER_DISPLAY : LAYER_BEAUTY, &image, error))
         return false;
-    char *folder = path_folder(path, error);
-    bool ok = folder && folder_create(folder, error) && image_write(path, &image, error);
-    free(folder);
+    bool ok = image_write(path, &image, error);
     image_free(&image);
     return ok;
-}
-
-static bool spares_inputs(Editor *editor, const char *path, Error *error) {
-    EditorStatus status;
-    editor_status(editor, &status);
-    bool is_input = false;
-    const char *input;
-    for (size_t i = 0; !is_input && (input = document_file_at(&status.document, i)); i++)
-        is_input = files_are_same(path, input);
-    editor_status_free(&status);
-    return !is_input ||
-           FAIL(error, ERROR_FORBIDDEN, "The project uses %s, so it is not replaced; choose another name.", path);
 }
 
 /* A picture's file. Released with free(output.path), also after a failure. */
@@ -132,9 +118,8 @@ typedef struct {
 static bool choose_output(const Call *call, Output *output, Error *error) {
     const char *reference = json_text_or(call->params, "path", NULL);
     *output = (Output){.path = reference ? path_to_write(reference, error) : NULL};
-    return !reference ||
-           (output->path && roots_check(call->caller.files.roots, output->path, error) &&
-            image_format_for(output->path, &output->format, error) && spares_inputs(call->editor, output->path, error));
+    return !reference || (output->path && roots_check(call->caller.files.roots, output->path, error) &&
+                          image_format_for(output->path, &output->format, error) && file_prepare(output->path, error));
 }
 
 /* Gives what `take` does with a shot of its own. */

@@ -47,6 +47,7 @@ static json_t *meter_view(Call *call, Error *error) {
 }
 
 const Action exposure_actions[] = {
-    {"meter_exposure", "Sets the exposure for the present view and light. It can be undone.", .run = meter_view},
+    {"meter_exposure", "Sets the exposure for the present view and light. It can be undone.", .run = meter_view,
+     .keeps_work = true},
     {},
 };

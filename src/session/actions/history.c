@@ -79,11 +79,12 @@ static json_t *shelve(Call *call, json_t *checkpoint, Error *error) {
 static json_t *create_checkpoint(Call *call, Error *error) {
     EditorStatus status;
     editor_status(call->editor, &status);
-    json_t *project = project_write(&status.document, NULL, error), *result = NULL;
+    json_t *project = project_write(&status.document, (PathStyle){}, error), *result = NULL;
     if (project) {
         json_t *checkpoint =
-            json_pack("{s:s, s:o, s:o}", "label", json_text_or(call->params, "label", ""), "sceneFingerprint",
-                      fingerprint_json(status.document.stage->fingerprint), "project", project);
+            json_pack("{s:s, s:o, s:o, s:o}", "label", json_text_or(call->params, "label", ""), "sceneFingerprint",
+                      json_hex(status.document.stage->fingerprint), "project", project, "sizeOverride",
+                      fields_write(output_fields, &status.document.size_override, NULL));
         pthread_mutex_lock(&call->editor->shelf_lock);
         result = shelve(call, checkpoint, error);
         pthread_mutex_unlock(&call->editor->shelf_lock);
@@ -107,7 +108,7 @@ static json_t *find_checkpoint(Editor *editor, const json_t *params, bool remove
 
 static bool restore_checkpoint(Draft *draft, json_t *params, Error *error) {
     json_t *checkpoint = find_checkpoint(draft->editor, params, false, &draft->code, error);
-    json_t *fingerprint = checkpoint ? json_checked(fingerprint_json(draft->document.stage->fingerprint), error) : NULL;
+    json_t *fingerprint = checkpoint ? json_checked(json_hex(draft->document.stage->fingerprint), error) : NULL;
     bool ok = fingerprint != NULL;
     if (ok && !json_equal(fingerprint, json_object_get(checkpoint, "sceneFingerprint"))) {
         draft->code = "scene_fingerprint_mismatch";
@@ -115,6 +116,7 @@ static bool restore_checkpoint(Draft *draft, json_t *params, Error *error) {
     }
     const Roots *roots = draft->files.roots;
     draft->files.roots = NULL; /* it names only files that the project already had */
+    fields_read(output_fields, json_object_get(checkpoint, "sizeOverride"), &draft->document.size_override);
     ok = ok && project_restore(draft, json_object_get(checkpoint, "project"), false, error) &&
          draft_report(draft, json_pack("{s:s}", "checkpointId", named_checkpoint(params).text), error);
     draft->files.roots = roots;
@@ -150,7 +152,7 @@ const Action history_actions[] = {
     {"undo", "Takes back the last edit.", .run = undo},
     {"redo", "Makes the last undone edit again.", .run = redo},
     {"create_checkpoint", "Remembers the whole state of the project, until the program ends.", label_params,
-     .run = create_checkpoint},
+     .run = create_checkpoint, .keeps_work = true},
     {"restore_checkpoint", "Goes back to a checkpoint of the same scene. It can be undone.", id_params,
      .edit = restore_checkpoint},
     {"delete_checkpoint", "Forgets a checkpoint.", id_params, .run = delete_checkpoint},

@@ -169,7 +169,7 @@ static json_t *describe_scene(const EditorStatus *status) {
                                                      json_float(scene_animation_duration(scene, i))));
     return json_pack(
         "{s:o, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:i, s:i, s:o, s:o, s:o}", "scenePath", json_text(stage->path),
-        "sceneFingerprint", fingerprint_json(stage->fingerprint), "vertices", stage->vertex_count, "triangles",
+        "sceneFingerprint", json_hex(stage->fingerprint), "vertices", stage->vertex_count, "triangles",
         stage->instanced_triangle_count, "meshes", scene->meshes.count, "instances", scene->instances.count,
         "materials", scene->materials.count, "images", scene->images.count, "lights", document_light_count(document),
         "cameras", document_camera_count(document), "bounds",

@@ -70,33 +70,47 @@ static bool save_material_variant(Draft *draft, json_t *params, Error *error) {
            draft_report(draft, json_pack("{s:s}", "variant", name), error);
 }
 
-static const MaterialVariant *find_variant(const Document *document, const json_t *params, Error *error) {
-    u32 index = NONE, position = u32(json_number_or(params, "variantIndex", NONE));
-    if (names_material(params) && !find_material(document, params, &index, error)) return NULL;
+/* Leaves NULL in `*found` if there is none, and fails if several materials have a variant of that name. */
+static bool find_variant(const Document *document, const json_t *params, const MaterialVariant **found, Error *error) {
+    u32 index = NONE, position = u32(json_number_or(params, "variantIndex", NONE)), count = 0;
+    if (names_material(params) && !find_material(document, params, &index, error)) return false;
+    char materials[200] = "";
+    *found = NULL;
     for (u32 i = 0; i < table_count(document->variants); i++) {
         const MaterialVariant *variant = table_at(document->variants, i);
-        if ((index == NONE || variant->material_index == index) &&
-            (position == NONE ? strcmp(variant->name, variant_name(params)) == 0 : position == i))
-            return variant;
+        if ((index != NONE && variant->material_index != index) ||
+            (position == NONE ? strcmp(variant->name, variant_name(params)) != 0 : position != i))
+            continue;
+        *found = variant;
+        snprintf(materials + strlen(materials), sizeof materials - strlen(materials), "%s%u", count++ ? ", " : "",
+                 variant->material_index);
     }
-    error_set(error, ERROR_ARGUMENT, "There is no such variant%s; list_material_variants names those that there are.",
-              index == NONE ? "" : " of that material");
-    return NULL;
+    return count <= 1 || FAIL(error, ERROR_ARGUMENT,
+                              "The variant \"%s\" is ambiguous: %u materials have one. Give the index of one: %s.",
+                              variant_name(params), count, materials);
+}
+
+static bool fail_without_variant(const json_t *params, Error *error) {
+    return FAIL(error, ERROR_ARGUMENT, "There is no such variant%s; list_material_variants names those that there are.",
+                names_material(params) ? " of that material" : "");
 }
 
 static bool apply_material_variant(Draft *draft, json_t *params, Error *error) {
     Document *document = &draft->document;
-    const MaterialVariant *variant = find_variant(document, params, error);
+    const MaterialVariant *variant;
+    if (!find_variant(document, params, &variant, error)) return false;
     if (variant) return draft_set_material(draft, variant->material_index, &variant->material, error);
-    u32 of_scene = catalog_match(document, scene_variant_catalog(document), variant_name(params), NONE);
-    if (of_scene == NONE || names_material(params)) return false;
-    document->scene_variant = of_scene;
-    return true;
+    Catalog of_scene = scene_variant_catalog(document);
+    document->scene_variant = catalog_match(document, of_scene, variant_name(params), NONE);
+    if (document->scene_variant == NONE || names_material(params)) return fail_without_variant(params, error);
+    return catalog_check_name(document, of_scene, variant_name(params), error);
 }
 
 static bool delete_material_variant(Draft *draft, json_t *params, Error *error) {
-    const MaterialVariant *variant = find_variant(&draft->document, params, error);
-    return variant && table_remove(&draft->document.variants, variant->serial, error);
+    const MaterialVariant *variant;
+    if (!find_variant(&draft->document, params, &variant, error)) return false;
+    if (!variant) return fail_without_variant(params, error);
+    return draft_remove_entry(draft, &draft->document.variants, "materialVariants", variant->serial, error);
 }
 
 static const Field material_params[] = {

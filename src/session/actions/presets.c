@@ -32,21 +32,16 @@ static const Field preset_file_fields[] = {
 
 /* A preset replaces the look and keeps the shape: holes, normal and bump maps, and the media on either side. */
 static SceneMaterial stripped(const SceneMaterial *material) {
-    SceneMaterial plain = material_default();
-    plain.name = material->name;
-    plain.source_id = material->source_id;
+    SceneMaterial plain = *material, defaults = material_default();
+    fields_copy(material_fields, &defaults, &plain); /* what a project cannot hold stays as it was imported */
     plain.alpha_mode = material->alpha_mode;
     plain.alpha_cutoff = material->alpha_cutoff;
     plain.double_sided = material->double_sided;
     plain.normal_strength = material->normal_strength;
     plain.normal_flip_y = material->normal_flip_y;
     plain.bump_scale = material->bump_scale;
-    plain.inside_medium = material->inside_medium;
-    plain.outside_medium = material->outside_medium;
-    memcpy(plain.mix_materials, material->mix_materials, sizeof plain.mix_materials);
     for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
         bool cuts_holes = slot == SLOT_ALPHA || (slot == SLOT_BASE_COLOR && material->alpha_mode != ALPHA_OPAQUE);
-        plain.textures[slot] = material->textures[slot];
         if (!cuts_holes && slot != SLOT_NORMAL && slot != SLOT_BUMP) plain.textures[slot].image = NONE;
     }
     return plain;
@@ -170,7 +165,7 @@ static json_t *describe_preset(const Document *document, const json_t *params, c
         if (!image || image->embedded || !image->image.pixels) material.textures[slot] = plain.textures[slot];
     }
     if (material.kind == MATERIAL_MIX) material.kind = MATERIAL_LAYERED;
-    json_t *values = material_write(document, &material, &plain, folder, error);
+    json_t *values = material_write(document, &material, &plain, (PathStyle){.folder = folder}, error);
     if (!values) return NULL;
     json_t *names = json_pack("{s:s, s:s}", "name", json_text_or(params, "preset", ""), "category",
                               json_text_or(params, "category", "User"));

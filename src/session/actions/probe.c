@@ -82,8 +82,8 @@ static json_t *probe_surfaces(Call *call, Error *error) {
     editor_release_viewport(call->editor);
     if (!ok) return NULL;
     return json_checked(json_pack("{s:s, s:o, s:o, s:o}", "coordinateSpace", space_choices[in_pixels].name,
-                                  "sceneFingerprint", fingerprint_json(scene), "cameraFingerprint",
-                                  fingerprint_json(camera_fingerprint(&viewport.settings.camera)), "probes", probes),
+                                  "sceneFingerprint", json_hex(scene), "cameraFingerprint",
+                                  json_hex(camera_fingerprint(&viewport.settings.camera)), "probes", probes),
                         error);
 }
 

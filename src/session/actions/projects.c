@@ -13,7 +13,7 @@ static bool load_project(Draft *draft, json_t *params, Error *error) {
 }
 
 static bool reload_scene(Draft *draft, json_t *, Error *error) {
-    json_t *project = project_write(&draft->document, NULL, error);
+    json_t *project = project_write(&draft->document, (PathStyle){}, error);
     draft->keeps_edits = project && project_restore(draft, project, true, error);
     json_decref(project);
     return draft->keeps_edits;
@@ -27,7 +27,8 @@ static bool recover_project(Draft *draft, json_t *params, Error *error) {
     bool ok = project &&
               (origin ||
                FAIL(error, ERROR_FORMAT, "%s holds no edits that were put aside; open it with load_project.", path)) &&
-              project_restore(draft, project, true, error) && draft_note_opening(draft, origin, error);
+              project_restore(draft, project, true, error) &&
+              draft_note_opening(draft, origin, json_hex_value(json_object_get(project, "recoveredContent")), error);
     draft->matches_file = false;
     json_decref(project);
     return ok;
@@ -44,9 +45,11 @@ static json_t *save_document(Call *call, const Document *document, Error *error)
     json_t *path = json_string_nocheck(resolved);
     json_t *result = json_checked(
         path ? json_pack("{s:s, s:o}", "diagnostics", "Saved.", "projectPath", json_text(resolved)) : NULL, error);
-    if (result && project_save(document, resolved, call->caller.files.roots, error)) {
+    bool overwrite = json_flag_or(call->params, "overwrite", false);
+    uint64_t content = result ? project_save(document, resolved, call->caller.files.roots, overwrite, error) : 0;
+    if (content) {
         pthread_mutex_lock(&editor->lock);
-        history_note_saving(&editor->history, document, path);
+        history_note_saving(&editor->history, document, path, content);
         pthread_mutex_unlock(&editor->lock);
     } else {
         json_decref(result);
@@ -70,7 +73,7 @@ static json_t *save_project(Call *call, Error *error) {
 static json_t *get_project(Call *call, Error *error) {
     EditorStatus status;
     editor_metered_status(call->editor, &status);
-    json_t *project = project_write(&status.document, NULL, error), *result = NULL;
+    json_t *project = project_write(&status.document, (PathStyle){}, error), *result = NULL;
     if (project)
         result = json_checked(json_pack("{s:o, s:b, s:o}", "projectPath", json_text(document_path(&status.document)),
                                         "projectDirty", document_is_dirty(&status.document), "project", project),
@@ -80,6 +83,9 @@ static json_t *get_project(Call *call, Error *error) {
 }
 
 static const Field path_params[] = {PARAM_TEXT("path", "A *.lookdevpt.json file.", .required = true), {}};
+static const Field save_params[] = {
+    PARAM_FLAG("overwrite", "Replaces the project's own file even if someone else has changed it meanwhile."), {}};
+static const Field save_as_params[] = {INCLUDE_FIELDS(path_params), INCLUDE_FIELDS(save_params), {}};
 
 const Action project_actions[] = {
     {"get_project", "Gives the project as it would be saved, with absolute paths.", .run = get_project,
@@ -88,7 +94,8 @@ const Action project_actions[] = {
     {"reload_scene", "Reads the scene's files again, keeping the edits.", .edit = reload_scene},
     {"recover_project", "Opens the edits that were put aside when a device or the program failed.", path_params,
      .edit = recover_project},
-    {"save_project", "Writes the project to its file.", .run = save_project},
-    {"save_project_as", "Writes the project to a file, which becomes its own.", path_params, .run = save_project},
+    {"save_project", "Writes the project to its file, unless someone else has changed that.", save_params,
+     .run = save_project},
+    {"save_project_as", "Writes the project to a file, which becomes its own.", save_as_params, .run = save_project},
     {},
 };

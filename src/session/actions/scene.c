@@ -34,7 +34,7 @@ static bool set_scene(Draft *draft, json_t *params, Error *error) {
     if (!path && !environment) return FAIL(error, ERROR_ARGUMENT, "Give a path, an environmentPath, or both.");
     if (path && path_has_suffix(path, ".json"))
         return FAIL(error, ERROR_ARGUMENT, "%s is not a scene; load_project opens projects.", path);
-    if (path && !(draft_open_scene(draft, path, error) && draft_note_opening(draft, "", error))) return false;
+    if (path && !(draft_open_scene(draft, path, error) && draft_note_opening(draft, "", 0, error))) return false;
     const Warnings *imported = &draft->document.stage->scene->warnings;
     for (size_t i = 0; path && i < imported->count; i++) warnings_add(&draft->warnings, "%s", imported->at[i]);
     return !environment || change_environment(draft, environment, NULL, error);
@@ -49,6 +49,7 @@ static bool add_light(Draft *draft, json_t *params, Error *error) {
 static bool find_light(const Document *document, const json_t *params, LightEdit *edit, Error *error) {
     const json_t *id = json_object_get(params, "light");
     const char *name = json_string_value(id);
+    if (name && !catalog_check_name(document, light_catalog(document), name, error)) return false;
     for (u32 i = 0, count = document_light_count(document); i < count; i++) {
         SceneLight light;
         u32 index = document_light_at(document, i, &light);
@@ -73,7 +74,8 @@ static bool remove_light(Draft *draft, json_t *params, Error *error) {
     Document *document = &draft->document;
     LightEdit edit;
     if (!find_light(document, params, &edit, error)) return false;
-    if (edit.index >= document->stage->scene->lights.count) return table_remove(&document->lights, edit.index, error);
+    if (edit.index >= document->stage->scene->lights.count)
+        return draft_remove_entry(draft, &document->lights, "lights", edit.index, error);
     edit.removed = true;
     return draft_set_light(draft, edit, NULL, error);
 }
@@ -94,6 +96,8 @@ static bool set_animation(Draft *draft, json_t *params, Error *error) {
     char number[16];
     snprintf(number, sizeof number, "%.0f", json_number_value(id));
     const char *text = json_is_string(id) ? json_string_value(id) : id ? number : "all";
+    if (*text && json_is_string(id) && !catalog_check_name(document, animation_catalog(document), text, error))
+        return false;
     if (!*text) {
         document->animation = NONE;
     } else if (json_is_number(id) && json_number_value(id) < scene_animation_count(scene)) {
@@ -153,13 +157,15 @@ const Action scene_actions[] = {
      .edit = set_scene},
     {"set_environment", "Lights the scene with an HDRI or a colour, in place of the default sun and sky.",
      environment_params, .edit = set_environment},
-    {"add_light", "Adds a point, spot, directional, rectangle or sphere light.", new_light_params, .edit = add_light},
+    {"add_light", "Adds a point, spot, directional, rectangle or sphere light.", new_light_params, .edit = add_light,
+     .keeps_work = true},
     {"set_light", "Changes one light.", light_params, .edit = set_light},
     {"remove_light", "Removes one light. The others keep their indices.", light_id_params, .edit = remove_light},
     {"set_instance", "Moves, turns, scales or hides one instance, from where the scene has it.", instance_params,
      .edit = set_instance},
-    {"set_animation", "Poses the scene at a time in one of its animations.", animation_params, .edit = set_animation},
+    {"set_animation", "Poses the scene at a time in one of its animations.", animation_params, .edit = set_animation,
+     .keeps_work = true},
     {"set_scene_variant", "Switches to one of a glTF file's own material variants.", variant_params,
-     .edit = set_scene_variant},
+     .edit = set_scene_variant, .keeps_work = true},
     {},
 };

@@ -69,6 +69,7 @@ static bool set_display_resolution(Draft *draft, json_t *params, Error *error) {
     } else {
         return FAIL(error, ERROR_ARGUMENT, "Give a preset, or both width and height.");
     }
+    draft->document.size_override = (OutputSettings){};
     return draft_report(draft,
                         json_pack("{s:{s:s, s:i, s:i}}", "target", "preset",
                                   preset == NONE ? "custom" : size_choices[preset].name, "width", output->width,
@@ -125,21 +126,28 @@ static const Field size_params[] = {
 };
 
 const Action setting_actions[] = {
-    {"set_lighting", "Sets the sun, the sky and how the environment is used.", lighting_fields, .edit = set_lighting},
-    {"set_path_tracing", "Sets the render mode, bounces and sampling.", path_tracing_params, .edit = set_path_tracing},
+    {"set_lighting", "Sets the sun, the sky and how the environment is used.", lighting_fields, .edit = set_lighting,
+     .keeps_work = true},
+    {"set_path_tracing", "Sets the render mode, bounces and sampling.", path_tracing_params, .edit = set_path_tracing,
+     .keeps_work = true},
     {"set_quality", "Sets the quality profile, the render scale and the ray budget.", quality_fields,
-     .edit = set_quality},
-    {"set_restir", "Sets how the ReSTIR modes reuse samples.", restir_fields, .edit = set_restir},
-    {"set_denoise", "Sets the denoiser and its values.", denoise_params, .edit = set_denoise},
-    {"set_rtao", "Sets ray-traced ambient occlusion.", rtao_fields, .edit = set_rtao},
-    {"set_view", "Chooses the debug view.", view_params, .edit = set_view},
-    {"set_color_management", "Sets exposure, tone mapper and gamma.", color_management_fields, .edit = set_view},
+     .edit = set_quality, .keeps_work = true},
+    {"set_restir", "Sets how the ReSTIR modes reuse samples.", restir_fields, .edit = set_restir, .keeps_work = true},
+    {"set_denoise", "Sets the denoiser and its values.", denoise_params, .edit = set_denoise, .keeps_work = true},
+    {"set_rtao", "Sets ray-traced ambient occlusion.", rtao_fields, .edit = set_rtao, .keeps_work = true},
+    {"set_view", "Chooses the debug view.", view_params, .edit = set_view, .keeps_work = true},
+    {"set_color_management", "Sets exposure, tone mapper and gamma.", color_management_fields, .edit = set_view,
+     .keeps_work = true},
     {"set_material_view", "Selects a material, and isolates it or dims the rest.", material_view_params,
-     .edit = set_material_view},
-    {"set_display_resolution", "Sets the size of the picture.", size_params, .edit = set_display_resolution},
-    {"set_settings", "Sets any settings, given in the shape of a project file.", settings_fields, .edit = set_settings},
-    {"reset_accumulation", "Drops all history, so that the picture starts again.", .run = reset_accumulation},
-    {"reset_denoise_history", "Drops the history of the denoiser and of TAA.", .run = reset_denoise_history},
-    {"reset_reservoirs", "Drops ReSTIR's reservoirs.", .run = reset_reservoirs},
+     .edit = set_material_view, .keeps_work = true},
+    {"set_display_resolution", "Sets the size of the picture.", size_params, .edit = set_display_resolution,
+     .keeps_work = true},
+    {"set_settings", "Sets any settings, given in the shape of a project file.", settings_fields, .edit = set_settings,
+     .keeps_work = true},
+    {"reset_accumulation", "Drops all history, so that the picture starts again.", .run = reset_accumulation,
+     .keeps_work = true},
+    {"reset_denoise_history", "Drops the history of the denoiser and of TAA.", .run = reset_denoise_history,
+     .keeps_work = true},
+    {"reset_reservoirs", "Drops ReSTIR's reservoirs.", .run = reset_reservoirs, .keeps_work = true},
     {},
 };

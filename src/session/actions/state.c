@@ -4,10 +4,7 @@
 #include "render/back_ends.h"
 #include "scene/animation.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-json_t *fingerprint_json(uint64_t hash) { return json_sprintf("%016" PRIx64, hash); }
 
 uint64_t camera_fingerprint(const Camera *camera) {
     return hash_bytes(0, camera, offsetof(Camera, mirrored) + sizeof camera->mirrored);

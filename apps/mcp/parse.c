@@ -1,0 +1,58 @@
+/* Parsing a message. A parsed value takes up to a hundred times the room of its text, so values are counted first. */
+#include "mcp/internal.h"
+
+#include <malloc.h>
+
+enum { OUTLINE_LIMIT = 4096, LARGE_MESSAGE = 1 << 20 }; /* in bytes */
+
+typedef struct {
+    size_t value_count;          /* within a factor of two */
+    char outline[OUTLINE_LIMIT]; /* the text, with all but the outermost object or list emptied */
+    size_t length;
+} Survey;
+
+static void survey_text(const char *text, size_t size, Survey *survey) {
+    bool in_string = false, escaped = false;
+    long depth = 0;
+    for (size_t i = 0; i < size; i++) {
+        char letter = text[i];
+        bool opens = !in_string && (letter == '{' || letter == '[');
+        depth -= !in_string && (letter == '}' || letter == ']');
+        if (depth <= 1 && survey->length < OUTLINE_LIMIT) survey->outline[survey->length++] = letter;
+        depth += opens;
+        survey->value_count += opens || (!in_string && letter == ',');
+        if (letter == '"' && !escaped) in_string = !in_string;
+        escaped = in_string && letter == '\\' && !escaped;
+    }
+}
+
+/* With the request's id if the outline shows one, so that its sender does not wait for good. */
+static json_t *refuse_values(const Survey *survey) {
+    Error error;
+    json_t *outline = json_parse(survey->outline, survey->length, "message", &error),
+           *id = json_object_get(outline, "id");
+    error_set(&error, ERROR_LIMIT, "A message has at most %d values.", MESSAGE_VALUE_LIMIT);
+    json_t *refusal =
+        rpc_error(json_is_string(id) || json_is_integer(id) ? id : NULL, RPC_INVALID_REQUEST, error.message);
+    json_decref(outline);
+    return refusal;
+}
+
+json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **refusal) {
+    Survey survey = {};
+    survey_text(text, size, &survey);
+    if (survey.value_count > MESSAGE_VALUE_LIMIT) {
+        *refusal = refuse_values(&survey);
+        exchange->http_status = 413;
+        return NULL;
+    }
+    Error error;
+    json_t *message = json_parse(text, size, "message", &error);
+    *refusal = message ? NULL : rpc_error(NULL, RPC_PARSE_ERROR, error.message);
+    if (!message) exchange->http_status = 400;
+    return message;
+}
+
+void mcp_return_memory(size_t message_size) {
+    if (message_size >= LARGE_MESSAGE) malloc_trim(0);
+}

@@ -1,0 +1,30 @@
+/* Hashes that tell things apart. They are the same on every machine, but no defence against forgery. */
+#ifndef BASE_HASH_H
+#define BASE_HASH_H
+
+#include <stdint.h>
+#include <string.h>
+
+/* FNV-1a, continued from `hash`; 0 starts one. */
+static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
+    if (!hash) hash = 0xcbf29ce484222325u;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot follow a number's bytes
+    for (size_t i = 0; i < size; i++) hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3u;
+    return hash;
+}
+
+/* NULL is the empty text. */
+static inline uint64_t hash_text(uint64_t hash, const char *text) {
+    return hash_bytes(hash, text ? text : "", text ? strlen(text) + 1 : 1);
+}
+
+/* Continues `hash` with a number, through SplitMix64's finalizer. The result is mixed well enough to be summed, where
+ * order must not count. */
+static inline uint64_t hash_number(uint64_t hash, uint64_t number) {
+    hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15u + number + 1;
+    hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9u;
+    hash = (hash ^ hash >> 27) * 0x94d049bb133111ebu;
+    return hash ^ hash >> 31;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* The mark that Lookdev leaves in the pictures that it renders. In a frame of a sequence it holds the fingerprint.
+ *
+ * It is a text in a PNG, JPEG, EXR or HDR file's header. A PFM file has no room for a text, so a frame's stamp is in
+ * decimal places of its scale that are too small to change it. */
+#ifndef OUTPUT_STAMP_H
+#define OUTPUT_STAMP_H
+
+#include "image/exr.h"
+
+/* From a fingerprint's hash; never 0, which is the stamp of a picture that is no frame. */
+uint64_t stamp_of(uint64_t hash);
+
+bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, Error *error);
+
+/* Room for the text of an EXR file's stamp. */
+typedef struct {
+    char text[48];
+} StampText;
+
+ExrAttribute stamp_attribute(uint64_t stamp, StampText *room);
+
+typedef struct {
+    bool is_foreign; /* it holds something, and has no mark */
+    uint64_t stamp;  /* 0 if there is none, or no file */
+} Mark;
+
+/* Reads only the file's header. */
+bool mark_read(const char *path, Mark *mark, Error *error);
+
+#endif

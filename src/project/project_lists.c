@@ -1,0 +1,194 @@
+/* Reading a project's lists of edits. */
+#include "project/identity.h"
+#include "project/materials.h"
+#include "project/objects.h"
+#include "project/reader.h"
+
+#include <stdio.h>
+
+enum { LIST_LIMIT = 1 << 20 };
+
+#define SOURCE_ID PARAM_TEXT("sourceMaterialId", "")
+#define IDENTITY PARAM_GROUP("identity", "", identity_fields)
+#define ENTRY(...)                                                                                                     \
+    (const Field[]) { PARAM_GROUP("entry", "", ((const Field[]){__VA_ARGS__, {}})) }
+
+const Field project_list_fields[] = {
+    PARAM_LIST("materials", "",
+               ENTRY(SOURCE_ID, PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), PARAM_TEXT("variant", ""), IDENTITY,
+                     INCLUDE_FIELDS(material_file_fields)),
+               0, LIST_LIMIT),
+    PARAM_LIST("materialVariants", "",
+               ENTRY(PARAM_NAME("name", ""), SOURCE_ID, PARAM_TEXT("materialName", ""),
+                     PARAM_INDEX("materialIndex", ""), IDENTITY, INCLUDE_FIELDS(material_file_fields)),
+               0, VARIANT_LIMIT),
+    PARAM_LIST("lights", "",
+               ENTRY(PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), PARAM_FLAG("added", ""),
+                     PARAM_FLAG("removed", ""), IDENTITY, INCLUDE_FIELDS(light_fields)),
+               0, ADDED_LIGHT_LIMIT),
+    PARAM_LIST("instances", "",
+               ENTRY(PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), IDENTITY, INCLUDE_FIELDS(instance_fields)), 0,
+               LIST_LIMIT),
+    PARAM_LIST("cameras", "", ENTRY(PARAM_NAME("name", "", .required = true), INCLUDE_FIELDS(camera_fields)), 0,
+               SAVED_CAMERA_LIMIT),
+    {},
+};
+
+/* Applies one entry. `*key` comes as the index of the thing that it means, if any, and is left as the key of the table
+ * entry that it made. */
+typedef bool EntryReader(Reader *reader, json_t *entry, u32 *key, Error *error);
+
+/* Before version 4, a texture's path counted only where its override was switched on. */
+static void drop_idle_textures(const Reader *reader, json_t *entry) {
+    for (u32 slot = 0; reader->version < 4 && slot < SLOT_COUNT; slot++)
+        if (!json_flag_or(json_object_get(entry, "textureOverridesEnabled"), slot_choices[slot].name, false))
+            json_object_del(json_object_get(entry, "textures"), slot_choices[slot].name);
+}
+
+static bool read_material_values(Reader *reader, json_t *entry, SceneMaterial *material, Error *error) {
+    drop_idle_textures(reader, entry);
+    return material_read(reader->draft, entry, material, error);
+}
+
+/* An entry that fits nothing may be saved in another folder, and fit again one day, so its paths become absolute. */
+static bool anchor_textures(const Reader *reader, json_t *entry, Error *error) {
+    drop_idle_textures(reader, entry);
+    json_t *textures = json_object_get(entry, "textures");
+    for (const Choice *slot = slot_choices; slot->name; slot++) {
+        const char *reference = json_text_or(textures, slot->name, "");
+        if (!*reference) continue;
+        char *path = draft_locate(reader->draft, reference, error);
+        bool ok = path && (json_object_set_new(textures, slot->name, json_string_nocheck(path)) == 0 ||
+                           json_checked(NULL, error));
+        free(path);
+        if (!ok) return FAIL_WITHIN(error, "textures.%s", slot->name);
+    }
+    return true;
+}
+
+static bool read_material(Reader *reader, json_t *entry, u32 *key, Error *error) {
+    SceneMaterial material = *document_material(&reader->draft->document, *key);
+    return read_material_values(reader, entry, &material, error) &&
+           draft_set_material(reader->draft, *key, &material, error);
+}
+
+static bool read_variant(Reader *reader, json_t *entry, u32 *key, Error *error) {
+    SceneMaterial material = reader->draft->document.stage->scene->materials.at[*key];
+    if (!read_material_values(reader, entry, &material, error)) return false;
+    *key = draft_save_variant(reader->draft, *key, json_text_or(entry, "name", "Variant"), &material, error);
+    return *key != NONE;
+}
+
+static bool read_light(Reader *reader, json_t *entry, u32 *key, Error *error) {
+    const Document *document = &reader->draft->document;
+    LightEdit edit;
+    if (*key == NONE) {
+        const char *name = json_text_or(entry, "name", "");
+        if (strlen(name) > NAME_LIMIT) return FAIL(error, ERROR_LIMIT, "A name has at most %d bytes.", NAME_LIMIT);
+        edit = document_new_light(document, u32(json_number_or(entry, "index", 0)), name);
+    } else {
+        edit = document_light_edit(document, *key);
+        edit.removed = json_flag_or(entry, "removed", false);
+    }
+    *key = edit.index;
+    return draft_set_light(reader->draft, edit, entry, error);
+}
+
+static bool read_instance(Reader *reader, json_t *entry, u32 *key, Error *error) {
+    return draft_set_instance(reader->draft, *key, entry, error);
+}
+
+static bool read_camera(Reader *reader, json_t *entry, u32 *key, Error *error) {
+    Camera camera = settings_default().camera;
+    fields_read(camera_fields, entry, &camera);
+    *key = draft_save_camera(reader->draft, json_text_or(entry, "name", ""), camera, error);
+    return *key != NONE;
+}
+
+bool keep_foreign(Reader *reader, const char *key, json_t *members, Error *error) {
+    json_t **foreign = &reader->draft->document.foreign;
+    *foreign = json_merged(*foreign, json_pack("{s:o}", key, members));
+    return json_checked(*foreign, error) != NULL;
+}
+
+typedef struct {
+    const char *key;
+    const ThingList *things; /* NULL if its entries name nothing in the scene */
+    EntryReader *read;
+} List;
+
+typedef struct {
+    u32 position; /* in the list */
+    Match match;
+} Placement;
+
+static int compare_placements(const void *left, const void *right) {
+    const Placement *a = left, *b = right;
+    if (a->match.index != b->match.index) return a->match.index < b->match.index ? -1 : 1;
+    return a->position < b->position ? -1 : 1;
+}
+
+/* In the order of the table's keys, so that each entry is appended. Variants keep the file's order, which is theirs. */
+static Placement *place_entries(const Reader *reader, const List *list, const json_t *entries, Error *error) {
+    size_t count = json_array_size(entries);
+    Placement *placements = NULL;
+    const Scene *scene = reader->draft->document.stage->scene;
+    Match *matches = list->things ? identities_match(scene, list->things, entries,
+                                                     reader->version < 4 && list->things->kind == THING_MATERIAL, error)
+                                  : NULL;
+    if ((matches || !list->things) && ALLOCATE(placements, count, error)) {
+        for (u32 i = 0; i < count; i++) placements[i] = (Placement){i, matches ? matches[i] : (Match){.index = NONE}};
+        if (list->things != &variant_list) qsort(placements, count, sizeof *placements, compare_placements);
+    }
+    free(matches);
+    return placements;
+}
+
+static void warn_of_unmatched(const Reader *reader, const List *list, const json_t *entry, Placement placement) {
+    const char *name = json_text_or(entry, list->things->name_key, "");
+    bool is_unsure = placement.match.namesakes && (*name || json_object_get(entry, "identity"));
+    warnings_add(&reader->draft->warnings, "%s: %s[%u] (\"%s\") %s; it has no effect, but stays in the project.",
+                 reader->name, list->key, placement.position, name,
+                 is_unsure ? "cannot be told for sure from others of that name, or with none"
+                           : "names nothing in the scene");
+}
+
+static bool read_list(Reader *reader, const List *list, Error *error) {
+    const Field *fields = field_find(project_list_fields, list->key)->members->members;
+    json_t *entries = json_object_get(reader->project, list->key), *unmatched = json_array(), *unknown = json_object();
+    Placement *placements = place_entries(reader, list, entries, error);
+    bool ok = placements != NULL;
+    for (size_t i = 0; ok && i < json_array_size(entries); i++) {
+        json_t *entry = json_array_get(entries, placements[i].position);
+        u32 key = placements[i].match.index;
+        bool applies =
+            key != NONE || !list->things || (list->things == &light_list && json_flag_or(entry, "added", false));
+        ok = (applies ? list->read(reader, entry, &key, error) : anchor_textures(reader, entry, error)) ||
+             FAIL_WITHIN(error, "%s[%u]", list->key, placements[i].position);
+        if (ok && applies) {
+            char text[16];
+            snprintf(text, sizeof text, "%u", key);
+            unknown = json_with(unknown, text, fields_unknown(fields, entry));
+        } else if (ok) {
+            warn_of_unmatched(reader, list, entry, placements[i]);
+            unmatched = json_plus(unmatched, json_incref(entry));
+        }
+    }
+    ok = ok && keep_foreign(reader, list->key, json_incref(unknown), error) &&
+         keep_foreign(reader, "unmatched", json_pack("{s:O}", list->key, unmatched), error);
+    json_decref(unknown);
+    json_decref(unmatched);
+    free(placements);
+    return ok;
+}
+
+bool read_lists(Reader *reader, Error *error) {
+    static const List lists[] = {{"materials", &material_list, read_material},
+                                 {"materialVariants", &variant_list, read_variant},
+                                 {"lights", &light_list, read_light},
+                                 {"instances", &instance_list, read_instance},
+                                 {"cameras", NULL, read_camera}};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        if (!read_list(reader, &lists[i], error)) return false;
+    return true;
+}

@@ -1,0 +1,228 @@
+/* Walks the tables of fields, works each one's control with mouse and key events, and reads the value back. */
+#include "viewer/controls/screen.h"
+
+#include "project/materials.h"
+#include "project/objects.h"
+#include "session/desk.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const Field *fields;
+    const void *(*values)(const Document *document); /* the struct that they describe */
+} Subject;
+
+static u32 selection(const Document *document) { return document->settings.view.selected_material; }
+static const void *settings_of(const Document *document) { return &document->settings; }
+static const void *material_of(const Document *document) { return document_material(document, selection(document)); }
+static const void *binding_of(const Document *document) {
+    return &document_material(document, 0)->textures[SLOT_NORMAL];
+}
+static const void *light_of(const Document *document) {
+    return &((const LightEdit *)table_find(document->lights, 0))->light;
+}
+static const void *instance_of(const Document *document) { return table_find(document->instances, 0); }
+
+static const Subject subjects[] = {{settings_fields, settings_of},
+                                   {material_fields, material_of},
+                                   {binding_fields, binding_of},
+                                   {light_fields, light_of},
+                                   {instance_fields, instance_of}};
+
+typedef struct {
+    const Subject *subject;
+    const Field *field;
+    size_t offset; /* of the struct that holds it */
+} Control;
+
+static ARRAY(Control) untested;
+
+static void list_controls(const Subject *subject, const Field *fields, size_t offset) {
+    /* They have no effect, or are set by clicking on materials and buttons. */
+    static const char without_control[] =
+        " rayTMin maxBounces samplesPerFrame dlssMode dlssEnabledWhenAvailable materialFocusMode selectedMaterial ";
+    for (const Field *field = fields; field->key; field++) {
+        char word[64];
+        snprintf(word, sizeof word, " %s ", field->key);
+        if (field->type == FIELD_GROUP) list_controls(subject, field->members, offset + field->offset);
+        if (field->count && !strstr(without_control, word))
+            assert_true(ARRAY_PUSH(&untested, &(Error){}, (Control){subject, field, offset}));
+    }
+}
+
+static double value_of(Control control, u32 component) {
+    return field_get(control.field, (const char *)control.subject->values(&viewer->status.document) + control.offset,
+                     component);
+}
+
+static void assert_value(Control control, u32 component, double expected) {
+    if (fabs(value_of(control, component) - expected) > 1e-5 * fabs(expected))
+        fail_msg("%s[%u] is %g, not %g. %s", control.field->key, component, value_of(control, component), expected,
+                 viewer->notice);
+}
+
+static void undo_to(u32 undo_count) {
+    for (; viewer->status.undo_count > undo_count; screen_settle()) viewer_act(viewer, "undo", json_object());
+}
+
+static void choose(const Field *field, u32 index) {
+    click(find_control(field, "##value"), 0.5f, GUI_LEFT);
+    for (int turns = 0; turns < 100 && !find_item(ITEM_OPTION, field->choices[index].label); turns++) {
+        const Item *first = find_item(ITEM_OPTION, NULL);
+        assert_non_null(first);
+        hands_move((GuiPoint){first->box.x + 5, first->box.y + 2 * first->box.height});
+        hands_scroll(choice_find(field->choices, first->label) < index ? 2 : -2);
+        screen_settle();
+    }
+    click(find_item(ITEM_OPTION, field->choices[index].label), 0.5f, GUI_LEFT);
+}
+
+static void work_choice(Control control) {
+    const Field *field = control.field;
+    for (u32 i = choice_count(field->choices); i-- > 0;) {
+        if (field == field_find(material_fields, "kind") && i == MATERIAL_MIX) continue; /* only an import makes one */
+        choose(field, i);
+        assert_value(control, 0, i);
+    }
+}
+
+static void work_number(Control control, u32 component) {
+    const Field *field = control.field;
+    const char *label = component == 3 ? "##fourth" : "##value";
+    f32 across = component == 3 ? 0.5f : (f32(component) + 0.5f) / f32(min(field->count, 3u));
+    double wanted = other_value(field, value_of(control, component));
+    char text[32];
+    snprintf(text, sizeof text, "%.9g", wanted);
+    hands_hold_control(true);
+    screen_settle();
+    click(find_control(field, label), across, GUI_LEFT);
+    hands_hold_control(false);
+    hands_type(text);
+    screen_settle();
+    assert_value(control, component, wanted);
+
+    GuiBox box = find_control(field, label)->box; /* a drag past its edge, on the side that has more room */
+    f32 toward = field->high - wanted >= wanted - field->low ? 1.0f : -1.0f;
+    hands_move((GuiPoint){box.x + across * box.width, box.y + 5});
+    hands_press(GUI_LEFT, true);
+    for (int step = 1; step <= 2; step++) {
+        screen_settle();
+        hands_move((GuiPoint){box.x + (across + toward * 0.3f * f32(step)) * box.width, box.y + 5});
+    }
+    hands_press(GUI_LEFT, false);
+    screen_settle();
+    if ((value_of(control, component) - (double)(f32)wanted) * (double)toward <= 0)
+        fail_msg("a drag takes %s[%u] from %g to %g", field->key, component, wanted, value_of(control, component));
+}
+
+static void work(Control control) {
+    u32 undo_count = viewer->status.undo_count;
+    double before = value_of(control, 0);
+    if (control.field->type == FIELD_BOOLEAN) {
+        click(find_control(control.field, "##value"), 0.03f, GUI_LEFT);
+        assert_value(control, 0, before == 0);
+    } else if (control.field->type == FIELD_CHOICE) {
+        work_choice(control);
+    } else {
+        for (u32 i = 0; i < control.field->count; i++) work_number(control, i);
+    }
+    undo_to(undo_count);
+    assert_value(control, 0, before);
+}
+
+static void work_all_in_view(void) {
+    screen_settle();
+    while (find_item(ITEM_CLOSED_SECTION, NULL)) click(find_item(ITEM_CLOSED_SECTION, NULL), 0.5f, GUI_LEFT);
+    for (size_t i = untested.count; i-- > 0;) {
+        if (!find_control(untested.at[i].field, "##value")) continue;
+        work(untested.at[i]);
+        untested.at[i] = untested.at[--untested.count];
+    }
+}
+
+static void visit(ItemKind kind, const char *label) {
+    click(find_item(kind, label), 0.5f, GUI_LEFT);
+    work_all_in_view();
+}
+
+static void edit(const char *action, const char *params) {
+    act(action, params);
+    screen_settle();
+}
+
+static void every_control_sets_its_field(void **) {
+    for (size_t i = 0; i < COUNT_OF(subjects); i++) list_controls(&subjects[i], subjects[i].fields, 0);
+    /* A texture that is missing needs no thumbnail, and so no GPU. */
+    write_json("all.json", "{'schemaVersion': 4, 'environmentPath': 'sky.pfm', 'output': {'width': 24, 'height': 16},"
+                           "'lights': [{'index': 0}], 'instances': [{'index': 0}],"
+                           "'materials': [{'index': 0, 'textures': {'normal': 'lost.png'}}]}");
+    edit("load_project", "{'path': 'all.json'}");
+    visit(ITEM_ROW, "Panel");
+    edit("set_quality", "{'resolutionMode': 'fixed'}");
+    work_all_in_view();
+    static const char *const tabs[] = {"Path Tracing", "Denoise", "ReSTIR", "Material", "Textures"};
+    for (size_t i = 0; i < COUNT_OF(tabs); i++) visit(ITEM_TAB, tabs[i]);
+    visit(ITEM_BUTTON, "Place...###place");
+    visit(ITEM_TAB, "Lighting");
+    visit(ITEM_ROW, "Lamp");
+    for (u32 type = 0; light_fields->choices[type].name; type++) {
+        choose(light_fields, type);
+        work_all_in_view();
+    }
+    scratch_file("studio/mix.pbrt", "WorldBegin MakeNamedMaterial \"a\" \"string type\" \"diffuse\" Material \"mix\" "
+                                    "\"string materials\" [\"a\" \"a\"] Shape \"sphere\"");
+    edit("set_scene", "{'path': 'mix.pbrt'}");
+    while (document_material(&viewer->status.document, selection(&viewer->status.document))->kind != MATERIAL_MIX) {
+        assert_true(viewer_act(viewer, "set_material_view",
+                               json_pack("{s:i}", "selectedMaterial", selection(&viewer->status.document) + 1)));
+        screen_settle();
+    }
+    visit(ITEM_TAB, "Material");
+    visit(ITEM_TAB, "Properties");
+    for (size_t i = 0; i < untested.count; i++) print_message("%s has no control\n", untested.at[i].field->key);
+    assert_int_equal(untested.count, 0);
+    ARRAY_FREE(&untested);
+}
+
+static void a_right_click_resets_a_dropdown(void **) {
+    const Field *field = field_find(view_fields, "toneMapper");
+    choose(field, TONE_MAPPER_AGX);
+    Item name = *find_control(field, "##value");
+    name.box.x -= 10 * gui_unit();
+    click(&name, 0, GUI_RIGHT);
+    assert_int_equal(editor_settings(editor).view.tone_mapper, TONE_MAPPER_PBR_NEUTRAL);
+}
+
+static void a_conflict_offers_to_reload_overwrite_or_save_elsewhere(void **) {
+    static const struct {
+        const char *button;
+        double in_editor, in_file;
+        Dialog next;
+    } answers[] = {
+        {"Reload", 2, 2, DIALOG_NONE}, {"Overwrite", 1, 1, DIALOG_NONE}, {"Save as...", 1, 2, DIALOG_SAVE_PROJECT}};
+    for (size_t i = 0; i < COUNT_OF(answers); i++) {
+        edit("set_view", "{'exposure': 1}");
+        edit("save_project_as", "{'path': 'shared.json'}");
+        write_json("shared.json", "{'view': {'exposure': 2}}");
+        click(find_item(ITEM_BUTTON, "Save"), 0.5f, GUI_LEFT);
+        assert_int_equal(viewer->dialog, DIALOG_CONFLICT);
+        screen_settle();
+        click(find_item(ITEM_BUTTON, answers[i].button), 0.5f, GUI_LEFT);
+        json_t *file = json_read_file("shared.json", NULL, &(Error){});
+        assert_near(number_at(file, "view.exposure"), answers[i].in_file, 0);
+        assert_near(editor_settings(editor).view.exposure, answers[i].in_editor, 0);
+        assert_int_equal(viewer->dialog, answers[i].next);
+        json_decref(file);
+    }
+}
+
+#define SCREEN_TEST(name) cmocka_unit_test_setup_teardown(name, screen_open, screen_close)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SCREEN_TEST(every_control_sets_its_field),
+        SCREEN_TEST(a_right_click_resets_a_dropdown),
+        SCREEN_TEST(a_conflict_offers_to_reload_overwrite_or_save_elsewhere),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
