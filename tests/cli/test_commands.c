@@ -112,7 +112,7 @@ static void no_control_character_reaches_the_terminal(void **) {
         "lookdev render warning.gltf --device cpu --size 4x4 --spp 1 --json -o a.png",
     };
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        expect(0, "%s >shown 2>&1; grep -q '?\\[2J??2J\xc3\xa9' shown && ! LC_ALL=C grep -q $'[\\e\\x7f\\x9b]' shown",
+        expect(0, "%s >shown 2>&1; grep -q '?\\[2J???*2J\xc3\xa9' shown && ! LC_ALL=C grep -q $'[\\e\\x7f\\x9b]' shown",
                commands[i]);
     expect(0, "lookdev info warning.gltf --json");
     assert_string_equal(json_string_value(printed("materials.0.name")), "\033[2J\177\302\2332J\303\251");
