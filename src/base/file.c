@@ -11,10 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool fail_with_errno(const char *verb, const char *path, Error *error) {
-    return FAIL(error, ERROR_FILE, "Cannot %s %s: %s.", verb, path, strerror(errno));
-}
-
 static bool read_open_file(int file, const char *path, size_t size_limit, Bytes *bytes, Error *error) {
     struct stat status;
     if (fstat(file, &status)) return fail_with_errno("read", path, error);

@@ -4,7 +4,9 @@
 
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdint.h>
+#include <string.h>
 
 /* The folders below which files may be used. Where a function takes one, NULL allows every folder. */
 typedef struct {
@@ -28,7 +30,9 @@ bool file_write(const char *path, const void *data, size_t size, Error *error);
 /* Makes the folders above it, and fails as file_write would, so that long work can be refused before it starts. */
 bool file_prepare(const char *path, Error *error);
 /* Gives false, with an ERROR_FILE that says what errno does. */
-bool fail_with_errno(const char *verb, const char *path, Error *error);
+static inline bool fail_with_errno(const char *verb, const char *path, Error *error) {
+    return FAIL(error, ERROR_FILE, "Cannot %s %s: %s.", verb, path, strerror(errno));
+}
 bool file_exists(const char *path);
 /* Makes the folder and those above it. */
 bool folder_create(const char *path, Error *error);

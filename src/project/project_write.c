@@ -144,6 +144,12 @@ static bool check_unchanged(const Document *document, const char *path, Error *e
                 path);
 }
 
+static bool check_size(const json_t *project, const char *path, Error *error) {
+    return json_dumpb(project, NULL, 0, JSON_COMPACT) <= JSON_FILE_LIMIT ||
+           FAIL(error, ERROR_LIMIT, "Cannot write %s: it would have over %d MiB, and could not be opened again.", path,
+                JSON_FILE_LIMIT >> 20);
+}
+
 uint64_t project_save(const Document *document, const char *path, const Roots *roots, bool overwrite, Error *error) {
     bool is_own = strcmp(path, document_path(document)) == 0;
     bool may_replace = is_own || path_has_suffix(path, ".lookdevpt.json")
@@ -151,7 +157,7 @@ uint64_t project_save(const Document *document, const char *path, const Roots *r
                            : json_may_replace(path, roots, "scenePath", "project", error);
     char *folder = may_replace ? path_folder(path, error) : NULL;
     json_t *project = folder ? project_write(document, (PathStyle){.folder = folder}, error) : NULL;
-    uint64_t content = project ? json_hash(project, error) : 0;
+    uint64_t content = project && check_size(project, path, error) ? json_hash(project, error) : 0;
     int lock = content ? folder_lock(folder) : -1; /* so that two saves at one moment cannot both pass the check */
     bool ok = content && (overwrite || !is_own || check_unchanged(document, path, error)) &&
               json_write_file(path, roots, project, error);

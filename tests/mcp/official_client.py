@@ -13,9 +13,8 @@ from pathlib import Path
 
 import httpx2
 import jsonschema
-from mcp.client.streamable_http import streamable_http_client
-
 from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
 
 PNG = b"\x89PNG\r\n\x1a\n"
 OPTIONS = ["serve", "--device", "cpu", "--size", "48x32"]

@@ -52,6 +52,29 @@ static void captures_are_denoised_in_any_profile(void **) {
     assert_non_null(strstr(text_at(act("get_state", "{}"), "denoise.fallbackReason"), "only on the final view"));
 }
 
+/* What a window gets after each of the first samples: raw at first, then denoised at 4 and at 8. */
+static void a_window_gets_the_picture_denoised_at_each_doubling(void **) {
+    render_truth_and_noise();
+    Error error;
+    Viewport viewport;
+    uint64_t last = 0;
+    assert_ok(editor_take_viewport(editor, &viewport, &error), &error);
+    renderer_reset(viewport.renderer, HISTORY_ALL);
+    for (u32 samples = 1; samples <= 9; samples++) {
+        Image shown, raw;
+        assert_ok(editor_frame(editor, &viewport, &error) && editor_read_preview(editor, &shown, &error) &&
+                      renderer_read(viewport.renderer, LAYER_DISPLAY, &raw, &error),
+                  &error);
+        uint64_t hash = hash_bytes(0, shown.pixels, image_level_offset(&shown, 1));
+        assert_int_equal(hash == hash_bytes(0, raw.pixels, image_level_offset(&raw, 1)), samples < 4);
+        assert_int_equal(hash != last, samples <= 4 || samples == 8);
+        last = hash;
+        image_free(&shown);
+        image_free(&raw);
+    }
+    editor_release_viewport(editor);
+}
+
 static void the_c_api_gives_denoised_pixels(void **) {
     double noise = render_truth_and_noise();
     act("save_project_as", "{'path': 'floor.lookdevpt.json'}");
@@ -72,6 +95,7 @@ static void the_c_api_gives_denoised_pixels(void **) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         DESK_TEST(captures_are_denoised_in_any_profile),
+        DESK_TEST(a_window_gets_the_picture_denoised_at_each_doubling),
         DESK_TEST(the_c_api_gives_denoised_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

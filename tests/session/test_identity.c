@@ -121,6 +121,18 @@ static void twins_keep_their_edits_while_their_number_stays(void **) {
     assert_edits_are_at(-1);
 }
 
+static void lights_with_one_name_are_told_apart(void **) {
+#define LAMP(x)                                                                                                        \
+    "{\"name\":\"Lamp\",\"translation\":[" #x ",1,2],\"extensions\":{\"KHR_lights_punctual\":{\"light\":0}}}"
+    export_studio("[0,1,2,3]", "[0,1,2,3,4]");
+    export_studio(LAMP(0), LAMP(0) "," LAMP(1));
+    act("reload_scene", "{}");
+    act("set_light", "{'light': 1, 'intensity': 0.25}");
+    export_studio(LAMP(0) "," LAMP(1), LAMP(1) "," LAMP(0));
+    act("reload_scene", "{}");
+    assert_int_equal(edited("list_lights", "lights", "intensity"), 0);
+}
+
 static void an_ambiguous_name_is_refused_with_its_candidates(void **) {
     act("save_material_variant", "{'index': 0, 'variant': 'Wet'}");
     act("save_material_variant", "{'index': 2, 'variant': 'Wet'}");
@@ -149,6 +161,7 @@ int main(void) {
         DESK_TEST(things_with_no_name),
         DESK_TEST(things_with_one_name),
         DESK_TEST(twins_keep_their_edits_while_their_number_stays),
+        DESK_TEST(lights_with_one_name_are_told_apart),
         DESK_TEST(an_ambiguous_name_is_refused_with_its_candidates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

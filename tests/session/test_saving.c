@@ -121,6 +121,28 @@ static void a_preset_changes_only_what_a_project_can_hold(void **) {
     assert_images_equal(&after, &before);
 }
 
+/* Deep nesting makes indented JSON large: 70,000 lines of 500 spaces. */
+static void a_save_can_always_be_opened_again(void **) {
+    enum { DEPTH = 250, COUNT = 70000 };
+    json_t *nested = json_array();
+    for (int i = 0; i < COUNT; i++) nested = json_plus(nested, json_null());
+    for (int i = 0; i < DEPTH; i++) nested = json_plus(json_array(), nested);
+    json_t *project = json_pack("{s:s, s:o}", "scenePath", "studio.gltf", "notes", nested);
+    assert_int_equal(json_dump_file(project, "deep.json", JSON_COMPACT), 0);
+    act("load_project", "{'path': 'deep.json'}");
+    act("save_project", "{}");
+    assert_json_equal(member(file("deep.json"), "notes"), nested);
+
+    char *text = calloc(JSON_FILE_LIMIT, 1);
+    assert_non_null(text);
+    project = json_with(project, "notes", json_string(memset(text, 'a', JSON_FILE_LIMIT - 100)));
+    assert_int_equal(json_dump_file(project, "deep.json", JSON_COMPACT), 0);
+    act("load_project", "{'path': 'deep.json'}");
+    refused("save_project", "{}", ERROR_LIMIT, "could not be opened again");
+    json_decref(project);
+    free(text);
+}
+
 /* The writer dies of SIGXFSZ in the middle of its write. */
 static void a_killed_save_leaves_no_file_for_good(void **) {
     static const char data[4096];
@@ -153,6 +175,7 @@ int main(void) {
         DESK_TEST(a_size_from_the_command_line_is_not_saved),
         DESK_TEST(a_new_entry_inherits_no_unknown_keys),
         DESK_TEST(a_preset_changes_only_what_a_project_can_hold),
+        DESK_TEST(a_save_can_always_be_opened_again),
         DESK_TEST(a_killed_save_leaves_no_file_for_good),
     };
     return cmocka_run_group_tests(tests, NULL, forget_file);

@@ -9,7 +9,7 @@ static void print_characters(FILE *stream, const char *text, bool is_json) {
         utf8proc_int32_t character;
         utf8proc_ssize_t length = utf8proc_iterate((const utf8proc_uint8_t *)text, -1, &character);
         if (length > 0 && (!control_character_size(text) || (is_json && character == '\n'))) {
-            fwrite(text, 1, (size_t)length, stream);
+            fprintf(stream, "%.*s", (int)length, text);
         } else if (length > 0 && is_json) {
             fprintf(stream, "\\u%04x", (unsigned)character);
         } else {

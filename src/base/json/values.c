@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { JSON_FILE_LIMIT = 32 << 20 };
-
 static json_t *unless_failed(json_t *value, int failed) {
     if (!failed) return value;
     json_decref(value);
@@ -180,6 +178,10 @@ bool json_write_file(const char *path, const Roots *roots, const json_t *value, 
         return FAIL(error, ERROR_ARGUMENT, "Cannot write %s: the name must end in .json.", path);
     char *folder = path_folder(path, error);
     char *text = folder && folder_create(folder, error) ? json_print(value, true, error) : NULL;
+    if (text && strlen(text) > JSON_FILE_LIMIT) { /* without its spaces it may still be read again */
+        free(text);
+        text = json_print(value, false, error);
+    }
     bool ok = text && file_write(path, text, strlen(text), error);
     free(text);
     free(folder);

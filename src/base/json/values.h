@@ -8,6 +8,8 @@
 
 #include <jansson.h>
 
+enum { JSON_FILE_LIMIT = 32 << 20 }; /* the bytes that json_read_file takes */
+
 json_t *json_with(json_t *object, const char *key, json_t *value);
 json_t *json_plus(json_t *array, json_t *value);
 /* `object` with the members of `other`, merged at every depth. */

@@ -14,7 +14,7 @@ static bool in_choice;
 
 static void note_at(GuiBox room, ItemKind kind, const char *label) {
     if (!hands_can_reach((GuiPoint){room.x + 1, room.y + gui_unit() / 2})) return;
-    assert_true(item_count < COUNT_OF(items));
+    if (item_count >= COUNT_OF(items)) abort();
     Item *item = &items[item_count++];
     *item = (Item){kind, owners[owner_depth], .box = {room.x, room.y, room.width, gui_unit()}};
     snprintf(item->label, sizeof item->label, "%s", label);
