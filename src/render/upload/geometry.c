@@ -1,6 +1,7 @@
 #include "render/upload/geometry.h"
 
 #include "base/parallel.h"
+#include "render/upload/coplanar/coplanar.h"
 #include "scene/shapes.h"
 
 #include <string.h>
@@ -39,14 +40,18 @@ static u32 packed_or_none(vec3 direction) {
     return dot(unit, unit) > 0 ? pack_direction(unit) : NONE;
 }
 
-static void fill_vertices(Vertex *vertices, const Mesh *mesh, Transform to_world) {
+static void fill_vertices(Vertex *vertices, const Mesh *mesh, MeshLift *lift, Transform to_world) {
+    lift_update(lift, mesh);
     Transform to_object = transform_identity();
     transform_invert(to_world, &to_object);
     f32 size = cbrtf(transform_determinant(to_world));
-    for (u32 i = 0; i < mesh->vertex_count; i++) {
+    for (u32 index = 0; index < mesh->vertex_count + lift->copy_count; index++) {
+        u32 i = lift_original(lift, mesh, index);
         u32 normal =
             mesh->normals ? packed_or_none(transform_normal(to_object, vec3_load(mesh->normals[i])) * abs(size)) : NONE;
-        vec3 position = clamp(transform_point(to_world, vec3_load(mesh->positions[i])), -REACH, REACH);
+        vec3 position = vec3_load(mesh->positions[i]);
+        if (lift->offsets) position += lift->offsets[lift->leaders[index]];
+        position = clamp(transform_point(to_world, position), -REACH, REACH);
         Vertex vertex = {pack_vector(position, normal), .tangent = NONE, .color = NONE};
         if (mesh->uvs[0]) vertex.uv = vec2(mesh->uvs[0][i][0], mesh->uvs[0][i][1]);
         if (mesh->tangents) vertex.tangent = packed_or_none(transform_vector(to_world, vec3_load(mesh->tangents[i])));
@@ -54,7 +59,7 @@ static void fill_vertices(Vertex *vertices, const Mesh *mesh, Transform to_world
             vertex.tangent = (vertex.tangent & ~1u) | (mesh->tangents[i][3] * size < 0);
         if (mesh->colors)
             vertex.color = packUnorm4x8(sqrt(clamp(vec4(vec3_load(mesh->colors[i]), mesh->colors[i][3]), 0.0f, 1.0f)));
-        vertices[i] = vertex;
+        vertices[index] = vertex;
     }
 }
 
@@ -70,13 +75,16 @@ static void fill_mesh(void *context, size_t index) {
     MeshPlace place = geometry->places[index];
     if (place.model == NONE) return;
     const Mesh *mesh = place.mesh;
+    MeshLift *lift = &geometry->lifts[index];
     Transform to_world =
         place.owner != NONE ? filling->scene->instances.at[place.owner].to_world : transform_identity();
     bool mirrors = transform_determinant(to_world) < 0;
-    fill_vertices(geometry->vertices + place.first_vertex, mesh, to_world);
-    for (u32 i = 0; filling->second_uvs && i < mesh->vertex_count; i++)
+    fill_vertices(geometry->vertices + place.first_vertex, mesh, lift, to_world);
+    for (u32 i = 0; filling->second_uvs && i < mesh->vertex_count + lift->copy_count; i++) {
+        const f32 *uv = mesh->uvs[1] ? mesh->uvs[1][lift_original(lift, mesh, i)] : NULL;
         filling->second_uvs[place.first_vertex + i] =
-            mesh->uvs[1] ? vec2(mesh->uvs[1][i][0], mesh->uvs[1][i][1]) : geometry->vertices[place.first_vertex + i].uv;
+            uv ? vec2(uv[0], uv[1]) : geometry->vertices[place.first_vertex + i].uv;
+    }
     for (u32 p = 0; p < mesh->parts.count; p++) {
         MeshPart part = mesh->parts.at[p];
         u32 first = place.first_triangle + part.first_triangle;
@@ -84,7 +92,7 @@ static void fill_mesh(void *context, size_t index) {
             (Part){part.material, first, NONE, place.owner != NONE ? place.owner : 0};
         geometry->traced_parts[place.first_part + p] = (TracedPart){first, part.triangle_count, true};
         for (u32 i = 0; i < part.triangle_count; i++) {
-            const u32 *corners = mesh->triangles[part.first_triangle + i];
+            const u32 *corners = (lift->triangles ? lift->triangles : mesh->triangles)[part.first_triangle + i];
             uvec4 triangle =
                 uvec4(corners[0], corners[mirrors ? 2 : 1], corners[mirrors ? 1 : 2], 0) + place.first_vertex;
             triangle.w = place.first_part + p;
@@ -121,6 +129,31 @@ static size_t count_uses(Geometry *geometry, const Scene *scene) {
     return count;
 }
 
+/* In the present pose. Rectangle lights take part, since they are often set flush with a ceiling. */
+static bool separate_coplanar_faces(Geometry *geometry, const Scene *scene, Error *error) {
+    Placement *placements;
+    if (!ALLOCATE(geometry->lifts, geometry->mesh_count + 2, error) ||
+        !ALLOCATE(geometry->shifts, scene->instances.count, error) ||
+        !ALLOCATE(placements, scene->instances.count + scene->lights.count, error))
+        return false;
+    u32 count = 0;
+    for (u32 i = 0; i < scene->instances.count; i++) {
+        const SceneInstance *instance = &scene->instances.at[i];
+        if (is_shown(scene, instance) && transform_invert(instance->to_world, &(Transform){}))
+            placements[count++] = (Placement){instance->to_world, &scene->meshes.at[instance->mesh], instance->mesh,
+                                              &geometry->shifts[i]};
+    }
+    for (u32 i = 0; i < scene->lights.count; i++) {
+        const SceneLight *light = &scene->lights.at[i];
+        if (light->type == LIGHT_RECTANGLE && transform_invert(shape_transform(light), &(Transform){}))
+            placements[count++] = (Placement){shape_transform(light), &geometry->light_shapes[SHAPE_RECTANGLE],
+                                              shape_place(geometry, light), NULL};
+    }
+    bool ok = coplanar_separate(scene, placements, count, geometry->lifts, geometry->mesh_count + 2, error);
+    free(placements);
+    return ok;
+}
+
 /* The batch's parts come first, and the vertices of the meshes that deform. */
 static bool place_meshes(Geometry *geometry, Error *error) {
     TracedScene *traced = &geometry->traced;
@@ -130,13 +163,14 @@ static bool place_meshes(Geometry *geometry, Error *error) {
             MeshPlace *place = &geometry->places[i];
             const Mesh *mesh = place->mesh;
             if (!place->uses) continue;
-            if (mesh->vertex_count > ELEMENT_LIMIT - traced->vertex_count ||
+            u32 vertex_count = mesh->vertex_count + geometry->lifts[i].copy_count;
+            if (vertex_count > ELEMENT_LIMIT - traced->vertex_count ||
                 mesh->triangle_count > ELEMENT_LIMIT - traced->triangle_count)
                 return FAIL(error, ERROR_LIMIT, "The scene has more than %d vertices or triangles.", ELEMENT_LIMIT);
             geometry->has_second_uvs |= mesh->uvs[1] != NULL;
             if (mesh->deforms == (pass == 0)) {
                 place->first_vertex = traced->vertex_count;
-                traced->vertex_count += mesh->vertex_count;
+                traced->vertex_count += vertex_count;
             }
             if ((place->owner != NONE) != (pass == 0)) continue;
             place->model = pass == 0 ? STATIC_BATCH : traced->model_count++;
@@ -153,11 +187,17 @@ static bool place_meshes(Geometry *geometry, Error *error) {
     return true;
 }
 
+static Transform instance_transform(const Geometry *geometry, const Scene *scene, u32 instance) {
+    Transform to_world = scene->instances.at[instance].to_world;
+    vec3 origin = transform_point(to_world, geometry->shifts[instance]);
+    return (Transform){vec4(to_world.x.xyz, origin.x), vec4(to_world.y.xyz, origin.y), vec4(to_world.z.xyz, origin.z)};
+}
+
 static void pose_instance(Geometry *geometry, const Scene *scene, u32 index) {
     InstanceSource source = geometry->sources[index];
     Instance *instance = &geometry->instances[index];
     instance->to_world = source.light != NONE      ? shape_transform(&scene->lights.at[source.light])
-                         : source.instance != NONE ? scene->instances.at[source.instance].to_world
+                         : source.instance != NONE ? instance_transform(geometry, scene, source.instance)
                                                    : transform_identity();
     bool visible = transform_invert(instance->to_world, &instance->to_object);
     if (!visible) { /* squeezed to a point, far from anything */
@@ -260,8 +300,8 @@ bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, con
         !shape_sphere(&geometry->light_shapes[SHAPE_SPHERE], SPHERE_RINGS, light_material, error))
         return false;
     size_t instance_count = count_uses(geometry, scene);
-    if (!place_meshes(geometry, error) || !allocate_arrays(geometry, instance_count, error) ||
-        !upload(geometry, device, scene, error))
+    if (!separate_coplanar_faces(geometry, scene, error) || !place_meshes(geometry, error) ||
+        !allocate_arrays(geometry, instance_count, error) || !upload(geometry, device, scene, error))
         return false;
     geometry_set_opacity(geometry, materials);
     memset(geometry->model_changes, 0, geometry->traced.model_count);
@@ -271,9 +311,10 @@ bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, con
 void geometry_free(Geometry *geometry, Device *device) {
     device_acceleration_free(device, geometry->acceleration);
     stores_free(device, geometry->stores, GEOMETRY_STORE_COUNT);
+    for (u32 i = 0; geometry->lifts && i < geometry->mesh_count + 2; i++) lift_free(&geometry->lifts[i]);
     void *arrays[] = {geometry->vertices, geometry->triangles,     geometry->parts,     geometry->traced_parts,
                       geometry->models,   geometry->model_changes, geometry->instances, geometry->traced_instances,
-                      geometry->sources,  geometry->places};
+                      geometry->sources,  geometry->places,        geometry->lifts,     geometry->shifts};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (size_t i = 0; i < COUNT_OF(geometry->light_shapes); i++) mesh_free(&geometry->light_shapes[i]);
     *geometry = (Geometry){};
@@ -316,9 +357,9 @@ void geometry_deform(Geometry *geometry, Device *device, u32 mesh) {
     MeshPlace place = geometry->places[mesh];
     if (place.model == NONE) return;
     Vertex *vertices = geometry->vertices + place.first_vertex;
-    fill_vertices(vertices, place.mesh, transform_identity());
+    fill_vertices(vertices, place.mesh, &geometry->lifts[mesh], transform_identity());
     device_write(device, geometry->stores[GEOMETRY_VERTICES].buffer, place.first_vertex * sizeof *vertices, vertices,
-                 place.mesh->vertex_count * sizeof *vertices);
+                 (place.mesh->vertex_count + geometry->lifts[mesh].copy_count) * sizeof *vertices);
     geometry->model_changes[place.model] |= MODEL_DEFORMED;
     geometry->previous_differs = true;
 }

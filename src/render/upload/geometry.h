@@ -3,7 +3,7 @@
 #define RENDER_UPLOAD_GEOMETRY_H
 
 #include "render/store.h"
-#include "scene/scene.h"
+#include "render/upload/coplanar/lift.h"
 
 enum {
     GEOMETRY_VERTICES,
@@ -43,6 +43,8 @@ typedef struct {
     TracedInstance *traced_instances;
     InstanceSource *sources;
     MeshPlace *places; /* for each of the scene's meshes, then for the two light shapes */
+    MeshLift *lifts;   /* likewise: how coplanar faces are parted */
+    vec3 *shifts;      /* the same for whole instances, in their meshes' space: one for each of the scene's */
     Mesh light_shapes[2];
     u32 mesh_count, deforming_vertex_count;
     u32 first_light; /* the instances of light shapes are the last of those that move */
