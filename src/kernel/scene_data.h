@@ -19,6 +19,8 @@ STRUCT(Part) {
     u32 first_triangle;
     u32 first_emitter; /* counted from its instance's first, with one for each triangle; NONE if it emits nothing */
     u32 owner;         /* in the static batch, the scene's instance that it came from; else 0 */
+    f32 clearance;     /* how much further from it rays start, to be beyond a blended decal that lies on it */
+    u32 unused[3];
 };
 
 /* Instance 0 is the static batch: all meshes that are used once and never move, merged in world space. */

@@ -236,6 +236,17 @@ static void no_layer_shadows_another(void **) {
     }
 }
 
+static void a_blended_decal_mixes_with_its_wall(void **) {
+    Studio studio = studio_open(SIZE, SIZE);
+    add_square(&studio, matte(0.8f), tilted(), 0, 3);
+    add_square(&studio, with_alpha(matte(0.2f), ALPHA_BLEND, 0.5f), tilted(), 0, 1);
+    add_sun(&studio, tilted().z);
+    look_at_plane(&studio, tilted(), 2, 0.5f);
+    for (size_t i = 0; i < COUNT_OF(all_tracers); i++)
+        assert_near(studio_still_mean(&studio, all_tracers[i], 32), 0.5, 0.015);
+    studio_close(&studio);
+}
+
 static void a_light_set_into_a_ceiling_shines(void **) {
     Studio studio = studio_open(SIZE, SIZE);
     add_square(&studio, matte(0), tilted(), 0, 5);
@@ -282,6 +293,7 @@ int main(void) {
         cmocka_unit_test(a_decal_follows_a_mesh_that_moves_and_deforms),
         cmocka_unit_test(instances_of_one_mesh_lie_in_order),
         cmocka_unit_test(no_layer_shadows_another),
+        cmocka_unit_test(a_blended_decal_mixes_with_its_wall),
         cmocka_unit_test(a_light_set_into_a_ceiling_shines),
         cmocka_unit_test(a_lifted_box_stays_closed),
         cmocka_unit_test(a_heap_of_coincident_faces_loads),

@@ -102,6 +102,7 @@ KERNEL_FN Surface surface_at(Hit hit, Ray ray, f32 cone_width, f32 cone_spread) 
     surface.lift = dot(lift, surface.geometric_normal) > 0.0f ? lift : vec3(0.0f);
     surface.error = position_error(abs(position) + magnitude, surface.geometric_normal,
                                    max_component(max(abs(edge_u), abs(edge_v))));
+    surface.error += SCENE.parts.at[surface.corners.w].clearance;
     surface.distance = length(position - ray.origin);
     surface.point = texture_point(surface.corners, hit.barycentrics, SCENE.parts.at[surface.corners.w].material);
     if (surface.point.textured != 0u && frame_has(FRAME_FILTERS_TEXTURES)) {

@@ -89,7 +89,8 @@ static void fill_mesh(void *context, size_t index) {
         MeshPart part = mesh->parts.at[p];
         u32 first = place.first_triangle + part.first_triangle;
         geometry->parts[place.first_part + p] =
-            (Part){part.material, first, NONE, place.owner != NONE ? place.owner : 0};
+            (Part){part.material, first, NONE, place.owner != NONE ? place.owner : 0,
+                   .clearance = lift->clearances ? lift->clearances[p] : 0};
         geometry->traced_parts[place.first_part + p] = (TracedPart){first, part.triangle_count, true};
         for (u32 i = 0; i < part.triangle_count; i++) {
             const u32 *corners = (lift->triangles ? lift->triangles : mesh->triangles)[part.first_triangle + i];

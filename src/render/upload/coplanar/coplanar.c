@@ -3,6 +3,9 @@
 #include "base/parallel.h"
 #include "render/upload/coplanar/separation.h"
 
+/* A corner of a box moves by the square root of 3 times the height of its faces. */
+static constexpr f32 CLEARANCE_HEIGHTS = 2;
+
 static bool cut_mesh(void *context, size_t index, Error *error) {
     const Separation *separation = context;
     MeshWork *mesh = &separation->meshes[index];
@@ -52,6 +55,35 @@ static bool stack_patches(const Separation *separation, Contacts *contacts, Erro
     return true;
 }
 
+/* A face that shows through a blended one is lit as if the two were still one surface: its rays start beyond both. */
+static bool clear_cover(const Separation *separation, const u32 placements[2], const u32 patches[2], u32 covered,
+                        f32 gap, Error *error) {
+    const SceneMaterial *cover =
+        patch_material(separation->scene, &mesh_of(separation, placements[!covered])->patches, patches[!covered]);
+    if (!cover || cover->alpha_mode != ALPHA_BLEND) return true;
+    const Placement *placement = &separation->placements[placements[covered]];
+    MeshLift *lift = &separation->lifts[placement->mesh_index];
+    if (!lift->clearances && !ALLOCATE(lift->clearances, placement->mesh->parts.count, error)) return false;
+    f32 *clearance =
+        &lift->clearances[mesh_of(separation, placements[covered])->patches.patches.at[patches[covered]].part];
+    *clearance = max(*clearance, CLEARANCE_HEIGHTS * gap);
+    return true;
+}
+
+static bool set_clearances(const Separation *separation, const Contacts *contacts, Error *error) {
+    for (size_t i = 0; i < contacts->count; i++) {
+        const Contact *contact = &contacts->at[i];
+        const u32 placements[] = {contact->lower_placement, contact->upper_placement},
+                  patches[] = {contact->lower_patch, contact->upper_patch};
+        f32 gap =
+            contact->level->height / contact->world_scale + mesh_of(separation, contact->upper_placement)->headroom;
+        if (!clear_cover(separation, placements, patches, 0, gap, error) ||
+            (!contact->base && !clear_cover(separation, placements, patches, 1, gap, error)))
+            return false;
+    }
+    return true;
+}
+
 static bool lift_mesh(void *context, size_t index, Error *error) {
     const Separation *separation = context;
     MeshWork *mesh = &separation->meshes[index];
@@ -64,6 +96,8 @@ static bool separate(Separation *separation, u32 mesh_count, Error *error) {
     if (!parallel_try(mesh_count, cut_mesh, separation, error) || !find_contacts(separation, error)) return false;
     shift_instances(separation, &separation->findings[0].of_instances);
     return stack_patches(separation, &separation->findings[0].of_patches, error) &&
+           set_clearances(separation, &separation->findings[0].of_patches, error) &&
+           set_clearances(separation, &separation->findings[0].of_instances, error) &&
            parallel_try(mesh_count, lift_mesh, separation, error);
 }
 

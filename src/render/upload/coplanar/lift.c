@@ -111,7 +111,7 @@ bool lift_create(MeshLift *lift, Patches *patches, PatchPair *overlapping, size_
 }
 
 void lift_free(MeshLift *lift) {
-    void *arrays[] = {lift->triangles, lift->originals, lift->heights, lift->leaders, lift->offsets};
+    void *arrays[] = {lift->triangles, lift->originals, lift->heights, lift->leaders, lift->offsets, lift->clearances};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     *lift = (MeshLift){};
 }

@@ -9,9 +9,10 @@ typedef struct {
     uint32_t (*triangles)[3]; /* in place of the mesh's */
     u32 *originals;           /* of the vertices that are added after the mesh's own */
     u32 copy_count;
-    f32 *heights;  /* for each triangle, in the mesh's units */
-    u32 *leaders;  /* for each vertex, the one with which it moves */
-    vec3 *offsets; /* of the leaders */
+    f32 *heights;    /* for each triangle, in the mesh's units */
+    u32 *leaders;    /* for each vertex, the one with which it moves */
+    vec3 *offsets;   /* of the leaders */
+    f32 *clearances; /* for each part, Part.clearance; NULL if all are 0 */
 } MeshLift;
 
 /* Two patches of one mesh that overlap, and so must part even where their vertices coincide. */

@@ -19,7 +19,7 @@ static u32 smallness(f32 area) {
     return area > 0 ? (u32)clamp(middle + 0.5f - SIZE_CLASSES_AN_OCTAVE * log2f(area), 0.0f, 2 * middle - 1) : 0;
 }
 
-static const SceneMaterial *patch_material(const Scene *scene, const Patches *patches, u32 patch) {
+const SceneMaterial *patch_material(const Scene *scene, const Patches *patches, u32 patch) {
     u32 material = patches->mesh->parts.at[patches->patches.at[patch].part].material;
     return material < scene->materials.count ? &scene->materials.at[material] : NULL;
 }

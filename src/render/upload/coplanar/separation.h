@@ -47,6 +47,8 @@ static inline MeshWork *mesh_of(const Separation *separation, u32 placement) {
 
 /* How much it enlarges a face, at most. */
 f32 area_scale(Transform m);
+/* NULL for a light's shape. */
+const SceneMaterial *patch_material(const Scene *scene, const Patches *patches, u32 patch);
 /* Decides which of the two faces moves, and adds that to the findings of `pairing`, which is a Pairing. */
 bool note_overlap(void *pairing, const Overlap *overlap, Error *error);
 /* Searches every placement against itself and its neighbours. All that is found ends in the first findings. */
