@@ -2,10 +2,10 @@
 #ifndef BENCH_FILES_H
 #define BENCH_FILES_H
 
+#include "base/platform/text_file.h"
 #include "image/image.h"
 
 #include <jansson.h>
-#include <locale.h>
 #include <stdio.h>
 
 #define SUMMARY_FILE "summary.json"
@@ -27,17 +27,5 @@ RunPath run_path(const char *folder, const char *name);
 RunPath capture_name(uint32_t measured_frame, const char *name);
 /* Takes over `value`, which is NULL if memory ran out. */
 bool run_write_json(const char *folder, const char *name, json_t *value, Error *error);
-
-/* Text that is printed into memory, with numbers in the C locale, and then saved whole. */
-typedef struct {
-    FILE *stream;
-    char *text;
-    size_t size;
-    locale_t locale, callers_locale;
-} TextFile;
-
-bool text_file_open(TextFile *file, Error *error);
-/* Closes it in any case. A NULL path drops the text. */
-bool text_file_save(TextFile *file, const char *path, Error *error);
 
 #endif

@@ -2,12 +2,11 @@
 
 #include "base/clock.h"
 #include "base/json/values.h"
+#include "base/platform/process.h"
 #include "cli/options/terminal.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <unistd.h>
 
 /* On one line, however deep it is. */
 static void print_inline(json_t *value) {
@@ -84,14 +83,10 @@ static void on_interrupt(int) {
     if (interrupted_at == 0.0)
         interrupted_at = clock_seconds();
     else if (clock_seconds() - interrupted_at >= 1.0)
-        _exit(EXIT_INTERRUPTED);
+        _Exit(EXIT_INTERRUPTED);
 }
 
-void catch_interrupts(void) {
-    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
+void catch_interrupts(void) { process_on_interrupt(on_interrupt); }
 
 bool was_interrupted(void) { return interrupted_at != 0.0; }
 
@@ -101,7 +96,7 @@ bool progress_show(void *context, double fraction) {
     double now = clock_seconds();
     if (progress->started_at == 0.0) progress->started_at = now;
     double elapsed = now - progress->started_at;
-    if (elapsed > 0.3 && now - progress->drawn_at > 0.1 && isatty(STDERR_FILENO)) {
+    if (elapsed > 0.3 && now - progress->drawn_at > 0.1 && stderr_is_terminal()) {
         progress->drawn_at = now;
         char bar[BAR_WIDTH + 1] = "";
         for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i + 0.5 < fraction * BAR_WIDTH ? '#' : '-';

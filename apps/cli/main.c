@@ -1,8 +1,8 @@
 #include "base/inputs.h"
 #include "base/parallel.h"
+#include "base/platform/process.h"
 #include "cli/commands.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 bool open_with_progress(Session *session, const Options *options, Error *error) {
@@ -38,7 +38,7 @@ static bool run(Invocation *invocation, Error *error) {
 }
 
 int main(int argc, char **argv) {
-    signal(SIGXFSZ, SIG_IGN); /* so that a quota on file size is an error like any other */
+    process_survive_file_quota();
     Invocation invocation = {.argv = argv};
     Error error;
     bool ok =

@@ -1,8 +1,8 @@
 /* Benchmarks: runs of the harness in the background, each into a folder of its own below the first root. */
 #include "mcp/internal.h"
 
-#include "base/channel.h"
 #include "base/folders.h"
+#include "base/platform/machine.h"
 #include "bench/harness.h"
 
 #include <string.h>

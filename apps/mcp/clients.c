@@ -2,8 +2,9 @@
  * user's word, and the log. */
 #include "mcp/internal.h"
 
-#include "base/channel.h"
 #include "base/clock.h"
+#include "base/platform/channel.h"
+#include "base/platform/machine.h"
 
 #include <stdio.h>
 #include <string.h>

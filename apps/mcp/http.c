@@ -1,12 +1,11 @@
 /* The Streamable HTTP transport, with a thread for each connection. */
 #include "mcp/internal.h"
 
-#include "base/channel.h"
 #include "base/clock.h"
+#include "base/platform/channel.h"
 
 #include <errno.h>
 #include <microhttpd.h>
-#include <netinet/in.h>
 #include <nettle/memops.h>
 #include <stdio.h>
 #include <string.h>
@@ -288,8 +287,7 @@ static void set_port(McpServer *server, u32 port) {
 
 bool mcp_listen(McpServer *server, u32 port, Error *error) {
     mcp_stop(server);
-    struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons((uint16_t)port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    SocketAddress address = channel_loopback_address((uint16_t)port);
     pthread_mutex_lock(&server->listener_lock);
     errno = 0;
     server->daemon = MHD_start_daemon(

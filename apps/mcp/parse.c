@@ -1,7 +1,7 @@
 /* Parsing a message. A parsed value takes up to a hundred times the room of its text, so values are counted first. */
 #include "mcp/internal.h"
 
-#include <malloc.h>
+#include "base/platform/machine.h"
 
 enum { OUTLINE_LIMIT = 4096, LARGE_MESSAGE = 1 << 20 }; /* in bytes */
 
@@ -54,5 +54,5 @@ json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **re
 }
 
 void mcp_return_memory(size_t message_size) {
-    if (message_size >= LARGE_MESSAGE) malloc_trim(0);
+    if (message_size >= LARGE_MESSAGE) machine_trim_heap();
 }

@@ -1,13 +1,14 @@
 /* A server's life. */
 #include "mcp/internal.h"
 
-#include "base/channel.h"
 #include "base/folders.h"
+#include "base/platform/channel.h"
+#include "base/platform/machine.h"
+#include "base/platform/process.h"
 #include "session/status.h"
 
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 const Choice mcp_access_choices[] = {
     [MCP_READ_ONLY] = {"read_only", "Read only", {}},
@@ -85,7 +86,7 @@ static bool serve_http(McpServer *server, u32 port, void (*announce)(const char 
 }
 
 static bool choose_recovery_path(const McpServer *server, Error *error) {
-    char *path = text_format(error, "%s/recovered-%d.lookdevpt.json", server->roots.at[0], getpid());
+    char *path = text_format(error, "%s/recovered-%ld.lookdevpt.json", server->roots.at[0], process_id());
     bool ok = path && editor_set_recovery_path(server->editor, path, error);
     free(path);
     return ok;
@@ -100,7 +101,7 @@ bool mcp_serve(Editor *editor, const McpOptions *options, void (*announce)(const
         ok = serve_http(server, options->port, announce, error);
     } else if (ok) {
         int output = channel_take_standard_output(error);
-        ok = output >= 0 && mcp_serve_stream(server, STDIN_FILENO, output, error);
+        ok = output >= 0 && mcp_serve_stream(server, channel_standard_input(), output, error);
     }
     mcp_free(server);
     return ok;

@@ -1,7 +1,8 @@
 #include "mcp/internal.h"
 
+#include "base/platform/channel.h"
+
 #include <string.h>
-#include <sys/socket.h>
 
 static void forget(McpServer *server, u32 position) {
     int *place = &server->strangers[position];
@@ -11,7 +12,7 @@ static void forget(McpServer *server, u32 position) {
 void stranger_add(McpServer *server, int socket) {
     pthread_mutex_lock(&server->lock);
     if (server->stranger_count == STRANGER_LIMIT) {
-        shutdown(server->strangers[0], SHUT_RDWR); /* its thread then ends, and the library closes it */
+        channel_hang_up(server->strangers[0]); /* its thread then ends, and the library closes it */
         forget(server, 0);
     }
     server->strangers[server->stranger_count++] = socket;

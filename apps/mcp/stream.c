@@ -4,8 +4,8 @@
  * waiting between them. The reading thread stays free for cancellations and pings, and a third sends notifications. */
 #include "mcp/internal.h"
 
-#include "base/channel.h"
 #include "base/clock.h"
+#include "base/platform/channel.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 /* What outlives a run of the viewer, and what changes outside it: its layout, its unsaved edits, the scene's files. */
 #include "viewer/viewer.h"
 
-#include "base/channel.h"
 #include "base/clock.h"
+#include "base/platform/machine.h"
+#include "base/platform/process.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #define LAYOUT(...) MEMBER(Layout, __VA_ARGS__, "")
 static const Field layout_fields[] = {
@@ -115,7 +115,7 @@ static char *find_orphan(const char *folder) {
     if (folder_list(folder, &files, &error))
         for (size_t i = 0; i < files.count && !orphan; i++) {
             long process = strtol(files.at[i].name, NULL, 10);
-            if (path_has_suffix(files.at[i].name, ".json") && (process == getpid() || !process_is_running(process)))
+            if (path_has_suffix(files.at[i].name, ".json") && (process == process_id() || !process_is_running(process)))
                 orphan = text_format(&error, "%s/%s", folder, files.at[i].name);
         }
     folder_listing_free(&files);
@@ -129,7 +129,7 @@ bool keeper_start(Viewer *viewer, Error *error) {
     if (folder) {
         keeper->orphan = find_orphan(folder);
         if (secret_create(suffix, sizeof suffix, error))
-            keeper->recovery_path = text_format(error, "%s/%d-%s.lookdevpt.json", folder, getpid(), suffix);
+            keeper->recovery_path = text_format(error, "%s/%ld-%s.lookdevpt.json", folder, process_id(), suffix);
         free(folder);
         if (!keeper->recovery_path || !editor_set_recovery_path(viewer->editor, keeper->recovery_path, error))
             return false;

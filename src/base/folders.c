@@ -1,33 +1,25 @@
 #include "base/folders.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
+#include "base/platform/files.h"
+
 #include <string.h>
 #include <strings.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static int compare_entries(const void *a, const void *b) {
     return strcasecmp(((const FolderEntry *)a)->name, ((const FolderEntry *)b)->name);
 }
 
 bool folder_list(const char *path, FolderListing *listing, Error *error) {
-    *listing = (FolderListing){};
-    DIR *folder = opendir(path);
-    if (!folder) return FAIL(error, ERROR_FILE, "Cannot list %s: %s.", path, strerror(errno));
-    bool ok = true;
-    int descriptor = dirfd(folder);
-    for (const struct dirent *found; ok && descriptor >= 0 && (found = readdir(folder));) {
-        struct stat status;
-        if (found->d_name[0] == '.' || fstatat(descriptor, found->d_name, &status, 0)) continue;
-        FolderEntry entry = {text_copy(found->d_name, error), S_ISDIR(status.st_mode)};
-        ok = entry.name && ARRAY_PUSH(listing, error, entry);
-        if (!ok) free(entry.name);
+    bool ok = folder_read(path, listing, error);
+    size_t count = 0;
+    for (size_t i = 0; i < listing->count; i++) {
+        if (listing->at[i].name[0] == '.')
+            free(listing->at[i].name);
+        else
+            listing->at[count++] = listing->at[i];
     }
-    closedir(folder);
-    if (listing->count) qsort(listing->at, listing->count, sizeof *listing->at, compare_entries);
+    listing->count = count;
+    if (count) qsort(listing->at, count, sizeof *listing->at, compare_entries);
     return ok;
 }
 
@@ -36,26 +28,15 @@ void folder_listing_free(FolderListing *listing) {
     ARRAY_FREE(listing);
 }
 
-char *user_path(UserFolder kind, const char *name, Error *error) {
-    const char *chosen = getenv(kind == USER_CONFIG ? "XDG_CONFIG_HOME" : "XDG_STATE_HOME");
-    if (chosen && *chosen == '/') return text_format(error, "%s/lookdev/%s", chosen, name);
-    const char *home = getenv("HOME");
-    if (home && *home)
-        return text_format(error, "%s/%s/lookdev/%s", home, kind == USER_CONFIG ? ".config" : ".local/state", name);
-    error_set(error, ERROR_FILE, "There is no folder for %s: HOME is not set.", name);
-    return NULL;
-}
-
 /* Takes `folder`, which is absolute, and steps into the name of that length. */
 static char *step_into(char *folder, const char *name, int length, Error *error) {
     bool goes_up = length == 2 && strncmp(name, "..", 2) == 0;
     if (!length || (length == 1 && *name == '.')) return folder;
-    struct stat status;
+
     char *next = text_format(error, "%s/%.*s", folder[1] ? folder : "", length, name);
     if (next && goes_up) {
         char *written = next; /* above a link lies the parent of its target */
-        next = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) ? path_folder(folder, error)
-                                                                      : path_resolve(written, error);
+        next = is_folder(folder, false) ? path_folder(folder, error) : path_resolve(written, error);
         free(written);
     }
     free(folder);
@@ -130,33 +111,14 @@ char *path_reference(const char *folder, const char *path, Error *error) {
     return best;
 }
 
-int folder_lock(const char *path) {
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0) flock(folder, LOCK_EX);
-    return folder;
-}
-
-void folder_unlock(int lock) {
-    if (lock >= 0) close(lock);
-}
-
-uint64_t file_stamp(const char *path) {
-    struct stat status;
-    if (stat(path, &status)) return 0;
-    uint64_t nanoseconds = (uint64_t)status.st_mtim.tv_sec * 1000000000u + (uint64_t)status.st_mtim.tv_nsec;
-    return (nanoseconds + (uint64_t)status.st_size * 1000003u + status.st_ino) << 1 | 1;
-}
-
 bool files_are_same(const char *path, const char *other) {
-    struct stat first, second;
-    return !stat(path, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    FileId first, second;
+    return file_id(path, &first) && file_id(other, &second) && first.volume == second.volume &&
+           first.number == second.number;
 }
 
 bool roots_add(Roots *roots, const char *folder, Error *error) {
-    struct stat status;
-    if (stat(folder, &status) || !S_ISDIR(status.st_mode))
-        return FAIL(error, ERROR_FILE, "%s is not a folder.", folder);
+    if (!is_folder(folder, true)) return FAIL(error, ERROR_FILE, "%s is not a folder.", folder);
     size_t capacity = roots->count;
     roots->at = array_grow(roots->at, &capacity, roots->count + 1, sizeof *roots->at, error);
     char *resolved = capacity > roots->count ? path_resolve(folder, error) : NULL;

@@ -1,16 +1,15 @@
 #include "base/locate.h"
 
 #include "base/memory.h"
+#include "base/platform/files.h"
 
-#include <dirent.h>
+#include <limits.h>
 #include <search.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <utf8proc.h>
 
 typedef struct {
-    dev_t device;
-    ino_t inode;
+    FileId id;
     ARRAY(FoldedName) names; /* sorted */
 } Folder;
 
@@ -20,9 +19,7 @@ char *name_fold(const char *name, Error *error) {
 }
 
 static int compare_folders(const void *left, const void *right) {
-    const Folder *a = left, *b = right;
-    if (a->device != b->device) return a->device < b->device ? -1 : 1;
-    return a->inode < b->inode ? -1 : a->inode > b->inode;
+    return memcmp(&((const Folder *)left)->id, &((const Folder *)right)->id, sizeof(FileId));
 }
 
 static int compare_names(const void *left, const void *right) {
@@ -42,29 +39,30 @@ static void free_folder(void *folder) {
 }
 
 void folder_cache_free(FolderCache *cache) {
-    tdestroy(cache->tree, free_folder);
-    cache->tree = NULL;
+    while (cache->tree) {
+        Folder *root = *(Folder **)cache->tree;
+        tdelete(root, &cache->tree, compare_folders);
+        free_folder(root);
+    }
 }
 
 static bool read_names(const char *path, Folder *folder, Error *error) {
-    DIR *stream = opendir(path);
-    if (!stream) return true;
-    bool ok = true;
-    for (const struct dirent *found; ok && (found = readdir(stream));) {
-        FoldedName entry = {text_copy(found->d_name, error), name_fold(found->d_name, error)};
+    FolderListing found;
+    bool ok = folder_read(path, &found, error) || error->id == ERROR_FILE;
+    for (size_t i = 0; ok && i < found.count; i++) {
+        FoldedName entry = {text_copy(found.at[i].name, error), name_fold(found.at[i].name, error)};
         ok = entry.name && entry.folded && ARRAY_PUSH(&folder->names, error, entry);
         if (!ok) free_name(&entry);
     }
-    closedir(stream);
+    folder_listing_free(&found);
     if (folder->names.count) qsort(folder->names.at, folder->names.count, sizeof *folder->names.at, compare_names);
     return ok;
 }
 
 static const Folder *open_folder(FolderCache *cache, const char *path, Error *error) {
     static const Folder absent = {};
-    struct stat status;
-    if (stat(path, &status)) return &absent;
-    Folder key = {.device = status.st_dev, .inode = status.st_ino};
+    Folder key = {};
+    if (!file_id(path, &key.id)) return &absent;
     Folder *const *known = tfind(&key, &cache->tree, compare_folders);
     if (known) return *known;
     Folder *folder = memory_copy(&key, 1, sizeof key, error);

@@ -1,11 +1,12 @@
 #include "base/memory.h"
 
+#include "base/platform/machine.h"
+
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdckdint.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static atomic_long failure_countdown = -1;
 
@@ -21,18 +22,10 @@ static void report(size_t count, size_t size, Error *error) {
               (double)count * (double)size);
 }
 
-/* Rays read large arrays at random, and with small pages nearly each read would miss the address cache. */
-static void ask_for_huge_pages(char *memory, size_t bytes) {
-    enum { HUGE_PAGE = 2 << 20 };
-    if (bytes < HUGE_PAGE) return;
-    char *begin = __builtin_align_up(memory, HUGE_PAGE), *end = __builtin_align_down(memory + bytes, HUGE_PAGE);
-    if (begin < end) madvise(begin, (size_t)(end - begin), MADV_HUGEPAGE);
-}
-
 void *memory_allocate(size_t count, size_t size, Error *error) {
     void *memory = failure_is_due() ? NULL : calloc(count ? count : 1, size ? size : 1);
     if (memory)
-        ask_for_huge_pages(memory, count * size);
+        machine_use_huge_pages(memory, count * size);
     else
         report(count, size, error);
     return memory;

@@ -1,7 +1,8 @@
 #include "base/parallel.h"
 
+#include "base/platform/machine.h"
+
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -31,10 +32,7 @@ static struct {
 void parallel_set_thread_count(unsigned count) { pool.thread_count = count < THREAD_LIMIT ? count : THREAD_LIMIT; }
 
 unsigned parallel_thread_count(void) {
-    if (!pool.thread_count) {
-        cpu_set_t allowed;
-        parallel_set_thread_count(sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (unsigned)CPU_COUNT(&allowed));
-    }
+    if (!pool.thread_count) parallel_set_thread_count(machine_processor_count());
     return pool.thread_count;
 }
 

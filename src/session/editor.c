@@ -1,12 +1,12 @@
 /* An editor's life, its status, and the short ways to its actions. */
 #include "session/internal.h"
 
+#include "base/clock.h"
 #include "project/project.h"
 #include "render/back_ends.h"
 
 #include <stdarg.h>
 #include <string.h>
-#include <time.h>
 
 Editor *editor_create(Error *error) {
     Editor *editor = NULL;
@@ -63,10 +63,7 @@ void editor_status(Editor *editor, EditorStatus *status) {
 void editor_status_free(EditorStatus *status) { document_release(&status->document); }
 
 uint64_t editor_wait_for_change(Editor *editor, uint64_t seen, double seconds) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    long long nanoseconds = deadline.tv_nsec + (long long)(seconds * 1e9);
-    deadline = (struct timespec){deadline.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+    struct timespec deadline = clock_deadline(seconds);
     pthread_mutex_lock(&editor->lock);
     while (editor->serial == seen && pthread_cond_timedwait(&editor->changed, &editor->lock, &deadline) == 0) {
     }

@@ -1,11 +1,10 @@
 #include "session/oidn.h"
 
 #include "base/parallel.h"
+#include "base/platform/process.h"
 
 #include <OpenImageDenoise/oidn.h>
-#include <dlfcn.h>
 #include <pthread.h>
-#include <stdio.h>
 
 #define FUNCTIONS(X)                                                                                                   \
     X(NewDevice);                                                                                                      \
@@ -24,21 +23,24 @@
 static struct {
 #define DECLARE(name) typeof(oidn##name) *name
     FUNCTIONS(DECLARE);
-    char failure[512]; /* empty once it is loaded */
+    bool is_loaded;
+    Error failure;
 } oidn;
 
 static void load_library(void) {
-    void *library = dlopen("libOpenImageDenoise.so.2", RTLD_NOW | RTLD_LOCAL);
+    void *library = library_open("OpenImageDenoise", OIDN_VERSION_MAJOR, &oidn.failure);
     bool ok = library != NULL;
-#define FIND(name) ok = ok && (oidn.name = (typeof(oidn.name))dlsym(library, "oidn" #name)) != NULL
+#define FIND(name)                                                                                                     \
+    ok = ok && (oidn.name = (typeof(oidn.name))library_find(library, "oidn" #name, &oidn.failure)) != NULL
     FUNCTIONS(FIND);
-    if (!ok) snprintf(oidn.failure, sizeof oidn.failure, "%s", dlerror());
+    oidn.is_loaded = ok;
 }
 
 bool oidn_load(Error *error) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_library);
-    return !oidn.failure[0] || FAIL(error, ERROR_UNSUPPORTED, "Open Image Denoise cannot be loaded: %s.", oidn.failure);
+    return oidn.is_loaded ||
+           FAIL(error, ERROR_UNSUPPORTED, "Open Image Denoise cannot be loaded: %s", oidn.failure.message);
 }
 
 static bool check(OIDNDevice device, Error *error) {

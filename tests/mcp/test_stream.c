@@ -2,7 +2,7 @@
 #include "mcp/client.h"
 #include "session/desk.h"
 
-#include "base/channel.h"
+#include "base/platform/channel.h"
 #include "mcp/server.h"
 
 #include <pthread.h>

@@ -1,6 +1,7 @@
 #include "viewer/window/window.h"
 
 #include "base/memory.h"
+#include "base/platform/process.h"
 
 #include <math.h>
 
@@ -34,7 +35,7 @@ static void take_damage(GLFWwindow *glfw) { ((Window *)glfwGetWindowUserPointer(
 
 static bool open_glfw_window(Window *window, int width, int height, Error *error) {
     glfwInitVulkanLoader(vkGetInstanceProcAddr);
-    if (!getenv("WAYLAND_DISPLAY") && glfwPlatformSupported(GLFW_PLATFORM_X11))
+    if (!desktop_has_wayland() && glfwPlatformSupported(GLFW_PLATFORM_X11))
         glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (!glfwInit()) return fail_in_glfw("open a display", error);
     int screen_width = 1440, screen_height = 900;

@@ -1,11 +1,11 @@
-#include "base/channel.h"
+#include "base/platform/channel.h"
 
 #include "base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <poll.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -36,45 +36,32 @@ bool channel_write(int descriptor, const void *data, size_t size) {
 bool channel_is_closed(int descriptor) { return poll(&(struct pollfd){descriptor, POLLRDHUP, 0}, 1, 0) > 0; }
 
 void channel_drain(int descriptor, double seconds) {
-    char dropped[1 << 16];
+    enum { PIECE_SIZE = 1 << 16, SILENCE_MILLISECONDS = 500 };
+    char dropped[PIECE_SIZE];
     shutdown(descriptor, SHUT_WR);
     for (double deadline = clock_seconds() + seconds; clock_seconds() < deadline;)
-        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 500) <= 0 ||
+        if (poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, SILENCE_MILLISECONDS) <= 0 ||
             read(descriptor, dropped, sizeof dropped) <= 0)
             return;
 }
 
 int channel_take_standard_output(Error *error) {
-    int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    int descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     if (descriptor < 0) error_set(error, ERROR_FILE, "Cannot use the standard output: %s.", strerror(errno));
     dup2(STDERR_FILENO, STDOUT_FILENO);
     signal(SIGPIPE, SIG_IGN);
     return descriptor;
 }
 
-static sem_t terminations;
+int channel_standard_input(void) { return STDIN_FILENO; }
 
-static void note_termination(int) { sem_post(&terminations); }
+void channel_hang_up(int socket) { shutdown(socket, SHUT_RDWR); }
 
-void termination_catch(void) {
-    sem_init(&terminations, 0, 0);
-    struct sigaction action = {.sa_handler = note_termination,
-                               .sa_flags = (int)SA_RESETHAND}; /* a second one ends it */
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-void termination_wait(void) {
-    while (sem_wait(&terminations) && errno == EINTR) {
-    }
-}
-
-bool process_is_running(long id) { return id > 0 && id == (pid_t)id && (kill((pid_t)id, 0) == 0 || errno == EPERM); }
-
-bool secret_create(char *text, size_t size, Error *error) {
-    if (getentropy(text, size))
-        return FAIL(error, ERROR_UNSUPPORTED, "There are no random numbers: %s.", strerror(errno));
-    for (size_t i = 0; i < size; i++) text[i] = "0123456789abcdef"[text[i] & 15];
-    text[size - 1] = '\0';
-    return true;
+SocketAddress channel_loopback_address(uint16_t port) {
+    struct sockaddr_in loopback = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    SocketAddress address;
+    static_assert(sizeof address == sizeof loopback);
+    memcpy(&address, &loopback, sizeof address);
+    return address;
 }

@@ -1,11 +1,12 @@
 /* Writing a file: its bytes go to a draft beside it, which is then renamed. The draft has no name until it is whole, so
  * a process that is killed leaves nothing. Where a file system cannot do that, the next writer removes what was left.
  */
-#include "base/channel.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/inputs.h"
 #include "base/memory.h"
+#include "base/platform/channel.h"
+#include "base/platform/process.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -67,7 +68,7 @@ static bool open_draft(FileDraft *draft, const char *path, Error *error) {
         draft->target && check_target(draft->target, path, &mode, error) ? path_folder(draft->target, error) : NULL;
     if (!folder) return false;
     remove_abandoned_drafts(folder);
-    draft->path = text_format(error, "%s/" DRAFT_PREFIX "%d-%lx-%u" DRAFT_SUFFIX, folder, getpid(),
+    draft->path = text_format(error, "%s/" DRAFT_PREFIX "%ld-%lx-%u" DRAFT_SUFFIX, folder, process_id(),
                               (unsigned long)time(NULL), serial++);
     if (draft->path && file_exists("/proc/self/fd")) draft->file = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
     free(folder);

@@ -1,8 +1,10 @@
-/* Pipes, sockets and signals, as a server needs them. */
-#ifndef BASE_CHANNEL_H
-#define BASE_CHANNEL_H
+/* Pipes and sockets, as a server needs them. */
+#ifndef BASE_PLATFORM_CHANNEL_H
+#define BASE_PLATFORM_CHANNEL_H
 
 #include "base/error.h"
+
+#include <stdint.h>
 
 /* Gives 0 at the end of the input, or if it fails. */
 size_t channel_read(int descriptor, void *data, size_t size);
@@ -16,13 +18,15 @@ void channel_drain(int descriptor, double seconds);
  * Writing to a closed pipe then fails, and does not end the process. */
 int channel_take_standard_output(Error *error);
 
-/* From the first call on, SIGINT and SIGTERM no longer end the process, but a wait for them. */
-void termination_catch(void);
-void termination_wait(void);
+int channel_standard_input(void);
 
-bool process_is_running(long id);
+/* Ends both directions of a socket, which wakes a thread that waits on it. It stays open. */
+void channel_hang_up(int socket);
 
-/* Fills `text` with `size` - 1 hexadecimal digits that no one can guess. `size` is at most 256. */
-bool secret_create(char *text, size_t size, Error *error);
+/* Holds the system's address of an IPv4 socket. */
+typedef struct {
+    uint32_t words[4];
+} SocketAddress;
+SocketAddress channel_loopback_address(uint16_t port);
 
 #endif
