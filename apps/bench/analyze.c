@@ -71,8 +71,8 @@ static bool add_variation(Analysis *analysis, const Capture *capture, const Plan
     return ok;
 }
 
-static bool judge_last_frame(Analysis *analysis, const Image *image, const Plane *frame, const char *reference_path,
-                             Error *error) {
+static bool analyze_last_frame(Analysis *analysis, const Image *image, const Plane *frame, const char *reference_path,
+                               Error *error) {
     Image reference;
     Plane truth = {};
     Statistics widths;
@@ -139,7 +139,7 @@ static bool add_to_series(Analysis *analysis, const Capture *capture, const Capt
     return ok;
 }
 
-static bool judge_capture(Analysis *analysis, size_t index, Error *error) {
+static bool analyze_capture(Analysis *analysis, size_t index, Error *error) {
     const Capture *capture = &analysis->run.captures.at[index],
                   *truth = recording_find(&analysis->references, capture->frame);
     if (index >= analysis->gate_end && !truth) return true;
@@ -151,14 +151,14 @@ static bool judge_capture(Analysis *analysis, size_t index, Error *error) {
               plane_of_luminance(&image, &frame, error) &&
               (index >= analysis->gate_end || add_variation(analysis, capture, &frame, error)) &&
               (index + 1 != analysis->gate_end || !*reference_path ||
-               judge_last_frame(analysis, &image, &frame, reference_path, error)) &&
+               analyze_last_frame(analysis, &image, &frame, reference_path, error)) &&
               (!truth || add_to_series(analysis, capture, truth, &image, &frame, error));
     image_free(&image);
     plane_free(&frame);
     return ok;
 }
 
-static bool judge_captures(Analysis *analysis, Error *error) {
+static bool analyze_captures(Analysis *analysis, Error *error) {
     const AnalysisRequest *request = analysis->request;
     size_t available = analysis->run.captures.count, start = request->start,
            wanted = request->count ? request->count : DEFAULT_GATE_FRAMES;
@@ -170,7 +170,7 @@ static bool judge_captures(Analysis *analysis, Error *error) {
     analysis->gate_end = start + wanted < available ? start + wanted : available;
     analysis->end = request->count ? analysis->gate_end : available;
     for (size_t i = start; i < analysis->end; i++) {
-        if (!judge_capture(analysis, i, error)) return false;
+        if (!analyze_capture(analysis, i, error)) return false;
         if (request->progress &&
             !request->progress(request->context, (double)(i + 1 - start) / (double)(analysis->end - start)))
             return FAIL(error, ERROR_CANCELLED, "The analysis was cancelled.");
@@ -202,7 +202,7 @@ json_t *bench_analyze(const AnalysisRequest *request, Error *error) {
     Analysis analysis = {.request = request};
     bool ok = recording_read(&analysis.run, request->folder, error) &&
               (!request->references || recording_read(&analysis.references, request->references, error)) &&
-              judge_captures(&analysis, error);
+              analyze_captures(&analysis, error);
     json_t *verdict = ok ? json_checked(make_verdict(&analysis), error) : NULL;
     recording_free(&analysis.run);
     recording_free(&analysis.references);

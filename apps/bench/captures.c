@@ -1,7 +1,7 @@
 /* The pictures of a run, and the manifest that lists them. */
 #include "bench/run.h"
 #include "image/tone_map.h"
-#include "output/plate.h"
+#include "output/render_result.h"
 #include "session/oidn.h"
 
 #include <nettle/base16.h>

@@ -50,13 +50,13 @@ static bool apply_event(const Bench *bench, json_t *event, Error *error) {
     json_t *value, *settings = json_object_get(event, "set");
     json_object_foreach(settings, key, value) {
         char *text = json_print(value, false, error);
-        bool ok = text && editor_set(bench->editor, key, text, error);
+        bool ok = text && session_set(bench->session, key, text, error);
         free(text);
         if (!ok) return false;
     }
     if (!action) return true;
-    json_t *result = editor_call(bench->editor, action, json_object_get(event, "params"),
-                                 &(Caller){.files.roots = bench->request.roots}, error);
+    json_t *result = session_call(bench->session, action, json_object_get(event, "params"),
+                                  &(Caller){.files.roots = bench->request.roots}, error);
     json_decref(result);
     return result != NULL;
 }

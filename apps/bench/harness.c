@@ -54,8 +54,8 @@ static bool plan_captures(Bench *bench, Error *error) {
 /* Takes the viewport, or takes it again to see edits, and lays the run's own choices over it. */
 static bool refresh_viewport(Bench *bench, Error *error) {
     Viewport viewport;
-    if (!editor_take_viewport(bench->editor, &viewport, error)) return false;
-    if (bench->holds_viewport) editor_release_viewport(bench->editor);
+    if (!session_take_viewport(bench->session, &viewport, error)) return false;
+    if (bench->holds_viewport) session_release_viewport(bench->session);
     const BenchRequest *request = &bench->request;
     const FrameRequest *size = bench->holds_viewport ? &bench->viewport.request : &viewport.request;
     Settings *settings = &viewport.settings;
@@ -109,10 +109,10 @@ static bool set_up(Bench *bench, Error *error) {
     return true;
 }
 
-Bench *bench_start(Editor *editor, const BenchRequest *request, Error *error) {
+Bench *bench_start(Session *session, const BenchRequest *request, Error *error) {
     Bench *bench;
     if (!ALLOCATE(bench, 1, error)) return NULL;
-    *bench = (Bench){.editor = editor, .request = *request};
+    *bench = (Bench){.session = session, .request = *request};
     if (set_up(bench, error)) return bench;
     bench_free(bench);
     return NULL;
@@ -120,7 +120,7 @@ Bench *bench_start(Editor *editor, const BenchRequest *request, Error *error) {
 
 void bench_free(Bench *bench) {
     if (!bench) return;
-    if (bench->holds_viewport) editor_release_viewport(bench->editor);
+    if (bench->holds_viewport) session_release_viewport(bench->session);
     for (size_t i = 0; i < COUNT_OF(bench->texts); i++) free(bench->texts[i]);
     camera_path_free(&bench->path);
     metrics_free(&bench->metrics);
@@ -145,8 +145,8 @@ static bool advance(Bench *bench, Error *error) {
     double seconds = request->start_seconds + (double)bench->frame / BENCH_FRAMES_A_SECOND;
     bool edited;
     if (!events_apply(bench, &edited, error) ||
-        (request->animation && !editor_act(bench->editor, &(Caller){.unrecorded = true}, error, "set_animation",
-                                           "{s:s, s:f}", "animation", request->animation, "time", seconds)) ||
+        (request->animation && !session_act(bench->session, &(Caller){.unrecorded = true}, error, "set_animation",
+                                            "{s:s, s:f}", "animation", request->animation, "time", seconds)) ||
         ((edited || request->animation) && !refresh_viewport(bench, error)))
         return false;
     bool cut = camera_path_place(&bench->path, bench->frame, &bench->viewport.settings.camera);
@@ -163,7 +163,7 @@ static bool render_frame(Bench *bench, Error *error) {
     Renderer *renderer = bench->viewport.renderer;
     u32 samples = 0, before;
     do {
-        if (!editor_frame(bench->editor, &bench->viewport, error)) return false;
+        if (!session_frame(bench->session, &bench->viewport, error)) return false;
         bench->viewport.request.camera_history = CAMERA_HISTORY_AUTO;
         before = samples;
         samples = renderer_stats(renderer)->accumulated_samples;

@@ -1,15 +1,15 @@
 /* The benchmark harness: flies a camera path at a fixed time step, and records what each frame cost and showed.
  *
- *     Bench *bench = bench_start(editor, &request, error);
+ *     Bench *bench = bench_start(session, &request, error);
  *     while (ok && !bench_is_done(bench) && !cancelled) ok = bench_step(bench, error);
  *     json_t *summary = ok && !cancelled ? bench_finish(bench, error) : NULL;
  *     bench_free(bench);
  *
- * A run holds the editor's viewport from bench_start to bench_free, so one thread makes all of these calls. */
+ * A run holds the session's viewport from bench_start to bench_free, so one thread makes all of these calls. */
 #ifndef BENCH_HARNESS_H
 #define BENCH_HARNESS_H
 
-#include "session/editor.h"
+#include "session/session.h"
 
 enum { BENCH_FRAMES_A_SECOND = 60, BENCH_FRAME_LIMIT = 1000000 };
 
@@ -45,7 +45,7 @@ typedef struct {
 typedef struct Bench Bench;
 
 /* Copies what it needs of the request. Gives NULL on failure; released with bench_free, which also cancels a run. */
-Bench *bench_start(Editor *editor, const BenchRequest *request, Error *error);
+Bench *bench_start(Session *session, const BenchRequest *request, Error *error);
 void bench_free(Bench *bench);
 
 /* Renders one frame, and writes its captures. */

@@ -9,7 +9,7 @@
 #include "output/camera_path.h"
 
 struct Bench {
-    Editor *editor;
+    Session *session;
     BenchRequest request; /* its texts are held by `texts` */
     char *texts[4];
     Viewport viewport;

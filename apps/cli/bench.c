@@ -9,8 +9,8 @@
 
 enum { DEFAULT_WARMUP = 120, DEFAULT_FRAMES = 300 };
 
-static json_t *run_to_end(Editor *editor, const BenchRequest *request, Error *error) {
-    Bench *bench = bench_start(editor, request, error);
+static json_t *run_to_end(Session *session, const BenchRequest *request, Error *error) {
+    Bench *bench = bench_start(session, request, error);
     Progress progress = {.label = "Measuring"};
     bool ok = bench != NULL;
     while (ok && !bench_is_done(bench)) {
@@ -66,19 +66,19 @@ bool run_bench(Invocation *invocation, Error *error) {
         .animation = options->animation,
         .start_seconds = (f32)options->at,
     };
-    Session session = {};
-    bool ok = single_output(options, NULL, &request.output, error) && open_with_progress(&session, options, error);
-    json_t *summary = ok ? run_to_end(session.editor, &request, error) : NULL;
+    Headless headless = {};
+    bool ok = single_output(options, NULL, &request.output, error) && open_with_progress(&headless, options, error);
+    json_t *summary = ok ? run_to_end(headless.session, &request, error) : NULL;
     if (summary) {
         Warnings warnings = {};
-        editor_warnings(session.editor, &warnings);
+        session_warnings(headless.session, &warnings);
         json_decref(print_warnings(&warnings));
         invocation->gate_failed =
             options->enforce && !json_flag_or(json_object_get(summary, "performanceGate"), "passed", false);
     }
     ok = summary && print_result(options, options->json ? json_incref(summary) : digest(summary), error);
     json_decref(summary);
-    session_close(&session);
+    headless_close(&headless);
     return ok;
 }
 

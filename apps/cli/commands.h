@@ -16,8 +16,8 @@ typedef struct {
 COMMANDS(X)
 #undef X
 
-/* session_open with a progress bar. */
-bool open_with_progress(Session *session, const Options *options, Error *error);
+/* headless_open with a progress bar. */
+bool open_with_progress(Headless *headless, const Options *options, Error *error);
 /* The one --output of a command that takes one; `absent` if there is none, which fails if that is NULL. */
 bool single_output(const Options *options, const char *absent, const char **path, Error *error);
 void print_command_help(Command command);

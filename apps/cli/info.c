@@ -60,20 +60,21 @@ static json_t *describe_scene(const Scene *scene) {
 }
 
 bool run_info(Invocation *invocation, Error *error) {
-    Editor *editor = editor_create(error);
-    if (!editor) return false;
+    Session *session = session_create(error);
+    if (!session) return false;
     Viewport viewport;
-    bool ok = session_load(editor, &invocation->options, NULL, error) && editor_take_viewport(editor, &viewport, error);
+    bool ok =
+        options_load(session, &invocation->options, NULL, error) && session_take_viewport(session, &viewport, error);
     if (ok) {
         json_t *result = describe_scene(viewport.scene);
-        editor_release_viewport(editor);
+        session_release_viewport(session);
         Warnings warnings = {};
-        editor_warnings(editor, &warnings);
+        session_warnings(session, &warnings);
         ok = print_result(&invocation->options, json_with(result, "warnings", json_texts(warnings.at, warnings.count)),
                           error);
         warnings_free(&warnings);
     }
-    editor_free(editor);
+    session_free(session);
     return ok;
 }
 

@@ -5,10 +5,10 @@
 
 #include <stdio.h>
 
-bool open_with_progress(Session *session, const Options *options, Error *error) {
+bool open_with_progress(Headless *headless, const Options *options, Error *error) {
     Progress progress = {.label = "Loading"};
-    bool ok = session_open(session, options,
-                           &(Caller){.files = {.progress = progress_show_import, .context = &progress}}, error);
+    bool ok = headless_open(headless, options,
+                            &(Caller){.files = {.progress = progress_show_import, .context = &progress}}, error);
     progress_end(&progress);
     return ok;
 }

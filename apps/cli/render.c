@@ -108,11 +108,11 @@ static void tell_of_render(const Viewport *viewport, const OutputRequest *reques
                (double)viewport->metered_exposure);
 }
 
-static bool report_render(const Options *options, Editor *editor, const OutputRequest *request, OutputReport *report,
+static bool report_render(const Options *options, Session *session, const OutputRequest *request, OutputReport *report,
                           double load_seconds, Error *error) {
     Viewport viewport;
-    editor_warnings(editor, &report->warnings);
-    if (!editor_take_viewport(editor, &viewport, error)) return false;
+    session_warnings(session, &report->warnings);
+    if (!session_take_viewport(session, &viewport, error)) return false;
     warn_of_fallbacks(options, renderer_stats(viewport.renderer), &report->warnings);
     json_t *warnings = print_warnings(&report->warnings);
     bool ok = !options->json || print_result(options,
@@ -121,28 +121,28 @@ static bool report_render(const Options *options, Editor *editor, const OutputRe
                                              error);
     if (!options->json) tell_of_render(&viewport, request, report);
     json_decref(warnings);
-    editor_release_viewport(editor);
+    session_release_viewport(session);
     return ok && (!report->stopped ||
                   FAIL(error, ERROR_CANCELLED, "Interrupted. The same command goes on from what was saved."));
 }
 
-static bool render_session(const Options *options, const Session *session, OutputRequest request, double started_at,
-                           Error *error) {
+static bool render_and_report(const Options *options, const Headless *headless, OutputRequest request,
+                              double started_at, Error *error) {
     Viewport viewport; /* taking it uploads the scene, which is part of loading */
-    if (!editor_take_viewport(session->editor, &viewport, error)) return false;
-    editor_release_viewport(session->editor);
+    if (!session_take_viewport(headless->session, &viewport, error)) return false;
+    session_release_viewport(headless->session);
     if (!check_profile(options, &viewport.settings, error)) return false;
     double load_seconds = clock_seconds() - started_at;
     Progress progress = {.label = "Rendering"};
     f32 pivot[3] = {(f32)options->target[0], (f32)options->target[1], (f32)options->target[2]};
     request.context = &progress;
     request.sequence.pivot = options->given.target ? pivot : NULL;
-    request.samples = sample_limit(options, &viewport.settings, device_info(session->device));
+    request.samples = sample_limit(options, &viewport.settings, device_info(headless->device));
     catch_interrupts();
     OutputReport report;
-    bool ok = output_render(session->editor, &request, &report, error);
+    bool ok = output_render(headless->session, &request, &report, error);
     progress_end(&progress);
-    ok = ok && report_render(options, session->editor, &request, &report, load_seconds, error);
+    ok = ok && report_render(options, headless->session, &request, &report, load_seconds, error);
     warnings_free(&report.warnings);
     return ok;
 }
@@ -156,27 +156,27 @@ bool run_render(Invocation *invocation, Error *error) {
     if (options->given.part && options->part[0] >= options->part[1])
         return FAIL(error, ERROR_ARGUMENT, "There is no part %u/%u: parts count from 0.", options->part[0],
                     options->part[1]);
-    Session session = {};
-    bool ok = output_paths(options, &request.paths, error) && open_with_progress(&session, options, error) &&
-              render_session(options, &session, request, started_at, error);
-    session_close(&session);
+    Headless headless = {};
+    bool ok = output_paths(options, &request.paths, error) && open_with_progress(&headless, options, error) &&
+              render_and_report(options, &headless, request, started_at, error);
+    headless_close(&headless);
     return ok;
 }
 
 bool run_merge(Invocation *invocation, Error *error) {
     const Options *options = &invocation->options;
     Paths outputs;
-    Plate plate = {};
+    RenderResult result = {};
     Warnings warnings = {};
     bool ok = output_paths(options, &outputs, error) &&
-              parts_merge((Paths){options->operands.at, options->operands.count}, &plate, &warnings, error) &&
-              paths_prepare(outputs, error) && plate_write(&plate, outputs, (Stamps){}, error) &&
+              parts_merge((Paths){options->operands.at, options->operands.count}, &result, &warnings, error) &&
+              paths_prepare(outputs, error) && render_result_write(&result, outputs, (Stamps){}, error) &&
               print_result(options,
                            json_pack("{s:i, s:i, s:i, s:i}", "parts", (int)options->operands.count, "width",
-                                     (int)plate.layers[LAYER_BEAUTY].width, "height",
-                                     (int)plate.layers[LAYER_BEAUTY].height, "spp", (int)plate.samples),
+                                     (int)result.layers[LAYER_BEAUTY].width, "height",
+                                     (int)result.layers[LAYER_BEAUTY].height, "spp", (int)result.samples),
                            error);
     json_decref(print_warnings(&warnings));
-    plate_free(&plate);
+    render_result_free(&result);
     return ok;
 }

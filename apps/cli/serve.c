@@ -8,14 +8,14 @@ static void announce(const char *endpoint, const char *token) {
 }
 
 bool run_serve(Invocation *invocation, Error *error) {
-    McpOptions options = session_mcp_options(&invocation->options);
-    Session session;
+    McpOptions options = mcp_options_of(&invocation->options);
+    Headless headless;
     Warnings warnings = {};
-    bool ok = open_with_progress(&session, &invocation->options, error);
-    if (ok) device_expect_edits(session.device);
-    if (ok) editor_warnings(session.editor, &warnings);
+    bool ok = open_with_progress(&headless, &invocation->options, error);
+    if (ok) device_expect_edits(headless.device);
+    if (ok) session_warnings(headless.session, &warnings);
     json_decref(print_warnings(&warnings));
-    ok = ok && mcp_serve(session.editor, &options, announce, error);
-    session_close(&session);
+    ok = ok && mcp_serve(headless.session, &options, announce, error);
+    headless_close(&headless);
     return ok;
 }

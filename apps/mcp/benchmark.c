@@ -47,9 +47,9 @@ static bool list_artifacts(Job *job, const char *folder, Error *error) {
     return ok;
 }
 
-static bool fly(Job *job, const BenchRequest *request, Error *error) {
+static bool run_frames(Job *job, const BenchRequest *request, Error *error) {
     Bench *bench =
-        roots_check(request->roots, request->output, error) ? bench_start(job->server->editor, request, error) : NULL;
+        roots_check(request->roots, request->output, error) ? bench_start(job->server->session, request, error) : NULL;
     bool ok = bench != NULL;
     for (u32 frame = 0; ok && !bench_is_done(bench); frame++) {
         ok = job->cancelled ? FAIL(error, ERROR_CANCELLED, "The benchmark was cancelled.") : bench_step(bench, error);
@@ -73,7 +73,7 @@ static void run_benchmark(Job *job) {
     request.output = folder;
     request.roots = &job->server->roots;
     job_update(job, json_pack("{s:o}", "outputDirectory", json_text(folder)));
-    bool ok = folder && fly(job, &request, &error) && list_artifacts(job, folder, &error);
+    bool ok = folder && run_frames(job, &request, &error) && list_artifacts(job, folder, &error);
     free(folder);
     job_finish(job, ok ? NULL : &error, NULL);
 }

@@ -16,7 +16,7 @@ static bool is_live(const McpServer *server, u32 session) {
 
 /* Clients that vanish never end their sessions, so a new one takes the place of the one that was idle longest. Its
  * client, if there still is one, is then told to initialize again, as the protocol provides. */
-bool session_create(McpServer *server, SessionId *id, Error *error) {
+bool mcp_session_create(McpServer *server, SessionId *id, Error *error) {
     if (!secret_create(id->text, sizeof id->text, error)) return false;
     pthread_mutex_lock(&server->lock);
     u32 oldest = 0;
@@ -28,7 +28,7 @@ bool session_create(McpServer *server, SessionId *id, Error *error) {
     return true;
 }
 
-bool session_use(McpServer *server, const char *id, bool end) {
+bool mcp_session_use(McpServer *server, const char *id, bool end) {
     bool found = false;
     pthread_mutex_lock(&server->lock);
     for (u32 i = 0; i < SESSION_LIMIT && !found; i++) {
@@ -137,9 +137,9 @@ static void describe_pending(const Exchange *command, McpStatus *status) {
     json_t *arguments = json_object_get(command->params, "arguments");
     Error error;
     char *text = arguments ? json_print(arguments, false, &error) : NULL;
-    int room = (int)sizeof status->pending_params - 64;
-    snprintf(status->pending_params, sizeof status->pending_params, "%.*s%s", room, text ? text : "",
-             text && strlen(text) > (size_t)room ? "\n... and more, which is too long to show." : "");
+    int limit = (int)sizeof status->pending_params - 64;
+    snprintf(status->pending_params, sizeof status->pending_params, "%.*s%s", limit, text ? text : "",
+             text && strlen(text) > (size_t)limit ? "\n... and more, which is too long to show." : "");
     free(text);
 }
 

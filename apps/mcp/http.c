@@ -11,7 +11,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum { CONNECTION_LIMIT = 4 * STRANGER_LIMIT }; /* with room for strangers whose threads have yet to end */
+enum {
+    CONNECTION_LIMIT = 4 * UNAUTHENTICATED_LIMIT
+}; /* with room for unauthenticated connections whose threads have yet to end */
 enum { HEADER_LIMIT = 64 << 10, BUFFERED_LIMIT = 32 << 20, RECEIVE_SECONDS = 10 };
 
 typedef struct {
@@ -63,7 +65,7 @@ static bool has_token(const McpServer *server, const char *authorization) {
            memeql_sec(given, server->token, sizeof given);
 }
 
-static Refusal judge_headers(const McpServer *server, struct MHD_Connection *connection, const char *url,
+static Refusal check_headers(const McpServer *server, struct MHD_Connection *connection, const char *url,
                              const char *method) {
     const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
     if (!is_loopback(header(connection, MHD_HTTP_HEADER_HOST)) ||
@@ -137,7 +139,7 @@ static char *next_event(EventStream *stream) {
         clock_sleep(SUBSCRIPTION_POLL_MILLISECONDS / 1000.0);
         json_decref(stream->due);
         stream->ended = stream->server->stopping;
-        stream->due = stream->ended ? json_pack("[o]", subscription_farewell(stream->subscription))
+        stream->due = stream->ended ? json_pack("[o]", subscription_closing_response(stream->subscription))
                                     : subscription_poll(stream->subscription);
     }
     char *text = stream->due ? json_print(json_array_get(stream->due, 0), false, &error) : NULL;
@@ -212,7 +214,7 @@ static enum MHD_Result answer_delete(McpServer *server, struct MHD_Connection *c
     if (!session)
         return refuse(server, connection,
                       (Refusal){MHD_HTTP_BAD_REQUEST, RPC_INVALID_REQUEST, "The MCP-Session-Id header is missing."});
-    if (!session_use(server, session, true))
+    if (!mcp_session_use(server, session, true))
         return refuse(server, connection, (Refusal){MHD_HTTP_NOT_FOUND, RPC_NOT_FOUND, "There is no such session."});
     return send_response(connection, MHD_HTTP_OK, json_response(NULL));
 }
@@ -248,9 +250,9 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         if (!ALLOCATE(request, 1, &error)) return MHD_NO;
         *state = request;
         request->deadline = clock_seconds() + RECEIVE_SECONDS;
-        Refusal refusal = judge_headers(server, connection, url, method);
+        Refusal refusal = check_headers(server, connection, url, method);
         if (has_token(server, header(connection, MHD_HTTP_HEADER_AUTHORIZATION)))
-            stranger_remove(server, socket_of(connection));
+            unauthenticated_remove(server, socket_of(connection));
         request->left_unread = refusal.status;
         return refusal.status ? refuse(server, connection, refusal) : MHD_YES;
     }
@@ -275,7 +277,8 @@ static void finish(void *context, struct MHD_Connection *connection, void **stat
 
 static void note_connection(void *server, struct MHD_Connection *connection, void **,
                             enum MHD_ConnectionNotificationCode event) {
-    (event == MHD_CONNECTION_NOTIFY_STARTED ? stranger_add : stranger_remove)(server, socket_of(connection));
+    (event == MHD_CONNECTION_NOTIFY_STARTED ? unauthenticated_add : unauthenticated_remove)(server,
+                                                                                            socket_of(connection));
 }
 
 static void set_port(McpServer *server, u32 port) {
@@ -311,7 +314,7 @@ void mcp_stop(McpServer *server) {
         McpStatus status;
         mcp_status(server, &status);
         if (status.subscription_count)
-            clock_sleep(2 * SUBSCRIPTION_POLL_MILLISECONDS / 1000.0); /* for their farewells */
+            clock_sleep(2 * SUBSCRIPTION_POLL_MILLISECONDS / 1000.0); /* for their closing responses */
         MHD_stop_daemon(server->daemon);
         server->daemon = NULL;
         server->stopping = false;

@@ -10,8 +10,8 @@
 enum {
     MESSAGE_LIMIT = 16 << 20, /* bytes */
     MESSAGE_VALUE_LIMIT = 1 << 16,
-    STRANGER_LIMIT = 128, /* connections that have not shown the token */
-    COMMAND_LIMIT = 16,   /* tool calls under way */
+    UNAUTHENTICATED_LIMIT = 128, /* connections that have not shown the token */
+    COMMAND_LIMIT = 16,          /* tool calls under way */
     SESSION_LIMIT = 64,
     SESSION_IDLE_SECONDS = 30 * 60,
     SUBSCRIPTION_LIMIT = 16,
@@ -87,7 +87,7 @@ typedef struct Job {
 } Job;
 
 struct McpServer {
-    Editor *editor;
+    Session *session;
     Roots roots;
     bool has_window, made_token;
     char token[MCP_TOKEN_LIMIT + 1];
@@ -104,8 +104,8 @@ struct McpServer {
         SessionId id; /* empty if the place is free */
         double last_use;
     } sessions[SESSION_LIMIT];
-    int strangers[STRANGER_LIMIT]; /* their sockets, oldest first */
-    u32 stranger_count;
+    int unauthenticated[UNAUTHENTICATED_LIMIT]; /* their sockets, oldest first */
+    u32 unauthenticated_count;
     Exchange *commands[COMMAND_LIMIT];
     uint64_t last_approval_id;
     u32 subscription_count;
@@ -122,12 +122,12 @@ json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **re
 /* After a message has been freed: gives a large one's memory back to the system. */
 void mcp_return_memory(size_t message_size);
 
-/* strangers.c: connections that have not shown the token make way for new ones, so they can lock no one out. */
+/* unauthenticated.c: connections that have not shown the token make way for new ones, so they can lock no one out. */
 
 /* Hangs up on the oldest if there are too many. */
-void stranger_add(McpServer *server, int socket);
+void unauthenticated_add(McpServer *server, int socket);
 /* When it has shown the token, and before its socket is closed. */
-void stranger_remove(McpServer *server, int socket);
+void unauthenticated_remove(McpServer *server, int socket);
 
 /* protocol.c */
 
@@ -173,14 +173,14 @@ enum { SUBSCRIPTION_POLL_MILLISECONDS = 100 };
 json_t *subscription_poll(Subscription *subscription);
 json_t *subscription_id(const Subscription *subscription);
 /* The response that tells a client that the server has ended it. */
-json_t *subscription_farewell(const Subscription *subscription);
+json_t *subscription_closing_response(const Subscription *subscription);
 void subscription_free(Subscription *subscription);
 
 /* clients.c */
 
-bool session_create(McpServer *server, SessionId *id, Error *error);
+bool mcp_session_create(McpServer *server, SessionId *id, Error *error);
 /* Says whether there is such a session, and notes its use or ends it. */
-bool session_use(McpServer *server, const char *id, bool end);
+bool mcp_session_use(McpServer *server, const char *id, bool end);
 /* False if too many are under way. */
 bool command_begin(Exchange *exchange);
 void command_end(Exchange *exchange);

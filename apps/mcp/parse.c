@@ -9,27 +9,27 @@ typedef struct {
     size_t value_count;          /* within a factor of two */
     char outline[OUTLINE_LIMIT]; /* the text, with all but the outermost object or list emptied */
     size_t length;
-} Survey;
+} Prescan;
 
-static void survey_text(const char *text, size_t size, Survey *survey) {
+static void prescan_text(const char *text, size_t size, Prescan *prescan) {
     bool in_string = false, escaped = false;
     long depth = 0;
     for (size_t i = 0; i < size; i++) {
         char letter = text[i];
         bool opens = !in_string && (letter == '{' || letter == '[');
         depth -= !in_string && (letter == '}' || letter == ']');
-        if (depth <= 1 && survey->length < OUTLINE_LIMIT) survey->outline[survey->length++] = letter;
+        if (depth <= 1 && prescan->length < OUTLINE_LIMIT) prescan->outline[prescan->length++] = letter;
         depth += opens;
-        survey->value_count += opens || (!in_string && letter == ',');
+        prescan->value_count += opens || (!in_string && letter == ',');
         if (letter == '"' && !escaped) in_string = !in_string;
         escaped = in_string && letter == '\\' && !escaped;
     }
 }
 
 /* With the request's id if the outline shows one, so that its sender does not wait for good. */
-static json_t *refuse_values(const Survey *survey) {
+static json_t *refuse_values(const Prescan *prescan) {
     Error error;
-    json_t *outline = json_parse(survey->outline, survey->length, "message", &error),
+    json_t *outline = json_parse(prescan->outline, prescan->length, "message", &error),
            *id = json_object_get(outline, "id");
     error_set(&error, ERROR_LIMIT, "A message has at most %d values.", MESSAGE_VALUE_LIMIT);
     json_t *refusal =
@@ -39,10 +39,10 @@ static json_t *refuse_values(const Survey *survey) {
 }
 
 json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **refusal) {
-    Survey survey = {};
-    survey_text(text, size, &survey);
-    if (survey.value_count > MESSAGE_VALUE_LIMIT) {
-        *refusal = refuse_values(&survey);
+    Prescan prescan = {};
+    prescan_text(text, size, &prescan);
+    if (prescan.value_count > MESSAGE_VALUE_LIMIT) {
+        *refusal = refuse_values(&prescan);
         exchange->http_status = 413;
         return NULL;
     }

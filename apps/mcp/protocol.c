@@ -49,7 +49,7 @@ static json_t *describe_server(const Exchange *exchange) {
 static json_t *initialize(Exchange *exchange, Error *error) {
     const char *wanted = json_text_or(exchange->params, "protocolVersion", NULL);
     if (!wanted) return RPC_FAIL(exchange, RPC_INVALID_PARAMS, error, "initialize needs a protocolVersion.");
-    if (exchange->over_http && !session_create(exchange->server, &exchange->new_session, error)) return NULL;
+    if (exchange->over_http && !mcp_session_create(exchange->server, &exchange->new_session, error)) return NULL;
     return json_checked(json_merged(describe_server(exchange), json_pack("{s:s, s:o}", "protocolVersion",
                                                                          has_handshake(wanted) ? wanted : versions[1],
                                                                          "serverInfo", server_info())),
@@ -138,7 +138,7 @@ static bool check_session(Exchange *exchange, Error *error) {
     if (!exchange->session_header)
         return refuse(exchange, RPC_INVALID_REQUEST, error,
                       "The MCP-Session-Id header is missing; initialize gives one.");
-    exchange->http_status = session_use(exchange->server, exchange->session_header, false) ? 0 : 404;
+    exchange->http_status = mcp_session_use(exchange->server, exchange->session_header, false) ? 0 : 404;
     return !exchange->http_status ||
            refuse(exchange, RPC_NOT_FOUND, error, "There is no such session; initialize again.");
 }

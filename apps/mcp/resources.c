@@ -69,15 +69,15 @@ static json_t *read_picture(Reading *reading, Error *error) {
     const char *path = reading->resource->path;
     bool is_file = path_has_suffix(path, ".png") && !reading->brief;
     if (is_file) reading->mime_type = "image/png";
-    return editor_stored_picture(
-        reading->server->editor, strstr(path, "captures/") ? STORED_CAPTURE : STORED_COMPARISON,
+    return session_stored_picture(
+        reading->server->session, strstr(path, "captures/") ? STORED_CAPTURE : STORED_COMPARISON,
         strchr(path, '{') ? id_parse(reading->arguments[0]) : 0, is_file ? &reading->file : NULL, error);
 }
 
 static json_t *read_captures(Reading *reading, Error *error) {
-    Editor *editor = reading->server->editor;
-    return json_checked(json_pack("{s:o, s:o}", "captures", editor_stored_pictures(editor, STORED_CAPTURE),
-                                  "comparisons", editor_stored_pictures(editor, STORED_COMPARISON)),
+    Session *session = reading->server->session;
+    return json_checked(json_pack("{s:o, s:o}", "captures", session_stored_pictures(session, STORED_CAPTURE),
+                                  "comparisons", session_stored_pictures(session, STORED_COMPARISON)),
                         error);
 }
 
@@ -223,12 +223,12 @@ uint64_t resource_stamp(McpServer *server, const char *uri) {
         free(text);
         json_decref(value);
     } else if (follows != FOLLOWS_NOTHING) {
-        EditorStatus status;
-        editor_status(server->editor, &status);
+        SessionStatus status;
+        session_status(server->session, &status);
         uint64_t counts[] = {status.serial, status.document.saved_revision,
                              follows == FOLLOWS_FRAMES ? status.stats.frame_serial : 0};
         hash = hash_bytes(0, counts, sizeof counts);
-        editor_status_free(&status);
+        session_status_free(&status);
     }
     return hash | 1ull << 63;
 }

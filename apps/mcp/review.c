@@ -35,21 +35,21 @@ static u32 preset_of(const json_t *params) {
     return preset == NONE ? 0 : preset;
 }
 
-static bool carry_on(void *context, float) {
+static bool should_continue(void *context, float) {
     const Review *review = context;
     return !review->job->cancelled && clock_seconds() < review->deadline;
 }
 
 /* Takes the parameters. */
 static json_t *run_action(Review *review, const char *name, json_t *params, Error *error) {
-    Call call = {.editor = review->job->server->editor,
+    Call call = {.session = review->job->server->session,
                  .params = params,
-                 .caller.files = {.progress = carry_on, .context = review}};
+                 .caller.files = {.progress = should_continue, .context = review}};
     json_t *result =
-        json_checked(params, error) && carry_on(review, 0) ? action_run(tool_find(name), &call, error) : NULL;
+        json_checked(params, error) && should_continue(review, 0) ? action_run(tool_find(name), &call, error) : NULL;
     json_decref(params);
     if (result) return result;
-    if (!carry_on(review, 0)) {
+    if (!should_continue(review, 0)) {
         error_set(error, ERROR_CANCELLED,
                   review->job->cancelled ? "The review was cancelled." : "The review ran out of time.");
         review->code = review->job->cancelled ? NULL : "review_timeout";
@@ -102,7 +102,7 @@ static void run_review(Job *job) {
 static json_t *start_review(Call *call, Error *error) {
     const json_t *baseline = json_object_get(call->params, "baselineCaptureId");
     json_t *info =
-        baseline ? editor_stored_picture(call->editor, STORED_CAPTURE, id_read(baseline), NULL, error) : json_null();
+        baseline ? session_stored_picture(call->session, STORED_CAPTURE, id_read(baseline), NULL, error) : json_null();
     if (!info) {
         call->code = "capture_not_found";
         return NULL;

@@ -53,10 +53,10 @@ static bool choose_roots(Roots *roots, const McpOptions *options, Error *error) 
     return ok;
 }
 
-McpServer *mcp_create(Editor *editor, const McpOptions *options, Error *error) {
+McpServer *mcp_create(Session *session, const McpOptions *options, Error *error) {
     McpServer *server = NULL;
     if (!ALLOCATE(server, 1, error)) return NULL;
-    server->editor = editor;
+    server->session = session;
     server->has_window = options->has_window;
     server->lock = server->listener_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (choose_access(server, options, error) && choose_token(server, options->token, error) &&
@@ -87,16 +87,16 @@ static bool serve_http(McpServer *server, u32 port, void (*announce)(const char 
 
 static bool choose_recovery_path(const McpServer *server, Error *error) {
     char *path = text_format(error, "%s/recovered-%ld.lookdevpt.json", server->roots.at[0], process_id());
-    bool ok = path && editor_set_recovery_path(server->editor, path, error);
+    bool ok = path && session_set_recovery_path(server->session, path, error);
     free(path);
     return ok;
 }
 
-bool mcp_serve(Editor *editor, const McpOptions *options, void (*announce)(const char *endpoint, const char *token),
+bool mcp_serve(Session *session, const McpOptions *options, void (*announce)(const char *endpoint, const char *token),
                Error *error) {
-    McpServer *server = mcp_create(editor, options, error);
+    McpServer *server = mcp_create(session, options, error);
     bool ok = server && (!server->roots.count || choose_recovery_path(server, error));
-    editor_start_afresh(editor);
+    session_mark_clean(session);
     if (ok && options->http) {
         ok = serve_http(server, options->port, announce, error);
     } else if (ok) {

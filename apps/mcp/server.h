@@ -1,8 +1,8 @@
-/* A Model Context Protocol server over an editor. Every function may be called from any thread. */
+/* A Model Context Protocol server over a session. Every function may be called from any thread. */
 #ifndef MCP_SERVER_H
 #define MCP_SERVER_H
 
-#include "session/editor.h"
+#include "session/session.h"
 
 typedef struct McpServer McpServer;
 
@@ -23,8 +23,8 @@ typedef struct {
     bool has_window; /* someone will call mcp_decide */
 } McpOptions;
 
-/* Copies what it needs. The editor must outlive the server. Released with mcp_free, which also stops it. */
-McpServer *mcp_create(Editor *editor, const McpOptions *options, Error *error);
+/* Copies what it needs. The session must outlive the server. Released with mcp_free, which also stops it. */
+McpServer *mcp_create(Session *session, const McpOptions *options, Error *error);
 void mcp_free(McpServer *server);
 
 /* Serves HTTP on threads of its own, until mcp_stop. */
@@ -33,9 +33,9 @@ void mcp_stop(McpServer *server);
 /* Serves one client on two file descriptors, a message a line, until the input ends. */
 bool mcp_serve_stream(McpServer *server, int input, int output, Error *error);
 
-/* All of `lookdev serve`, once the editor has its device and scene: serves stdin and stdout until the input ends, or
+/* All of `lookdev serve`, once the session has its device and scene: serves stdin and stdout until the input ends, or
  * HTTP, after calling `announce` with the address and any token that it made, until SIGINT or SIGTERM. */
-bool mcp_serve(Editor *editor, const McpOptions *options, void (*announce)(const char *endpoint, const char *token),
+bool mcp_serve(Session *session, const McpOptions *options, void (*announce)(const char *endpoint, const char *token),
                Error *error);
 
 /* For a window. */

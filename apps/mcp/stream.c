@@ -13,7 +13,7 @@ typedef struct {
     json_t *message, *refusal; /* one of the two */
     Exchange exchange;
     size_t size; /* of its text */
-} Letter;
+} QueuedMessage;
 
 typedef struct {
     McpServer *server;
@@ -22,7 +22,7 @@ typedef struct {
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    Letter letters[COMMAND_LIMIT]; /* a ring; the first stays in it while it is answered */
+    QueuedMessage queue[COMMAND_LIMIT]; /* a ring; the first stays in it while it is answered */
     u32 first, count;
     double first_began;
     bool input_ended, finished;
@@ -44,9 +44,9 @@ static void send_message(Stream *stream, json_t *message) {
     free(text);
 }
 
-static void answer(Stream *stream, Letter *letter) {
-    Exchange *exchange = &letter->exchange;
-    json_t *reply = letter->message && !exchange->cancelled ? mcp_answer(exchange, letter->message) : letter->refusal;
+static void answer(Stream *stream, QueuedMessage *queued) {
+    Exchange *exchange = &queued->exchange;
+    json_t *reply = queued->message && !exchange->cancelled ? mcp_answer(exchange, queued->message) : queued->refusal;
     if (exchange->cancelled) {
         json_decref(reply);
     } else {
@@ -62,18 +62,18 @@ static void *work(void *context) {
             pthread_cond_wait(&stream->changed, &stream->lock);
             continue;
         }
-        Letter *letter = &stream->letters[stream->first];
+        QueuedMessage *queued = &stream->queue[stream->first];
         stream->first_began = clock_seconds();
         pthread_mutex_unlock(&stream->lock);
-        answer(stream, letter);
+        answer(stream, queued);
         pthread_mutex_lock(&stream->lock);
-        if (letter->exchange.cancelled) {
-            subscription_free(letter->exchange.subscription);
-        } else if (letter->exchange.subscription) {
-            stream->subscriptions[stream->subscription_count++] = letter->exchange.subscription;
+        if (queued->exchange.cancelled) {
+            subscription_free(queued->exchange.subscription);
+        } else if (queued->exchange.subscription) {
+            stream->subscriptions[stream->subscription_count++] = queued->exchange.subscription;
         }
-        json_decref(letter->message);
-        mcp_return_memory(letter->size);
+        json_decref(queued->message);
+        mcp_return_memory(queued->size);
         stream->first = (stream->first + 1) % COMMAND_LIMIT;
         stream->count--;
         stream->first_began = INFINITY;
@@ -106,14 +106,14 @@ static void *notify(void *context) {
     return NULL;
 }
 
-static Letter *letter_at(Stream *stream, u32 position) {
-    return &stream->letters[(stream->first + position) % COMMAND_LIMIT];
+static QueuedMessage *queued_at(Stream *stream, u32 position) {
+    return &stream->queue[(stream->first + position) % COMMAND_LIMIT];
 }
 
 static void cancel(Stream *stream, const json_t *id) {
     for (u32 i = 0; i < stream->count; i++)
-        if (json_equal(json_object_get(letter_at(stream, i)->message, "id"), id))
-            letter_at(stream, i)->exchange.cancelled = true;
+        if (json_equal(json_object_get(queued_at(stream, i)->message, "id"), id))
+            queued_at(stream, i)->exchange.cancelled = true;
     for (u32 i = stream->subscription_count; i-- > 0;) {
         if (!json_equal(subscription_id(stream->subscriptions[i]), id)) continue;
         subscription_free(stream->subscriptions[i]);
@@ -131,7 +131,7 @@ static bool may_overtake(Stream *stream, const json_t *message) {
     if (!stream->count || clock_seconds() - stream->first_began < 0.05) return false;
     if (strcmp(json_text_or(message, "method", ""), "ping") == 0) return true;
     for (u32 i = 0; i < stream->count; i++) {
-        const Action *tool = tool_of(letter_at(stream, i)->message);
+        const Action *tool = tool_of(queued_at(stream, i)->message);
         if (tool && !tool->read_only) return false;
     }
     return tool_of(message) == tool_find("get_state");
@@ -139,7 +139,7 @@ static bool may_overtake(Stream *stream, const json_t *message) {
 
 /* Takes the message or the refusal. */
 static void deliver(Stream *stream, json_t *message, json_t *refusal, size_t size) {
-    Letter letter = {message, refusal, {.server = stream->server, .channel = stream->output}, size};
+    QueuedMessage queued = {message, refusal, {.server = stream->server, .channel = stream->output}, size};
     bool cancels =
         strcmp(json_text_or(message, "method", ""), "notifications/cancelled") == 0 && !json_object_get(message, "id");
     pthread_mutex_lock(&stream->lock);
@@ -148,11 +148,11 @@ static void deliver(Stream *stream, json_t *message, json_t *refusal, size_t siz
         cancel(stream, json_object_get(json_object_get(message, "params"), "requestId"));
     } else if (!overtakes) {
         while (stream->count == COMMAND_LIMIT) pthread_cond_wait(&stream->changed, &stream->lock);
-        *letter_at(stream, stream->count++) = letter;
+        *queued_at(stream, stream->count++) = queued;
         pthread_cond_broadcast(&stream->changed);
     }
     pthread_mutex_unlock(&stream->lock);
-    if (overtakes) answer(stream, &letter);
+    if (overtakes) answer(stream, &queued);
     if (overtakes || cancels) json_decref(message);
 }
 
@@ -211,7 +211,7 @@ bool mcp_serve_stream(McpServer *server, int input, int output, Error *error) {
     if (working) pthread_join(worker, NULL);
     if (notifying) pthread_join(notifier, NULL);
     for (u32 i = 0; i < stream.subscription_count; i++) {
-        send_message(&stream, subscription_farewell(stream.subscriptions[i]));
+        send_message(&stream, subscription_closing_response(stream.subscriptions[i]));
         subscription_free(stream.subscriptions[i]);
     }
     return notifying || FAIL(error, ERROR_OUT_OF_MEMORY, "Cannot start the server's threads.");

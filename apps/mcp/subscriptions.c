@@ -12,7 +12,7 @@ static json_t *notification(const Subscription *subscription, const char *method
     return json_pack("{s:s, s:s, s:o}", "jsonrpc", "2.0", "method", method, "params", params);
 }
 
-static bool count_in(McpServer *server) {
+static bool reserve_subscription(McpServer *server) {
     pthread_mutex_lock(&server->lock);
     bool has_room = server->subscription_count < SUBSCRIPTION_LIMIT;
     server->subscription_count += has_room;
@@ -29,7 +29,7 @@ json_t *subscriptions_listen(Exchange *exchange, Error *error) {
                         SUBSCRIBED_URI_LIMIT);
     Subscription *subscription = NULL;
     if (!ALLOCATE(subscription, 1, error)) return NULL;
-    if (!count_in(exchange->server)) {
+    if (!reserve_subscription(exchange->server)) {
         free(subscription);
         return RPC_FAIL(exchange, RPC_BUSY, error, "There are already %d subscriptions.", SUBSCRIPTION_LIMIT);
     }
@@ -67,7 +67,7 @@ json_t *subscription_poll(Subscription *subscription) {
 
 json_t *subscription_id(const Subscription *subscription) { return subscription->id; }
 
-json_t *subscription_farewell(const Subscription *subscription) {
+json_t *subscription_closing_response(const Subscription *subscription) {
     return json_pack("{s:s, s:O, s:{s:s, s:{s:O}}}", "jsonrpc", "2.0", "id", subscription->id, "result", "resultType",
                      "complete", "_meta", META_PREFIX "subscriptionId", subscription->id);
 }

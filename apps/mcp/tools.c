@@ -1,4 +1,4 @@
-/* Tools: the editor's actions, and the server's own. */
+/* Tools: the session's actions, and the server's own. */
 #include "mcp/internal.h"
 
 #include "session/captures.h"
@@ -27,18 +27,18 @@ static json_t *describe_traffic(McpServer *server) {
 
 static json_t *get_diagnostics(Call *call, Error *error) {
     Warnings warnings = {};
-    EditorStatus status;
-    editor_warnings(call->editor, &warnings);
-    editor_status(call->editor, &status);
+    SessionStatus status;
+    session_warnings(call->session, &warnings);
+    session_status(call->session, &status);
     const Document *document = &status.document;
-    json_t *capture = editor_stored_picture(call->editor, STORED_CAPTURE, 0, NULL, error);
+    json_t *capture = session_stored_picture(call->session, STORED_CAPTURE, 0, NULL, error);
     json_t *result = json_pack("{s:{s:o, s:o}, s:{s:o, s:b}, s:{s:o, s:o}, s:{s:o}, s:o?, s:o}", "scene", "path",
-                               json_text(document->stage->path), "warnings", json_texts(warnings.at, warnings.count),
+                               json_text(document->asset->path), "warnings", json_texts(warnings.at, warnings.count),
                                "project", "path", json_text(document_path(document)), "dirty",
                                document_is_dirty(document), "device", "name", json_text(status.device.name),
                                "fallbackReason", json_text(status.device.reason), "mcp", "protocolVersions",
                                supported_versions(), "lastCapture", capture, "server", describe_traffic(call->context));
-    editor_status_free(&status);
+    session_status_free(&status);
     warnings_free(&warnings);
     return json_checked(result, error);
 }
@@ -78,7 +78,7 @@ json_t *tools_list(Exchange *, Error *error) {
 }
 
 static json_t *run_tool(McpServer *server, const Action *tool, Call *call, Error *error) {
-    call->editor = server->editor;
+    call->session = server->session;
     call->context = server;
     call->caller.files.roots = &server->roots;
     json_t *result = action_run(tool, call, error);
@@ -107,14 +107,14 @@ json_t *tool_query(McpServer *server, const char *name, json_t *params, Error *e
 }
 
 /* Adds the picture that `subject` describes, if it does, and a link to it. */
-static json_t *with_picture(json_t *content, Editor *editor, const json_t *subject) {
+static json_t *with_picture(json_t *content, Session *session, const json_t *subject) {
     const char *heatmap = json_text_or(subject, "heatmapUri", NULL),
                *uri = heatmap ? heatmap : json_text_or(subject, "resource", "");
     if (!heatmap && !json_object_get(subject, "captureId")) return content;
     Bytes png = {};
     Error gone;
-    json_t *info = editor_stored_picture(editor, heatmap ? STORED_COMPARISON : STORED_CAPTURE,
-                                         id_read(json_object_get(subject, "id")), &png, &gone);
+    json_t *info = session_stored_picture(session, heatmap ? STORED_COMPARISON : STORED_CAPTURE,
+                                          id_read(json_object_get(subject, "id")), &png, &gone);
     if (info)
         content = json_plus(
             content, json_pack("{s:s, s:s, s:o}", "type", "image", "mimeType", "image/png", "data", json_base64(&png)));
@@ -129,16 +129,17 @@ static json_t *present(const Exchange *exchange, json_t *answer, Error *error) {
     char *text = json_checked(answer, error) ? json_print(answer, false, error) : NULL;
     json_t *content = text ? json_pack("[{s:s, s:o}]", "type", "text", "text", json_string_nocheck(text)) : NULL;
     free(text);
-    Editor *editor = exchange->server->editor;
-    content = with_picture(content, editor, answer);
+    Session *session = exchange->server->session;
+    content = with_picture(content, session, answer);
     const json_t *pack = json_object_get(answer, "restoredDebugView") ? json_object_get(answer, "captures") : NULL;
-    for (size_t i = 0; i < json_array_size(pack); i++) content = with_picture(content, editor, json_array_get(pack, i));
+    for (size_t i = 0; i < json_array_size(pack); i++)
+        content = with_picture(content, session, json_array_get(pack, i));
     return json_checked(
         json_pack("{s:o, s:o, s:b}", "content", content, "structuredContent", answer, "isError", exchange->tool_failed),
         error);
 }
 
-static bool carry_on(void *exchange, float) { return !command_is_abandoned(exchange); }
+static bool should_continue(void *exchange, float) { return !command_is_abandoned(exchange); }
 
 json_t *tools_call(Exchange *exchange, Error *error) {
     const char *name = json_text_or(exchange->params, "name", "");
@@ -154,7 +155,7 @@ json_t *tools_call(Exchange *exchange, Error *error) {
         return RPC_FAIL(exchange, RPC_BUSY, error,
                         "There are already %d tool calls under way; try again when one has ended.", COMMAND_LIMIT);
 
-    Call call = {.params = arguments, .caller.files = {.progress = carry_on, .context = exchange}};
+    Call call = {.params = arguments, .caller.files = {.progress = should_continue, .context = exchange}};
     bool changes = action_changes_something(tool, arguments);
     exchange->ends_with_client |= !changes;
     /* Wrong arguments are refused before anyone is asked to approve them. */

@@ -84,16 +84,16 @@ static bool enter_folder(Viewer *viewer, const char *path) {
 void choose_file(Viewer *viewer, Dialog purpose) {
     FileChooser *chooser = &viewer->chooser;
     const Document *document = &viewer->status.document;
-    const char *path = *document_path(document) ? document_path(document) : document->stage->path,
+    const char *path = *document_path(document) ? document_path(document) : document->asset->path,
                *name = *path ? path_name(path) : "preview";
     const char *ending = purposes[purpose].ending;
     viewer->dialog = purpose;
     chooser->wants_focus = true;
     snprintf(chooser->typed, sizeof chooser->typed, "%.*s%s", ending ? (int)strcspn(name, ".") : 0, name,
              ending ? ending : "");
-    char start[PATH_ROOM];
+    char start[PATH_SIZE];
     bool resumes = *chooser->folder && purpose != DIALOG_SAVE_PROJECT;
-    snprintf(start, sizeof start, "%.*s", resumes ? PATH_ROOM : (int)(path_name(path) - path),
+    snprintf(start, sizeof start, "%.*s", resumes ? PATH_SIZE : (int)(path_name(path) - path),
              resumes ? chooser->folder : path);
     if (!*start || !enter_folder(viewer, start)) enter_folder(viewer, ".");
 }
@@ -104,7 +104,7 @@ static bool submit(Viewer *viewer) {
     const Purpose *purpose = &purposes[viewer->dialog];
     const char *typed = chooser->typed, *home = getenv("HOME");
     bool from_home = home && typed[0] == '~' && (typed[1] == '/' || !typed[1]);
-    char path[2 * PATH_ROOM + 32];
+    char path[2 * PATH_SIZE + 32];
     int length = snprintf(path, sizeof path - 32, "%s%s%s",
                           from_home       ? home
                           : *typed == '/' ? ""
@@ -115,7 +115,7 @@ static bool submit(Viewer *viewer) {
         chooser->typed[0] = '\0';
         return false;
     }
-    if (purpose->ending && !has_any_suffix(path, purpose->suffixes) && length < 2 * PATH_ROOM)
+    if (purpose->ending && !has_any_suffix(path, purpose->suffixes) && length < 2 * PATH_SIZE)
         snprintf(path + length, 32, "%s", purpose->ending);
     bool exists = file_exists(path), asks = purpose->ending && exists && !chooser->confirms_overwrite;
     if (asks || (!purpose->ending && !exists)) {
@@ -152,7 +152,7 @@ static bool draw_listing(Viewer *viewer) {
     gui_rows(chooser->listing.count, draw_entry, &rows);
     gui_end_area();
     if (goes_up || (rows.clicked && rows.clicked->is_folder)) {
-        char path[2 * PATH_ROOM];
+        char path[2 * PATH_SIZE];
         snprintf(path, sizeof path, "%s/%s", chooser->folder, goes_up ? ".." : rows.clicked->name);
         if (!enter_folder(viewer, path))
             snprintf(chooser->problem, sizeof chooser->problem, "Cannot open %.900s.", path);

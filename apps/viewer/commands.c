@@ -24,15 +24,15 @@ void carry_out_intent(Viewer *viewer) {
 }
 
 static void intend(Viewer *viewer, Intent intent) {
-    EditorStatus status; /* an agent may have made an edit since this frame began */
-    editor_status(viewer->editor, &status);
+    SessionStatus status; /* an agent may have made an edit since this frame began */
+    session_status(viewer->session, &status);
     viewer->intent = intent;
     if (document_is_dirty(&status.document)) {
         viewer->dialog = DIALOG_UNSAVED;
     } else {
         carry_out_intent(viewer);
     }
-    editor_status_free(&status);
+    session_status_free(&status);
 }
 
 void request_quit(Viewer *viewer) { intend(viewer, INTENT_QUIT); }
@@ -44,8 +44,8 @@ void request_open(Viewer *viewer, const char *path) {
 
 void save_project_to(Viewer *viewer, const char *path, bool overwrite) {
     Error error;
-    if (editor_act(viewer->editor, NULL, &error, "save_project_as", "{s:o, s:b}", "path", json_string_nocheck(path),
-                   "overwrite", overwrite)) {
+    if (session_act(viewer->session, NULL, &error, "save_project_as", "{s:o, s:b}", "path", json_string_nocheck(path),
+                    "overwrite", overwrite)) {
         show_notice(viewer, "Saved %s.", path);
         carry_out_intent(viewer);
     } else if (error.id == ERROR_CONFLICT) {
@@ -74,7 +74,7 @@ static void show_capture(Viewer *viewer, json_t *result) {
     Bytes png = {};
     Image image = {};
     json_t *info =
-        editor_stored_picture(viewer->editor, STORED_CAPTURE, id_read(json_object_get(result, "id")), &png, &error);
+        session_stored_picture(viewer->session, STORED_CAPTURE, id_read(json_object_get(result, "id")), &png, &error);
     Texture *texture = info && image_decode(png.at, png.size, "The capture", &image, &error)
                            ? texture_of_image(&viewer->window, &image, &error)
                            : NULL;
@@ -116,7 +116,7 @@ void frame_material(Viewer *viewer) {
 static void open_file(Viewer *viewer) { choose_file(viewer, DIALOG_OPEN); }
 static void open_environment(Viewer *viewer) { choose_file(viewer, DIALOG_ENVIRONMENT); }
 static void open_preview(Viewer *viewer) { request_open(viewer, ""); }
-static void reload(Viewer *viewer) { viewer->keeper.files_changed = true; }
+static void reload(Viewer *viewer) { viewer->autosave.files_changed = true; }
 static void save_as(Viewer *viewer) { choose_file(viewer, DIALOG_SAVE_PROJECT); }
 static void save_image(Viewer *viewer) { choose_file(viewer, DIALOG_SAVE_IMAGE); }
 static void undo(Viewer *viewer) { viewer_act(viewer, "undo", json_object()); }
@@ -133,7 +133,7 @@ static void reset_layout(Viewer *viewer) {
 static bool can_undo(const Viewer *viewer) { return viewer->status.undo_count; }
 static bool can_redo(const Viewer *viewer) { return viewer->status.redo_count; }
 static bool has_stored(const Viewer *viewer) { return viewer->stored; }
-static bool has_animation(const Viewer *viewer) { return scene_animation_count(viewer->status.document.stage->scene); }
+static bool has_animation(const Viewer *viewer) { return scene_animation_count(viewer->status.document.asset->scene); }
 
 typedef struct {
     const char *menu, *label, *keys;

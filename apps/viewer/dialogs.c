@@ -40,25 +40,25 @@ static bool draw_conflict(Viewer *viewer) {
     return reloads || overwrites || renames || cancels;
 }
 
-/* The orphan becomes this viewer's own recovery file, so the edits are never without one. */
-static void adopt_orphan(Viewer *viewer, json_t *) {
-    Keeper *keeper = &viewer->keeper;
+/* The leftover file becomes this viewer's own recovery file, so the edits are never without one. */
+static void adopt_leftover(Viewer *viewer, json_t *) {
+    Autosave *autosave = &viewer->autosave;
     show_notice(viewer,
-                rename(keeper->orphan, keeper->recovery_path) ? "Recovered; %s is still there."
-                                                              : "Recovered. The edits are not saved yet.",
-                keeper->orphan);
+                rename(autosave->leftover, autosave->recovery_path) ? "Recovered; %s is still there."
+                                                                    : "Recovered. The edits are not saved yet.",
+                autosave->leftover);
 }
 
 static bool draw_recovery(Viewer *viewer) {
-    const char *orphan = viewer->keeper.orphan;
+    const char *leftover = viewer->autosave.leftover;
     gui_text(GUI_PLAIN, "An earlier run ended with edits that were not saved. They are in:");
-    gui_text(GUI_DIM, orphan);
+    gui_text(GUI_DIM, leftover);
     bool recovers = button("Recover", GLFW_KEY_ENTER), deletes = button("Delete them", 0),
          waits = button("Not now", GLFW_KEY_ESCAPE);
     if (recovers)
-        start_task(viewer, "Recovering", "recover_project", json_pack("{s:o}", "path", json_string_nocheck(orphan)),
-                   adopt_orphan);
-    if (deletes) remove(orphan);
+        start_task(viewer, "Recovering", "recover_project", json_pack("{s:o}", "path", json_string_nocheck(leftover)),
+                   adopt_leftover);
+    if (deletes) remove(leftover);
     return recovers || deletes || waits;
 }
 

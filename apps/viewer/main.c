@@ -10,9 +10,9 @@
 static const double linger_seconds = 0.7, idle_seconds = 0.25;
 
 static void offer_recovery(Viewer *viewer, json_t *) {
-    if (viewer->keeper.orphan) viewer->dialog = DIALOG_RECOVER;
-    if (viewer->keeper.failed)
-        show_notice(viewer, "Edits cannot be put aside against a crash. %s", viewer->keeper.failure.message);
+    if (viewer->autosave.leftover) viewer->dialog = DIALOG_RECOVER;
+    if (viewer->autosave.failed)
+        show_notice(viewer, "Edits cannot be put aside against a crash. %s", viewer->autosave.failure.message);
 }
 
 static void note_reload(Viewer *viewer, json_t *result) {
@@ -22,11 +22,11 @@ static void note_reload(Viewer *viewer, json_t *result) {
 
 static void update_title(Viewer *viewer) {
     const Document *document = &viewer->status.document;
-    const char *path = *document_path(document) ? document_path(document) : document->stage->path;
+    const char *path = *document_path(document) ? document_path(document) : document->asset->path;
     char title[sizeof viewer->title];
     snprintf(title, sizeof title, "%.400s%s - Lookdev",
              *path                       ? path_name(path)
-             : document->stage->is_blank ? "Loading"
+             : document->asset->is_blank ? "Loading"
                                          : "Preview scene",
              document_is_dirty(document) ? " *" : "");
     if (viewer->dialog) snprintf(title, sizeof title, "%s - Lookdev", dialog_title(viewer->dialog));
@@ -37,8 +37,8 @@ static void update_title(Viewer *viewer) {
 
 /* Takes in what has happened outside the interface, and gives a number that changes when any of it would show. */
 static uint64_t catch_up(Viewer *viewer) {
-    editor_status_free(&viewer->status);
-    editor_status(viewer->editor, &viewer->status);
+    session_status_free(&viewer->status);
+    session_status(viewer->session, &viewer->status);
     uint64_t pending = viewer->mcp_status.pending_id;
     mcp_status(viewer->mcp, &viewer->mcp_status);
     const McpStatus *mcp = &viewer->mcp_status;
@@ -47,7 +47,7 @@ static uint64_t catch_up(Viewer *viewer) {
         viewer->selects_tabs = true;
     }
     Error failure;
-    if (frames_take_failure(&viewer->frames, &failure)) show_error(viewer, &failure);
+    if (render_thread_take_failure(&viewer->render_thread, &failure)) show_error(viewer, &failure);
     char *dropped = viewer->window.dropped;
     viewer->window.dropped = NULL;
     if (dropped) (is_image_file(dropped) ? load_environment : request_open)(viewer, dropped);
@@ -57,16 +57,16 @@ static uint64_t catch_up(Viewer *viewer) {
         request_quit(viewer);
         if (!viewer->quitting && window_is_hidden(&viewer->window)) glfwRestoreWindow(viewer->window.glfw);
     }
-    if (!viewer->task.label && atomic_exchange(&viewer->keeper.files_changed, false))
+    if (!viewer->task.label && atomic_exchange(&viewer->autosave.files_changed, false))
         start_task(viewer, "Reloading the scene", "reload_scene", json_object(), note_reload);
-    viewer->frames.paused = window_is_hidden(&viewer->window) || (viewer->task.label && !viewer->task.action);
+    viewer->render_thread.paused = window_is_hidden(&viewer->window) || (viewer->task.label && !viewer->task.action);
     update_title(viewer);
     int size[2];
     glfwGetFramebufferSize(viewer->window.glfw, &size[0], &size[1]);
     uint64_t signs[] = {viewer->status.serial,
                         viewer->status.document.saved_revision,
                         viewer->status.stats.frame_serial,
-                        viewer->frames.turn_count,
+                        viewer->render_thread.update_count,
                         mcp->pending_id,
                         mcp->session_count,
                         viewer->dialog,
@@ -79,7 +79,7 @@ static uint64_t catch_up(Viewer *viewer) {
 static bool draw(Viewer *viewer, Error *error) {
     if (!window_begin_frame(&viewer->window, &viewer->input, error)) return false;
     double start = clock_thread_seconds();
-    frames_update_texture(&viewer->frames, &viewer->picture);
+    render_thread_update_texture(&viewer->render_thread, &viewer->picture);
     collect_task(viewer, false);
     draw_screen(viewer);
     gui_end_frame();
@@ -123,23 +123,23 @@ static bool run_window(Viewer *viewer, Error *error) {
 
 static bool open_viewer(Viewer *viewer, Error *error) {
     const Options *options = viewer->options;
-    McpOptions mcp = session_mcp_options(options);
+    McpOptions mcp = mcp_options_of(options);
     mcp.has_window = true;
     viewer->layout = layout_load();
     viewer->selects_tabs = true;
     viewer->wipe = 0.5f;
     viewer->mcp_port = mcp.port ? mcp.port : MCP_DEFAULT_PORT;
     viewer->selected_light = viewer->selected_instance = viewer->selected_slot = NONE;
-    viewer->editor = editor_create(error);
-    viewer->mcp = viewer->editor ? mcp_create(viewer->editor, &mcp, error) : NULL;
-    if (!viewer->mcp || !window_open(&viewer->window, session_device_options(options), (int)viewer->layout.window_width,
+    viewer->session = session_create(error);
+    viewer->mcp = viewer->session ? mcp_create(viewer->session, &mcp, error) : NULL;
+    if (!viewer->mcp || !window_open(&viewer->window, device_options_of(options), (int)viewer->layout.window_width,
                                      (int)viewer->layout.window_height, error))
         return false;
     const DeviceInfo *device = device_info(viewer->window.render_device);
     viewer->reference_samples = device->kind == DEVICE_CPU || device->software ? 32 : 512;
-    if (!editor_use_device(viewer->editor, viewer->window.render_device, error) ||
-        !frames_start(&viewer->frames, viewer->editor, &viewer->window, error) || !keeper_start(viewer, error) ||
-        (mcp.http && !mcp_listen(viewer->mcp, mcp.port, error)))
+    if (!session_use_device(viewer->session, viewer->window.render_device, error) ||
+        !render_thread_start(&viewer->render_thread, viewer->session, &viewer->window, error) ||
+        !autosave_start(viewer, error) || (mcp.http && !mcp_listen(viewer->mcp, mcp.port, error)))
         return false;
     mcp_status(viewer->mcp, &viewer->mcp_status);
     if (mcp.http) fprintf(stderr, "Serving MCP at %s\n", viewer->mcp_status.endpoint);
@@ -153,8 +153,8 @@ static bool close_viewer(Viewer *viewer, bool failed) {
     viewer->task.cancelled = true;
     mcp_free(viewer->mcp);
     collect_task(viewer, true);
-    frames_stop(&viewer->frames);
-    bool kept = keeper_stop(viewer, failed);
+    render_thread_stop(&viewer->render_thread);
+    bool kept = autosave_stop(viewer, failed);
     if (viewer->window.glfw && !failed) {
         int width, height;
         glfwGetWindowSize(viewer->window.glfw, &width, &height);
@@ -169,8 +169,8 @@ static bool close_viewer(Viewer *viewer, bool failed) {
     json_decref(viewer->presets);
     json_decref(viewer->recording);
     folder_listing_free(&viewer->chooser.listing);
-    editor_status_free(&viewer->status);
-    editor_free(viewer->editor);
+    session_status_free(&viewer->status);
+    session_free(viewer->session);
     window_close(&viewer->window);
     return kept;
 }

@@ -35,7 +35,7 @@ static Motion read_mouse_and_keys(Viewer *viewer, GuiBox picture) {
     bool starts_zoom = motion.zoom != 0 && clock_seconds() - viewer->last_zoom_time > 0.5;
     if (motion.zoom != 0) viewer->last_zoom_time = clock_seconds();
     if (starts_zoom || (hovered && (input->pressed[GUI_LEFT] || input->pressed[GUI_MIDDLE])))
-        frames_ask(&viewer->frames, PROBE_PIVOT, (GuiPoint){0.5f, 0.5f});
+        render_thread_ask(&viewer->render_thread, PROBE_PIVOT, (GuiPoint){0.5f, 0.5f});
     return motion;
 }
 
@@ -76,7 +76,7 @@ static void turn(Camera *camera, vec2 angles) {
 }
 
 f32 pivot_distance(const Viewer *viewer, const Camera *camera) {
-    Bounds bounds = viewer->status.document.stage->bounds;
+    Bounds bounds = viewer->status.document.asset->bounds;
     if (viewer->pivot_distance > 0) return viewer->pivot_distance;
     if (bounds_are_empty(bounds)) return 1;
     f32 to_middle = dot((bounds.low + bounds.high) * 0.5f - vec3_load(camera->position), camera_axes(camera).forward);
@@ -111,12 +111,14 @@ void navigate(Viewer *viewer, GuiBox picture) {
     Motion motion = read_mouse_and_keys(viewer, picture);
     add_gamepads(viewer, seconds, &motion);
     Probe middle;
-    if (frames_take_answer(&viewer->frames, PROBE_PIVOT, &middle) && middle.hit) viewer->pivot_distance = middle.depth;
+    if (render_thread_take_answer(&viewer->render_thread, PROBE_PIVOT, &middle) && middle.hit)
+        viewer->pivot_distance = middle.depth;
     if (length(motion.orbit) + length(motion.look) + length(motion.pan) + abs(motion.zoom) + length(motion.fly) == 0)
         return;
     /* Taking hold of an animated camera starts from where the animation has it. */
     Camera camera = document->settings.camera;
-    if (document_followed_camera(document) != NONE && viewer->picture) camera = frames_camera(&viewer->frames);
+    if (document_followed_camera(document) != NONE && viewer->picture)
+        camera = render_thread_camera(&viewer->render_thread);
     apply_motion(viewer, motion, seconds, &camera);
     viewer_act_unrecorded(viewer, "set_camera", fields_write(camera_fields, &camera, &document->settings.camera));
     viewer->is_animated = true;

@@ -23,26 +23,26 @@ static void draw_wipe(Viewer *viewer, GuiBox picture) {
 
 static void take_answers(Viewer *viewer) {
     Probe probe;
-    const Scene *scene = viewer->status.document.stage->scene;
-    if (frames_take_answer(&viewer->frames, PROBE_PICK, &probe) && probe.hit && probe.light == NONE &&
+    const Scene *scene = viewer->status.document.asset->scene;
+    if (render_thread_take_answer(&viewer->render_thread, PROBE_PICK, &probe) && probe.hit && probe.light == NONE &&
         probe.material < scene->materials.count) {
         viewer_act_unrecorded(viewer, "set_material_view", json_pack("{s:i}", "selectedMaterial", probe.material));
         viewer->selected_instance = probe.instance;
         viewer->layout.left_tab = TAB_MATERIAL;
         viewer->selects_tabs = true;
     }
-    if (frames_take_answer(&viewer->frames, PROBE_FOCUS, &probe) && probe.hit &&
+    if (render_thread_take_answer(&viewer->render_thread, PROBE_FOCUS, &probe) && probe.hit &&
         viewer_act(viewer, "set_camera", json_pack("{s:o}", "focusDistance", json_float(probe.depth))))
         show_notice(viewer, "The focus is at %.4g.%s", (double)probe.depth,
                     viewer->status.document.settings.camera.aperture_radius > 0 ? "" : " Open the aperture to see it.");
-    viewer->has_inspection |= frames_take_answer(&viewer->frames, PROBE_INSPECT, &viewer->inspection);
+    viewer->has_inspection |= render_thread_take_answer(&viewer->render_thread, PROBE_INSPECT, &viewer->inspection);
 }
 
 #define TRIPLE(values) (double)(values)[0], (double)(values)[1], (double)(values)[2]
 
 static void draw_inspection(const Viewer *viewer, GuiBox box, GuiPoint place) {
     const Probe *probe = &viewer->inspection;
-    const Scene *scene = viewer->status.document.stage->scene;
+    const Scene *scene = viewer->status.document.asset->scene;
     char text[1024];
     int length = snprintf(text, sizeof text, "Pixel  %u, %u\nRadiance  %.4g  %.4g  %.4g",
                           u32(place.x * f32(viewer->status.width)), u32(place.y * f32(viewer->status.height)),
@@ -68,12 +68,13 @@ static void point_at_picture(Viewer *viewer, GuiBox box, GuiBox picture) {
     GuiPoint place = {(input->mouse.x - picture.x) / picture.width, (input->mouse.y - picture.y) / picture.height};
     if (!gui_is_hovered() || min(place.x, place.y) < 0 || max(place.x, place.y) >= 1) return;
     if (input->released[GUI_LEFT] && !input->dragged[GUI_LEFT] && !viewer->moves_wipe) {
-        frames_ask(&viewer->frames, input->control || viewer->picking_focus ? PROBE_FOCUS : PROBE_PICK, place);
+        render_thread_ask(&viewer->render_thread, input->control || viewer->picking_focus ? PROBE_FOCUS : PROBE_PICK,
+                          place);
         viewer->picking_focus = false;
     }
     if (!viewer->inspecting) return;
     if (input->motion.x != 0 || input->motion.y != 0 || !viewer->has_inspection || !viewer->status.stats.converged)
-        frames_ask(&viewer->frames, PROBE_INSPECT, place);
+        render_thread_ask(&viewer->render_thread, PROBE_INSPECT, place);
     if (viewer->has_inspection) draw_inspection(viewer, box, place);
 }
 
@@ -93,7 +94,7 @@ static void draw_hint(const Viewer *viewer, GuiBox box) {
 
 void draw_picture(Viewer *viewer, GuiBox box) {
     f32 pixel_ratio = window_pixel_ratio(&viewer->window);
-    editor_set_window_size(viewer->editor, u32(box.width * pixel_ratio), u32(box.height * pixel_ratio));
+    session_set_window_size(viewer->session, u32(box.width * pixel_ratio), u32(box.height * pixel_ratio));
     gui_begin_pane("picture", box, true);
     gui_grip("grip", box);
     if (viewer->picture) {

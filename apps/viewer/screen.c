@@ -52,7 +52,7 @@ static void draw_splitter(const Viewer *viewer, const char *label, GuiBox box, f
 
 static void play(Viewer *viewer) {
     const Document *document = &viewer->status.document;
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     viewer->playing &= scene_animation_count(scene) > 0;
     if (!viewer->playing) return;
     u32 animation = document->animation == NONE ? 0 : document->animation;
@@ -66,7 +66,7 @@ static void play(Viewer *viewer) {
 
 static void choose_animation(Viewer *viewer) {
     const Document *document = &viewer->status.document;
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     gui_next_width(10 * gui_unit());
     if (!gui_begin_choice("##animation",
                           document->animation == NONE ? "Rest pose" : scene_animation_name(scene, document->animation)))
@@ -94,7 +94,7 @@ static void draw_timeline(Viewer *viewer, GuiBox box) {
     choose_animation(viewer);
     gui_same_line(0);
     gui_next_width(-1);
-    if (gui_slider("##time", &time, 0, scene_animation_duration(document->stage->scene, animation), "%.2f s", false)) {
+    if (gui_slider("##time", &time, 0, scene_animation_duration(document->asset->scene, animation), "%.2f s", false)) {
         json_t *params = json_pack("{s:o}", "time", json_float(time));
         viewer->playing = false;
         viewer_act_unrecorded(viewer, "set_animation",
@@ -136,7 +136,7 @@ static void draw_panes(Viewer *viewer) {
     f32 left = floor(min(layout->left_width * unit, 0.36f * size.x)),
         right = floor(min(layout->right_width * unit, 0.36f * size.x));
     f32 bottom = floor(min(layout->bottom_height * unit, 0.5f * size.y));
-    f32 timeline = scene_animation_count(viewer->status.document.stage->scene) ? bar : 0;
+    f32 timeline = scene_animation_count(viewer->status.document.asset->scene) ? bar : 0;
     GuiBox middle = {left + gap, top, max(size.x - left - right - 2 * gap, 1.0f),
                      max(end - bottom - gap - timeline - top, 1.0f)};
     bool selects = viewer->selects_tabs;

@@ -1,4 +1,4 @@
-/* Calling the editor's actions, at once or on a thread, and telling the user how it went. */
+/* Calling the session's actions, at once or on a thread, and telling the user how it went. */
 #include "viewer/viewer.h"
 
 #include "base/clock.h"
@@ -21,7 +21,8 @@ void show_notice(Viewer *viewer, const char *format, ...) {
 
 static bool call(Viewer *viewer, const char *action, json_t *params, Caller caller) {
     Error error;
-    json_t *result = json_checked(params, &error) ? editor_call(viewer->editor, action, params, &caller, &error) : NULL;
+    json_t *result =
+        json_checked(params, &error) ? session_call(viewer->session, action, params, &caller, &error) : NULL;
     bool ok = result != NULL;
     /* A dialog in the middle of a drag would be worse than the refusal of one value. */
     if (!ok && error.id == ERROR_ARGUMENT) show_notice(viewer, "%s", error.message);
@@ -49,10 +50,10 @@ static void *run_task(void *context) {
     Task *task = &viewer->task;
     Caller caller = {.files = {.progress = note_progress, .context = task}};
     if (task->action) {
-        task->result = editor_call(viewer->editor, task->action, task->params, &caller, &task->error);
-    } else if (session_load(viewer->editor, viewer->options, &caller, &task->error) &&
-               session_meter(viewer->editor, viewer->options, &task->error)) {
-        editor_start_afresh(viewer->editor);
+        task->result = session_call(viewer->session, task->action, task->params, &caller, &task->error);
+    } else if (options_load(viewer->session, viewer->options, &caller, &task->error) &&
+               options_meter(viewer->session, viewer->options, &task->error)) {
+        session_mark_clean(viewer->session);
         task->result = json_null();
     }
     task->finished = true;

@@ -1,13 +1,13 @@
-/* The viewer's state, and what its files share. It changes the project only through the editor's actions. Each frame
- * of the interface is drawn from one EditorStatus, and all here belongs to the window's thread unless it says not. */
+/* The viewer's state, and what its files share. It changes the project only through the session's actions. Each frame
+ * of the interface is drawn from one SessionStatus, and all here belongs to the window's thread unless it says not. */
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 
 #include "base/folders.h"
 #include "cli/options/session.h"
-#include "viewer/frames.h"
+#include "viewer/render_thread.h"
 
-enum { PATH_ROOM = TEXT_LIMIT + 1, GRAPH_LENGTH = 120, NOTICE_SECONDS = 8 };
+enum { PATH_SIZE = TEXT_LIMIT + 1, GRAPH_LENGTH = 120, NOTICE_SECONDS = 8 };
 
 typedef struct Viewer Viewer;
 
@@ -30,8 +30,8 @@ typedef struct {
     atomic_bool stopping, files_changed, failed;
     Error failure;       /* once `failed` is set */
     char *recovery_path; /* NULL if the user has no folder for it */
-    char *orphan;        /* what an earlier viewer left, to offer */
-} Keeper;
+    char *leftover;      /* what an earlier viewer left, to offer */
+} Autosave;
 
 enum { TAB_MATERIAL = 1, TAB_MCP = 1 }; /* on the left, and at the bottom */
 
@@ -60,7 +60,7 @@ typedef enum {
 } Dialog;
 
 typedef struct {
-    char folder[PATH_ROOM], typed[PATH_ROOM], problem[1024];
+    char folder[PATH_SIZE], typed[PATH_SIZE], problem[1024];
     FolderListing listing;
     bool wants_focus, confirms_overwrite;
     u32 material, slot; /* for DIALOG_TEXTURE */
@@ -78,16 +78,16 @@ typedef struct {
 struct Viewer {
     const Options *options;
     Window window;
-    Editor *editor;
+    Session *session;
     McpServer *mcp;
-    Frames frames;
+    RenderThread render_thread;
     Task task;
-    Keeper keeper;
+    Autosave autosave;
     bool quitting, failed;
     Error failure; /* that ends the program */
 
     /* Of this frame. */
-    EditorStatus status;
+    SessionStatus status;
     McpStatus mcp_status;
     GuiInput input;
     uint64_t gesture; /* changes whenever no widget or button is held */
@@ -101,7 +101,7 @@ struct Viewer {
     Dialog dialog;
     FileChooser chooser;
     Intent intent;
-    char intended_path[PATH_ROOM];
+    char intended_path[PATH_SIZE];
 
     Texture *picture, *stored; /* the live one, and the one on the right of the wipe */
     const char *stored_label;
@@ -142,11 +142,11 @@ void collect_task(Viewer *viewer, bool now);
 void show_error(Viewer *viewer, const Error *error);
 PRINTF_LIKE(2) void show_notice(Viewer *viewer, const char *format, ...);
 
-/* keeper.c */
+/* autosave.c */
 
-bool keeper_start(Viewer *viewer, Error *error);
+bool autosave_start(Viewer *viewer, Error *error);
 /* With `keep_edits`, unsaved ones stay in the recovery file. Says whether that now holds any. */
-bool keeper_stop(Viewer *viewer, bool keep_edits);
+bool autosave_stop(Viewer *viewer, bool keep_edits);
 Layout layout_load(void);
 void layout_save(const Layout *layout);
 Layout layout_default(void);

@@ -14,7 +14,7 @@ static_assert((int)DEVICE_CPU == (int)LOOKDEV_DEVICE_CPU && (int)DEVICE_VULKAN =
 
 struct LookdevContext {
     Device *device;
-    Editor *editor;
+    Session *session;
 };
 
 static LookdevStatus conclude(bool ok, const Error *error, LookdevError *out) {
@@ -43,10 +43,10 @@ static bool open_context(LookdevContext *context, LookdevOptions options, Error 
     if (!require(!options.width == !options.height, "Give both a width and a height, or neither.", error) ||
         !require((unsigned)options.device <= LOOKDEV_DEVICE_VULKAN, "The device is not a LookdevDevice.", error))
         return false;
-    context->editor = editor_create(error);
-    if (!context->editor || !editor_open(context->editor, request, &caller, error)) return false;
+    context->session = session_create(error);
+    if (!context->session || !session_open(context->session, request, &caller, error)) return false;
     context->device = device_open((DeviceOptions){.kind = (DeviceKind)options.device}, error);
-    return context->device && editor_use_device(context->editor, context->device, error);
+    return context->device && session_use_device(context->session, context->device, error);
 }
 
 LookdevStatus lookdev_open(const LookdevOptions *options, LookdevContext **context, LookdevError *out) {
@@ -61,7 +61,7 @@ LookdevStatus lookdev_open(const LookdevOptions *options, LookdevContext **conte
 
 void lookdev_close(LookdevContext *context) {
     if (!context) return;
-    editor_free(context->editor);
+    session_free(context->session);
     if (context->device) device_close(context->device);
     free(context);
 }
@@ -73,7 +73,7 @@ LookdevStatus lookdev_act(LookdevContext *context, const char *action, const cha
     if (!require(context && action, "lookdev_act needs a context and an action.", &error))
         return conclude(false, &error, out);
     json_t *object = params ? json_parse(params, strlen(params), "params", &error) : NULL;
-    json_t *answer = object || !params ? editor_call(context->editor, action, object, NULL, &error) : NULL;
+    json_t *answer = object || !params ? session_call(context->session, action, object, NULL, &error) : NULL;
     if (answer && result) *result = json_print(answer, false, &error);
     bool ok = answer && (!result || *result);
     json_decref(object);
@@ -84,30 +84,30 @@ LookdevStatus lookdev_act(LookdevContext *context, const char *action, const cha
 LookdevStatus lookdev_set(LookdevContext *context, const char *key, const char *value, LookdevError *out) {
     Error error;
     return conclude(require(context && key && value, "lookdev_set needs a context, a key and a value.", &error) &&
-                        editor_set(context->editor, key, value, &error),
+                        session_set(context->session, key, value, &error),
                     &error, out);
 }
 
 void lookdev_free(void *memory) { free(memory); }
 
-static bool render(Editor *editor, u32 count, Error *error) {
+static bool render(Session *session, u32 count, Error *error) {
     Viewport viewport;
-    if (!editor_take_viewport(editor, &viewport, error)) return false;
+    if (!session_take_viewport(session, &viewport, error)) return false;
     bool still = viewport.settings.quality.quality_profile == PROFILE_REFERENCE_STILL, ok = true;
     if (still) viewport.request.samples = count;
     for (u32 i = 0; ok && i < (still ? min(count, 1u) : count); i++) {
-        ok = editor_frame(editor, &viewport, error);
+        ok = session_frame(session, &viewport, error);
         viewport.request.camera_history = CAMERA_HISTORY_AUTO;
     }
     ok = ok && renderer_finish(viewport.renderer, error);
-    editor_release_viewport(editor);
+    session_release_viewport(session);
     return ok;
 }
 
 LookdevStatus lookdev_render(LookdevContext *context, uint32_t count, LookdevError *out) {
     Error error;
     return conclude(require(context, "lookdev_render needs a context.", &error) &&
-                        render(context->editor, count, &error),
+                        render(context->session, count, &error),
                     &error, out);
 }
 
@@ -117,13 +117,13 @@ LookdevStatus lookdev_read_pixels(LookdevContext *context, LookdevPixelFormat fo
     Viewport viewport;
     Image image = {};
     bool ok = require(context && pixels, "lookdev_read_pixels needs a context and a place for the pixels.", &error) &&
-              editor_take_viewport(context->editor, &viewport, &error);
+              session_take_viewport(context->session, &viewport, &error);
     if (ok) {
         ok = require(renderer_stats(viewport.renderer)->frame_serial, "There are no pixels before lookdev_render.",
                      &error) &&
-             editor_read_picture(context->editor, format == LOOKDEV_PIXELS_LINEAR ? LAYER_BEAUTY : LAYER_DISPLAY,
-                                 &image, &error);
-        editor_release_viewport(context->editor);
+             session_read_picture(context->session, format == LOOKDEV_PIXELS_LINEAR ? LAYER_BEAUTY : LAYER_DISPLAY,
+                                  &image, &error);
+        session_release_viewport(context->session);
     }
     if (pixels) *pixels = (LookdevPixels){image.width, image.height, image.pixels};
     return conclude(ok, &error, out);
@@ -131,8 +131,8 @@ LookdevStatus lookdev_read_pixels(LookdevContext *context, LookdevPixelFormat fo
 
 LookdevStats lookdev_stats(LookdevContext *context) {
     if (!context) return (LookdevStats){};
-    EditorStatus status;
-    editor_status(context->editor, &status);
+    SessionStatus status;
+    session_status(context->session, &status);
     const RenderStats *last = &status.stats;
     LookdevStats stats = {.width = last->output_width,
                           .height = last->output_height,
@@ -142,6 +142,6 @@ LookdevStats lookdev_stats(LookdevContext *context) {
                           .rays = last->total_rays,
                           .frame_milliseconds = last->measured.milliseconds};
     snprintf(stats.device, sizeof stats.device, "%s", status.device.name);
-    editor_status_free(&status);
+    session_status_free(&status);
     return stats;
 }

@@ -39,16 +39,16 @@ static bool check_unchanged(uint64_t stamp, uint64_t stamp_when_read, const char
 /* An object with a hash of the content in place of each path that the project holds. */
 static json_t *hash_pictures(const Document *document, uint32_t *old_sum, Error *error) {
     json_t *hashes = json_checked(json_object(), error);
-    bool ok = hashes && (json_object_set_new_nocheck(hashes, document->stage->path, json_string("")) == 0 ||
+    bool ok = hashes && (json_object_set_new_nocheck(hashes, document->asset->path, json_string("")) == 0 ||
                          json_checked(NULL, error));
-    const Picture *picture;
-    for (u32 i = 0; ok && (picture = document_picture_at(document, i)); i++) {
+    const ImageAsset *picture;
+    for (u32 i = 0; ok && (picture = document_image_asset_at(document, i)); i++) {
         if (!picture->files.count) continue; /* a uniform colour */
         Digest digest = {};
         for (size_t tile = 0; tile < scene_image_tile_count(&picture->file); tile++)
             digest.hash = hash_number(digest.hash, scene_image_tile(&picture->file, tile).number);
         ok = add_files(&digest, picture->files.at, picture->files.count, error) &&
-             check_unchanged(picture_files_stamp(picture), picture->stamp, picture->file.path, error) &&
+             check_unchanged(image_asset_files_stamp(picture), picture->stamp, picture->file.path, error) &&
              (json_object_set_new_nocheck(hashes, picture->file.path, json_hex(digest.hash)) == 0 ||
               json_checked(NULL, error));
         *old_sum += digest.old_sum;
@@ -61,7 +61,7 @@ static json_t *hash_pictures(const Document *document, uint32_t *old_sum, Error 
 static uint64_t hash_edits(const Document *document, const json_t *picture_hashes, Error *error) {
     Document shown = *document;
     shown.variants = shown.cameras = NULL;
-    shown.foreign = NULL;
+    shown.preserved = NULL;
     json_t *project = project_write(&shown, (PathStyle){.substitutes = picture_hashes}, error);
     for (const Field *field = settings_fields; field->key; field++) json_object_del(project, field->key);
     json_object_del(project, "meteredExposure");
@@ -71,12 +71,12 @@ static uint64_t hash_edits(const Document *document, const json_t *picture_hashe
 }
 
 json_t *fingerprint_of_sources(const Document *document, Error *error) {
-    const Stage *stage = document->stage;
-    const Scene *scene = stage->scene;
+    const SceneAsset *asset = document->asset;
+    const Scene *scene = asset->scene;
     const Image *environment = document->environment ? &document->environment->file.image : &scene->environment;
     Digest files = {}, project = {};
     if (!add_files(&files, scene->source_files.at, scene->source_files.count, error) ||
-        !check_unchanged(stage_files_stamp(stage), stage->files_stamp, stage->path, error) ||
+        !check_unchanged(scene_asset_files_stamp(asset), asset->files_stamp, asset->path, error) ||
         !add_files(&project, &(char *){(char *)document_path(document)}, *document_path(document) != 0, error))
         return NULL;
     for (size_t i = 0; i < scene->images.count; i++) /* the names of tiles say where they lie */
@@ -116,12 +116,12 @@ static json_t *with_settings(json_t *fingerprint, const Settings *settings, cons
 
 json_t *fingerprint_of_samples(const OutputJob *job, Error *error) {
     const Viewport *viewport = &job->viewport;
-    Development development = job->development;
+    PostProcess post_process = job->post_process;
     json_t *fingerprint = json_pack("{s:s, s:i, s:i, s:o, s:b, s:b, s:b, s:o, s:o, s:o}", version_key, LOOKDEV_VERSION,
                                     "width", (int)viewport->request.width, "height", (int)viewport->request.height,
                                     "--seed", json_sprintf("%" PRIu64, viewport->request.seed), "--transparent",
-                                    development.transparent, "--layers", development.all_layers, "--denoiser oidn",
-                                    development.denoise, "--variant", json_text(job->request->variant), "--animation",
+                                    post_process.transparent, "--layers", post_process.all_layers, "--denoiser oidn",
+                                    post_process.denoise, "--variant", json_text(job->request->variant), "--animation",
                                     json_text(job->request->animation), "--at", json_float(job->seconds));
     if (job->pose_before) fingerprint = json_with(fingerprint, "the frame before", json_hex(job->pose_before));
     fingerprint = json_merged(fingerprint, json_incref(job->sources));

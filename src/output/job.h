@@ -6,11 +6,11 @@
 #include "project/document.h"
 
 typedef struct {
-    Editor *editor;
+    Session *session;
     const OutputRequest *request;
     OutputReport *report;
     Viewport viewport; /* held throughout, with the camera of the picture in hand */
-    Development development;
+    PostProcess post_process;
     json_t *sources;      /* fingerprint_of_sources */
     uint64_t pose_before; /* a hash of the frame before, where the motion layer depends on it; else 0 */
     Stamps stamps;        /* of the picture in hand */
@@ -24,10 +24,10 @@ static inline bool job_is_reference(const OutputJob *job) {
 
 /* Tells the caller how far the picture in hand is. False, from then on, if it wants to stop. */
 bool job_continues(OutputJob *job, double fraction);
-/* Reads the renderer's picture into a new plate. */
-bool job_read_plate(OutputJob *job, Plate *plate, Error *error);
+/* Reads the renderer's picture into a new result. */
+bool job_read_result(OutputJob *job, RenderResult *result, Error *error);
 /* Writes a picture's files and counts it in the report. */
-bool job_write_plate(OutputJob *job, const Plate *plate, Paths paths, Error *error);
+bool job_write_result(OutputJob *job, const RenderResult *result, Paths paths, Error *error);
 
 typedef struct {
     Paths paths;

@@ -16,10 +16,10 @@ static bool check_part(const Part *part, const char *path, const Part *first, co
     if (owners[part->index])
         return FAIL(error, ERROR_FORMAT, "%s repeats part %u/%u, which %s also holds.", path, part->index, part->count,
                     owners[part->index]);
-    if (part->plate.samples < part_share(part))
+    if (part->result.samples < part_share(part))
         return FAIL(error, ERROR_FORMAT,
                     "%s is cut short: part %u/%u has %u of its %u samples. Run its render again to finish it.", path,
-                    part->index, part->count, part->plate.samples, part_share(part));
+                    part->index, part->count, part->result.samples, part_share(part));
     owners[part->index] = path;
     return true;
 }
@@ -35,7 +35,7 @@ static bool check_none_missing(const char *const *owners, u32 count, Error *erro
                                 missing == 1 ? "is" : "are", names, missing > NAMED_LIMIT ? " and more" : "");
 }
 
-bool parts_merge(Paths paths, Plate *whole, Warnings *warnings, Error *error) {
+bool parts_merge(Paths paths, RenderResult *whole, Warnings *warnings, Error *error) {
     Part first;
     const char **owners = NULL;
     bool ok = part_read(&first, paths.at[0], false, error) && ALLOCATE(owners, first.count, error) &&
@@ -45,19 +45,19 @@ bool parts_merge(Paths paths, Plate *whole, Warnings *warnings, Error *error) {
         Part part;
         ok = part_read(&part, paths.at[i], false, error) &&
              check_part(&part, paths.at[i], &first, paths.at[0], owners, error);
-        if (ok) plate_add(&first.plate, &part.plate);
+        if (ok) render_result_add(&first.result, &part.result);
         if (ok) fingerprint_warn(part.fingerprint, paths.at[i], warnings);
         if (ok && !fingerprint_other_version(part.fingerprint)) { /* it may say more than the first part's */
             json_decref(first.fingerprint);
             first.fingerprint = json_incref(part.fingerprint);
         }
         /* Parts may differ in how they are displayed. The first share decides, whatever the order of the files. */
-        if (ok && part.index == 0) first.plate.development.display = part.plate.development.display;
+        if (ok && part.index == 0) first.result.post_process.display = part.result.post_process.display;
         part_free(&part);
     }
     ok = ok && check_none_missing(owners, first.count, error);
-    *whole = ok ? first.plate : (Plate){};
-    if (ok) first.plate = (Plate){};
+    *whole = ok ? first.result : (RenderResult){};
+    if (ok) first.result = (RenderResult){};
     part_free(&first);
     free(owners);
     return ok;

@@ -14,37 +14,37 @@ bool job_continues(OutputJob *job, double fraction) {
 
 static bool shows_debug_view(const OutputJob *job) { return job->viewport.settings.view.debug_view != VIEW_FINAL; }
 
-bool job_read_plate(OutputJob *job, Plate *plate, Error *error) {
-    *plate = (Plate){.development = job->development};
+bool job_read_result(OutputJob *job, RenderResult *result, Error *error) {
+    *result = (RenderResult){.post_process = job->post_process};
     Renderer *renderer = job->viewport.renderer;
     bool renderer_shows = shows_debug_view(job) || !job_is_reference(job);
-    return plate_read(plate, renderer, error) &&
-           (!renderer_shows || renderer_read(renderer, LAYER_DISPLAY, &plate->layers[LAYER_DISPLAY], error));
+    return render_result_read(result, renderer, error) &&
+           (!renderer_shows || renderer_read(renderer, LAYER_DISPLAY, &result->layers[LAYER_DISPLAY], error));
 }
 
-bool job_write_plate(OutputJob *job, const Plate *plate, Paths paths, Error *error) {
-    const Image *beauty = &plate->layers[LAYER_BEAUTY];
+bool job_write_result(OutputJob *job, const RenderResult *result, Paths paths, Error *error) {
+    const Image *beauty = &result->layers[LAYER_BEAUTY];
     const vec4 *pixels = beauty->pixels;
     for (size_t i = 0; i < image_pixel_count(beauty); i++)
         job->report->non_finite_pixels += !isfinite(pixels[i].x) || !isfinite(pixels[i].y) || !isfinite(pixels[i].z);
     job->report->written++;
-    return plate_write(plate, paths, job->stamps, error);
+    return render_result_write(result, paths, job->stamps, error);
 }
 
 bool render_frames(OutputJob *job, Target target, Error *error) {
     u32 frame = 0, count = max(job->request->frames, 1u);
     double start = clock_seconds();
     do {
-        if (!editor_frame(job->editor, &job->viewport, error)) return false;
+        if (!session_frame(job->session, &job->viewport, error)) return false;
         job->viewport.request.camera_history = CAMERA_HISTORY_AUTO;
     } while (++frame < count && job_continues(job, (double)frame / count));
     if (!renderer_finish(job->viewport.renderer, error)) return false;
     job->report->render_seconds += clock_seconds() - start;
     job->report->samples = renderer_stats(job->viewport.renderer)->samples_per_pixel;
     if (frame < count && !target.writes_unfinished) return true;
-    Plate plate;
-    bool ok = job_read_plate(job, &plate, error) && job_write_plate(job, &plate, target.paths, error);
-    plate_free(&plate);
+    RenderResult result;
+    bool ok = job_read_result(job, &result, error) && job_write_result(job, &result, target.paths, error);
+    render_result_free(&result);
     return ok;
 }
 
@@ -67,15 +67,15 @@ static bool check_sharing(const OutputJob *job, Error *error) {
 
 static bool check_request(const OutputJob *job, Error *error) {
     const OutputRequest *request = job->request;
-    Development development = job->development;
+    PostProcess post_process = job->post_process;
     if (!job->viewport.renderer) return FAIL(error, ERROR_DEVICE, "There is no device to render on.");
-    if (!job_is_reference(job) && (development.all_layers || development.transparent || development.denoise))
+    if (!job_is_reference(job) && (post_process.all_layers || post_process.transparent || post_process.denoise))
         return FAIL(error, ERROR_ARGUMENT,
                     "--layers, --transparent and --denoiser oidn need the reference_still profile.");
     bool has_exr = false;
     for (size_t i = 0; i < request->paths.count; i++) has_exr |= path_has_suffix(request->paths.at[i], ".exr");
-    if (development.all_layers && !has_exr) return FAIL(error, ERROR_ARGUMENT, "--layers needs an .exr output.");
-    return (!request->part_count || check_sharing(job, error)) && (!development.denoise || oidn_load(error));
+    if (post_process.all_layers && !has_exr) return FAIL(error, ERROR_ARGUMENT, "--layers needs an .exr output.");
+    return (!request->part_count || check_sharing(job, error)) && (!post_process.denoise || oidn_load(error));
 }
 
 static bool render_single(OutputJob *job, Error *error) {
@@ -86,19 +86,19 @@ static bool render_single(OutputJob *job, Error *error) {
     return job_is_reference(job) ? render_still(job, target, error) : render_frames(job, target, error);
 }
 
-bool output_render(Editor *editor, const OutputRequest *request, OutputReport *report, Error *error) {
+bool output_render(Session *session, const OutputRequest *request, OutputReport *report, Error *error) {
     *report = (OutputReport){};
-    OutputJob job = {.editor = editor,
+    OutputJob job = {.session = session,
                      .request = request,
                      .report = report,
                      .seconds = request->start_seconds,
                      .progress_span = 1.0};
-    if (!editor_take_viewport(editor, &job.viewport, error)) return false;
+    if (!session_take_viewport(session, &job.viewport, error)) return false;
     Settings *settings = &job.viewport.settings;
     FrameRequest *frame = &job.viewport.request;
     bool denoise = uses_oidn(settings);
-    job.development =
-        (Development){.transparent = request->transparent, .denoise = denoise, .all_layers = request->all_layers};
+    job.post_process =
+        (PostProcess){.transparent = request->transparent, .denoise = denoise, .all_layers = request->all_layers};
     settings->path_tracing.freeze_accumulation = false;
     *frame = (FrameRequest){.width = frame->width,
                             .height = frame->height,
@@ -111,6 +111,6 @@ bool output_render(Editor *editor, const OutputRequest *request, OutputReport *r
     bool ok = check_request(&job, error) && (job.sources = fingerprint_of_sources(job.viewport.document, error)) &&
               (output_is_sequence(request) ? render_sequence(&job, error) : render_single(&job, error));
     json_decref(job.sources);
-    editor_release_viewport(editor);
+    session_release_viewport(session);
     return ok;
 }

@@ -2,8 +2,8 @@
 #ifndef OUTPUT_OUTPUT_H
 #define OUTPUT_OUTPUT_H
 
-#include "output/plate.h"
-#include "session/editor.h"
+#include "output/render_result.h"
+#include "session/session.h"
 
 /* The frames of a camera path, a turntable or an animation. Zero is a single picture. */
 typedef struct {
@@ -62,7 +62,7 @@ static inline bool output_is_sequence(const OutputRequest *request) {
     return request->sequence.camera_path || request->sequence.turntable || request->sequence.has_range;
 }
 
-bool output_render(Editor *editor, const OutputRequest *request, OutputReport *report, Error *error);
+bool output_render(Session *session, const OutputRequest *request, OutputReport *report, Error *error);
 
 /* This process's place in a job of mpirun or srun, from their environment variables; a count of 0 outside one. */
 typedef struct {

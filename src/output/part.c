@@ -11,13 +11,13 @@ static const Field share_fields[] = {
     MEMBER(Part, index, "index", INTEGER(0, 0, 65535), ""),
     MEMBER(Part, count, "count", INTEGER(1, 1, 65536), ""),
     MEMBER(Part, total_samples, "totalSamples", INTEGER(1, 1, INT32_MAX), ""),
-    MEMBER(Part, plate.samples, "samples", INTEGER(1, 1, INT32_MAX), ""),
-    MEMBER(Part, plate.development.display.exposure_scale, "exposureScale", NUMBER(1, 0, UNBOUNDED), ""),
-    MEMBER(Part, plate.development.display.tone_mapper, "toneMapper", CHOICE(u32, tone_mapper_choices, 0), ""),
-    MEMBER(Part, plate.development.display.gamma, "gamma", NUMBER(0, 0, 4), ""),
-    MEMBER(Part, plate.development.transparent, "transparent", BOOLEAN(false), ""),
-    MEMBER(Part, plate.development.denoise, "denoise", BOOLEAN(false), ""),
-    MEMBER(Part, plate.development.all_layers, "layers", BOOLEAN(false), ""),
+    MEMBER(Part, result.samples, "samples", INTEGER(1, 1, INT32_MAX), ""),
+    MEMBER(Part, result.post_process.display.exposure_scale, "exposureScale", NUMBER(1, 0, UNBOUNDED), ""),
+    MEMBER(Part, result.post_process.display.tone_mapper, "toneMapper", CHOICE(u32, tone_mapper_choices, 0), ""),
+    MEMBER(Part, result.post_process.display.gamma, "gamma", NUMBER(0, 0, 4), ""),
+    MEMBER(Part, result.post_process.transparent, "transparent", BOOLEAN(false), ""),
+    MEMBER(Part, result.post_process.denoise, "denoise", BOOLEAN(false), ""),
+    MEMBER(Part, result.post_process.all_layers, "layers", BOOLEAN(false), ""),
     {},
 };
 
@@ -33,12 +33,13 @@ static u32 share_start(const Part *part, u32 index) {
 u32 part_first_sample(const Part *part) { return share_start(part, part->index); }
 u32 part_share(const Part *part) { return share_start(part, part->index + 1) - part_first_sample(part); }
 
-/* The layers that the plate's development needs, and which each is. */
-static size_t list_layers(const Plate *plate, ExrLayer layers[PLATE_LAYER_COUNT], Layer ids[PLATE_LAYER_COUNT]) {
-    plate_name_layers(plate, layers);
+/* The layers that the result's post-process needs, and which each is. */
+static size_t list_layers(const RenderResult *result, ExrLayer layers[RESULT_LAYER_COUNT],
+                          Layer ids[RESULT_LAYER_COUNT]) {
+    render_result_name_layers(result, layers);
     size_t count = 0;
-    for (Layer layer = 0; layer < PLATE_LAYER_COUNT; layer++) {
-        if (!plate_needs_layer(plate->development, layer)) continue;
+    for (Layer layer = 0; layer < RESULT_LAYER_COUNT; layer++) {
+        if (!render_result_needs_layer(result->post_process, layer)) continue;
         layers[count] = layers[layer];
         ids[count++] = layer;
     }
@@ -49,10 +50,10 @@ bool part_write(const Part *part, const char *path, Error *error) {
     json_t *label = json_checked(
         json_pack("{s:O, s:o}", "render", part->fingerprint, "share", fields_write(share_fields, part, NULL)), error);
     char *text = label ? json_print(label, false, error) : NULL;
-    ExrLayer layers[PLATE_LAYER_COUNT];
-    Layer ids[PLATE_LAYER_COUNT];
+    ExrLayer layers[RESULT_LAYER_COUNT];
+    Layer ids[RESULT_LAYER_COUNT];
     bool ok = text &&
-              exr_write_layers(path, layers, list_layers(&part->plate, layers, ids),
+              exr_write_layers(path, layers, list_layers(&part->result, layers, ids),
                                (ExrAttribute[]){{attribute_name, text}, stamp_attribute(0, &(StampText){})}, 2, error);
     free(text);
     json_decref(label);
@@ -73,31 +74,31 @@ static bool read_label(Part *part, Bytes file, const char *path, Error *error) {
         part->fingerprint = json_incref(json_object_get(label, "render"));
     }
     json_decref(label);
-    return (ok && part->index < part->count && part->plate.samples <= part_share(part)) ||
+    return (ok && part->index < part->count && part->result.samples <= part_share(part)) ||
            FAIL(error, ERROR_FORMAT, "%s: Its %s attribute is damaged, or from another version.", path, attribute_name);
 }
 
-static bool read_plate(Plate *plate, Bytes file, const char *path, Error *error) {
-    ExrLayer layers[PLATE_LAYER_COUNT];
-    Layer ids[PLATE_LAYER_COUNT];
-    size_t count = list_layers(plate, layers, ids);
+static bool read_result(RenderResult *result, Bytes file, const char *path, Error *error) {
+    ExrLayer layers[RESULT_LAYER_COUNT];
+    Layer ids[RESULT_LAYER_COUNT];
+    size_t count = list_layers(result, layers, ids);
     if (!exr_decode_layers(file, path, layers, count, error)) return false;
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
-        plate->layers[ids[i]] = layers[i].image;
+        result->layers[ids[i]] = layers[i].image;
         if (!layers[i].image.pixels) ok = FAIL(error, ERROR_FORMAT, "%s lacks the layer \"%s\".", path, layers[i].name);
     }
     return ok;
 }
 
-/* Plates are added pixel by pixel on the word of their fingerprints, so those must be true. */
+/* Results are added pixel by pixel on the word of their fingerprints, so those must be true. */
 static bool check_fingerprint(const Part *part, const char *path, Error *error) {
-    const Image *beauty = &part->plate.layers[LAYER_BEAUTY];
-    Development development = part->plate.development;
+    const Image *beauty = &part->result.layers[LAYER_BEAUTY];
+    PostProcess post_process = part->result.post_process;
     return (json_number_or(part->fingerprint, "width", 0) == beauty->width &&
             json_number_or(part->fingerprint, "height", 0) == beauty->height &&
-            json_flag_or(part->fingerprint, "--layers", false) == development.all_layers &&
-            json_flag_or(part->fingerprint, "--denoiser oidn", false) == development.denoise) ||
+            json_flag_or(part->fingerprint, "--layers", false) == post_process.all_layers &&
+            json_flag_or(part->fingerprint, "--denoiser oidn", false) == post_process.denoise) ||
            FAIL(error, ERROR_FORMAT, "%s was resized or edited after it was rendered.", path);
 }
 
@@ -106,7 +107,7 @@ bool part_read(Part *part, const char *path, bool may_replace, Error *error) {
     Bytes file;
     bool ok = (may_replace ? file_read_output(path, IMAGE_FILE_LIMIT, &file, error)
                            : file_read(path, NULL, IMAGE_FILE_LIMIT, &file, error)) &&
-              read_label(part, file, path, error) && read_plate(&part->plate, file, path, error) &&
+              read_label(part, file, path, error) && read_result(&part->result, file, path, error) &&
               check_fingerprint(part, path, error);
     free(file.at);
     if (!ok) part_free(part);
@@ -115,6 +116,6 @@ bool part_read(Part *part, const char *path, bool may_replace, Error *error) {
 
 void part_free(Part *part) {
     json_decref(part->fingerprint);
-    plate_free(&part->plate);
+    render_result_free(&part->result);
     *part = (Part){};
 }

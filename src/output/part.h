@@ -10,7 +10,7 @@ typedef struct {
     json_t *fingerprint; /* see fingerprint_of_samples */
     u32 index, count;    /* share `index` of `count` */
     u32 total_samples;   /* of all shares */
-    Plate plate;         /* its `samples` start at part_first_sample */
+    RenderResult result; /* its `samples` start at part_first_sample */
 } Part;
 
 u32 part_first_sample(const Part *part);
@@ -24,6 +24,6 @@ void part_free(Part *part);
 
 /* Joins the parts into `whole`. It refuses, by name, parts that are missing, repeated, cut short or of another render.
  */
-bool parts_merge(Paths paths, Plate *whole, Warnings *warnings, Error *error);
+bool parts_merge(Paths paths, RenderResult *whole, Warnings *warnings, Error *error);
 
 #endif

@@ -54,13 +54,13 @@ static bool join_if_last(OutputJob *job, char **paths, Error *error) {
     bool ok = true;
     if (rename(first, claimed) == 0) {
         paths[0] = claimed;
-        Plate plate;
+        RenderResult result;
         job->report->written = 0;
-        ok = parts_merge((Paths){(const char *const *)paths, count}, &plate, &job->report->warnings, error) &&
-             job_write_plate(job, &plate, job->request->paths, error);
+        ok = parts_merge((Paths){(const char *const *)paths, count}, &result, &job->report->warnings, error) &&
+             job_write_result(job, &result, job->request->paths, error);
         job->report->joined = ok;
-        job->report->samples = plate.samples;
-        plate_free(&plate);
+        job->report->samples = result.samples;
+        render_result_free(&result);
         for (u32 i = 0; ok && i < count; i++) remove(paths[i]);
         if (!ok && rename(claimed, first) != 0) error_prefix(error, "Part 0 is left in %s", claimed);
         paths[0] = first;

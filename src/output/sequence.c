@@ -14,7 +14,7 @@ typedef struct {
     Camera start;
     vec3 pivot;
     u32 first, last;
-} Shoot;
+} SequenceJob;
 
 /* Finds a run of # or a pattern like %04d in the file's own name; else an empty place before the suffix. */
 static const char *find_number_place(const char *path, size_t *length, int *digits) {
@@ -54,47 +54,47 @@ static void turn_about(Camera *camera, vec3 pivot, f32 angle) {
     camera->yaw += angle;
 }
 
-static bool pose(const Shoot *shoot, u32 frame, Error *error) {
-    OutputJob *job = shoot->job;
+static bool pose(const SequenceJob *run, u32 frame, Error *error) {
+    OutputJob *job = run->job;
     const Sequence *sequence = &job->request->sequence;
     Camera *camera = &job->viewport.settings.camera;
-    *camera = shoot->start;
+    *camera = run->start;
     job->viewport.request.camera_history =
-        camera_path_place(&shoot->path, frame, camera) ? CAMERA_HISTORY_RESET : CAMERA_HISTORY_AUTO;
+        camera_path_place(&run->path, frame, camera) ? CAMERA_HISTORY_RESET : CAMERA_HISTORY_AUTO;
     if (sequence->turntable)
-        turn_about(camera, shoot->pivot, f32(2.0 * M_PI * (frame % sequence->turntable) / sequence->turntable));
+        turn_about(camera, run->pivot, f32(2.0 * M_PI * (frame % sequence->turntable) / sequence->turntable));
     if (!job->request->animation) return true;
     job->seconds = job->request->start_seconds + f32(frame) / sequence->frames_a_second;
     Viewport posed; /* taking the viewport again brings the scene up to date */
-    if (!editor_act(job->editor, &(Caller){.unrecorded = true}, error, "set_animation", "{s:s, s:f}", "animation",
-                    job->request->animation, "time", (double)job->seconds) ||
-        !editor_take_viewport(job->editor, &posed, error))
+    if (!session_act(job->session, &(Caller){.unrecorded = true}, error, "set_animation", "{s:s, s:f}", "animation",
+                     job->request->animation, "time", (double)job->seconds) ||
+        !session_take_viewport(job->session, &posed, error))
         return false;
     job->viewport.scene = posed.scene;
     job->viewport.document = posed.document;
-    if (!shoot->path.count && !sequence->turntable) *camera = posed.settings.camera; /* the animation may move it */
-    editor_release_viewport(job->editor);
+    if (!run->path.count && !sequence->turntable) *camera = posed.settings.camera; /* the animation may move it */
+    session_release_viewport(job->session);
     return true;
 }
 
 /* One sample of a frame that is not kept. */
-static bool glance_at(const Shoot *shoot, u32 frame, Error *error) {
-    OutputJob *job = shoot->job;
+static bool render_motion_origin(const SequenceJob *run, u32 frame, Error *error) {
+    OutputJob *job = run->job;
     job->viewport.request.first_sample = 0;
     job->viewport.request.sample_limit = 1;
-    return pose(shoot, frame, error) && editor_frame(job->editor, &job->viewport, error) &&
+    return pose(run, frame, error) && session_frame(job->session, &job->viewport, error) &&
            renderer_finish(job->viewport.renderer, error);
 }
 
 /* Poses the scene, and sets the stamps that the frame's files should have. */
-static bool take_fingerprint(const Shoot *shoot, u32 frame, Error *error) {
-    OutputJob *job = shoot->job;
+static bool take_fingerprint(const SequenceJob *run, u32 frame, Error *error) {
+    OutputJob *job = run->job;
     const Settings *settings = &job->viewport.settings;
     if (job->request->all_layers) {
-        if (!pose(shoot, frame ? frame - 1 : 0, error)) return false;
+        if (!pose(run, frame ? frame - 1 : 0, error)) return false;
         job->pose_before = hash_number(camera_fingerprint(&settings->camera), floatBitsToUint(job->seconds));
     }
-    uint64_t hash = pose(shoot, frame, error) ? fingerprint_hash(job, error) : 0;
+    uint64_t hash = pose(run, frame, error) ? fingerprint_hash(job, error) : 0;
     uint64_t displayed = stamp_of(fingerprint_with_display(hash, &settings->view));
     job->stamps = (Stamps){.linear = job_is_reference(job) ? stamp_of(hash) : displayed, .displayed = displayed};
     return hash != 0;
@@ -114,11 +114,11 @@ static bool is_finished(const char *path, uint64_t stamp) {
     return finished;
 }
 
-static bool check_frame(const Shoot *shoot, u32, Paths paths, Error *error) {
+static bool check_frame(const SequenceJob *run, u32, Paths paths, Error *error) {
     for (size_t i = 0; i < paths.count; i++) {
         Mark mark = {};
         if (!inputs_check(paths.at[i], error) ||
-            (!shoot->job->request->overwrite && !mark_read(paths.at[i], &mark, error)))
+            (!run->job->request->overwrite && !mark_read(paths.at[i], &mark, error)))
             return false;
         if (mark.is_foreign)
             return FAIL(
@@ -130,9 +130,9 @@ static bool check_frame(const Shoot *shoot, u32, Paths paths, Error *error) {
     return true;
 }
 
-static bool shoot_frame(const Shoot *shoot, u32 frame, Paths paths, Error *error) {
-    OutputJob *job = shoot->job;
-    if (!check_frame(shoot, frame, paths, error) || !take_fingerprint(shoot, frame, error)) return false;
+static bool render_frame(const SequenceJob *run, u32 frame, Paths paths, Error *error) {
+    OutputJob *job = run->job;
+    if (!check_frame(run, frame, paths, error) || !take_fingerprint(run, frame, error)) return false;
     bool finished = !job->request->overwrite;
     for (size_t i = 0; i < paths.count; i++)
         finished = finished && is_finished(paths.at[i], stamp_for(job->stamps, paths.at[i]));
@@ -140,16 +140,17 @@ static bool shoot_frame(const Shoot *shoot, u32 frame, Paths paths, Error *error
     if (finished) return true;
     /* Motion is from the frame before, which another run or another rank may have rendered. */
     if (!paths_prepare(paths, error) ||
-        (job->request->all_layers && !(glance_at(shoot, frame ? frame - 1 : 0, error) && pose(shoot, frame, error))))
+        (job->request->all_layers &&
+         !(render_motion_origin(run, frame ? frame - 1 : 0, error) && pose(run, frame, error))))
         return false;
     Target target = {.paths = paths};
     return job_is_reference(job) ? render_still(job, target, error) : render_frames(job, target, error);
 }
 
-typedef bool FrameVisitor(const Shoot *shoot, u32 frame, Paths paths, Error *error);
+typedef bool FrameVisitor(const SequenceJob *run, u32 frame, Paths paths, Error *error);
 
-static bool visit_frame(const Shoot *shoot, u32 frame, FrameVisitor *visit, Error *error) {
-    Paths patterns = shoot->job->request->paths;
+static bool visit_frame(const SequenceJob *run, u32 frame, FrameVisitor *visit, Error *error) {
+    Paths patterns = run->job->request->paths;
     char **paths;
     if (!ALLOCATE(paths, patterns.count, error)) return false;
     bool ok = true;
@@ -157,14 +158,14 @@ static bool visit_frame(const Shoot *shoot, u32 frame, FrameVisitor *visit, Erro
         paths[i] = number_path(patterns.at[i], frame, error);
         ok = paths[i] != NULL;
     }
-    ok = ok && visit(shoot, frame, (Paths){(const char *const *)paths, patterns.count}, error);
+    ok = ok && visit(run, frame, (Paths){(const char *const *)paths, patterns.count}, error);
     for (size_t i = 0; i < patterns.count; i++) free(paths[i]);
     free(paths);
     return ok;
 }
 
-static bool plan(Shoot *shoot, Error *error) {
-    OutputJob *job = shoot->job;
+static bool plan(SequenceJob *run, Error *error) {
+    OutputJob *job = run->job;
     const Sequence *sequence = &job->request->sequence;
     if (sequence->camera_path && sequence->turntable)
         return FAIL(error, ERROR_ARGUMENT, "Give --turntable or --camera-path, not both.");
@@ -172,31 +173,31 @@ static bool plan(Shoot *shoot, Error *error) {
         return FAIL(error, ERROR_ARGUMENT,
                     "--range needs something that moves: --animation, --camera-path or --turntable.");
     if (sequence->first > sequence->last) return FAIL(error, ERROR_ARGUMENT, "--range ends before it starts.");
-    if (sequence->camera_path && !camera_path_read(sequence->camera_path, NULL, &shoot->path, error)) return false;
-    shoot->start = job->viewport.settings.camera;
-    shoot->pivot = sequence->pivot ? vec3_load(sequence->pivot) : default_pivot(job->viewport.scene, &shoot->start);
-    shoot->first = sequence->first;
-    shoot->last = sequence->has_range ? sequence->last
-                  : shoot->path.count ? shoot->path.keys[shoot->path.count - 1].frame
-                                      : sequence->turntable - 1;
+    if (sequence->camera_path && !camera_path_read(sequence->camera_path, NULL, &run->path, error)) return false;
+    run->start = job->viewport.settings.camera;
+    run->pivot = sequence->pivot ? vec3_load(sequence->pivot) : default_pivot(job->viewport.scene, &run->start);
+    run->first = sequence->first;
+    run->last = sequence->has_range ? sequence->last
+                : run->path.count   ? run->path.keys[run->path.count - 1].frame
+                                    : sequence->turntable - 1;
     return true;
 }
 
 bool render_sequence(OutputJob *job, Error *error) {
-    Shoot shoot = {.job = job};
-    bool ok = plan(&shoot, error);
+    SequenceJob run = {.job = job};
+    bool ok = plan(&run, error);
     u32 step = max(job->request->part_count, 1u);
-    double length = (double)(shoot.last - shoot.first) + 1.0;
+    double length = (double)(run.last - run.first) + 1.0;
     job->progress_span = step / length;
-    uint64_t first = (uint64_t)shoot.first + job->request->part_index;
+    uint64_t first = (uint64_t)run.first + job->request->part_index;
     /* A file that is in the way stops the work before it starts, not hours into it. */
-    for (uint64_t frame = first; ok && frame <= shoot.last && frame - first < CHECKED_FRAME_LIMIT; frame += step)
-        ok = visit_frame(&shoot, (u32)frame, check_frame, error);
-    for (uint64_t frame = first; ok && frame <= shoot.last; frame += step) {
-        job->progress_before = (double)(frame - shoot.first) / length;
+    for (uint64_t frame = first; ok && frame <= run.last && frame - first < CHECKED_FRAME_LIMIT; frame += step)
+        ok = visit_frame(&run, (u32)frame, check_frame, error);
+    for (uint64_t frame = first; ok && frame <= run.last; frame += step) {
+        job->progress_before = (double)(frame - run.first) / length;
         if (!job_continues(job, 0.0)) break;
-        ok = visit_frame(&shoot, (u32)frame, shoot_frame, error);
+        ok = visit_frame(&run, (u32)frame, render_frame, error);
     }
-    camera_path_free(&shoot.path);
+    camera_path_free(&run.path);
     return ok;
 }

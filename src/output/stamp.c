@@ -15,9 +15,9 @@ enum { HEADER_LIMIT = 8192, INSERT_LIMIT = 96 };
 
 uint64_t stamp_of(uint64_t hash) { return hash % 999999999999u + 1; }
 
-ExrAttribute stamp_attribute(uint64_t stamp, StampText *room) {
-    snprintf(room->text, sizeof room->text, LEAD DIGITS, stamp);
-    return (ExrAttribute){"comments", room->text};
+ExrAttribute stamp_attribute(uint64_t stamp, StampText *storage) {
+    snprintf(storage->text, sizeof storage->text, LEAD DIGITS, stamp);
+    return (ExrAttribute){"comments", storage->text};
 }
 
 /* Bytes to put into an encoded file. */
@@ -46,8 +46,8 @@ static Insert jpeg_insert(Bytes file, const char *text) {
 }
 
 static Insert insert_for(const char *path, Bytes file, uint64_t stamp) {
-    StampText room;
-    const char *text = stamp_attribute(stamp, &room).text;
+    StampText storage;
+    const char *text = stamp_attribute(stamp, &storage).text;
     Insert insert = {};
     if (path_has_suffix(path, ".png")) return png_insert(text);
     if (path_has_suffix(path, ".jpg") || path_has_suffix(path, ".jpeg")) return jpeg_insert(file, text);

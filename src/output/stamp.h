@@ -17,7 +17,7 @@ typedef struct {
     char text[48];
 } StampText;
 
-ExrAttribute stamp_attribute(uint64_t stamp, StampText *room);
+ExrAttribute stamp_attribute(uint64_t stamp, StampText *storage);
 
 typedef struct {
     bool is_foreign; /* it holds something, and has no mark */

@@ -12,7 +12,7 @@ enum { SAMPLE_LIMIT = 1 << 24, FIRST_NOISE_CHECK = 16 };
 
 typedef struct {
     OutputJob *job;
-    Part part;        /* its plate holds the samples of earlier runs */
+    Part part;        /* its result holds the samples of earlier runs */
     char *checkpoint; /* its path; NULL if there are none */
     u32 added;        /* samples of this run */
     bool finished;
@@ -20,7 +20,7 @@ typedef struct {
 
 /* Takes up the samples in a file that is a part of this same render. More samples may be asked of a whole still. */
 static bool resume(Still *still, const char *path, bool warn, Error *error) {
-    if (still->part.plate.samples || !file_exists(path)) return true;
+    if (still->part.result.samples || !file_exists(path)) return true;
     Part saved, *part = &still->part;
     Warnings *warnings = &still->job->report->warnings;
     if (!part_read(&saved, path, true, error)) {
@@ -28,15 +28,16 @@ static bool resume(Still *still, const char *path, bool warn, Error *error) {
         return error->id != ERROR_OUT_OF_MEMORY;
     }
     const char *difference = fingerprint_difference(part->fingerprint, saved.fingerprint);
-    if (!difference && (part_first_sample(&saved) != part_first_sample(part) || saved.plate.samples > part_share(part)))
+    if (!difference &&
+        (part_first_sample(&saved) != part_first_sample(part) || saved.result.samples > part_share(part)))
         difference = "its samples";
     if (difference && warn)
         warnings_add(warnings, "The render starts afresh: %s is from another one, and differs in %s.", path,
                      difference);
     if (!difference) {
         fingerprint_warn(saved.fingerprint, path, warnings);
-        part->plate = saved.plate;
-        saved.plate = (Plate){};
+        part->result = saved.result;
+        saved.result = (RenderResult){};
     }
     part_free(&saved);
     return true;
@@ -45,7 +46,7 @@ static bool resume(Still *still, const char *path, bool warn, Error *error) {
 /* Takes the path, which is NULL after a failure. If that file can be resumed, it becomes the still's checkpoint. */
 static bool try_checkpoint(Still *still, char *path, bool warn, Error *error) {
     bool ok = path && (still->checkpoint || resume(still, path, warn, error));
-    if (ok && !still->checkpoint && still->part.plate.samples) {
+    if (ok && !still->checkpoint && still->part.result.samples) {
         still->checkpoint = path;
     } else {
         free(path);
@@ -90,19 +91,19 @@ static bool find_checkpoint(Still *still, Target target, Error *error) {
     return ok && still->checkpoint && file_prepare(still->checkpoint, error);
 }
 
-/* The samples of this run and of earlier ones. The result borrows the fingerprint, so only its plate is freed. */
+/* The samples of this run and of earlier ones. The result borrows the fingerprint, so only its result is freed. */
 static bool gather(Still *still, Part *whole, Error *error) {
     *whole = still->part;
-    if (!job_read_plate(still->job, &whole->plate, error)) return false;
-    whole->plate.samples = still->added;
-    plate_add(&whole->plate, &still->part.plate);
+    if (!job_read_result(still->job, &whole->result, error)) return false;
+    whole->result.samples = still->added;
+    render_result_add(&whole->result, &still->part.result);
     return true;
 }
 
 static bool write_checkpoint(Still *still, Error *error) {
     Part whole;
     bool ok = gather(still, &whole, error) && part_write(&whole, still->checkpoint, error);
-    plate_free(&whole.plate);
+    render_result_free(&whole.result);
     return ok;
 }
 
@@ -110,14 +111,14 @@ static bool write_checkpoint(Still *still, Error *error) {
 static bool measure_noise(Still *still, Error *error) {
     f32 *noise = &still->job->report->noise;
     if (!renderer_estimate_noise(still->job->viewport.renderer, noise, error)) return false;
-    *noise *= sqrt(f32(still->added) / f32(still->added + still->part.plate.samples));
+    *noise *= sqrt(f32(still->added) / f32(still->added + still->part.result.samples));
     return true;
 }
 
 static double fraction_done(const Still *still, double seconds) {
     const OutputRequest *request = still->job->request;
     f32 noise = still->job->report->noise;
-    double fraction = (double)(still->part.plate.samples + still->added) / part_share(&still->part);
+    double fraction = (double)(still->part.result.samples + still->added) / part_share(&still->part);
     if (request->seconds > 0.0) fraction = fmax(fraction, seconds / request->seconds);
     return noise > 0.0f ? fmax(fraction, square(request->noise / noise)) : fraction;
 }
@@ -127,7 +128,7 @@ static bool add_samples(Still *still, Error *error) {
     OutputJob *job = still->job;
     const OutputRequest *request = job->request;
     FrameRequest *frame = &job->viewport.request;
-    u32 resumed = still->part.plate.samples, wanted = part_share(&still->part) - resumed;
+    u32 resumed = still->part.result.samples, wanted = part_share(&still->part) - resumed;
     u32 next_check = request->noise > 0.0f ? FIRST_NOISE_CHECK : wanted;
     frame->first_sample = part_first_sample(&still->part) + resumed;
     renderer_reset(job->viewport.renderer, HISTORY_ALL);
@@ -135,7 +136,7 @@ static bool add_samples(Still *still, Error *error) {
     do {
         /* With nothing left to add, one sample that is then ignored still sets the display up. */
         frame->sample_limit = max(min(next_check, wanted), 1u);
-        if (!editor_frame(job->editor, &job->viewport, error)) return false;
+        if (!session_frame(job->session, &job->viewport, error)) return false;
         u32 before = still->added;
         still->added = min(renderer_stats(job->viewport.renderer)->accumulated_samples, wanted);
         still->finished = still->added == wanted || still->added == before;
@@ -160,16 +161,16 @@ static bool write_result(Still *still, Target target, Error *error) {
     OutputJob *job = still->job;
     Part whole;
     bool ok = gather(still, &whole, error);
-    job->report->samples = whole.plate.samples;
-    job->report->resumed_samples = still->part.plate.samples;
+    job->report->samples = whole.result.samples;
+    job->report->resumed_samples = still->part.result.samples;
     if (ok && !still->finished && still->checkpoint) ok = part_write(&whole, still->checkpoint, error);
     if (ok && (still->finished || target.writes_unfinished)) {
         job->report->written += target.part_count > 0;
         ok = target.part_count ? part_write(&whole, target.paths.at[0], error)
-                               : job_write_plate(job, &whole.plate, target.paths, error);
+                               : job_write_result(job, &whole.result, target.paths, error);
     }
     if (ok && still->finished && still->checkpoint) remove(still->checkpoint);
-    plate_free(&whole.plate);
+    render_result_free(&whole.result);
     return ok;
 }
 

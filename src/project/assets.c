@@ -13,27 +13,27 @@ static void mark_indirect_uses(const Scene *scene, MaterialUse *uses) {
             uses[scene->materials.at[i].mix_materials[m]].is_used = true;
 }
 
-static bool count_contents(Stage *stage, Error *error) {
-    const Scene *scene = stage->scene;
+static bool count_contents(SceneAsset *asset, Error *error) {
+    const Scene *scene = asset->scene;
     u32 *instance_counts = NULL;
-    if (!ALLOCATE(stage->material_uses, scene->materials.count, error) ||
+    if (!ALLOCATE(asset->material_uses, scene->materials.count, error) ||
         !ALLOCATE(instance_counts, scene->meshes.count, error))
         return false;
     for (size_t i = 0; i < scene->instances.count; i++) instance_counts[scene->instances.at[i].mesh]++;
     for (size_t i = 0; i < scene->meshes.count; i++) {
         const Mesh *mesh = &scene->meshes.at[i];
-        stage->vertex_count += mesh->vertex_count;
-        stage->triangle_count += mesh->triangle_count;
-        stage->instanced_triangle_count += (uint64_t)mesh->triangle_count * instance_counts[i];
+        asset->vertex_count += mesh->vertex_count;
+        asset->triangle_count += mesh->triangle_count;
+        asset->instanced_triangle_count += (uint64_t)mesh->triangle_count * instance_counts[i];
         for (size_t p = 0; p < mesh->parts.count; p++) {
-            MaterialUse *use = &stage->material_uses[mesh->parts.at[p].material];
+            MaterialUse *use = &asset->material_uses[mesh->parts.at[p].material];
             use->part_count++;
             use->is_used |= instance_counts[i] > 0;
             use->triangle_count += (uint64_t)mesh->parts.at[p].triangle_count * instance_counts[i];
         }
     }
     free(instance_counts);
-    mark_indirect_uses(scene, stage->material_uses);
+    mark_indirect_uses(scene, asset->material_uses);
     return true;
 }
 
@@ -44,51 +44,51 @@ static bool has_lights(const Scene *scene) {
 }
 
 /* Takes the scene, which is NULL if it failed to load. */
-static Stage *stage_create(const char *path, Scene *scene, Error *error) {
-    Stage *stage = NULL;
-    if (!scene || !ALLOCATE(stage, 1, error)) {
+static SceneAsset *scene_asset_create(const char *path, Scene *scene, Error *error) {
+    SceneAsset *asset = NULL;
+    if (!scene || !ALLOCATE(asset, 1, error)) {
         scene_free(scene);
         return NULL;
     }
-    atomic_init(&stage->references, 1);
-    atomic_init(&stage->next_image, u32(scene->images.count));
-    atomic_init(&stage->metered_exposure, has_lights(scene) ? NAN : 0);
-    stage->scene = scene;
-    inputs_protect(&stage->inputs, scene->source_files.at, scene->source_files.count);
-    stage->path = text_copy(path, error);
-    if (!stage->path || !count_contents(stage, error)) {
-        stage_release(stage);
+    atomic_init(&asset->references, 1);
+    atomic_init(&asset->next_image, u32(scene->images.count));
+    atomic_init(&asset->metered_exposure, has_lights(scene) ? NAN : 0);
+    asset->scene = scene;
+    inputs_protect(&asset->inputs, scene->source_files.at, scene->source_files.count);
+    asset->path = text_copy(path, error);
+    if (!asset->path || !count_contents(asset, error)) {
+        scene_asset_release(asset);
         return NULL;
     }
-    uint64_t counts[] = {stage->vertex_count, stage->instanced_triangle_count, scene->materials.count};
-    stage->fingerprint = hash_bytes(hash_bytes(0, stage->path, strlen(stage->path)), counts, sizeof counts);
-    stage->bounds = scene_bounds(scene);
-    stage->files_stamp = stage_files_stamp(stage);
-    return stage;
+    uint64_t counts[] = {asset->vertex_count, asset->instanced_triangle_count, scene->materials.count};
+    asset->fingerprint = hash_bytes(hash_bytes(0, asset->path, strlen(asset->path)), counts, sizeof counts);
+    asset->bounds = scene_bounds(scene);
+    asset->files_stamp = scene_asset_files_stamp(asset);
+    return asset;
 }
 
-Stage *stage_load(const char *path, ImportOptions options, Error *error) {
-    return stage_create(path, *path ? import_scene(path, options, error) : import_preview_scene(error), error);
+SceneAsset *scene_asset_load(const char *path, ImportOptions options, Error *error) {
+    return scene_asset_create(path, *path ? import_scene(path, options, error) : import_preview_scene(error), error);
 }
 
-Stage *stage_create_blank(Error *error) {
-    Stage *stage = stage_create("", scene_create(error), error);
-    if (stage) stage->is_blank = true;
-    return stage;
+SceneAsset *scene_asset_create_blank(Error *error) {
+    SceneAsset *asset = scene_asset_create("", scene_create(error), error);
+    if (asset) asset->is_blank = true;
+    return asset;
 }
 
-Stage *stage_retain(Stage *stage) {
-    if (stage) stage->references++;
-    return stage;
+SceneAsset *scene_asset_retain(SceneAsset *asset) {
+    if (asset) asset->references++;
+    return asset;
 }
 
-void stage_release(Stage *stage) {
-    if (!stage || --stage->references) return;
-    inputs_release(&stage->inputs);
-    scene_free(stage->scene);
-    free(stage->material_uses);
-    free(stage->path);
-    free(stage);
+void scene_asset_release(SceneAsset *asset) {
+    if (!asset || --asset->references) return;
+    inputs_release(&asset->inputs);
+    scene_free(asset->scene);
+    free(asset->material_uses);
+    free(asset->path);
+    free(asset);
 }
 
 static uint64_t files_stamp(char *const *paths, size_t count) {
@@ -97,14 +97,16 @@ static uint64_t files_stamp(char *const *paths, size_t count) {
     return hash;
 }
 
-uint64_t stage_files_stamp(const Stage *stage) {
-    return files_stamp(stage->scene->source_files.at, stage->scene->source_files.count);
+uint64_t scene_asset_files_stamp(const SceneAsset *asset) {
+    return files_stamp(asset->scene->source_files.at, asset->scene->source_files.count);
 }
 
-uint64_t picture_files_stamp(const Picture *picture) { return files_stamp(picture->files.at, picture->files.count); }
+uint64_t image_asset_files_stamp(const ImageAsset *picture) {
+    return files_stamp(picture->files.at, picture->files.count);
+}
 
-static Picture *picture_create(const char *path, bool is_environment, Error *error) {
-    Picture *picture = NULL;
+static ImageAsset *image_asset_create(const char *path, bool is_environment, Error *error) {
+    ImageAsset *picture = NULL;
     if (!ALLOCATE(picture, 1, error)) return NULL;
     atomic_init(&picture->references, 1);
     picture->is_environment = is_environment;
@@ -114,7 +116,7 @@ static Picture *picture_create(const char *path, bool is_environment, Error *err
     return NULL;
 }
 
-static bool note_files(Picture *picture, const TileFiles *tiles, Error *error) {
+static bool note_files(ImageAsset *picture, const TileFiles *tiles, Error *error) {
     size_t count = tiles->count ? tiles->count : 1;
     if (!ARRAY_RESERVE(&picture->files, count, error)) return false;
     for (size_t i = 0; i < count; i++) {
@@ -123,11 +125,11 @@ static bool note_files(Picture *picture, const TileFiles *tiles, Error *error) {
         picture->files.count++;
     }
     inputs_protect(&picture->inputs, picture->files.at, count);
-    picture->stamp = picture_files_stamp(picture);
+    picture->stamp = image_asset_files_stamp(picture);
     return true;
 }
 
-static bool read_pixels(Picture *picture, Error *error) {
+static bool read_pixels(ImageAsset *picture, Error *error) {
     Image *image = &picture->file.image;
     FolderCache folders = {};
     TileFiles tiles;
@@ -144,32 +146,32 @@ static bool read_pixels(Picture *picture, Error *error) {
     return ok;
 }
 
-Picture *picture_load(const char *path, bool is_environment, Error *error) {
-    Picture *picture = picture_create(path, is_environment, error);
+ImageAsset *image_asset_load(const char *path, bool is_environment, Error *error) {
+    ImageAsset *picture = image_asset_create(path, is_environment, error);
     if (!picture) return NULL;
     if (read_pixels(picture, error)) return picture;
     if (error->id != ERROR_OUT_OF_MEMORY) picture->file.failure = text_copy(error->message, error);
     if (picture->file.failure) return picture;
-    picture_release(picture);
+    image_asset_release(picture);
     return NULL;
 }
 
-Picture *picture_of_color(vec3 color, Error *error) {
-    Picture *picture = picture_create("", true, error);
+ImageAsset *image_asset_of_color(vec3 color, Error *error) {
+    ImageAsset *picture = image_asset_create("", true, error);
     if (!picture || !image_create(&picture->file.image, 1, 1, PIXEL_RGBA32F, error)) {
-        picture_release(picture);
+        image_asset_release(picture);
         return NULL;
     }
     *(vec4 *)picture->file.image.pixels = vec4(color, 1);
     return picture;
 }
 
-Picture *picture_retain(Picture *picture) {
+ImageAsset *image_asset_retain(ImageAsset *picture) {
     if (picture) picture->references++;
     return picture;
 }
 
-void picture_release(Picture *picture) {
+void image_asset_release(ImageAsset *picture) {
     if (!picture || --picture->references) return;
     inputs_release(&picture->inputs);
     for (size_t i = 0; i < picture->files.count; i++) free(picture->files.at[i]);

@@ -24,24 +24,24 @@ typedef struct {
     char *path; /* absolute; empty for a built-in scene */
     Scene *scene;
     Inputs inputs; /* the scene's files */
-    bool is_blank; /* the empty scene that an editor starts with */
+    bool is_blank; /* the empty scene that a session starts with */
     Bounds bounds;
     MaterialUse *material_uses;
     uint64_t vertex_count, triangle_count; /* of the meshes */
     uint64_t instanced_triangle_count;
     uint64_t fingerprint;         /* of the path and those counts */
-    uint64_t files_stamp;         /* stage_files_stamp when it was loaded */
+    uint64_t files_stamp;         /* scene_asset_files_stamp when it was loaded */
     _Atomic f32 metered_exposure; /* in EV, for its own lights; NaN until a renderer has metered them */
     atomic_uint next_image;       /* the index for the next texture that an edit adds; none is used twice */
-} Stage;
+} SceneAsset;
 
 /* `path` is absolute, or empty for the preview scene. */
-Stage *stage_load(const char *path, ImportOptions options, Error *error);
-Stage *stage_create_blank(Error *error);
-Stage *stage_retain(Stage *stage);
-void stage_release(Stage *stage);
+SceneAsset *scene_asset_load(const char *path, ImportOptions options, Error *error);
+SceneAsset *scene_asset_create_blank(Error *error);
+SceneAsset *scene_asset_retain(SceneAsset *asset);
+void scene_asset_release(SceneAsset *asset);
 /* Changes when any file of the scene does. */
-uint64_t stage_files_stamp(const Stage *stage);
+uint64_t scene_asset_files_stamp(const SceneAsset *asset);
 
 /* A texture or an environment that an edit brings in. */
 typedef struct {
@@ -49,17 +49,17 @@ typedef struct {
     SceneImage file; /* a uniform colour is one pixel with an empty path */
     ARRAY(char *)files;    /* that it was read from: its path, or its tiles */
     Inputs inputs;  /* those */
-    uint64_t stamp; /* picture_files_stamp when it was read */
+    uint64_t stamp; /* image_asset_files_stamp when it was read */
     bool is_environment;
     atomic_uint last_image; /* the index that it last got in a document's textures */
-} Picture;
+} ImageAsset;
 
 /* `path` is absolute. A file that is missing or damaged gives a picture with no pixels and a `failure`. */
-Picture *picture_load(const char *path, bool is_environment, Error *error);
+ImageAsset *image_asset_load(const char *path, bool is_environment, Error *error);
 /* Changes when any of its files does. */
-uint64_t picture_files_stamp(const Picture *picture);
-Picture *picture_of_color(vec3 color, Error *error);
-Picture *picture_retain(Picture *picture);
-void picture_release(Picture *picture);
+uint64_t image_asset_files_stamp(const ImageAsset *picture);
+ImageAsset *image_asset_of_color(vec3 color, Error *error);
+ImageAsset *image_asset_retain(ImageAsset *picture);
+void image_asset_release(ImageAsset *picture);
 
 #endif

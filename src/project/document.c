@@ -1,7 +1,7 @@
 #include "project/document.h"
 
-Document document_of_stage(Stage *stage) {
-    return (Document){.stage = stage_retain(stage),
+Document document_of_asset(SceneAsset *asset) {
+    return (Document){.asset = scene_asset_retain(asset),
                       .settings = settings_default(),
                       .scene_variant = NONE,
                       .animation = NONE,
@@ -13,9 +13,9 @@ Document document_of_stage(Stage *stage) {
 Document document_retain(const Document *document) {
     Table *tables[] = DOCUMENT_TABLES(document);
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_retain(tables[i]);
-    stage_retain(document->stage);
-    picture_retain(document->environment);
-    json_incref(document->foreign);
+    scene_asset_retain(document->asset);
+    image_asset_retain(document->environment);
+    json_incref(document->preserved);
     json_incref(document->warnings);
     json_incref(document->path);
     return *document;
@@ -24,15 +24,15 @@ Document document_retain(const Document *document) {
 void document_release(Document *document) {
     Table *tables[] = DOCUMENT_TABLES(document);
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_release(tables[i]);
-    stage_release(document->stage);
-    picture_release(document->environment);
-    json_decref(document->foreign);
+    scene_asset_release(document->asset);
+    image_asset_release(document->environment);
+    json_decref(document->preserved);
     json_decref(document->warnings);
     json_decref(document->path);
     *document = (Document){};
 }
 
-static size_t own_picture_bytes(const Picture *picture, bool is_shared) {
+static size_t own_picture_bytes(const ImageAsset *picture, bool is_shared) {
     const Image *image = picture && !is_shared ? &picture->file.image : NULL;
     return image && image->pixels ? image_level_offset(image, image->level_count) : 0;
 }
@@ -51,36 +51,36 @@ size_t document_own_bytes(const Document *document, const Document *other) {
 
 const SceneMaterial *document_material(const Document *document, u32 index) {
     const MaterialEdit *edit = table_find(document->materials, index);
-    return edit ? &edit->material : &document->stage->scene->materials.at[index];
+    return edit ? &edit->material : &document->asset->scene->materials.at[index];
 }
 
 const SceneImage *document_image(const Document *document, u32 image) {
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     if (image < scene->images.count) return &scene->images.at[image];
     const AddedTexture *added = table_find(document->textures, image);
     return added ? &added->picture->file : NULL;
 }
 
-const Picture *document_picture_at(const Document *document, u32 position) {
+const ImageAsset *document_image_asset_at(const Document *document, u32 position) {
     const AddedTexture *added = table_at(document->textures, position);
     return added ? added->picture : position == table_count(document->textures) ? document->environment : NULL;
 }
 
 bool document_has_environment(const Document *document) {
-    return (document->environment ? document->environment->file.image : document->stage->scene->environment).pixels;
+    return (document->environment ? document->environment->file.image : document->asset->scene->environment).pixels;
 }
 
 static u32 added_light_count(const Document *document) {
-    u32 imported = u32(document->stage->scene->lights.count);
+    u32 imported = u32(document->asset->scene->lights.count);
     return table_count(document->lights) - table_position(document->lights, imported);
 }
 
 u32 document_light_count(const Document *document) {
-    return u32(document->stage->scene->lights.count) + added_light_count(document);
+    return u32(document->asset->scene->lights.count) + added_light_count(document);
 }
 
 u32 document_light_at(const Document *document, u32 position, SceneLight *light) {
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     u32 imported = u32(scene->lights.count);
     if (position >= imported) {
         const LightEdit *added =
@@ -96,18 +96,18 @@ u32 document_light_at(const Document *document, u32 position, SceneLight *light)
 }
 
 u32 document_camera_count(const Document *document) {
-    return u32(document->stage->scene->cameras.count) + table_count(document->cameras);
+    return u32(document->asset->scene->cameras.count) + table_count(document->cameras);
 }
 
 SceneCamera document_camera_at(const Document *document, u32 position) {
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     if (position < scene->cameras.count) return scene->cameras.at[position];
     const SavedCamera *saved = table_at(document->cameras, position - u32(scene->cameras.count));
     return (SceneCamera){(char *)saved->name, saved->camera};
 }
 
 u32 document_followed_camera(const Document *document) {
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     for (u32 i = 0; document->animation != NONE && i < scene->cameras.count; i++) {
         const Camera *a = &document->settings.camera, *b = &scene->cameras.at[i].camera;
         if (length(vec3_load(a->position) - vec3_load(b->position)) == 0 && a->yaw == b->yaw && a->pitch == b->pitch)
@@ -153,8 +153,8 @@ static Bounds mesh_bounds(const Mesh *mesh, u32 material) {
 }
 
 Bounds document_bounds(const Document *document, u32 material) {
-    if (material == NONE && !table_count(document->instances)) return document->stage->bounds;
-    const Scene *scene = document->stage->scene;
+    if (material == NONE && !table_count(document->instances)) return document->asset->bounds;
+    const Scene *scene = document->asset->scene;
     Bounds bounds = bounds_empty(), local = bounds_empty();
     for (u32 i = 0, mesh = NONE; i < scene->instances.count; i++) {
         const SceneInstance *instance = &scene->instances.at[i];
@@ -169,7 +169,7 @@ Bounds document_bounds(const Document *document, u32 material) {
 
 f32 document_move_speed(const Document *document, bool fast) {
     NavigationSettings speeds = document->settings.navigation;
-    Bounds bounds = document->stage->bounds;
+    Bounds bounds = document->asset->bounds;
     f32 suited = bounds_are_empty(bounds) ? 1 : 0.12f * length(bounds.high - bounds.low);
     f32 base = speeds.base_move_speed > 0 ? speeds.base_move_speed : suited;
     if (!fast) return base;

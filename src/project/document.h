@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     u32 image; /* what a TextureBinding calls it: above the indices of the imported images */
-    Picture *picture;
+    ImageAsset *picture;
 } AddedTexture;
 
 typedef struct {
@@ -47,8 +47,8 @@ typedef struct {
 } SavedCamera;
 
 typedef struct Document {
-    Stage *stage;
-    Picture *environment; /* NULL keeps the scene's own */
+    SceneAsset *asset;
+    ImageAsset *environment; /* NULL keeps the scene's own */
     Settings settings;
     OutputSettings size_override; /* from a command line: holds in place of settings.output, and is never saved */
     Table *materials, *variants, *textures, *lights, *instances, *cameras;
@@ -58,7 +58,7 @@ typedef struct Document {
     f32 saved_metering; /* in EV: the metered exposure that the project file held, else NaN */
 
     /* What the project file held that means nothing here, to be saved again: see project.h. May be NULL. */
-    json_t *foreign;
+    json_t *preserved;
     json_t *warnings; /* from reading that file: a list of texts, or NULL */
 
     /* Kept by the history. */
@@ -75,8 +75,8 @@ typedef struct {
         *substitutes; /* an object that gives, by path, what to write in its place; identities are then left out */
 } PathStyle;
 
-/* Default settings and no edits. Takes a reference of its own to the stage. Released with document_release. */
-Document document_of_stage(Stage *stage);
+/* Default settings and no edits. Takes a reference of its own to the asset. Released with document_release. */
+Document document_of_asset(SceneAsset *asset);
 Document document_retain(const Document *document);
 /* Leaves zero, which may be released again. */
 void document_release(Document *document);
@@ -93,7 +93,7 @@ static inline const char *document_path(const Document *document) {
 
 /* What view.autoExposure adds, in EV; NaN while the scene is yet to be metered. */
 static inline f32 document_metering(const Document *document) {
-    return isnan(document->saved_metering) ? document->stage->metered_exposure : document->saved_metering;
+    return isnan(document->saved_metering) ? document->asset->metered_exposure : document->saved_metering;
 }
 /* What it adds now: 0 if it is off. */
 static inline f32 document_added_exposure(const Document *document) {
@@ -109,7 +109,7 @@ const SceneMaterial *document_material(const Document *document, u32 index);
 /* The imported or added image that a binding names; NULL for NONE. */
 const SceneImage *document_image(const Document *document, u32 image);
 /* The added textures, and then the environment if there is one; NULL past the end. */
-const Picture *document_picture_at(const Document *document, u32 position);
+const ImageAsset *document_image_asset_at(const Document *document, u32 position);
 bool document_has_environment(const Document *document);
 
 /* Counts the imported lights, the removed ones too, and then the added ones. */

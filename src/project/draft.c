@@ -6,9 +6,9 @@
 #include <string.h>
 
 void asset_cache_free(AssetCache *cache) {
-    for (size_t i = 0; i < cache->stages.count; i++) stage_release(cache->stages.at[i]);
-    for (size_t i = 0; i < cache->pictures.count; i++) picture_release(cache->pictures.at[i]);
-    ARRAY_FREE(&cache->stages);
+    for (size_t i = 0; i < cache->assets.count; i++) scene_asset_release(cache->assets.at[i]);
+    for (size_t i = 0; i < cache->pictures.count; i++) image_asset_release(cache->pictures.at[i]);
+    ARRAY_FREE(&cache->assets);
     ARRAY_FREE(&cache->pictures);
     for (size_t i = 0; i < COUNT_OF(cache->picture_positions); i++) names_free(&cache->picture_positions[i]);
     folder_cache_free(&cache->folders);
@@ -44,18 +44,18 @@ bool draft_note_opening(Draft *draft, const char *project_path, uint64_t content
 
 f32 document_aspect(const Document *document) {
     OutputSettings output = document_output(document);
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     if (output.width && output.height) return f32(output.width) / f32(output.height);
     if (scene->film_aspect > 0) return scene->film_aspect;
     return scene->film_width && scene->film_height ? f32(scene->film_width) / f32(scene->film_height) : 16.0f / 9;
 }
 
 Camera document_default_camera(const Document *document) {
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     if (scene->cameras.count) return scene->cameras.at[0].camera;
     Camera camera = settings_default().camera;
     camera.pitch = -0.1f;
-    camera_frame(&camera, document->stage->bounds, document_aspect(document), 1.2f);
+    camera_frame(&camera, document->asset->bounds, document_aspect(document), 1.2f);
     return camera;
 }
 
@@ -72,8 +72,8 @@ static LightingSettings default_lighting(const Scene *scene) {
 }
 
 Document document_as_imported(const Document *document) {
-    const Scene *scene = document->stage->scene;
-    Document imported = document_of_stage(document->stage);
+    const Scene *scene = document->asset->scene;
+    Document imported = document_of_asset(document->asset);
     imported.settings.camera = document_default_camera(&imported);
     imported.settings.lighting = default_lighting(scene);
     imported.settings.path_tracing.energy_compensation = !scene->single_scattering;
@@ -96,94 +96,94 @@ static void adapt_settings(Settings *settings, const Scene *old, const Scene *sc
     settings->view.material_focus_mode = FOCUS_NORMAL;
 }
 
-void draft_use_stage(Draft *draft, Stage *stage) {
+void draft_use_asset(Draft *draft, SceneAsset *asset) {
     Document old = draft->document, *document = &draft->document;
-    *document = document_of_stage(stage);
+    *document = document_of_asset(asset);
     document->settings = old.settings;
     document->size_override = old.size_override;
-    adapt_settings(&document->settings, old.stage->scene, stage->scene);
+    adapt_settings(&document->settings, old.asset->scene, asset->scene);
     document->settings.camera = document_default_camera(document);
-    if (!brings_lighting(old.stage->scene) && !brings_lighting(stage->scene))
-        document->environment = picture_retain(old.environment);
+    if (!brings_lighting(old.asset->scene) && !brings_lighting(asset->scene))
+        document->environment = image_asset_retain(old.environment);
     document_release(&old);
 }
 
-static Stage *cached_stage(Draft *draft, const char *path, Error *error) {
+static SceneAsset *cached_asset(Draft *draft, const char *path, Error *error) {
     AssetCache *cache = draft->cache;
-    for (size_t i = 0; i < cache->stages.count; i++)
-        if (strcmp(cache->stages.at[i]->path, path) == 0) return cache->stages.at[i];
-    Stage *stage = stage_load(path, draft->files, error);
-    if (stage && ARRAY_PUSH(&cache->stages, error, stage)) return stage;
-    stage_release(stage);
+    for (size_t i = 0; i < cache->assets.count; i++)
+        if (strcmp(cache->assets.at[i]->path, path) == 0) return cache->assets.at[i];
+    SceneAsset *asset = scene_asset_load(path, draft->files, error);
+    if (asset && ARRAY_PUSH(&cache->assets, error, asset)) return asset;
+    scene_asset_release(asset);
     return NULL;
 }
 
 bool draft_open_scene(Draft *draft, const char *reference, Error *error) {
     char *path = *reference ? draft_locate(draft, reference, error) : text_copy("", error);
-    Stage *stage = path ? cached_stage(draft, path, error) : NULL;
+    SceneAsset *asset = path ? cached_asset(draft, path, error) : NULL;
     free(path);
-    if (stage) draft_use_stage(draft, stage);
-    return stage != NULL;
+    if (asset) draft_use_asset(draft, asset);
+    return asset != NULL;
 }
 
 /* Takes the picture, which may be NULL after a failure. */
-static bool cache_picture(AssetCache *cache, Picture *picture, Error *error) {
+static bool cache_image_asset(AssetCache *cache, ImageAsset *picture, Error *error) {
     if (picture && ARRAY_PUSH(&cache->pictures, error, picture))
         return names_set(&cache->picture_positions[picture->is_environment], picture->file.path,
                          u32(cache->pictures.count - 1), error);
-    picture_release(picture);
+    image_asset_release(picture);
     return false;
 }
 
 static bool cache_held_pictures(AssetCache *cache, const Document *document, Error *error) {
     TABLE_EACH(AddedTexture, added, document->textures) {
-        if (!cache_picture(cache, picture_retain(added->picture), error)) return false;
+        if (!cache_image_asset(cache, image_asset_retain(added->picture), error)) return false;
     }
-    return !document->environment || cache_picture(cache, picture_retain(document->environment), error);
+    return !document->environment || cache_image_asset(cache, image_asset_retain(document->environment), error);
 }
 
-static Picture *cached_picture(Draft *draft, const char *path, bool is_environment, Error *error) {
+static ImageAsset *cached_image_asset(Draft *draft, const char *path, bool is_environment, Error *error) {
     AssetCache *cache = draft->cache;
     if (!cache->pictures.count && !cache_held_pictures(cache, &draft->document, error)) return NULL;
     u32 position = names_find(&cache->picture_positions[is_environment], path);
-    Picture *held = position < cache->pictures.count ? cache->pictures.at[position] : NULL;
-    if (held && held->stamp == picture_files_stamp(held)) return held;
-    return cache_picture(cache, picture_load(path, is_environment, error), error)
+    ImageAsset *held = position < cache->pictures.count ? cache->pictures.at[position] : NULL;
+    if (held && held->stamp == image_asset_files_stamp(held)) return held;
+    return cache_image_asset(cache, image_asset_load(path, is_environment, error), error)
                ? cache->pictures.at[cache->pictures.count - 1]
                : NULL;
 }
 
-Picture *draft_load_picture(Draft *draft, const char *reference, bool is_environment, Error *error) {
+ImageAsset *draft_load_image_asset(Draft *draft, const char *reference, bool is_environment, Error *error) {
     char *path = draft_locate(draft, reference, error);
-    Picture *picture = path ? cached_picture(draft, path, is_environment, error) : NULL;
+    ImageAsset *picture = path ? cached_image_asset(draft, path, is_environment, error) : NULL;
     free(path);
     if (picture) scene_image_warn(&picture->file, is_environment, &draft->warnings);
-    if (!picture || !picture->file.failure) return picture_retain(picture);
+    if (!picture || !picture->file.failure) return image_asset_retain(picture);
     if (!draft->lenient) {
         error_set(error, file_exists(picture->files.at[0]) ? ERROR_FORMAT : ERROR_FILE, "%s", picture->file.failure);
         return NULL;
     }
     warnings_add(&draft->warnings, "%s", picture->file.failure);
-    return picture_retain(picture);
+    return image_asset_retain(picture);
 }
 
-void draft_use_environment(Draft *draft, Picture *picture) {
+void draft_use_environment(Draft *draft, ImageAsset *picture) {
     Document *document = &draft->document;
-    picture_release(document->environment);
+    image_asset_release(document->environment);
     document->environment = picture;
     document->settings.lighting.environment_enabled = picture || document_has_environment(document);
 }
 
 bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, Error *error) {
-    json_t **foreign = &draft->document.foreign;
+    json_t **preserved = &draft->document.preserved;
     char text[16];
     snprintf(text, sizeof text, "%u", key);
-    if (json_object_get(json_object_get(*foreign, list), text)) {
-        json_t *shared = *foreign, *entries = json_deep_copy(json_object_get(shared, list));
+    if (json_object_get(json_object_get(*preserved, list), text)) {
+        json_t *shared = *preserved, *entries = json_deep_copy(json_object_get(shared, list));
         json_object_del(entries, text);
-        *foreign = json_with(json_deep_copy(shared), list, entries);
+        *preserved = json_with(json_deep_copy(shared), list, entries);
         json_decref(shared);
-        if (!json_checked(*foreign, error)) return false;
+        if (!json_checked(*preserved, error)) return false;
     }
     return table_remove(table, key, error);
 }
@@ -198,7 +198,7 @@ bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error) {
     Settings *settings = &draft->document.settings;
     u32 profile = choice_read(profile_choices, json_object_get(json_object_get(patch, "quality"), "qualityProfile"));
     u32 preset = choice_read(preset_choices, json_object_get(json_object_get(patch, "denoise"), "preset"));
-    if (profile != NONE) settings_use_profile(settings, draft->document.stage->scene, profile);
+    if (profile != NONE) settings_use_profile(settings, draft->document.asset->scene, profile);
     if (preset != NONE) settings_apply_denoise_preset(settings, preset);
     const json_t *view = json_object_get(patch, "view");
     if (json_flag_or(view, "autoExposure", false)) settings->view.exposure = 0;
@@ -209,7 +209,7 @@ bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error) {
     }
     Settings before = *settings;
     fields_read(settings_fields, patch, settings);
-    size_t material_count = draft->document.stage->scene->materials.count;
+    size_t material_count = draft->document.asset->scene->materials.count;
     if (settings->view.selected_material && settings->view.selected_material >= material_count) {
         if (!draft->lenient)
             return FAIL(error, ERROR_ARGUMENT, "selectedMaterial must be below %zu, the number of materials, not %u.",

@@ -10,8 +10,8 @@
 /* What one request has loaded, so that running it again on a newer document reads no large file twice.
  * Zero is empty. Released with asset_cache_free. */
 typedef struct {
-    ARRAY(Stage *)stages;
-    ARRAY(Picture *)pictures;
+    ARRAY(SceneAsset *)assets;
+    ARRAY(ImageAsset *)pictures;
     Names picture_positions[2]; /* by path: of textures, and of environments */
     FolderCache folders;
 } AssetCache;
@@ -20,7 +20,7 @@ void asset_cache_free(AssetCache *cache);
 
 typedef struct {
     Document document;
-    struct Editor *editor;
+    struct Session *session;
     ImportOptions files;
     const char *folder; /* that relative paths count from */
     bool lenient;       /* a project is being read: a texture that cannot be read is a warning */
@@ -51,12 +51,12 @@ bool draft_note_opening(Draft *draft, const char *project_path, uint64_t content
 /* Starts afresh on a scene file, or on the preview scene for "". Edits are dropped; settings and the environment stay
  * unless the scene brings its own. */
 bool draft_open_scene(Draft *draft, const char *reference, Error *error);
-/* Drops the edits, and gives the document this stage with its default camera and lighting. */
-void draft_use_stage(Draft *draft, Stage *stage);
+/* Drops the edits, and gives the document this asset with its default camera and lighting. */
+void draft_use_asset(Draft *draft, SceneAsset *asset);
 /* Gives a new reference. `reference` is a path as a user or a file wrote it. */
-Picture *draft_load_picture(Draft *draft, const char *reference, bool is_environment, Error *error);
+ImageAsset *draft_load_image_asset(Draft *draft, const char *reference, bool is_environment, Error *error);
 /* Takes the picture, which may be NULL for the scene's own, and switches the environment on if there then is one. */
-void draft_use_environment(Draft *draft, Picture *picture);
+void draft_use_environment(Draft *draft, ImageAsset *picture);
 
 /* Removes an entry from one of the document's tables, with the unknown keys that it had in the project's `list`, which
  * the next entry to get its key must not inherit. */

@@ -17,7 +17,7 @@ static u32 count_steps_past_limits(const History *history) {
     size_t bytes = 0;
     for (u32 i = history->undo_count, scenes = 0; i > 0; i--) {
         const Document *document = &history->steps[i - 1].document;
-        scenes += document->stage != later->stage;
+        scenes += document->asset != later->asset;
         if (scenes > UNDO_SCENE_LIMIT || bytes > UNDO_BYTE_LIMIT) return i;
         bytes += document_own_bytes(document, later);
         later = document;
@@ -28,14 +28,14 @@ static u32 count_steps_past_limits(const History *history) {
 void history_record(History *history, Document next, const char *action, uint64_t gesture) {
     const Document *present = &history->present;
     drop_redo_steps(history);
-    if (!present->stage->is_blank) {
+    if (!present->asset->is_blank) {
         if (!gesture || gesture != history->gesture || !history->undo_count) {
             if (history->undo_count == UNDO_LIMIT) drop_oldest_steps(history, 1);
             history->steps[history->undo_count] = (HistoryStep){.document = document_retain(present), .action = action};
             history->step_count = ++history->undo_count;
         }
         HistoryStep *step = &history->steps[history->undo_count - 1];
-        bool new_scene = next.stage != present->stage;
+        bool new_scene = next.asset != present->asset;
         step->moved_camera |=
             new_scene || field_differs(field_find(settings_fields, "camera"), &next.settings, &present->settings);
         step->moved_time |= new_scene || next.animation != present->animation || next.time != present->time;

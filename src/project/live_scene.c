@@ -51,9 +51,9 @@ static void free_arrays(LiveScene *live) {
 LiveScene *live_scene_create(const Document *document, Error *error) {
     LiveScene *live = NULL;
     if (!ALLOCATE(live, 1, error)) return NULL;
-    live->document = document_of_stage(document->stage);
+    live->document = document_of_asset(document->asset);
     Scene *posed = &live->posed, *scene = &live->scene;
-    *posed = *scene = *document->stage->scene;
+    *posed = *scene = *document->asset->scene;
     /* Every copy is tried, so that each array is then either ours or NULL. */
     int copied = DETACH(&posed->meshes, error) + DETACH(&posed->instances, error) + DETACH(&posed->lights, error) +
                  DETACH(&posed->cameras, error) + DETACH(&scene->instances, error) + DETACH(&scene->lights, error) +
@@ -67,7 +67,7 @@ LiveScene *live_scene_create(const Document *document, Error *error) {
 
 void live_scene_free(LiveScene *live) {
     if (!live) return;
-    Error never; /* the next live scene of this stage expects the rest pose */
+    Error never; /* the next live scene of this asset expects the rest pose */
     if (live->document.animation != NONE) scene_pose(&live->posed, NONE, 0, NULL, &never);
     free_arrays(live);
 }
@@ -135,7 +135,7 @@ static void update_instance(LiveScene *live, const Document *document, u32 index
 static SceneLight studio_light(const Document *document, int which) {
     static const f32 places[][3] = {{-1.1f, 1.2f, -1}, {1.4f, 0.6f, -0.7f}, {0.3f, 1.3f, 1.3f}};
     static const f32 colors[][3] = {{1, 0.74f, 0.42f}, {0.55f, 0.78f, 1}, {1, 0.82f, 0.55f}};
-    Bounds bounds = bounds_are_empty(document->stage->bounds) ? (Bounds){vec3(-1), vec3(1)} : document->stage->bounds;
+    Bounds bounds = bounds_are_empty(document->asset->bounds) ? (Bounds){vec3(-1), vec3(1)} : document->asset->bounds;
     f32 radius = 0.5f * length(bounds.high - bounds.low);
     SceneLight light = {.name = "Studio light",
                         .type = LIGHT_RECTANGLE,
@@ -158,7 +158,7 @@ static void follow_animation(f32 value[3], const f32 imported[3], const f32 pose
 }
 
 static void rebuild_lights(LiveScene *live, const Document *document) {
-    const Scene *imported = document->stage->scene;
+    const Scene *imported = document->asset->scene;
     Scene *scene = &live->scene;
     scene->lights.count = 0;
     for (u32 i = 0, count = document_light_count(document); i < count; i++) {
@@ -180,7 +180,7 @@ static void rebuild_lights(LiveScene *live, const Document *document) {
 }
 
 static void apply_scene_variant(LiveScene *live, const Document *document) {
-    const Scene *imported = document->stage->scene;
+    const Scene *imported = document->asset->scene;
     for (size_t i = 0; i < imported->meshes.count; i++)
         for (size_t p = 0; p < imported->meshes.at[i].parts.count; p++)
             live->scene.meshes.at[i].parts.at[p] = imported->meshes.at[i].parts.at[p];

@@ -1,5 +1,5 @@
 /* The Scene that the renderer reads: a document's imported scene with its edits and its pose applied. It shares the
- * imported vertices and pixels, so a stage has one live scene at a time. */
+ * imported vertices and pixels, so a asset has one live scene at a time. */
 #ifndef PROJECT_LIVE_SCENE_H
 #define PROJECT_LIVE_SCENE_H
 
@@ -10,7 +10,7 @@ typedef struct LiveScene LiveScene;
 
 LiveScene *live_scene_create(const Document *document, Error *error);
 void live_scene_free(LiveScene *live);
-/* Brings it to another document of the same stage, and tells the renderer, which may be NULL, just what changed.
+/* Brings it to another document of the same asset, and tells the renderer, which may be NULL, just what changed.
  * A failure changes nothing. */
 bool live_scene_update(LiveScene *live, const Document *document, Renderer *renderer, Error *error);
 

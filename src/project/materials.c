@@ -144,13 +144,13 @@ json_t *binding_write(const TextureBinding *binding) {
                                  "resolutionPolicy", resolution_policy_choices[policy].name));
 }
 
-static void retain_texture(const void *entry) { picture_retain(((const AddedTexture *)entry)->picture); }
-static void release_texture(const void *entry) { picture_release(((const AddedTexture *)entry)->picture); }
+static void retain_texture(const void *entry) { image_asset_retain(((const AddedTexture *)entry)->picture); }
+static void release_texture(const void *entry) { image_asset_release(((const AddedTexture *)entry)->picture); }
 
-static u32 add_texture(Document *document, Picture *picture, Error *error) {
+static u32 add_texture(Document *document, ImageAsset *picture, Error *error) {
     const AddedTexture *held = table_find(document->textures, picture->last_image);
     if (held && held->picture == picture) return held->image;
-    AddedTexture added = {document->stage->next_image++, picture};
+    AddedTexture added = {document->asset->next_image++, picture};
     picture->last_image = added.image;
     EntryKind kind = {sizeof added, retain_texture, release_texture};
     return table_put(&document->textures, kind, &added, error) ? added.image : NONE;
@@ -170,12 +170,12 @@ bool material_load_texture(Draft *draft, SceneMaterial *material, u32 slot, cons
     TextureBinding *binding = &material->textures[slot];
     binding->image = NONE;
     if (!*reference) return true;
-    Picture *picture = draft_load_picture(draft, reference, false, error);
+    ImageAsset *picture = draft_load_image_asset(draft, reference, false, error);
     if (!picture) return false;
     binding->image = add_texture(&draft->document, picture, error);
     binding->channel = channel_for(slot, &picture->file.image);
     binding->linear = false;
-    picture_release(picture);
+    image_asset_release(picture);
     return binding->image != NONE;
 }
 

@@ -43,14 +43,14 @@ const Field instance_fields[] = {
 
 LightEdit document_light_edit(const Document *document, u32 index) {
     const LightEdit *held = table_find(document->lights, index);
-    LightEdit edit = held ? *held : (LightEdit){.index = index, .light = document->stage->scene->lights.at[index]};
+    LightEdit edit = held ? *held : (LightEdit){.index = index, .light = document->asset->scene->lights.at[index]};
     edit.light.name = NULL;
     return edit;
 }
 
 LightEdit document_new_light(const Document *document, u32 lowest, const char *name) {
     LightEdit edit = {.index =
-                          table_next_key(document->lights, max(lowest, u32(document->stage->scene->lights.count)))};
+                          table_next_key(document->lights, max(lowest, u32(document->asset->scene->lights.count)))};
     snprintf(edit.name, sizeof edit.name, *name ? "%s" : "%sLight %u", name, edit.index);
     fields_set_initial(light_fields, &edit.light);
     return edit;
@@ -93,7 +93,7 @@ u32 draft_save_camera(Draft *draft, const char *name, Camera camera, Error *erro
 
 static const char *camera_name(const Document *document, u32 i) { return document_camera_at(document, i).name; }
 static const char *instance_name(const Document *document, u32 i) {
-    return document->stage->scene->instances.at[i].name;
+    return document->asset->scene->instances.at[i].name;
 }
 
 static const char *light_name(const Document *document, u32 position) {
@@ -105,22 +105,22 @@ static u32 light_index(const Document *document, u32 position) {
     return document_light_at(document, position, &(SceneLight){});
 }
 
-static const char *variant_name(const Document *document, u32 i) { return document->stage->scene->variants.at[i].name; }
+static const char *variant_name(const Document *document, u32 i) { return document->asset->scene->variants.at[i].name; }
 
 static const char *material_name(const Document *document, u32 i) {
-    return document->stage->scene->materials.at[i].name;
+    return document->asset->scene->materials.at[i].name;
 }
 
 static const char *animation_name(const Document *document, u32 i) {
-    return scene_animation_name(document->stage->scene, i);
+    return scene_animation_name(document->asset->scene, i);
 }
 
 Catalog animation_catalog(const Document *document) {
-    return (Catalog){"animation", scene_animation_count(document->stage->scene), .name_at = animation_name};
+    return (Catalog){"animation", scene_animation_count(document->asset->scene), .name_at = animation_name};
 }
 
 Catalog material_catalog(const Document *document) {
-    return (Catalog){"material", u32(document->stage->scene->materials.count), .name_at = material_name};
+    return (Catalog){"material", u32(document->asset->scene->materials.count), .name_at = material_name};
 }
 
 Catalog camera_catalog(const Document *document) {
@@ -128,7 +128,7 @@ Catalog camera_catalog(const Document *document) {
 }
 
 Catalog instance_catalog(const Document *document) {
-    return (Catalog){"instance", u32(document->stage->scene->instances.count), .name_at = instance_name};
+    return (Catalog){"instance", u32(document->asset->scene->instances.count), .name_at = instance_name};
 }
 
 Catalog light_catalog(const Document *document) {
@@ -136,7 +136,7 @@ Catalog light_catalog(const Document *document) {
 }
 
 Catalog scene_variant_catalog(const Document *document) {
-    return (Catalog){"scene variant", u32(document->stage->scene->variants.count), .name_at = variant_name};
+    return (Catalog){"scene variant", u32(document->asset->scene->variants.count), .name_at = variant_name};
 }
 
 u32 catalog_match(const Document *document, Catalog catalog, const char *name, u32 hint) {

@@ -1,6 +1,6 @@
 /* Project files: versions 1 to 3 are D3D12LookDevPT's, and 4 is ours.
  *
- * What a file holds that means nothing here is kept in Document.foreign and written again: under "keys" the unknown
+ * What a file holds that means nothing here is kept in Document.preserved and written again: under "keys" the unknown
  * keys outside the lists; under each list's name the unknown keys of its entries, by table key; and under "unmatched"
  * the entries that name something that the scene lacks, by list and with absolute paths, and such a variant's or
  * animation's name. */
@@ -13,7 +13,7 @@ enum { PROJECT_VERSION = 4 };
 
 /* Opens a project file. What it leaves out is at its default, but for the scene and the output size, which stay. */
 bool project_open(Draft *draft, const char *reference, Error *error);
-/* Puts the draft in the state that project_write gave with no folder; on the stage that it has, unless `reload`. */
+/* Puts the draft in the state that project_write gave with no folder; on the asset that it has, unless `reload`. */
 bool project_restore(Draft *draft, const json_t *project, bool reload, Error *error);
 json_t *project_write(const Document *document, PathStyle style, Error *error);
 /* `path` is absolute, with links resolved. It replaces only a project. Unless `overwrite` is set, it fails with

@@ -34,7 +34,7 @@ const Field project_list_fields[] = {
     {},
 };
 
-/* Applies one entry. `*key` comes as the index of the thing that it means, if any, and is left as the key of the table
+/* Applies one entry. `*key` comes as the index of the entity that it means, if any, and is left as the key of the table
  * entry that it made. */
 typedef bool EntryReader(Reader *reader, json_t *entry, u32 *key, Error *error);
 
@@ -73,7 +73,7 @@ static bool read_material(Reader *reader, json_t *entry, u32 *key, Error *error)
 }
 
 static bool read_variant(Reader *reader, json_t *entry, u32 *key, Error *error) {
-    SceneMaterial material = reader->draft->document.stage->scene->materials.at[*key];
+    SceneMaterial material = reader->draft->document.asset->scene->materials.at[*key];
     if (!read_material_values(reader, entry, &material, error)) return false;
     *key = draft_save_variant(reader->draft, *key, json_text_or(entry, "name", "Variant"), &material, error);
     return *key != NONE;
@@ -105,15 +105,15 @@ static bool read_camera(Reader *reader, json_t *entry, u32 *key, Error *error) {
     return *key != NONE;
 }
 
-bool keep_foreign(Reader *reader, const char *key, json_t *members, Error *error) {
-    json_t **foreign = &reader->draft->document.foreign;
-    *foreign = json_merged(*foreign, json_pack("{s:o}", key, members));
-    return json_checked(*foreign, error) != NULL;
+bool keep_preserved(Reader *reader, const char *key, json_t *members, Error *error) {
+    json_t **preserved = &reader->draft->document.preserved;
+    *preserved = json_merged(*preserved, json_pack("{s:o}", key, members));
+    return json_checked(*preserved, error) != NULL;
 }
 
 typedef struct {
     const char *key;
-    const ThingList *things; /* NULL if its entries name nothing in the scene */
+    const EntityList *entities; /* NULL if its entries name nothing in the scene */
     EntryReader *read;
 } List;
 
@@ -132,20 +132,21 @@ static int compare_placements(const void *left, const void *right) {
 static Placement *place_entries(const Reader *reader, const List *list, const json_t *entries, Error *error) {
     size_t count = json_array_size(entries);
     Placement *placements = NULL;
-    const Scene *scene = reader->draft->document.stage->scene;
-    Match *matches = list->things ? identities_match(scene, list->things, entries,
-                                                     reader->version < 4 && list->things->kind == THING_MATERIAL, error)
-                                  : NULL;
-    if ((matches || !list->things) && ALLOCATE(placements, count, error)) {
+    const Scene *scene = reader->draft->document.asset->scene;
+    Match *matches = list->entities
+                         ? identities_match(scene, list->entities, entries,
+                                            reader->version < 4 && list->entities->kind == ENTITY_MATERIAL, error)
+                         : NULL;
+    if ((matches || !list->entities) && ALLOCATE(placements, count, error)) {
         for (u32 i = 0; i < count; i++) placements[i] = (Placement){i, matches ? matches[i] : (Match){.index = NONE}};
-        if (list->things != &variant_list) qsort(placements, count, sizeof *placements, compare_placements);
+        if (list->entities != &variant_list) qsort(placements, count, sizeof *placements, compare_placements);
     }
     free(matches);
     return placements;
 }
 
 static void warn_of_unmatched(const Reader *reader, const List *list, const json_t *entry, Placement placement) {
-    const char *name = json_text_or(entry, list->things->name_key, "");
+    const char *name = json_text_or(entry, list->entities->name_key, "");
     bool is_unsure = placement.match.namesakes && (*name || json_object_get(entry, "identity"));
     warnings_add(&reader->draft->warnings, "%s: %s[%u] (\"%s\") %s; it has no effect, but stays in the project.",
                  reader->name, list->key, placement.position, name,
@@ -162,7 +163,7 @@ static bool read_list(Reader *reader, const List *list, Error *error) {
         json_t *entry = json_array_get(entries, placements[i].position);
         u32 key = placements[i].match.index;
         bool applies =
-            key != NONE || !list->things || (list->things == &light_list && json_flag_or(entry, "added", false));
+            key != NONE || !list->entities || (list->entities == &light_list && json_flag_or(entry, "added", false));
         ok = (applies ? list->read(reader, entry, &key, error) : anchor_textures(reader, entry, error)) ||
              FAIL_WITHIN(error, "%s[%u]", list->key, placements[i].position);
         if (ok && applies) {
@@ -174,8 +175,8 @@ static bool read_list(Reader *reader, const List *list, Error *error) {
             unmatched = json_plus(unmatched, json_incref(entry));
         }
     }
-    ok = ok && keep_foreign(reader, list->key, json_incref(unknown), error) &&
-         keep_foreign(reader, "unmatched", json_pack("{s:O}", list->key, unmatched), error);
+    ok = ok && keep_preserved(reader, list->key, json_incref(unknown), error) &&
+         keep_preserved(reader, "unmatched", json_pack("{s:O}", list->key, unmatched), error);
     json_decref(unknown);
     json_decref(unmatched);
     free(placements);

@@ -62,12 +62,12 @@ static bool check_project(Reader *reader, Error *error) {
 
 static bool read_environment(Reader *reader, Error *error) {
     const char *path = json_text_or(reader->project, "environmentPath", "");
-    Picture *picture = NULL;
+    ImageAsset *picture = NULL;
     if (*path) {
-        picture = draft_load_picture(reader->draft, path, true, error);
+        picture = draft_load_image_asset(reader->draft, path, true, error);
         if (!picture) return FAIL_WITHIN(error, "environmentPath");
     } else if (json_object_get(reader->project, "environmentColor")) {
-        picture = picture_of_color(json_vec3_or(reader->project, "environmentColor", vec3(0)), error);
+        picture = image_asset_of_color(json_vec3_or(reader->project, "environmentColor", vec3(0)), error);
         if (!picture) return false;
     }
     draft_use_environment(reader->draft, picture);
@@ -78,7 +78,7 @@ static bool read_environment(Reader *reader, Error *error) {
 static bool keep_unmatched_name(Reader *reader, const char *key, const char *name, Error *error) {
     warnings_add(&reader->draft->warnings, "%s: %s (\"%s\") names nothing in the scene; it has no effect.",
                  reader->name, key, name);
-    return keep_foreign(reader, "unmatched", json_pack("{s:s}", key, name), error);
+    return keep_preserved(reader, "unmatched", json_pack("{s:s}", key, name), error);
 }
 
 static bool read_animation(Reader *reader, Error *error) {
@@ -93,7 +93,7 @@ static bool read_animation(Reader *reader, Error *error) {
                           : index < animations.count ? index
                                                      : NONE;
     if (document->animation != NONE || !*name ||
-        scene_find_animation(document->stage->scene, name, &document->animation, &missing))
+        scene_find_animation(document->asset->scene, name, &document->animation, &missing))
         return true;
     document->animation = NONE;
     return keep_unmatched_name(reader, "animation", name, error);
@@ -109,11 +109,11 @@ static bool read_scene_variant(Reader *reader, Error *error) {
 /* Starts from the defaults that go with the scene, as if it were the first to be opened. */
 static bool read_scene(Reader *reader, bool load, Error *error) {
     Draft *draft = reader->draft;
-    Stage *blank = stage_create_blank(error), *kept = stage_retain(draft->document.stage);
+    SceneAsset *blank = scene_asset_create_blank(error), *kept = scene_asset_retain(draft->document.asset);
     const char *path = json_text_or(reader->project, "scenePath", kept->is_blank ? "" : NULL);
     bool ok = blank != NULL;
     if (ok) {
-        Document fresh = document_of_stage(blank);
+        Document fresh = document_of_asset(blank);
         fresh.size_override = draft->document.size_override;
         fresh.settings.output = draft->document.settings.output;
         fields_read(output_fields, json_object_get(reader->project, "output"), &fresh.settings.output);
@@ -122,11 +122,11 @@ static bool read_scene(Reader *reader, bool load, Error *error) {
         if (load && path) {
             ok = draft_open_scene(draft, path, error) || FAIL_WITHIN(error, "scenePath");
         } else {
-            draft_use_stage(draft, kept);
+            draft_use_asset(draft, kept);
         }
     }
-    stage_release(blank);
-    stage_release(kept);
+    scene_asset_release(blank);
+    scene_asset_release(kept);
     return ok;
 }
 
@@ -139,8 +139,8 @@ static bool read_contents(Reader *reader, bool load, Error *error) {
     if (document->environment && document->environment->file.failure && document->settings.lighting.environment_enabled)
         return FAIL(error, ERROR_FILE, "environmentPath: %s", document->environment->file.failure);
     document->saved_metering = (f32)json_number_or(reader->project, "meteredExposure", (double)NAN);
-    document->foreign = json_object();
-    if (!keep_foreign(reader, "keys", fields_unknown(project_fields, reader->project), error) ||
+    document->preserved = json_object();
+    if (!keep_preserved(reader, "keys", fields_unknown(project_fields, reader->project), error) ||
         !read_animation(reader, error) || !read_scene_variant(reader, error) || !read_lists(reader, error))
         return false;
     document->warnings = json_checked(json_texts(draft->warnings.at, draft->warnings.count), error);

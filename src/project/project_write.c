@@ -58,12 +58,12 @@ static json_t *write_camera(const Writer *, const void *entry) {
     return json_merged(json_pack("{s:s}", "name", saved->name), fields_write(camera_fields, &saved->camera, NULL));
 }
 
-static json_t *with_foreign(json_t *object, const json_t *foreign) {
-    return foreign ? json_merged(object, json_deep_copy(foreign)) : object;
+static json_t *with_preserved(json_t *object, const json_t *preserved) {
+    return preserved ? json_merged(object, json_deep_copy(preserved)) : object;
 }
 
 static json_t *unmatched_of(const Writer *writer, const char *key) {
-    return json_object_get(json_object_get(writer->document->foreign, "unmatched"), key);
+    return json_object_get(json_object_get(writer->document->preserved, "unmatched"), key);
 }
 
 static json_t *write_unmatched(const Writer *writer, const json_t *kept) {
@@ -77,18 +77,18 @@ static json_t *write_unmatched(const Writer *writer, const json_t *kept) {
     return entry;
 }
 
-static json_t *with_list(json_t *project, const Writer *writer, const char *list, const ThingList *things,
+static json_t *with_list(json_t *project, const Writer *writer, const char *list, const EntityList *entities,
                          const Table *table, json_t *(*write_entry)(const Writer *, const void *)) {
-    const json_t *foreign = writer->document->foreign, *unmatched = unmatched_of(writer, list);
+    const json_t *preserved = writer->document->preserved, *unmatched = unmatched_of(writer, list);
     json_t *entries = json_array();
     for (u32 i = 0; entries && i < table_count(table); i++) {
         const u32 *entry = table_at(table, i);
         char key[16];
         snprintf(key, sizeof key, "%u", *entry);
-        entries = json_plus(
-            entries, with_foreign(write_entry(writer, entry), json_object_get(json_object_get(foreign, list), key)));
+        entries = json_plus(entries, with_preserved(write_entry(writer, entry),
+                                                    json_object_get(json_object_get(preserved, list), key)));
     }
-    if (things && !writer->style.substitutes && !identities_write(writer->scene, things, entries, writer->error)) {
+    if (entities && !writer->style.substitutes && !identities_write(writer->scene, entities, entries, writer->error)) {
         json_decref(entries);
         entries = NULL;
     }
@@ -112,11 +112,11 @@ static json_t *with_pose(json_t *project, const Writer *writer) {
 }
 
 json_t *project_write(const Document *document, PathStyle style, Error *error) {
-    Writer writer = {document, document->stage->scene, style, error};
+    Writer writer = {document, document->asset->scene, style, error};
     const SceneImage *environment = document->environment ? &document->environment->file : NULL;
     json_checked(NULL, error); /* the cause of a failure, unless a later step sets another */
     json_t *project = json_pack("{s:i, s:o, s:o}", "schemaVersion", PROJECT_VERSION, "scenePath",
-                                path_write(document->stage->path, style, error), "environmentPath",
+                                path_write(document->asset->path, style, error), "environmentPath",
                                 path_write(environment ? environment->path : "", style, error));
     if (environment && !*environment->path)
         project = json_with(project, "environmentColor", json_floats(environment->image.pixels, 3));
@@ -128,7 +128,7 @@ json_t *project_write(const Document *document, PathStyle style, Error *error) {
     project = with_list(project, &writer, "lights", &light_list, document->lights, write_light);
     project = with_list(project, &writer, "instances", &instance_list, document->instances, write_instance);
     project = with_list(project, &writer, "cameras", NULL, document->cameras, write_camera);
-    return with_foreign(project, json_object_get(document->foreign, "keys"));
+    return with_preserved(project, json_object_get(document->preserved, "keys"));
 }
 
 static bool check_unchanged(const Document *document, const char *path, Error *error) {

@@ -15,7 +15,7 @@ typedef struct {
 extern const Field project_list_fields[];
 
 bool read_lists(Reader *reader, Error *error);
-/* Takes `members`, an object, into Document.foreign under `key`. */
-bool keep_foreign(Reader *reader, const char *key, json_t *members, Error *error);
+/* Takes `members`, an object, into Document.preserved under `key`. */
+bool keep_preserved(Reader *reader, const char *key, json_t *members, Error *error);
 
 #endif

@@ -3,16 +3,16 @@
 #include "project/materials.h"
 #include "project/objects.h"
 
-u32 thing_count(const Scene *scene, ThingKind kind) {
-    return u32(kind == THING_MATERIAL   ? scene->materials.count
-               : kind == THING_INSTANCE ? scene->instances.count
-                                        : scene->lights.count);
+u32 entity_count(const Scene *scene, EntityKind kind) {
+    return u32(kind == ENTITY_MATERIAL   ? scene->materials.count
+               : kind == ENTITY_INSTANCE ? scene->instances.count
+                                         : scene->lights.count);
 }
 
-const char *thing_name(const Scene *scene, ThingKind kind, u32 index) {
-    return kind == THING_MATERIAL   ? scene->materials.at[index].name
-           : kind == THING_INSTANCE ? scene->instances.at[index].name
-                                    : scene->lights.at[index].name;
+const char *entity_name(const Scene *scene, EntityKind kind, u32 index) {
+    return kind == ENTITY_MATERIAL   ? scene->materials.at[index].name
+           : kind == ENTITY_INSTANCE ? scene->instances.at[index].name
+                                     : scene->lights.at[index].name;
 }
 
 uint64_t name_hash(const char *name) {
@@ -121,16 +121,16 @@ static Traits describe_light(SceneLight light) {
     return traits;
 }
 
-Traits *traits_find(const Scene *scene, ThingKind kind, Error *error) {
+Traits *traits_find(const Scene *scene, EntityKind kind, Error *error) {
     Traits *traits = NULL, *meshes = NULL;
     uint64_t *looks = NULL;
     if (ALLOCATE(looks, scene->materials.count, error) && ALLOCATE(meshes, scene->meshes.count, error) &&
-        ALLOCATE(traits, thing_count(scene, kind), error)) {
+        ALLOCATE(traits, entity_count(scene, kind), error)) {
         for (u32 i = 0; i < scene->materials.count; i++) looks[i] = material_look(scene, i);
-        for (u32 i = 0; kind == THING_LIGHT && i < scene->lights.count; i++)
+        for (u32 i = 0; kind == ENTITY_LIGHT && i < scene->lights.count; i++)
             traits[i] = describe_light(scene->lights.at[i]);
-        if (kind == THING_MATERIAL) describe_materials(scene, looks, meshes, traits);
-        if (kind == THING_INSTANCE) describe_instances(scene, looks, meshes, traits);
+        if (kind == ENTITY_MATERIAL) describe_materials(scene, looks, meshes, traits);
+        if (kind == ENTITY_INSTANCE) describe_instances(scene, looks, meshes, traits);
     }
     free(looks);
     free(meshes);

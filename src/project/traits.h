@@ -4,7 +4,7 @@
 
 #include "scene/scene.h"
 
-typedef enum { THING_MATERIAL, THING_INSTANCE, THING_LIGHT } ThingKind;
+typedef enum { ENTITY_MATERIAL, ENTITY_INSTANCE, ENTITY_LIGHT } EntityKind;
 
 /* Of a material, the last three are those of the instances that use it. */
 enum { TRAIT_LOOK, TRAIT_SHAPE, TRAIT_PLACE, TRAIT_RELATED_NAMES, TRAIT_COUNT };
@@ -14,14 +14,14 @@ typedef struct {
     uint64_t of[TRAIT_COUNT];
 } Traits;
 
-u32 thing_count(const Scene *scene, ThingKind kind);
+u32 entity_count(const Scene *scene, EntityKind kind);
 /* May give NULL. */
-const char *thing_name(const Scene *scene, ThingKind kind, u32 index);
+const char *entity_name(const Scene *scene, EntityKind kind, u32 index);
 /* Of a name as a project file holds it. */
 uint64_t name_hash(const char *name);
 /* The same, but a name that an importer has made of a position, such as "Material 3", counts as none. */
 uint64_t lasting_name_hash(const char *name);
-/* Those of every thing of that kind, or NULL. Released with free(). */
-Traits *traits_find(const Scene *scene, ThingKind kind, Error *error);
+/* Those of every entity of that kind, or NULL. Released with free(). */
+Traits *traits_find(const Scene *scene, EntityKind kind, Error *error);
 
 #endif

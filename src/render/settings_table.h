@@ -122,7 +122,7 @@
       "The camera sees nothing farther, in scene units; 0 is no limit.") \
     X(mirrored, "mirrored", BOOLEAN(false), DROP_STILL, "Flips the picture from left to right.")
 
-/* The editor, not the renderer, adds the procedural area lights to Scene.lights. */
+/* The session, not the renderer, adds the procedural area lights to Scene.lights. */
 #define LIGHTING_SETTINGS(X) \
     X(direction, "direction", VECTOR(3, -UNBOUNDED, UNBOUNDED, -0.35f, -0.8f, 0.45f), DROP_LIGHTING, \
       "The way that sunlight travels; of any length but 0.") \
@@ -247,7 +247,7 @@
     X(intensity, "intensity", NUMBER(1, 0, 4), DROP_LIGHTING, "How dark occlusion is.") \
     X(samples, "samples", INTEGER(1, 1, 64), DROP_LIGHTING, "Occlusion rays a pixel in each frame.")
 
-/* The editor, not the renderer, adds the metered exposure. */
+/* The session, not the renderer, adds the metered exposure. */
 #define COLOR_MANAGEMENT_SETTINGS(X) \
     X(auto_exposure, "autoExposure", BOOLEAN(true), DROP_NONE, \
       "Adds the exposure that was metered once for the scene's own lights. Setting the exposure turns it off.") \
@@ -256,7 +256,7 @@
       "The curve from radiance to the display's range.") \
     X(gamma, "gamma", NUMBER_OR_ZERO(0, 0.8, 4), DROP_NONE, "Of a plain power curve; 0 is the sRGB curve.")
 
-/* The editor, not the renderer, applies the material focus to Scene.materials. */
+/* The session, not the renderer, applies the material focus to Scene.materials. */
 #define VIEW_SETTINGS(X) \
     X(debug_view, "debugView", INDEXED_CHOICE(u32, debug_view_choices, VIEW_FINAL), DROP_VIEW, \
       "What the picture shows.") \

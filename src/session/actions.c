@@ -39,14 +39,14 @@ static json_t *finish_report(Call *call, json_t *report, const char *key, json_t
         json_decref(value);
         return NULL;
     }
-    EditorStatus status;
-    editor_status(call->editor, &status);
+    SessionStatus status;
+    session_status(call->session, &status);
     json_object_set_new(report, key, value);
     json_object_set_new(report, "validateOnly", json_boolean(call->caller.validate_only));
     json_object_set_new(report, "diagnostics", json_string(call->caller.validate_only ? "Valid." : "Applied."));
     json_object_set_new(report, "stats", status_stats_json(&status));
     if (json_object_get(report, "state")) json_object_set_new(report, "state", status_state_json(&status));
-    editor_status_free(&status);
+    session_status_free(&status);
     return report;
 }
 
@@ -69,7 +69,7 @@ json_t *action_run(const Action *action, Call *call, Error *error) {
     json_t *result = NULL;
     if (action->edit) {
         u32 failed;
-        result = editor_transact(call, &(Step){action, .params = call->params}, 1, &failed, error);
+        result = session_transact(call, &(Step){action, .params = call->params}, 1, &failed, error);
         result = finish_report(call, result, "action", json_string(action->name));
     } else {
         result = action->run(call, error);
@@ -117,7 +117,7 @@ static json_t *run_actions(Call *call, Error *error) {
     for (u32 i = 0; i < count; i++)
         if (!prepare_step(json_array_get(requests, i), &steps[i], error)) return fail_batch(call, requests, i, error);
     call->caller.validate_only |= json_flag_or(call->params, "validateOnly", false);
-    json_t *report = editor_transact(call, steps, count, &failed, error), *each = NULL;
+    json_t *report = session_transact(call, steps, count, &failed, error), *each = NULL;
     if (!report) return fail_batch(call, requests, failed, error);
     each = json_array();
     for (u32 i = 0; i < count; i++)

@@ -1,16 +1,16 @@
-/* The table of actions: all that the C API, MCP clients and the viewer can ask of an editor. Each takes a JSON object
+/* The table of actions: all that the C API, MCP clients and the viewer can ask of a session. Each takes a JSON object
  * that is checked against its fields, and gives one. */
 #ifndef SESSION_ACTIONS_H
 #define SESSION_ACTIONS_H
 
 #include "project/draft.h"
-#include "session/editor.h"
+#include "session/session.h"
 
 typedef struct {
-    Editor *editor;
+    Session *session;
     Caller caller;
     json_t *params; /* checked; may be NULL */
-    void *context;  /* for actions that are not the editor's own */
+    void *context;  /* for actions that are not the session's own */
     /* After a failure: a code more exact than the error's id, and further members of the answer. Each may be NULL. */
     const char *code;
     json_t *details;

@@ -15,18 +15,18 @@ uint64_t id_read(const json_t *id) {
     return number >= 1 && number < 1e18 ? (uint64_t)number : UINT64_MAX;
 }
 
-static void make_room(Editor *editor, size_t size) {
-    while (editor->picture_count) {
-        StoredPicture *pictures = editor->pictures, *oldest = pictures;
+static void evict_for(Session *session, size_t size) {
+    while (session->picture_count) {
+        StoredPicture *pictures = session->pictures, *oldest = pictures;
         size_t total = size;
-        for (u32 i = 0; i < editor->picture_count; i++) {
+        for (u32 i = 0; i < session->picture_count; i++) {
             total += pictures[i].png.size;
             if (pictures[i].last_use < oldest->last_use) oldest = &pictures[i];
         }
-        if (editor->picture_count < CAPTURE_LIMIT && total <= CAPTURE_BYTE_LIMIT) return;
+        if (session->picture_count < CAPTURE_LIMIT && total <= CAPTURE_BYTE_LIMIT) return;
         free(oldest->png.at);
         json_decref(oldest->info);
-        memmove(oldest, oldest + 1, (size_t)(pictures + --editor->picture_count - oldest) * sizeof *oldest);
+        memmove(oldest, oldest + 1, (size_t)(pictures + --session->picture_count - oldest) * sizeof *oldest);
     }
 }
 
@@ -41,7 +41,7 @@ static json_t *with_addresses(json_t *info, StoredKind kind, uint64_t id) {
                                  json_sprintf("lookdevpt://captures/%" PRIu64 ".png", id), "mimeType", "image/png"));
 }
 
-json_t *editor_store_picture(Editor *editor, StoredKind kind, Image *image, json_t *info, Error *error) {
+json_t *session_store_picture(Session *session, StoredKind kind, Image *image, json_t *info, Error *error) {
     Bytes png = {};
     bool encoded =
         json_checked(info, error) && image_encode(".png", image, &png, error) &&
@@ -49,46 +49,46 @@ json_t *editor_store_picture(Editor *editor, StoredKind kind, Image *image, json
          FAIL(error, ERROR_LIMIT, "A capture has at most %d bytes; choose a smaller output size.", CAPTURE_BYTE_LIMIT));
     image_free(image);
     json_t *copy = NULL;
-    pthread_mutex_lock(&editor->shelf_lock);
+    pthread_mutex_lock(&session->cache_lock);
     if (encoded) {
-        info = with_addresses(info, kind, ++editor->last_picture_id);
+        info = with_addresses(info, kind, ++session->last_picture_id);
         copy = json_checked(json_deep_copy(info), error);
     }
     if (copy) {
-        make_room(editor, png.size);
-        editor->pictures[editor->picture_count++] =
-            (StoredPicture){editor->last_picture_id, ++editor->picture_clock, kind, png, info};
+        evict_for(session, png.size);
+        session->pictures[session->picture_count++] =
+            (StoredPicture){session->last_picture_id, ++session->picture_clock, kind, png, info};
     } else {
         free(png.at);
         json_decref(info);
     }
-    pthread_mutex_unlock(&editor->shelf_lock);
+    pthread_mutex_unlock(&session->cache_lock);
     return copy;
 }
 
-json_t *editor_stored_picture(Editor *editor, StoredKind kind, uint64_t id, Bytes *png, Error *error) {
-    pthread_mutex_lock(&editor->shelf_lock);
+json_t *session_stored_picture(Session *session, StoredKind kind, uint64_t id, Bytes *png, Error *error) {
+    pthread_mutex_lock(&session->cache_lock);
     StoredPicture *found = NULL;
-    for (u32 i = 0; i < editor->picture_count; i++)
-        if (editor->pictures[i].kind == kind && (!id || editor->pictures[i].id == id)) found = &editor->pictures[i];
+    for (u32 i = 0; i < session->picture_count; i++)
+        if (session->pictures[i].kind == kind && (!id || session->pictures[i].id == id)) found = &session->pictures[i];
     json_t *info = found ? json_checked(json_deep_copy(found->info), error) : NULL;
     if (!found)
         error_set(error, ERROR_ARGUMENT,
-                  id && id <= editor->last_picture_id ? "That %s is no longer kept." : "There is no such %s.",
+                  id && id <= session->last_picture_id ? "That %s is no longer kept." : "There is no such %s.",
                   kind == STORED_CAPTURE ? "capture" : "comparison");
-    if (info) found->last_use = ++editor->picture_clock;
+    if (info) found->last_use = ++session->picture_clock;
     if (info && png) *png = (Bytes){memory_copy(found->png.at, found->png.size, 1, error), found->png.size};
-    pthread_mutex_unlock(&editor->shelf_lock);
+    pthread_mutex_unlock(&session->cache_lock);
     if (!info || !png || png->at) return info;
     json_decref(info);
     return NULL;
 }
 
-json_t *editor_stored_pictures(Editor *editor, StoredKind kind) {
+json_t *session_stored_pictures(Session *session, StoredKind kind) {
     json_t *list = json_array();
-    pthread_mutex_lock(&editor->shelf_lock);
-    for (u32 i = 0; i < editor->picture_count; i++)
-        if (editor->pictures[i].kind == kind) list = json_plus(list, json_deep_copy(editor->pictures[i].info));
-    pthread_mutex_unlock(&editor->shelf_lock);
+    pthread_mutex_lock(&session->cache_lock);
+    for (u32 i = 0; i < session->picture_count; i++)
+        if (session->pictures[i].kind == kind) list = json_plus(list, json_deep_copy(session->pictures[i].info));
+    pthread_mutex_unlock(&session->cache_lock);
     return list;
 }

@@ -1,8 +1,8 @@
-/* Pictures that an editor keeps as PNG, to be fetched and compared. The least recently used make way for new ones. */
+/* Pictures that a session keeps as PNG, to be fetched and compared. The least recently used make way for new ones. */
 #ifndef SESSION_CAPTURES_H
 #define SESSION_CAPTURES_H
 
-#include "session/editor.h"
+#include "session/session.h"
 
 enum { CAPTURE_LIMIT = 24, CAPTURE_BYTE_LIMIT = 128 << 20 };
 
@@ -11,9 +11,9 @@ typedef enum { STORED_CAPTURE, STORED_COMPARISON } StoredKind;
 
 /* Gives a new reference to what is known of it; NULL if it is gone or never was. An id of 0 is the newest.
  * `png`, unless it is NULL, receives a copy of the file. */
-json_t *editor_stored_picture(Editor *editor, StoredKind kind, uint64_t id, Bytes *png, Error *error);
+json_t *session_stored_picture(Session *session, StoredKind kind, uint64_t id, Bytes *png, Error *error);
 /* Oldest first. Gives NULL only if memory runs out. */
-json_t *editor_stored_pictures(Editor *editor, StoredKind kind);
+json_t *session_stored_pictures(Session *session, StoredKind kind);
 
 /* From a number or a text; UINT64_MAX, which names nothing, if it is neither. */
 uint64_t id_read(const json_t *id);

@@ -1,9 +1,9 @@
-/* What the editor's own files share. Where a thread holds two locks, it took the viewport's first and `shelf_lock`
+/* What the session's own files share. Where a thread holds two locks, it took the viewport's first and `cache_lock`
  * last. */
 #ifndef SESSION_INTERNAL_H
 #define SESSION_INTERNAL_H
 
-#include "base/turn_lock.h"
+#include "base/ticket_lock.h"
 #include "project/history.h"
 #include "project/live_scene.h"
 #include "session/actions.h"
@@ -19,7 +19,7 @@ typedef struct {
     json_t *info;
 } StoredPicture;
 
-struct Editor {
+struct Session {
     /* Held only for moments. */
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -34,23 +34,23 @@ struct Editor {
     DeviceInfo device_info;
     RenderStats stats;
     Warnings renderer_warnings;
-    uint64_t restless_serial; /* of the last change that restarts the picture */
-    uint64_t shown_serial;    /* of the document that `stats` describe */
+    uint64_t restart_serial; /* of the last change that restarts the picture */
+    uint64_t shown_serial;   /* of the document that `stats` describe */
 
     /* Held for whole frames. */
-    TurnLock viewport_lock;
+    TicketLock viewport_lock;
     Device *device;
     Renderer *renderer;
     LiveScene *live;
     bool renderer_has_scene;
-    uint64_t taken_serial;              /* of the live scene's document */
-    uint64_t plain_frame, plain_serial; /* the last frame that had the document's own settings, and that document */
-    Image denoised;                     /* the present still, after Open Image Denoise */
-    u32 denoised_samples;               /* that it had then; 0 if there is no such picture */
+    uint64_t taken_serial;          /* of the live scene's document */
+    uint64_t own_frame, own_serial; /* the last frame that had the document's own settings, and that document */
+    Image denoised;                 /* the present still, after Open Image Denoise */
+    u32 denoised_samples;           /* that it had then; 0 if there is no such picture */
 
     pthread_mutex_t save_lock; /* keeps a file and the note of what it holds in step */
 
-    pthread_mutex_t shelf_lock;
+    pthread_mutex_t cache_lock;
     StoredPicture pictures[CAPTURE_LIMIT];
     u32 picture_count;
     uint64_t last_picture_id, picture_clock, last_checkpoint_id;
@@ -64,31 +64,31 @@ typedef struct {
 } Step;
 
 /* Applies checked edits, all or none. Gives what they report. After a failure, `*failed` is the step, or NONE. */
-json_t *editor_transact(Call *call, const Step *steps, u32 count, u32 *failed, Error *error);
+json_t *session_transact(Call *call, const Step *steps, u32 count, u32 *failed, Error *error);
 /* With `lock` held, after the present document has replaced `before`; or with the present one itself, after
  * something else has restarted the picture. */
-void editor_note_change(Editor *editor, const Document *before);
+void session_note_change(Session *session, const Document *before);
 /* With `lock` held. */
-void editor_output_size(const Editor *editor, const Document *document, u32 *width, u32 *height);
+void session_output_size(const Session *session, const Document *document, u32 *width, u32 *height);
 /* With the viewport's lock held: makes the live scene and the renderer those of the document. */
-bool editor_update_scene(Editor *editor, const Document *document, Error *error);
+bool session_update_scene(Session *session, const Document *document, Error *error);
 /* The same, after metering the scene if that is due. */
-bool editor_show_document(Editor *editor, const Document *document, Error *error);
+bool session_show_document(Session *session, const Document *document, Error *error);
 bool needs_metering(const Document *document);
-/* With the viewport's lock held: shows the document's scene as imported, and notes its exposure in the stage. */
-bool editor_meter_scene(Editor *editor, const Document *document, Error *error);
-/* editor_status, with the scene metered if that is due and the viewport can be borrowed. */
-void editor_metered_status(Editor *editor, EditorStatus *status);
+/* With the viewport's lock held: shows the document's scene as imported, and notes its exposure in the asset. */
+bool session_meter_scene(Session *session, const Document *document, Error *error);
+/* session_status, with the scene metered if that is due and the viewport can be borrowed. */
+void session_metered_status(Session *session, SessionStatus *status);
 /* Takes the viewport for a moment, unless there is no device or a long job has it; then gives false with no error. */
-bool editor_borrow_viewport(Editor *editor, Viewport *viewport);
+bool session_borrow_viewport(Session *session, Viewport *viewport);
 /* With the viewport taken: whether the last frame shows the document as it is, and the viewport asks for no other. */
-bool editor_has_frame(const Editor *editor, const Viewport *viewport);
+bool session_has_frame(const Session *session, const Viewport *viewport);
 /* With the viewport taken: renders one frame, unless the last one shows the document as it is. */
-bool editor_refresh(Editor *editor, const Viewport *viewport, Error *error);
+bool session_refresh(Session *session, const Viewport *viewport, Error *error);
 /* Makes the stats those of the present document, if the viewport can be borrowed. */
-void editor_catch_up(Editor *editor);
+void session_catch_up(Session *session);
 /* Takes the viewport, and fails if there is no device. */
-bool editor_take_renderer(Editor *editor, Viewport *viewport, Error *error);
+bool session_take_renderer(Session *session, Viewport *viewport, Error *error);
 
 /* The parts of the table of actions. */
 extern const Action setting_actions[], camera_actions[], scene_actions[], material_actions[], preset_actions[],
@@ -100,16 +100,16 @@ extern const Field material_id_fields[];
 bool find_material(const Document *document, const json_t *params, u32 *index, Error *error);
 
 /* Takes the image and the object, and gives a new reference to that with the id and the resources added. */
-json_t *editor_store_picture(Editor *editor, StoredKind kind, Image *image, json_t *info, Error *error);
-json_t *texture_residency_json(const EditorStatus *status);
+json_t *session_store_picture(Session *session, StoredKind kind, Image *image, json_t *info, Error *error);
+json_t *texture_residency_json(const SessionStatus *status);
 
-/* Defines a `run` function that only looks at the editor's status, through a function that gives JSON or NULL. */
+/* Defines a `run` function that only looks at the session's status, through a function that gives JSON or NULL. */
 #define STATUS_QUERY(name, describe)                                                                                   \
     static json_t *name(Call *call, Error *error) {                                                                    \
-        EditorStatus status;                                                                                           \
-        editor_status(call->editor, &status);                                                                          \
+        SessionStatus status;                                                                                          \
+        session_status(call->session, &status);                                                                        \
         json_t *result = describe(&status);                                                                            \
-        editor_status_free(&status);                                                                                   \
+        session_status_free(&status);                                                                                  \
         return json_checked(result, error);                                                                            \
     }
 

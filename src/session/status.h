@@ -1,16 +1,16 @@
-/* Looking at an editor without waiting for its frames. */
+/* Looking at a session without waiting for its frames. */
 #ifndef SESSION_STATUS_H
 #define SESSION_STATUS_H
 
 #include "project/document.h"
-#include "session/editor.h"
+#include "session/session.h"
 
 /* How often each has changed. */
 typedef struct {
     uint64_t scene, geometry, material, light, hdri, backend, profile;
 } Revisions;
 
-/* One consistent moment. Released with editor_status_free. */
+/* One consistent moment. Released with session_status_free. */
 typedef struct {
     Document document;
     uint64_t serial; /* grows with every change that could show */
@@ -23,21 +23,21 @@ typedef struct {
     u32 width, height;     /* of the output */
     RenderStats stats;     /* as the viewport was last released, with no warnings, and with this document's back ends */
     bool frame_is_current; /* those describe a frame of this document */
-} EditorStatus;
+} SessionStatus;
 
-void editor_status(Editor *editor, EditorStatus *status);
-void editor_status_free(EditorStatus *status);
+void session_status(Session *session, SessionStatus *status);
+void session_status_free(SessionStatus *status);
 /* Returns the serial as soon as it is not `seen`, or when the time is up. */
-uint64_t editor_wait_for_change(Editor *editor, uint64_t seen, double seconds);
+uint64_t session_wait_for_change(Session *session, uint64_t seen, double seconds);
 
 /* Makes the present state the first: there is nothing to undo, and nothing to save. */
-void editor_start_afresh(Editor *editor);
+void session_mark_clean(Session *session);
 /* Writes the unsaved edits, if there are any, to the recovery path. */
-bool editor_save_recovery(Editor *editor, bool *saved, Error *error);
+bool session_save_recovery(Session *session, bool *saved, Error *error);
 
 /* The results of get_state and get_stats. Each gives NULL only if memory runs out. */
-json_t *status_state_json(const EditorStatus *status);
-json_t *status_stats_json(const EditorStatus *status);
+json_t *status_state_json(const SessionStatus *status);
+json_t *status_stats_json(const SessionStatus *status);
 uint64_t camera_fingerprint(const Camera *camera);
 
 #endif

@@ -12,12 +12,12 @@ typedef struct {
     Draft draft;
 } Transaction;
 
-void editor_note_change(Editor *editor, const Document *before) {
-    const Document *after = &editor->history.present;
+void session_note_change(Session *session, const Document *before) {
+    const Document *after = &session->history.present;
     const Settings *old = &before->settings, *now = &after->settings;
-    Revisions *revisions = &editor->revisions;
+    Revisions *revisions = &session->revisions;
     uint64_t scene_changes = revisions->geometry + revisions->material + revisions->light + revisions->hdri;
-    bool new_scene = before->stage != after->stage;
+    bool new_scene = before->asset != after->asset;
     revisions->scene += new_scene;
     revisions->geometry += new_scene || before->instances != after->instances || before->time != after->time ||
                            before->animation != after->animation;
@@ -29,11 +29,11 @@ void editor_note_change(Editor *editor, const Document *before) {
     revisions->backend += old->mode != now->mode || old->denoise.backend != now->denoise.backend ||
                           old->quality.restir_backend != now->quality.restir_backend;
     revisions->profile += old->quality.quality_profile != now->quality.quality_profile;
-    editor->serial++;
+    session->serial++;
     if (before == after || settings_changed_domains(old, now) ||
         scene_changes != revisions->geometry + revisions->material + revisions->light + revisions->hdri)
-        editor->restless_serial = editor->serial;
-    pthread_cond_broadcast(&editor->changed);
+        session->restart_serial = session->serial;
+    pthread_cond_broadcast(&session->changed);
 }
 
 /* Takes the document that the steps start from. */
@@ -42,7 +42,7 @@ static bool run_steps(Transaction *transaction, Document base, Error *error) {
     Draft *draft = &transaction->draft;
     draft_free(draft);
     *draft = (Draft){.document = base,
-                     .editor = call->editor,
+                     .session = call->session,
                      .files = call->caller.files,
                      .folder = ".",
                      .cache = &transaction->cache};
@@ -58,12 +58,12 @@ static bool run_steps(Transaction *transaction, Document base, Error *error) {
 
 /* With the lock held. */
 static void commit(Transaction *transaction) {
-    Editor *editor = transaction->call->editor;
+    Session *session = transaction->call->session;
     const Caller *caller = &transaction->call->caller;
     const Draft *draft = &transaction->draft;
-    Document before = document_retain(&editor->history.present), next = document_retain(&draft->document);
-    bool recorded = !caller->unrecorded || next.stage != before.stage;
-    next.revision = recorded ? ++editor->last_revision : before.revision;
+    Document before = document_retain(&session->history.present), next = document_retain(&draft->document);
+    bool recorded = !caller->unrecorded || next.asset != before.asset;
+    next.revision = recorded ? ++session->last_revision : before.revision;
     next.opening = draft->opened_path ? next.revision : before.opening;
     next.saved_revision = draft->matches_file ? next.revision : draft->opened_path ? 0 : before.saved_revision;
     /* Reading the same edits onto a scene's newer file leaves nothing new to save. */
@@ -74,32 +74,33 @@ static void commit(Transaction *transaction) {
     next.path = json_incref(draft->opened_path ? draft->opened_path : before.path);
     if (recorded) {
         const char *name = transaction->count == 1 ? transaction->steps[0].action->name : "run_actions";
-        history_record(&editor->history, next, name, caller->gesture);
+        history_record(&session->history, next, name, caller->gesture);
     } else {
-        history_replace(&editor->history, next);
+        history_replace(&session->history, next);
     }
-    editor->resets |= draft->resets;
-    if (draft->camera_history != CAMERA_HISTORY_AUTO) editor->camera_history = draft->camera_history;
-    editor_note_change(editor, &before);
+    session->resets |= draft->resets;
+    if (draft->camera_history != CAMERA_HISTORY_AUTO) session->camera_history = draft->camera_history;
+    session_note_change(session, &before);
     document_release(&before);
 }
 
 static bool commit_if_current(Transaction *transaction, uint64_t base_serial, Error *error) {
-    Editor *editor = transaction->call->editor;
-    pthread_mutex_lock(&editor->lock);
-    bool ok = editor->serial == base_serial || run_steps(transaction, document_retain(&editor->history.present), error);
+    Session *session = transaction->call->session;
+    pthread_mutex_lock(&session->lock);
+    bool ok =
+        session->serial == base_serial || run_steps(transaction, document_retain(&session->history.present), error);
     if (ok) commit(transaction);
-    pthread_mutex_unlock(&editor->lock);
+    pthread_mutex_unlock(&session->lock);
     return ok;
 }
 
 /* A scene that does not fit on the device must not replace one that does. */
 static bool upload_and_commit(Transaction *transaction, uint64_t base_serial, Error *error) {
-    Editor *editor = transaction->call->editor;
-    turn_lock_take(&editor->viewport_lock);
-    bool ok = editor_show_document(editor, &transaction->draft.document, error) &&
+    Session *session = transaction->call->session;
+    ticket_lock_take(&session->viewport_lock);
+    bool ok = session_show_document(session, &transaction->draft.document, error) &&
               commit_if_current(transaction, base_serial, error);
-    turn_lock_release(&editor->viewport_lock);
+    ticket_lock_release(&session->viewport_lock);
     return ok;
 }
 
@@ -109,20 +110,20 @@ static json_t *take_report(Transaction *transaction) {
     return json_with(report, "warnings", json_texts(draft->warnings.at, draft->warnings.count));
 }
 
-json_t *editor_transact(Call *call, const Step *steps, u32 count, u32 *failed, Error *error) {
-    Editor *editor = call->editor;
+json_t *session_transact(Call *call, const Step *steps, u32 count, u32 *failed, Error *error) {
+    Session *session = call->session;
     Transaction transaction = {.call = call, .steps = steps, .count = count, .failed = NONE};
-    pthread_mutex_lock(&editor->lock);
-    Document base = document_retain(&editor->history.present);
-    uint64_t base_serial = editor->serial;
-    bool is_uploaded = editor->is_uploaded;
-    pthread_mutex_unlock(&editor->lock);
+    pthread_mutex_lock(&session->lock);
+    Document base = document_retain(&session->history.present);
+    uint64_t base_serial = session->serial;
+    bool is_uploaded = session->is_uploaded;
+    pthread_mutex_unlock(&session->lock);
 
     bool ok = run_steps(&transaction, document_retain(&base), error);
     /* Made before the commit, after which nothing may fail. */
     json_t *report = ok ? json_checked(take_report(&transaction), error) : NULL;
     if (report && !call->caller.validate_only) {
-        bool uploads = is_uploaded && transaction.draft.document.stage != base.stage;
+        bool uploads = is_uploaded && transaction.draft.document.asset != base.asset;
         ok = (uploads ? upload_and_commit : commit_if_current)(&transaction, base_serial, error);
         if (ok && transaction.draft.report) json_object_update(report, transaction.draft.report);
     }

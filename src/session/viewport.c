@@ -5,128 +5,129 @@
 
 #include <string.h>
 
-bool editor_use_device(Editor *editor, Device *device, Error *error) {
+bool session_use_device(Session *session, Device *device, Error *error) {
     Renderer *renderer = device ? renderer_create(device, error) : NULL;
     if (device && !renderer) return false;
-    turn_lock_take(&editor->viewport_lock);
-    if (editor->renderer) renderer_free(editor->renderer);
-    editor->device = device;
-    editor->renderer = renderer;
-    editor->renderer_has_scene = false;
-    editor->plain_frame = editor->plain_serial = 0;
-    pthread_mutex_lock(&editor->lock);
-    editor->has_device = device != NULL;
-    editor->device_info = device ? *device_info(device) : (DeviceInfo){};
-    editor->stats = (RenderStats){};
-    editor->is_uploaded = false;
-    editor_note_change(editor, &editor->history.present);
-    pthread_mutex_unlock(&editor->lock);
-    turn_lock_release(&editor->viewport_lock);
+    ticket_lock_take(&session->viewport_lock);
+    if (session->renderer) renderer_free(session->renderer);
+    session->device = device;
+    session->renderer = renderer;
+    session->renderer_has_scene = false;
+    session->own_frame = session->own_serial = 0;
+    pthread_mutex_lock(&session->lock);
+    session->has_device = device != NULL;
+    session->device_info = device ? *device_info(device) : (DeviceInfo){};
+    session->stats = (RenderStats){};
+    session->is_uploaded = false;
+    session_note_change(session, &session->history.present);
+    pthread_mutex_unlock(&session->lock);
+    ticket_lock_release(&session->viewport_lock);
     return true;
 }
 
-void editor_set_window_size(Editor *editor, u32 width, u32 height) {
-    pthread_mutex_lock(&editor->lock);
-    if (width != editor->window_width || height != editor->window_height) {
-        editor->window_width = width;
-        editor->window_height = height;
-        editor_note_change(editor, &editor->history.present);
+void session_set_window_size(Session *session, u32 width, u32 height) {
+    pthread_mutex_lock(&session->lock);
+    if (width != session->window_width || height != session->window_height) {
+        session->window_width = width;
+        session->window_height = height;
+        session_note_change(session, &session->history.present);
     }
-    pthread_mutex_unlock(&editor->lock);
+    pthread_mutex_unlock(&session->lock);
 }
 
-void editor_output_size(const Editor *editor, const Document *document, u32 *width, u32 *height) {
-    const Scene *scene = document->stage->scene;
-    bool on_gpu = editor->device_info.kind == DEVICE_VULKAN && !editor->device_info.software;
+void session_output_size(const Session *session, const Document *document, u32 *width, u32 *height) {
+    const Scene *scene = document->asset->scene;
+    bool on_gpu = session->device_info.kind == DEVICE_VULKAN && !session->device_info.software;
     uvec2 size = on_gpu ? uvec2(1920, 1080) : uvec2(960, 540);
     if (scene->film_aspect > 0) /* the largest picture of that shape within the usual one */
         size = uvec2(min(size.x, u32(f32(size.y) * scene->film_aspect + 0.5f)),
                      min(size.y, u32(f32(size.x) / scene->film_aspect + 0.5f)));
     if (scene->film_width && scene->film_height) size = uvec2(scene->film_width, scene->film_height);
-    if (editor->window_width && editor->window_height) size = uvec2(editor->window_width, editor->window_height);
+    if (session->window_width && session->window_height) size = uvec2(session->window_width, session->window_height);
     OutputSettings output = document_output(document);
     *width = clamp(output.width ? output.width : size.x, 1u, u32(IMAGE_SIZE_LIMIT));
     *height = clamp(output.height ? output.height : size.y, 1u, u32(IMAGE_SIZE_LIMIT));
 }
 
-static bool upload(Editor *editor, const LiveScene *live, Error *error) {
+static bool upload(Session *session, const LiveScene *live, Error *error) {
     Settings settings = live_scene_settings(live);
-    if (editor->renderer && !renderer_set_scene(editor->renderer, live_scene_scene(live), &settings, error))
+    if (session->renderer && !renderer_set_scene(session->renderer, live_scene_scene(live), &settings, error))
         return false;
-    editor->renderer_has_scene = editor->renderer != NULL;
+    session->renderer_has_scene = session->renderer != NULL;
     return true;
 }
 
-bool editor_update_scene(Editor *editor, const Document *document, Error *error) {
-    if (editor->live && live_scene_document(editor->live)->stage == document->stage)
-        return live_scene_update(editor->live, document, editor->renderer_has_scene ? editor->renderer : NULL, error) &&
-               (editor->renderer_has_scene || upload(editor, editor->live, error));
+bool session_update_scene(Session *session, const Document *document, Error *error) {
+    if (session->live && live_scene_document(session->live)->asset == document->asset)
+        return live_scene_update(session->live, document, session->renderer_has_scene ? session->renderer : NULL,
+                                 error) &&
+               (session->renderer_has_scene || upload(session, session->live, error));
     LiveScene *live = live_scene_create(document, error);
-    if (!live || !upload(editor, live, error)) {
+    if (!live || !upload(session, live, error)) {
         live_scene_free(live);
         return false;
     }
-    live_scene_free(editor->live);
-    editor->live = live;
+    live_scene_free(session->live);
+    session->live = live;
     return true;
 }
 
-bool editor_show_document(Editor *editor, const Document *document, Error *error) {
-    return (!editor->renderer || !needs_metering(document) || editor_meter_scene(editor, document, error)) &&
-           editor_update_scene(editor, document, error);
+bool session_show_document(Session *session, const Document *document, Error *error) {
+    return (!session->renderer || !needs_metering(document) || session_meter_scene(session, document, error)) &&
+           session_update_scene(session, document, error);
 }
 
 /* Gives false, for `return`. */
-static bool rescue_edits(Editor *editor, Error *error) {
+static bool fail_and_save_recovery(Session *session, Error *error) {
     Error unsaved;
     bool saved = false;
-    if (error->id == ERROR_DEVICE || error->id == ERROR_OUT_OF_MEMORY) editor_save_recovery(editor, &saved, &unsaved);
+    if (error->id == ERROR_DEVICE || error->id == ERROR_OUT_OF_MEMORY) session_save_recovery(session, &saved, &unsaved);
     if (!saved) return false;
     Error cause = *error;
-    pthread_mutex_lock(&editor->lock);
+    pthread_mutex_lock(&session->lock);
     error_set(error, cause.id, "%.600s The unsaved edits are in %s.", cause.message,
-              json_string_value(editor->recovery_path));
-    pthread_mutex_unlock(&editor->lock);
+              json_string_value(session->recovery_path));
+    pthread_mutex_unlock(&session->lock);
     return false;
 }
 
 /* With the lock held. Speed matters while things change. Where the resolution is left to us, a picture that has come to
  * rest gets its full size and all its bounces, however long its frames then take. */
-static bool wants_budget_control(const Editor *editor) {
-    const QualitySettings *quality = &editor->history.present.settings.quality;
-    bool at_rest = editor->shown_serial >= editor->restless_serial &&
-                   editor->stats.accumulated_samples > quality->ray_budget.settle_frames;
-    return editor->window_width && !(at_rest && quality->resolution_mode == RESOLUTION_AUTO);
+static bool wants_budget_control(const Session *session) {
+    const QualitySettings *quality = &session->history.present.settings.quality;
+    bool at_rest = session->shown_serial >= session->restart_serial &&
+                   session->stats.accumulated_samples > quality->ray_budget.settle_frames;
+    return session->window_width && !(at_rest && quality->resolution_mode == RESOLUTION_AUTO);
 }
 
-bool editor_take_viewport(Editor *editor, Viewport *viewport, Error *error) {
-    turn_lock_take(&editor->viewport_lock);
-    pthread_mutex_lock(&editor->lock);
-    Document document = document_retain(&editor->history.present);
-    FrameRequest request = {.camera_history = editor->camera_history, .budget_control = wants_budget_control(editor)};
-    editor_output_size(editor, &document, &request.width, &request.height);
-    uint64_t serial = editor->serial;
-    u32 resets = editor->resets;
-    editor->resets = 0;
-    pthread_mutex_unlock(&editor->lock);
+bool session_take_viewport(Session *session, Viewport *viewport, Error *error) {
+    ticket_lock_take(&session->viewport_lock);
+    pthread_mutex_lock(&session->lock);
+    Document document = document_retain(&session->history.present);
+    FrameRequest request = {.camera_history = session->camera_history, .budget_control = wants_budget_control(session)};
+    session_output_size(session, &document, &request.width, &request.height);
+    uint64_t serial = session->serial;
+    u32 resets = session->resets;
+    session->resets = 0;
+    pthread_mutex_unlock(&session->lock);
 
-    if (editor->renderer && resets) renderer_reset(editor->renderer, resets);
-    bool ok = editor_show_document(editor, &document, error);
+    if (session->renderer && resets) renderer_reset(session->renderer, resets);
+    bool ok = session_show_document(session, &document, error);
     document_release(&document);
     if (!ok) {
-        turn_lock_release(&editor->viewport_lock);
-        return rescue_edits(editor, error);
+        ticket_lock_release(&session->viewport_lock);
+        return fail_and_save_recovery(session, error);
     }
-    const Document *shown = live_scene_document(editor->live);
-    editor->taken_serial = serial;
-    *viewport = (Viewport){.renderer = editor->renderer,
+    const Document *shown = live_scene_document(session->live);
+    session->taken_serial = serial;
+    *viewport = (Viewport){.renderer = session->renderer,
                            .document = shown,
-                           .scene = live_scene_scene(editor->live),
-                           .settings = live_scene_settings(editor->live),
+                           .scene = live_scene_scene(session->live),
+                           .settings = live_scene_settings(session->live),
                            .request = request,
-                           .device = editor->device,
+                           .device = session->device,
                            .metered_exposure = document_added_exposure(shown),
-                           .scene_path = shown->stage->path,
+                           .scene_path = shown->asset->path,
                            .project_path = document_path(shown)};
     return true;
 }
@@ -137,83 +138,85 @@ static bool same_warnings(const Warnings *a, const Warnings *b) {
     return same;
 }
 
-static void publish_stats(Editor *editor) {
-    const RenderStats *stats = renderer_stats(editor->renderer);
-    pthread_mutex_lock(&editor->lock);
-    if (stats->frame_serial != editor->stats.frame_serial && editor->taken_serial == editor->serial)
-        editor->camera_history = CAMERA_HISTORY_AUTO;
-    editor->stats = *stats;
-    editor->stats.warnings = (Warnings){};
-    editor->shown_serial = stats->frame_serial == editor->plain_frame ? editor->plain_serial : 0;
-    editor->is_uploaded = editor->renderer_has_scene;
-    if (!same_warnings(&editor->renderer_warnings, &stats->warnings)) {
-        warnings_free(&editor->renderer_warnings);
+static void publish_stats(Session *session) {
+    const RenderStats *stats = renderer_stats(session->renderer);
+    pthread_mutex_lock(&session->lock);
+    if (stats->frame_serial != session->stats.frame_serial && session->taken_serial == session->serial)
+        session->camera_history = CAMERA_HISTORY_AUTO;
+    session->stats = *stats;
+    session->stats.warnings = (Warnings){};
+    session->shown_serial = stats->frame_serial == session->own_frame ? session->own_serial : 0;
+    session->is_uploaded = session->renderer_has_scene;
+    if (!same_warnings(&session->renderer_warnings, &stats->warnings)) {
+        warnings_free(&session->renderer_warnings);
         for (size_t i = 0; i < stats->warnings.count; i++)
-            warnings_add(&editor->renderer_warnings, "%s", stats->warnings.at[i]);
+            warnings_add(&session->renderer_warnings, "%s", stats->warnings.at[i]);
     }
-    pthread_mutex_unlock(&editor->lock);
+    pthread_mutex_unlock(&session->lock);
 }
 
-void editor_release_viewport(Editor *editor) {
-    if (editor->renderer) publish_stats(editor);
-    turn_lock_release(&editor->viewport_lock);
+void session_release_viewport(Session *session) {
+    if (session->renderer) publish_stats(session);
+    ticket_lock_release(&session->viewport_lock);
 }
 
 static bool fail_without_device(Error *error) {
     return FAIL(error, ERROR_UNSUPPORTED, "There is no device to render on.");
 }
 
-bool editor_take_renderer(Editor *editor, Viewport *viewport, Error *error) {
-    if (!editor_take_viewport(editor, viewport, error)) return false;
+bool session_take_renderer(Session *session, Viewport *viewport, Error *error) {
+    if (!session_take_viewport(session, viewport, error)) return false;
     if (viewport->renderer) return true;
-    editor_release_viewport(editor);
+    session_release_viewport(session);
     return fail_without_device(error);
 }
 
-bool editor_borrow_viewport(Editor *editor, Viewport *viewport) {
+bool session_borrow_viewport(Session *session, Viewport *viewport) {
     Error ignored;
-    return turn_lock_seconds_held(&editor->viewport_lock) < 0.5 && editor_take_renderer(editor, viewport, &ignored);
+    return ticket_lock_seconds_held(&session->viewport_lock) < 0.5 &&
+           session_take_renderer(session, viewport, &ignored);
 }
 
-static bool has_own_settings(const Editor *editor, const Viewport *viewport) {
-    Settings own = live_scene_settings(editor->live);
+static bool has_own_settings(const Session *session, const Viewport *viewport) {
+    Settings own = live_scene_settings(session->live);
     return !field_differs(&(Field)INCLUDE_FIELDS(settings_fields), &own, &viewport->settings);
 }
 
-bool editor_has_frame(const Editor *editor, const Viewport *viewport) {
-    return editor->plain_serial == editor->taken_serial &&
-           editor->plain_frame == renderer_stats(viewport->renderer)->frame_serial &&
-           has_own_settings(editor, viewport);
+bool session_has_frame(const Session *session, const Viewport *viewport) {
+    return session->own_serial == session->taken_serial &&
+           session->own_frame == renderer_stats(viewport->renderer)->frame_serial &&
+           has_own_settings(session, viewport);
 }
 
-bool editor_frame(Editor *editor, const Viewport *viewport, Error *error) {
+bool session_frame(Session *session, const Viewport *viewport, Error *error) {
     if (!viewport->renderer) return fail_without_device(error);
     FrameRequest request = viewport->request;
     request.layers |= uses_oidn(&viewport->settings);
-    if (!renderer_frame(viewport->renderer, &viewport->settings, &request, error)) return rescue_edits(editor, error);
+    if (!renderer_frame(viewport->renderer, &viewport->settings, &request, error))
+        return fail_and_save_recovery(session, error);
     if (!request.layers || has_flag(renderer_stats(viewport->renderer)->reset_domains, HISTORY_ACCUMULATION)) {
-        image_free(&editor->denoised);
-        editor->denoised_samples = 0;
+        image_free(&session->denoised);
+        session->denoised_samples = 0;
     }
-    if (has_own_settings(editor, viewport)) {
-        editor->plain_frame = renderer_stats(viewport->renderer)->frame_serial;
-        editor->plain_serial = editor->taken_serial;
+    if (has_own_settings(session, viewport)) {
+        session->own_frame = renderer_stats(viewport->renderer)->frame_serial;
+        session->own_serial = session->taken_serial;
     }
     return true;
 }
 
-bool editor_refresh(Editor *editor, const Viewport *viewport, Error *error) {
-    return editor_has_frame(editor, viewport) ||
-           (editor_frame(editor, viewport, error) && renderer_finish(viewport->renderer, error));
+bool session_refresh(Session *session, const Viewport *viewport, Error *error) {
+    return session_has_frame(session, viewport) ||
+           (session_frame(session, viewport, error) && renderer_finish(viewport->renderer, error));
 }
 
-void editor_catch_up(Editor *editor) {
-    pthread_mutex_lock(&editor->lock);
-    bool current = editor->shown_serial == editor->serial;
-    pthread_mutex_unlock(&editor->lock);
+void session_catch_up(Session *session) {
+    pthread_mutex_lock(&session->lock);
+    bool current = session->shown_serial == session->serial;
+    pthread_mutex_unlock(&session->lock);
     Viewport viewport;
     Error ignored;
-    if (current || !editor_borrow_viewport(editor, &viewport)) return;
-    editor_refresh(editor, &viewport, &ignored);
-    editor_release_viewport(editor);
+    if (current || !session_borrow_viewport(session, &viewport)) return;
+    session_refresh(session, &viewport, &ignored);
+    session_release_viewport(session);
 }

@@ -8,22 +8,22 @@
 #include "output/part.h"
 
 static Device *device;
-static Editor *editor;
+static Session *session;
 
 static int open_scene(void **) {
     Error error;
     const char *path = scratch_file("one.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     device = device_open((DeviceOptions){.kind = DEVICE_CPU}, &error);
-    editor = device ? editor_create(&error) : NULL;
-    assert_ok(editor && editor_use_device(editor, device, &error) &&
-                  editor_open(editor, (OpenRequest){.path = path, .width = 4, .height = 4}, NULL, &error) &&
-                  editor_set(editor, "quality.qualityProfile", "reference_still", &error),
+    session = device ? session_create(&error) : NULL;
+    assert_ok(session && session_use_device(session, device, &error) &&
+                  session_open(session, (OpenRequest){.path = path, .width = 4, .height = 4}, NULL, &error) &&
+                  session_set(session, "quality.qualityProfile", "reference_still", &error),
               &error);
     return 0;
 }
 
 static int close_scene(void **) {
-    editor_free(editor);
+    session_free(session);
     device_close(device);
     return 0;
 }
@@ -51,17 +51,17 @@ static bool render_and_merge(Error *error) {
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(requests); i++) {
         OutputReport report;
-        ok = output_render(editor, &requests[i], &report, error);
+        ok = output_render(session, &requests[i], &report, error);
         warnings_free(&report.warnings);
     }
-    Plate plate = {};
-    ok = ok && parts_merge((Paths){&part, 1}, &plate, &(Warnings){}, error);
-    plate_free(&plate);
+    RenderResult result = {};
+    ok = ok && parts_merge((Paths){&part, 1}, &result, &(Warnings){}, error);
+    render_result_free(&result);
     return ok;
 }
 
 static bool run_benchmark(Error *error) {
-    Bench *bench = bench_start(editor, &(BenchRequest){.output = folder, .frames = 1, .capture_every = 1}, error);
+    Bench *bench = bench_start(session, &(BenchRequest){.output = folder, .frames = 1, .capture_every = 1}, error);
     json_t *summary = bench && bench_step(bench, error) ? bench_finish(bench, error) : NULL;
     bench_free(bench);
     json_decref(summary);

@@ -1,7 +1,7 @@
 /* What each released version stored must open whole. tests/data/released holds files that its program wrote. */
 #include "program.h"
 
-#include "session/editor.h"
+#include "session/session.h"
 
 #define LOOK "lookdev render look.lookdevpt.json --device cpu --size 32x24 "
 
@@ -29,23 +29,23 @@ static void assert_holds(const json_t *value, json_t *part) {
 
 static void a_project_keeps_every_edit(void **) {
     Error error;
-    Editor *editor = editor_create(&error);
-    assert_ok(
-        editor && editor_open(editor, (OpenRequest){.path = "look.lookdevpt.json"}, NULL, &error) &&
-            editor_act(editor, NULL, &error, "save_project_as", "{s:s}", "path", "again.lookdevpt.json") &&
-            editor_act(editor, NULL, &error, "apply_material_preset", "{s:i, s:s}", "index", 0, "path", "preset.json"),
-        &error);
+    Session *session = session_create(&error);
+    assert_ok(session && session_open(session, (OpenRequest){.path = "look.lookdevpt.json"}, NULL, &error) &&
+                  session_act(session, NULL, &error, "save_project_as", "{s:s}", "path", "again.lookdevpt.json") &&
+                  session_act(session, NULL, &error, "apply_material_preset", "{s:i, s:s}", "index", 0, "path",
+                              "preset.json"),
+              &error);
     Warnings warnings = {};
-    editor_warnings(editor, &warnings);
+    session_warnings(session, &warnings);
     assert_int_equal(warnings.count, 0);
-    json_t *materials = editor_call(editor, "list_materials", NULL, NULL, &error);
+    json_t *materials = session_call(session, "list_materials", NULL, NULL, &error);
     for (size_t i = 0; i < 2; i++) { /* from the preset, and from the project */
         const json_t *material = json_array_get(member(materials, "materials"), i);
         assert_near(number_at(material, "baseColor.2"), 0.8, 0);
         assert_near(number_at(material, "gltfExtensions.clearcoatFactor"), 1, 0);
     }
     json_decref(materials);
-    editor_free(editor);
+    session_free(session);
 
     json_t *old = json_read_file("look.lookdevpt.json", NULL, &error),
            *again = json_read_file("again.lookdevpt.json", NULL, &error);

@@ -1,4 +1,4 @@
-/* MCP requests, a line each, to an editor with no device. Each that has an id must be answered. */
+/* MCP requests, a line each, to a session with no device. Each that has an id must be answered. */
 #include "mcp/internal.h"
 #include "seeds.h"
 #include "session/random_actions.h"
@@ -59,9 +59,9 @@ static void answer_line(McpServer *server, const uint8_t *line, size_t size) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
-    Editor *editor = editor_create(&error);
-    McpServer *server = editor && editor_open(editor, (OpenRequest){.path = "studio.gltf"}, NULL, &error)
-                            ? mcp_create(editor, &(McpOptions){}, &error)
+    Session *session = session_create(&error);
+    McpServer *server = session && session_open(session, (OpenRequest){.path = "studio.gltf"}, NULL, &error)
+                            ? mcp_create(session, &(McpOptions){}, &error)
                             : NULL;
     if (!server) abort();
     for (const uint8_t *line = data, *end; line < data + size; line = end + 1) {
@@ -70,9 +70,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         answer_line(server, line, (size_t)(end - line));
     }
     Viewport viewport;
-    if (!editor_take_viewport(editor, &viewport, &error)) abort();
-    editor_release_viewport(editor);
+    if (!session_take_viewport(session, &viewport, &error)) abort();
+    session_release_viewport(session);
     mcp_free(server);
-    editor_free(editor);
+    session_free(session);
     return 0;
 }

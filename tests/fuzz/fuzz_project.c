@@ -18,11 +18,11 @@ static void require(bool ok, const Error *error) {
     abort();
 }
 
-static Editor *open_studio(void) {
+static Session *open_studio(void) {
     Error error;
-    Editor *editor = editor_create(&error);
-    require(editor && editor_open(editor, (OpenRequest){.path = "studio.gltf"}, NULL, &error), &error);
-    return editor;
+    Session *session = session_create(&error);
+    require(session && session_open(session, (OpenRequest){.path = "studio.gltf"}, NULL, &error), &error);
+    return session;
 }
 
 /* Give the corpus as an absolute path: the fuzzer works in a folder of its own. */
@@ -31,18 +31,18 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) {
     require(mkdtemp(folder) && chdir(folder) == 0 && studio_write(".", &error) && roots_add(&roots, ".", &error),
             &error);
     for (uint64_t round = 0, seed = 1; round < 8; round++) {
-        Editor *editor = open_studio();
+        Session *session = open_studio();
         for (uint64_t i = 0; i < 10 * round; i++) {
             const Action *action = random_edit(&seed);
-            editor_act(editor, NULL, &error, action->name, "o", random_params(&seed, action));
+            session_act(session, NULL, &error, action->name, "o", random_params(&seed, action));
         }
         Bytes saved;
-        require(editor_act(editor, NULL, &error, "save_project_as", "{s:s}", "path", "seed.json") &&
+        require(session_act(session, NULL, &error, "save_project_as", "{s:s}", "path", "seed.json") &&
                     file_read("seed.json", NULL, 1 << 20, &saved, &error),
                 &error);
         write_seed(*count, *arguments, (char[]){(char)('a' + round), 0}, saved.at, saved.size);
         free(saved.at);
-        editor_free(editor);
+        session_free(session);
     }
     static const char old[] = "{\"schemaVersion\":3,\"assetRoot\":\".\",\"view\":{\"environmentEnabled\":true},\"x\":["
                               "1],\"materials\":[{\"index\":1,"
@@ -56,20 +56,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Error error;
     FILE *file = fopen("input.json", "wb");
     if (!file || (size && fwrite(data, size, 1, file) != 1) || fclose(file)) abort();
-    Editor *editor = open_studio();
+    Session *session = open_studio();
     Caller caller = {.files.roots = &roots};
     Viewport viewport;
-    if (editor_open(editor, (OpenRequest){.path = "input.json"}, &caller, &error)) {
-        require(editor_take_viewport(editor, &viewport, &error), &error);
-        editor_release_viewport(editor);
-        json_t *first = editor_call(editor, "get_project", NULL, NULL, &error);
-        require(first && editor_act(editor, &caller, &error, "reload_scene", "{}"), &error);
-        json_t *second = editor_call(editor, "get_project", NULL, NULL, &error);
+    if (session_open(session, (OpenRequest){.path = "input.json"}, &caller, &error)) {
+        require(session_take_viewport(session, &viewport, &error), &error);
+        session_release_viewport(session);
+        json_t *first = session_call(session, "get_project", NULL, NULL, &error);
+        require(first && session_act(session, &caller, &error, "reload_scene", "{}"), &error);
+        json_t *second = session_call(session, "get_project", NULL, NULL, &error);
         require(json_equal(first, second),
                 &(Error){.message = "The project changed when it was written and read again."});
         json_decref(first);
         json_decref(second);
     }
-    editor_free(editor);
+    session_free(session);
     return 0;
 }

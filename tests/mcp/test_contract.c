@@ -1,5 +1,5 @@
 /* What D3D12LookDevPT's clients read from the tools' results, and the folders that a server starts with. */
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "mcp/internal.h"
 
@@ -115,7 +115,7 @@ static const struct {
 
 static void every_result_has_the_originals_fields(void **) {
     Error error;
-    McpServer *server = mcp_create(editor, &(McpOptions){}, &error);
+    McpServer *server = mcp_create(session, &(McpOptions){}, &error);
     assert_ok(server, &error);
     json_t *result = NULL;
     for (size_t i = 0; i < COUNT_OF(contract); i++) {
@@ -138,7 +138,7 @@ static void the_top_of_the_file_system_is_no_working_folder(void **) {
     for (size_t count = 0; count < 2; count++) {
         Error error;
         McpServer *server =
-            mcp_create(editor, &(McpOptions){.input = count ? scratch_path("studio/studio.gltf") : NULL}, &error);
+            mcp_create(session, &(McpOptions){.input = count ? scratch_path("studio/studio.gltf") : NULL}, &error);
         assert_ok(server, &error);
         assert_int_equal(server->roots.count, count);
         assert_null(tool_query(server, "save_project_as", json_pack("{s:s}", "path", scratch_path("a.json")), &error));
@@ -149,8 +149,8 @@ static void the_top_of_the_file_system_is_no_working_folder(void **) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(every_result_has_the_originals_fields),
-        DESK_TEST(the_top_of_the_file_system_is_no_working_folder),
+        SESSION_TEST(every_result_has_the_originals_fields),
+        SESSION_TEST(the_top_of_the_file_system_is_no_working_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

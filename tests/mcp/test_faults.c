@@ -1,7 +1,7 @@
 /* Failed allocations, each in turn: a request is answered with an error, if there is memory for that, and the next one
  * works. */
 #include "mcp/client.h"
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "base/parallel.h"
 #include "mcp/internal.h"
@@ -37,7 +37,7 @@ static void every_allocation_may_fail(void **) {
     for (long countdown = 0; !server; countdown++) {
         Error error;
         memory_inject_failure(countdown);
-        server = mcp_create(editor, &(McpOptions){}, &error);
+        server = mcp_create(session, &(McpOptions){}, &error);
         if (!server) assert_int_equal(error.id, ERROR_OUT_OF_MEMORY);
     }
     memory_inject_failure(-1);
@@ -53,6 +53,6 @@ static void every_allocation_may_fail(void **) {
 int main(void) {
     inject_into_json();
     parallel_set_thread_count(1);
-    const struct CMUnitTest tests[] = {DESK_TEST(every_allocation_may_fail)};
+    const struct CMUnitTest tests[] = {SESSION_TEST(every_allocation_may_fail)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

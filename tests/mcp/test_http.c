@@ -1,6 +1,6 @@
 /* The HTTP transport, and what a server refuses. */
 #include "mcp/client.h"
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "base/platform/channel.h"
 #include "mcp/server.h"
@@ -21,8 +21,8 @@ static McpStatus status_now(void) {
 
 static void start(const char *access, bool has_window) {
     Error error;
-    server = mcp_create(editor, &(McpOptions){.http = true, .token = TOKEN, .access = access, .has_window = has_window},
-                        &error);
+    server = mcp_create(
+        session, &(McpOptions){.http = true, .token = TOKEN, .access = access, .has_window = has_window}, &error);
     assert_ok(server && !status_now().listening && mcp_listen(server, 0, &error), &error);
     port = port_of(status_now().endpoint);
 }
@@ -36,7 +36,7 @@ static const json_t *hold(json_t *value) {
 static int shut_down(void **state) {
     mcp_free(server);
     hold(NULL);
-    return desk_close(state);
+    return fixture_close(state);
 }
 
 static Reply expect(int status, int code, const char *method, const char *headers, const char *message) {
@@ -54,7 +54,7 @@ static const json_t *call(const char *tool, const char *arguments) {
 #define INITIALIZE "{'jsonrpc': '2.0', 'id': 1, 'method': 'initialize', 'params': {'protocolVersion': '2025-06-18'}}"
 #define PING "{'jsonrpc': '2.0', 'id': 2, 'method': 'ping'}"
 
-static void strangers_are_refused(void **) {
+static void anonymous_clients_are_refused(void **) {
     start(NULL, false);
     expect(401, -32001, "POST", HOST, INITIALIZE);
     expect(401, -32001, "POST", HOST "Authorization: Bearer token-of-the\r\n", INITIALIZE);
@@ -66,7 +66,7 @@ static void strangers_are_refused(void **) {
     expect(200, 0, "POST", AUTHORIZED "Origin: http://localhost:3000\r\n", INITIALIZE);
 
     Error error;
-    McpServer *others[2] = {mcp_create(editor, &(McpOptions){}, &error), mcp_create(editor, &(McpOptions){}, &error)};
+    McpServer *others[2] = {mcp_create(session, &(McpOptions){}, &error), mcp_create(session, &(McpOptions){}, &error)};
     McpStatus first, second;
     mcp_status(others[0], &first);
     mcp_status(others[1], &second);
@@ -75,7 +75,7 @@ static void strangers_are_refused(void **) {
     assert_error(&error, ERROR_FILE, "in use");
     mcp_free(others[0]);
     mcp_free(others[1]);
-    assert_null(mcp_create(editor, &(McpOptions){.token = ""}, &error));
+    assert_null(mcp_create(session, &(McpOptions){.token = ""}, &error));
 }
 
 static void sessions_begin_and_end(void **) {
@@ -132,7 +132,7 @@ static int status_of(int client) {
     return reply.status;
 }
 
-static void idle_strangers_lock_no_one_out(void **) {
+static void idle_anonymous_clients_lock_no_one_out(void **) {
     start(NULL, false);
     int known = send_text("POST /mcp HTTP/1.1\r\n" AUTHORIZED "Connection: close\r\nContent-Length: 2\r\n\r\n"),
         idle[300];
@@ -225,11 +225,11 @@ static void the_access_modes_decide_what_may_change(void **) {
         WAIT_UNTIL(status_now().pending_count == 1);
         McpStatus status = status_now();
         assert_string_equal(status.pending_params, "{\"yaw\":1}");
-        assert_near(editor_settings(editor).camera.yaw, 0, 0);
+        assert_near(session_settings(session).camera.yaw, 0, 0);
         mcp_decide(server, status.pending_id, approves);
         assert_int_equal(flag_at(hold(client_receive_result(client)), "ok"), approves);
     }
-    assert_near(editor_settings(editor).camera.yaw, 1, 0);
+    assert_near(session_settings(session).camera.yaw, 1, 0);
 
     int waiting[16];
     for (size_t i = 0; i < COUNT_OF(waiting); i++) waiting[i] = client_send_call(port, "add_light", json_object());
@@ -240,15 +240,15 @@ static void the_access_modes_decide_what_may_change(void **) {
     assert_near(number_at(act("list_lights", "{}"), "total"), 1, 0);
 }
 
-#define HTTP_TEST(name) cmocka_unit_test_setup_teardown(name, desk_open, shut_down)
+#define HTTP_TEST(name) cmocka_unit_test_setup_teardown(name, fixture_open, shut_down)
 
 int main(void) {
     signal(SIGPIPE, SIG_IGN);
     const struct CMUnitTest tests[] = {
-        HTTP_TEST(strangers_are_refused),
+        HTTP_TEST(anonymous_clients_are_refused),
         HTTP_TEST(sessions_begin_and_end),
         HTTP_TEST(stateless_requests_must_agree_with_their_headers),
-        HTTP_TEST(idle_strangers_lock_no_one_out),
+        HTTP_TEST(idle_anonymous_clients_lock_no_one_out),
         HTTP_TEST(bad_and_oversized_bodies_are_refused),
         HTTP_TEST(clients_that_vanish_leave_nothing_running),
         HTTP_TEST(files_outside_the_roots_are_out_of_reach),

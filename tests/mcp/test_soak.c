@@ -1,7 +1,7 @@
 /* Four clients make random edits, swap scenes and render, all at once. $LOOKDEV_SOAK_ACTIONS sets how many edits; with
  * 10000 or more, and no sanitizer, memory must also stay flat. */
 #include "mcp/client.h"
-#include "session/desk.h"
+#include "session/fixture.h"
 #include "session/random_actions.h"
 
 #include "mcp/server.h"
@@ -54,7 +54,7 @@ static void *work(void *context) {
     return NULL;
 }
 
-/* Gives the bytes in use once the editor is back on the studio, with that alone to undo to. */
+/* Gives the bytes in use once the session is back on the studio, with that alone to undo to. */
 static size_t soak(Client *clients) {
     pthread_t threads[CLIENT_COUNT];
     for (int i = 0; i < CLIENT_COUNT; i++) assert_int_equal(pthread_create(&threads[i], NULL, work, &clients[i]), 0);
@@ -69,7 +69,7 @@ static void four_clients_work_at_once(void **) {
     Error error;
     const char *wanted = getenv("LOOKDEV_SOAK_ACTIONS");
     u32 total = wanted ? u32(strtoul(wanted, NULL, 10)) : 400;
-    McpServer *server = mcp_create(editor, &(McpOptions){.token = TOKEN}, &error);
+    McpServer *server = mcp_create(session, &(McpOptions){.token = TOKEN}, &error);
     assert_ok(server && mcp_listen(server, 0, &error), &error);
     McpStatus status;
     mcp_status(server, &status);
@@ -88,6 +88,6 @@ static void four_clients_work_at_once(void **) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {DESK_TEST(four_clients_work_at_once)};
+    const struct CMUnitTest tests[] = {SESSION_TEST(four_clients_work_at_once)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

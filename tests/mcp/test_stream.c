@@ -1,6 +1,6 @@
 /* The stdio transport, and the tools, resources and jobs behind it. */
 #include "mcp/client.h"
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "base/platform/channel.h"
 #include "mcp/server.h"
@@ -21,8 +21,8 @@ static void *serve(void *) {
 }
 
 static int start(void **state) {
-    desk_open(state);
-    server = mcp_create(editor, &(McpOptions){}, &(Error){});
+    fixture_open(state);
+    server = mcp_create(session, &(McpOptions){}, &(Error){});
     if (!server || pipe(requests) || pipe(replies)) return 1;
     reader = fdopen(replies[0], "r");
     return !reader || pthread_create(&thread, NULL, serve, NULL);
@@ -37,7 +37,7 @@ static int shut_down(void **state) {
     mcp_free(server);
     json_decref(last);
     last = NULL;
-    return desk_close(state);
+    return fixture_close(state);
 }
 
 static void say(const char *text) { assert_true(channel_write(requests[1], text, strlen(text))); }

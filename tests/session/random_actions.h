@@ -1,7 +1,7 @@
 /* Seeded random edits of the studio, made from the table of actions. Paths count from the studio's folder. Most are
  * valid; some name what is not there. */
-#ifndef TESTS_EDITOR_RANDOM_ACTIONS_H
-#define TESTS_EDITOR_RANDOM_ACTIONS_H
+#ifndef TESTS_SESSION_RANDOM_ACTIONS_H
+#define TESTS_SESSION_RANDOM_ACTIONS_H
 
 #include "session/actions.h"
 

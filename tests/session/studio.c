@@ -69,7 +69,7 @@ bool studio_write(const char *folder, Error *error) {
     bool ok = text && folder_create(folder, error);
     for (size_t i = 0; ok && i < COUNT_OF(files); i++) {
         snprintf(path, sizeof path, "%s/%s", folder, files[i].name);
-        snprintf(draft, sizeof draft, "%s/new-%s", folder, files[i].name); /* an editor may have the file open */
+        snprintf(draft, sizeof draft, "%s/new-%s", folder, files[i].name); /* a session may have the file open */
         ok = (files[i].size ? file_write(draft, files[i].data, files[i].size, error)
                             : image_write(draft, files[i].data, error)) &&
              (rename(draft, path) == 0 || fail_with_errno("write", path, error));

@@ -1,6 +1,6 @@
 /* A small scene with something for every action to change. */
-#ifndef TESTS_EDITOR_STUDIO_H
-#define TESTS_EDITOR_STUDIO_H
+#ifndef TESTS_SESSION_STUDIO_H
+#define TESTS_SESSION_STUDIO_H
 
 #include "base/json/values.h"
 

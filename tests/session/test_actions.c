@@ -1,9 +1,9 @@
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "session/captures.h"
 
 static vec3 middle_of_still(void) {
-    Image still = still_now(editor);
+    Image still = still_now(session);
     vec3 color = ((vec4 *)still.pixels)[8 * 24 + 12].xyz;
     image_free(&still);
     return color;
@@ -34,13 +34,13 @@ static void a_mask_cuts_holes_on_every_tracer(void **) {
     for (size_t i = 0; i < COUNT_OF(tracers); i++) {
         Error error;
         Device *other = device_open(tracers[i], &error);
-        assert_ok(other && editor_use_device(editor, other, &error), &error);
+        assert_ok(other && session_use_device(session, other, &error), &error);
         assert_true(flag_at(probe_middle(), "hit"));
         act("set_material", "{'index': 0, 'alphaMasked': true}");
         assert_false(flag_at(probe_middle(), "hit"));
         act("set_material", "{'index': 0, 'alphaMasked': false}");
         assert_true(flag_at(probe_middle(), "hit"));
-        assert_ok(editor_use_device(editor, NULL, &error), &error);
+        assert_ok(session_use_device(session, NULL, &error), &error);
         device_close(other);
     }
 }
@@ -121,18 +121,18 @@ static void a_batch_is_one_step_or_none(void **) {
 static void a_drag_is_one_step_and_looking_about_is_none(void **) {
     Error error;
     for (int i = 1; i <= 5; i++)
-        assert_ok(editor_act(editor, &(Caller){.gesture = 7}, &error, "set_material", "{s:i, s:f}", "index", 0,
-                             "metallic", i / 5.0),
+        assert_ok(session_act(session, &(Caller){.gesture = 7}, &error, "set_material", "{s:i, s:f}", "index", 0,
+                              "metallic", i / 5.0),
                   &error);
-    assert_ok(editor_act(editor, &(Caller){.unrecorded = true}, &error, "set_camera", "{s:f}", "yaw", 0.125), &error);
+    assert_ok(session_act(session, &(Caller){.unrecorded = true}, &error, "set_camera", "{s:f}", "yaw", 0.125), &error);
     assert_near(number_at(act("undo", "{}"), "undoCount"), 0, 0);
     assert_near(number_at(probe_middle(), "metallic"), 0, 0);
-    assert_near(editor_settings(editor).camera.yaw, 0.125, 0);
+    assert_near(session_settings(session).camera.yaw, 0.125, 0);
 }
 
 static void checkpoints_and_cameras_come_back(void **) {
     act("look_at", "{'eye': [3, 1, 0], 'target': [0, 1, 0]}");
-    assert_near(editor_settings(editor).camera.yaw, -M_PI / 2, 1e-6);
+    assert_near(session_settings(session).camera.yaw, -M_PI / 2, 1e-6);
     act("save_camera", "{'name': 'Side'}");
     act("set_environment", "{'path': 'sky.pfm'}");
     json_t *then = project_now();
@@ -167,7 +167,7 @@ static void captures_are_compared_and_kept_within_their_limit(void **) {
         json_is_null(member(act("compare_captures", "{'beforeCaptureId': 1, 'afterCaptureId': 1}"), "metrics.psnr")));
     for (int i = 0; i < 3; i++) act("capture_debug_pack", "{'settleFrames': 1}");
     refused("compare_captures", "{'beforeCaptureId': 1, 'afterCaptureId': 28}", ERROR_ARGUMENT, "no longer kept");
-    json_t *kept = editor_stored_pictures(editor, STORED_CAPTURE);
+    json_t *kept = session_stored_pictures(session, STORED_CAPTURE);
     assert_int_equal(json_array_size(kept), CAPTURE_LIMIT);
     json_decref(kept);
 }
@@ -181,24 +181,24 @@ static void a_failed_or_cancelled_load_leaves_the_scene(void **) {
     scratch_file("studio/broken.gltf", "{");
     refused("set_scene", "{'path': 'broken.gltf'}", ERROR_FORMAT, "broken.gltf");
     refused("set_scene", "{'path': '', 'environmentPath': 'studio.bin'}", ERROR_FORMAT, "studio.bin");
-    assert_false(editor_open(editor, (OpenRequest){.path = "studio.gltf"},
-                             &(Caller){.files = {.progress = cancel_at_once, .context = &calls}}, &error));
+    assert_false(session_open(session, (OpenRequest){.path = "studio.gltf"},
+                              &(Caller){.files = {.progress = cancel_at_once, .context = &calls}}, &error));
     assert_int_equal(error.id, ERROR_CANCELLED);
     assert_near(number_at(probe_middle(), "metallic"), 1, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(a_material_edit_shows_in_the_next_frame),
-        DESK_TEST(a_mask_cuts_holes_on_every_tracer),
-        DESK_TEST(variants_and_presets_come_back),
-        DESK_TEST(lights_are_added_changed_and_removed),
-        DESK_TEST(instances_move_on_top_of_their_animation),
-        DESK_TEST(a_batch_is_one_step_or_none),
-        DESK_TEST(a_drag_is_one_step_and_looking_about_is_none),
-        DESK_TEST(checkpoints_and_cameras_come_back),
-        DESK_TEST(captures_are_compared_and_kept_within_their_limit),
-        DESK_TEST(a_failed_or_cancelled_load_leaves_the_scene),
+        SESSION_TEST(a_material_edit_shows_in_the_next_frame),
+        SESSION_TEST(a_mask_cuts_holes_on_every_tracer),
+        SESSION_TEST(variants_and_presets_come_back),
+        SESSION_TEST(lights_are_added_changed_and_removed),
+        SESSION_TEST(instances_move_on_top_of_their_animation),
+        SESSION_TEST(a_batch_is_one_step_or_none),
+        SESSION_TEST(a_drag_is_one_step_and_looking_about_is_none),
+        SESSION_TEST(checkpoints_and_cameras_come_back),
+        SESSION_TEST(captures_are_compared_and_kept_within_their_limit),
+        SESSION_TEST(a_failed_or_cancelled_load_leaves_the_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

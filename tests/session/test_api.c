@@ -1,4 +1,4 @@
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "lookdev.h"
 
@@ -72,8 +72,8 @@ static void edits_from_many_threads_all_land(void **) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {DESK_TEST(samples_add_up_and_pixels_come_back),
-                                       DESK_TEST(failures_have_an_id_and_a_message),
-                                       DESK_TEST(edits_from_many_threads_all_land)};
+    const struct CMUnitTest tests[] = {SESSION_TEST(samples_add_up_and_pixels_come_back),
+                                       SESSION_TEST(failures_have_an_id_and_a_message),
+                                       SESSION_TEST(edits_from_many_threads_all_land)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

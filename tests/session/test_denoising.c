@@ -1,5 +1,5 @@
-/* Open Image Denoise, wherever a picture leaves the editor. */
-#include "session/desk.h"
+/* Open Image Denoise, wherever a picture leaves the session. */
+#include "session/fixture.h"
 
 #include "image/compare.h"
 #include "lookdev.h"
@@ -58,11 +58,11 @@ static void a_window_gets_the_picture_denoised_at_each_doubling(void **) {
     Error error;
     Viewport viewport;
     uint64_t last = 0;
-    assert_ok(editor_take_viewport(editor, &viewport, &error), &error);
+    assert_ok(session_take_viewport(session, &viewport, &error), &error);
     renderer_reset(viewport.renderer, HISTORY_ALL);
     for (u32 samples = 1; samples <= 9; samples++) {
         Image shown, raw;
-        assert_ok(editor_frame(editor, &viewport, &error) && editor_read_preview(editor, &shown, &error) &&
+        assert_ok(session_frame(session, &viewport, &error) && session_read_preview(session, &shown, &error) &&
                       renderer_read(viewport.renderer, LAYER_DISPLAY, &raw, &error),
                   &error);
         uint64_t hash = hash_bytes(0, shown.pixels, image_level_offset(&shown, 1));
@@ -72,7 +72,7 @@ static void a_window_gets_the_picture_denoised_at_each_doubling(void **) {
         image_free(&shown);
         image_free(&raw);
     }
-    editor_release_viewport(editor);
+    session_release_viewport(session);
 }
 
 static void the_c_api_gives_denoised_pixels(void **) {
@@ -94,9 +94,9 @@ static void the_c_api_gives_denoised_pixels(void **) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(captures_are_denoised_in_any_profile),
-        DESK_TEST(a_window_gets_the_picture_denoised_at_each_doubling),
-        DESK_TEST(the_c_api_gives_denoised_pixels),
+        SESSION_TEST(captures_are_denoised_in_any_profile),
+        SESSION_TEST(a_window_gets_the_picture_denoised_at_each_doubling),
+        SESSION_TEST(the_c_api_gives_denoised_pixels),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

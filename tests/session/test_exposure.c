@@ -1,14 +1,14 @@
 /* Exposure never moves by itself. */
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include <math.h>
 
 static double exposure_in_effect(void) {
     Error error;
     Viewport viewport;
-    assert_ok(editor_take_viewport(editor, &viewport, &error) && editor_frame(editor, &viewport, &error), &error);
+    assert_ok(session_take_viewport(session, &viewport, &error) && session_frame(session, &viewport, &error), &error);
     double exposure = log2((double)renderer_stats(viewport.renderer)->display.exposure_scale);
-    editor_release_viewport(editor);
+    session_release_viewport(session);
     return exposure;
 }
 
@@ -75,10 +75,10 @@ static void a_lamp_in_view_does_not_darken_the_room(void **) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(light_that_the_user_brings_is_not_metered),
-        DESK_TEST(own_lights_are_metered_once_and_the_result_is_saved),
-        DESK_TEST(metering_again_follows_the_light_and_can_be_undone),
-        DESK_TEST(a_lamp_in_view_does_not_darken_the_room),
+        SESSION_TEST(light_that_the_user_brings_is_not_metered),
+        SESSION_TEST(own_lights_are_metered_once_and_the_result_is_saved),
+        SESSION_TEST(metering_again_follows_the_light_and_can_be_undone),
+        SESSION_TEST(a_lamp_in_view_does_not_darken_the_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* Failed allocations, each in turn: the action fails with a clear error and changes nothing, or it works. */
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "base/parallel.h"
 #include "session/actions.h"
@@ -36,7 +36,7 @@ static void fail_each_allocation(const char *action, const char *text) {
     for (long countdown = 0;; countdown += 1 + countdown / 150) {
         Error error = {};
         memory_inject_failure(countdown);
-        json_t *result = editor_call(editor, action, params, NULL, &error);
+        json_t *result = session_call(session, action, params, NULL, &error);
         bool fired = memory_inject_failure(-1) < 0, worked = result != NULL;
         json_decref(result);
         const Action *entry = action_find(action, &(Error){});
@@ -63,10 +63,10 @@ static void every_allocation_may_fail(void **) {
         fail_each_allocation(action, params);
     }
     json_t *reached = project_now();
-    Image picture = still_now(editor);
+    Image picture = still_now(session);
     act("load_project", "{'path': 'saved.json'}");
     assert_json_equal(member(act("get_project", "{}"), "project"), reached);
-    Image expected = still_now(editor);
+    Image expected = still_now(session);
     assert_images_equal(&picture, &expected);
     json_decref(reached);
 }
@@ -77,12 +77,12 @@ static void edits_are_put_aside_when_a_frame_fails(void **) {
     act("save_project_as", "{'path': 'mine.json'}");
     act("set_material", "{'index': 0, 'metallic': 0.5}");
     json_t *edited = project_now();
-    assert_ok(editor_set_recovery_path(editor, scratch_path("aside/edits.json"), &error) &&
-                  editor_take_viewport(editor, &viewport, &error),
+    assert_ok(session_set_recovery_path(session, scratch_path("aside/edits.json"), &error) &&
+                  session_take_viewport(session, &viewport, &error),
               &error);
     memory_inject_failure(0);
-    assert_false(editor_frame(editor, &viewport, &error));
-    editor_release_viewport(editor);
+    assert_false(session_frame(session, &viewport, &error));
+    session_release_viewport(session);
     assert_error(&error, ERROR_OUT_OF_MEMORY, "The unsaved edits are in");
 
     act("set_scene", "{'path': ''}");
@@ -97,7 +97,7 @@ static void edits_are_put_aside_when_a_frame_fails(void **) {
 int main(void) {
     inject_into_json();
     parallel_set_thread_count(1);
-    const struct CMUnitTest tests[] = {DESK_TEST(every_allocation_may_fail),
-                                       DESK_TEST(edits_are_put_aside_when_a_frame_fails)};
+    const struct CMUnitTest tests[] = {SESSION_TEST(every_allocation_may_fail),
+                                       SESSION_TEST(edits_are_put_aside_when_a_frame_fails)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

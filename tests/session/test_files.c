@@ -1,5 +1,5 @@
 /* Which files actions may read and replace. */
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "base/folders.h"
 
@@ -107,7 +107,7 @@ static void no_action_leaves_the_roots(void **) {
     assert_ok(roots_add(&roots, "in", &error), &error);
     for (size_t i = 0; i < COUNT_OF(calls); i++) {
         json_t *params = parse_loosely("%s", calls[i][1]);
-        if (editor_call(editor, calls[i][0], params, &(Caller){.files.roots = &roots}, &error))
+        if (session_call(session, calls[i][0], params, &(Caller){.files.roots = &roots}, &error))
             fail_msg("%s %s was allowed", calls[i][0], calls[i][1]);
         assert_error(&error, ERROR_FORBIDDEN, "outside the allowed folders");
         json_decref(params);
@@ -117,12 +117,12 @@ static void no_action_leaves_the_roots(void **) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(only_a_file_of_the_same_kind_is_replaced),
-        DESK_TEST(no_picture_replaces_one_that_the_project_uses),
-        DESK_TEST(a_file_of_another_kind_is_not_opened),
-        DESK_TEST(a_path_to_write_may_have_backslashes_but_no_drive_or_tilde),
-        DESK_TEST(a_preset_leaves_out_a_texture_that_could_not_be_read),
-        DESK_TEST(no_action_leaves_the_roots),
+        SESSION_TEST(only_a_file_of_the_same_kind_is_replaced),
+        SESSION_TEST(no_picture_replaces_one_that_the_project_uses),
+        SESSION_TEST(a_file_of_another_kind_is_not_opened),
+        SESSION_TEST(a_path_to_write_may_have_backslashes_but_no_drive_or_tilde),
+        SESSION_TEST(a_preset_leaves_out_a_texture_that_could_not_be_read),
+        SESSION_TEST(no_action_leaves_the_roots),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 /* The property that makes skipping a frame safe: whatever changes the picture changes its fingerprint. Each row of each
  * table is changed in turn, so a new one is tested without being named here. */
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "output/output.h"
 #include "output/stamp.h"
@@ -22,7 +22,7 @@ static Outcome render_frame(void) {
     Outcome outcome;
     Error error;
     /* A new renderer, as each command has: interactive frames depend on those before them. */
-    assert_ok(editor_use_device(editor, device, &error) && output_render(editor, &request, &report, &error), &error);
+    assert_ok(session_use_device(session, device, &error) && output_render(session, &request, &report, &error), &error);
     warnings_free(&report.warnings);
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         Mark mark;
@@ -38,7 +38,7 @@ static Outcome render_frame(void) {
 /* Takes the parameters. */
 static void check_edit(const char *action, json_t *params) {
     Error error;
-    json_t *result = editor_call(editor, action, params, NULL, &error);
+    json_t *result = session_call(session, action, params, NULL, &error);
     assert_ok(result, &error);
     Outcome outcome = render_frame();
     for (size_t i = 0; i < COUNT_OF(outcome.stamps); i++)
@@ -72,14 +72,14 @@ static void start(const char *profile) {
     act("set_display_resolution", "{'width': 12, 'height': 8}");
     act("set_lighting", "{'intensity': 1, 'skyEnabled': true}");
     act("set_material", "{'index': 0, 'roughness': 0.5, 'textures': {'normal': 'green.png'}}");
-    assert_ok(editor_set(editor, "quality.qualityProfile", profile, &error), &error);
+    assert_ok(session_set(session, "quality.qualityProfile", profile, &error), &error);
     base = render_frame();
     changed_pictures = 0;
 }
 
 static void check_settings(const char *profile, u32 fewest_changes) {
     start(profile);
-    Settings settings = editor_settings(editor);
+    Settings settings = session_settings(session);
     CHECK_TABLE("set_settings", "{}", settings_fields, settings);
     assert_true(changed_pictures >= fewest_changes);
     Outcome again = render_frame();
@@ -91,8 +91,8 @@ static void every_setting_of_an_interactive_frame(void **) { check_settings("int
 
 static void every_edit(void **) {
     start("reference_still");
-    EditorStatus status;
-    editor_status(editor, &status);
+    SessionStatus status;
+    session_status(session, &status);
     SceneMaterial material = *document_material(&status.document, 0);
     SceneLight light = document_light_edit(&status.document, 0).light;
     InstanceEdit instance = document_instance_edit(&status.document, 0);
@@ -101,7 +101,7 @@ static void every_edit(void **) {
                 material.textures[SLOT_NORMAL]);
     CHECK_TABLE("set_light", "{'light': 0}", light_fields, light);
     CHECK_TABLE("set_instance", "{'instance': 0}", instance_fields, instance);
-    editor_status_free(&status);
+    session_status_free(&status);
     static const char *const others[][2] = {
         {"set_material", "{'index': 0, 'textures': {'normal': 'clear.png'}}"},
         {"apply_material_preset", "{'index': 1, 'preset': 'Gold'}"},
@@ -131,10 +131,10 @@ static void the_selection_counts_only_under_a_focus(void **) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(every_setting_of_a_still),
-        DESK_TEST(every_setting_of_an_interactive_frame),
-        DESK_TEST(every_edit),
-        DESK_TEST(the_selection_counts_only_under_a_focus),
+        SESSION_TEST(every_setting_of_a_still),
+        SESSION_TEST(every_setting_of_an_interactive_frame),
+        SESSION_TEST(every_edit),
+        SESSION_TEST(the_selection_counts_only_under_a_focus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* An edit stays with its own material or instance when the scene is exported again, or else with none. */
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include <string.h>
 
@@ -158,11 +158,11 @@ static void an_ambiguous_name_is_refused_with_its_candidates(void **) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(things_with_no_name),
-        DESK_TEST(things_with_one_name),
-        DESK_TEST(twins_keep_their_edits_while_their_number_stays),
-        DESK_TEST(lights_with_one_name_are_told_apart),
-        DESK_TEST(an_ambiguous_name_is_refused_with_its_candidates),
+        SESSION_TEST(things_with_no_name),
+        SESSION_TEST(things_with_one_name),
+        SESSION_TEST(twins_keep_their_edits_while_their_number_stays),
+        SESSION_TEST(lights_with_one_name_are_told_apart),
+        SESSION_TEST(an_ambiguous_name_is_refused_with_its_candidates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* Finished output of an edited project. */
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "output/part.h"
 
@@ -9,7 +9,7 @@ static void render(const char *path, OutputRequest request) {
     request.paths = (Paths){&path, 1};
     request.samples = 2;
     act("set_quality", "{'qualityProfile': 'reference_still'}");
-    assert_ok(output_render(editor, &request, &report, &error), &error);
+    assert_ok(output_render(session, &request, &report, &error), &error);
     warnings_free(&report.warnings);
 }
 
@@ -36,15 +36,15 @@ static void parts_differ_if_a_texture_of_the_project_does(void **) {
     act("reload_scene", "{}");
     render(parts[1], (OutputRequest){.part_index = 1, .part_count = 2});
     Error error;
-    Plate whole;
+    RenderResult whole;
     assert_false(parts_merge((Paths){parts, 2}, &whole, &(Warnings){}, &error));
     assert_error(&error, ERROR_FORMAT, "the project's edits");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(a_sequence_follows_an_animated_camera),
-        DESK_TEST(parts_differ_if_a_texture_of_the_project_does),
+        SESSION_TEST(a_sequence_follows_an_animated_camera),
+        SESSION_TEST(parts_differ_if_a_texture_of_the_project_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

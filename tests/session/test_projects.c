@@ -1,4 +1,4 @@
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "base/folders.h"
 #include "session/random_actions.h"
@@ -32,7 +32,7 @@ static void the_originals_files_open_as_windows_saved_them(void **) {
     const json_t *result = act("load_project", "{'path': 'old/a.lookdevpt.json'}");
     assert_true(has_warning(result, "view.gamma must be a number from 0.8 to 4, or 0; 9.0 was clamped"));
     assert_int_equal(json_array_size(member(result, "warnings")), 1);
-    Settings settings = editor_settings(editor);
+    Settings settings = session_settings(session);
     assert_int_equal(settings.mode, MODE_RESTIR_GI_DI);
     assert_int_equal(settings.denoise.backend, DENOISER_REBLUR);
     assert_int_equal(settings.denoise.atrous_passes, 1);
@@ -213,42 +213,42 @@ static void a_whole_number_is_clamped_into_a_range_that_holds_none(void **) {
     assert_near(number_at(result, "denoise.temporalAlphaMin"), 0.01, 0);
 }
 
-/* The first editor reaches each state by small uploads, and the second by reading a file. */
+/* The first session reaches each state by small uploads, and the second by reading a file. */
 static void random_edits_survive_saving_and_undoing(void **) {
     Error error;
     for (uint64_t round = 1, seed = 1; round <= 12; round++) {
         json_t *first = project_now();
-        Image first_picture = still_now(editor);
+        Image first_picture = still_now(session);
         u32 made = 0;
         for (int i = 0; i < 40; i++) {
             const Action *action = random_edit(&seed);
             json_t *params = random_params(&seed, action),
-                   *result = editor_call(editor, action->name, params, NULL, &error);
+                   *result = session_call(session, action->name, params, NULL, &error);
             made += result != NULL;
             json_decref(params);
             json_decref(result);
             if (i % 3) continue;
-            Image between = still_now(editor);
+            Image between = still_now(session);
             image_free(&between);
         }
         assert_true(made >= 15);
         act("save_project_as", "{'path': 'deep/random.json'}");
         json_t *last = project_now();
-        Editor *second = editor_create(&error);
+        Session *second = session_create(&error);
         Device *second_device = device_open((DeviceOptions){.kind = DEVICE_CPU}, &error);
-        assert_ok(second && second_device && editor_use_device(second, second_device, &error) &&
-                      editor_open(second, (OpenRequest){.path = "deep/random.json"}, NULL, &error),
+        assert_ok(second && second_device && session_use_device(second, second_device, &error) &&
+                      session_open(second, (OpenRequest){.path = "deep/random.json"}, NULL, &error),
                   &error);
-        json_t *loaded = editor_call(second, "get_project", NULL, NULL, &error);
+        json_t *loaded = session_call(second, "get_project", NULL, NULL, &error);
         assert_json_equal(member(loaded, "project"), last);
-        Image edited = still_now(editor), read = still_now(second);
+        Image edited = still_now(session), read = still_now(second);
         assert_images_equal(&read, &edited);
-        editor_free(second);
+        session_free(second);
         device_close(second_device);
 
         while (made--) act("undo", "{}");
         assert_json_equal(member(act("get_project", "{}"), "project"), first);
-        Image undone = still_now(editor);
+        Image undone = still_now(session);
         assert_images_equal(&undone, &first_picture);
         json_decref(loaded);
         json_decref(last);
@@ -258,18 +258,18 @@ static void random_edits_survive_saving_and_undoing(void **) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(the_originals_files_open_as_windows_saved_them),
-        DESK_TEST(a_bundle_stays_in_its_folder),
-        DESK_TEST(a_project_that_fails_changes_nothing),
-        DESK_TEST(what_we_do_not_know_survives_a_save_elsewhere),
-        DESK_TEST(a_linked_scene_keeps_its_name_and_its_neighbours),
+        SESSION_TEST(the_originals_files_open_as_windows_saved_them),
+        SESSION_TEST(a_bundle_stays_in_its_folder),
+        SESSION_TEST(a_project_that_fails_changes_nothing),
+        SESSION_TEST(what_we_do_not_know_survives_a_save_elsewhere),
+        SESSION_TEST(a_linked_scene_keeps_its_name_and_its_neighbours),
         cmocka_unit_test(paths_are_made_relative),
-        DESK_TEST(the_unsaved_mark_follows_saves_and_undo),
-        DESK_TEST(a_reload_keeps_edits_by_name),
-        DESK_TEST(the_edits_of_a_missing_material_wait_for_it_and_touch_no_other),
-        DESK_TEST(names_that_are_not_utf8_keep_their_edits),
-        DESK_TEST(a_whole_number_is_clamped_into_a_range_that_holds_none),
-        DESK_TEST(random_edits_survive_saving_and_undoing),
+        SESSION_TEST(the_unsaved_mark_follows_saves_and_undo),
+        SESSION_TEST(a_reload_keeps_edits_by_name),
+        SESSION_TEST(the_edits_of_a_missing_material_wait_for_it_and_touch_no_other),
+        SESSION_TEST(names_that_are_not_utf8_keep_their_edits),
+        SESSION_TEST(a_whole_number_is_clamped_into_a_range_that_holds_none),
+        SESSION_TEST(random_edits_survive_saving_and_undoing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

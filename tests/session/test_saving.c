@@ -1,5 +1,5 @@
 /* A save writes what was meant, and loses no one's work. */
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "base/folders.h"
 
@@ -20,34 +20,34 @@ static const json_t *file(const char *path) {
     return saved;
 }
 
-static void save_from_another_editor(const char *exposure) {
+static void save_from_another_session(const char *exposure) {
     Error error;
-    Editor *other = editor_create(&error);
-    assert_ok(other && editor_open(other, (OpenRequest){.path = "shared.json"}, NULL, &error) &&
-                  editor_set(other, "view.exposure", exposure, &error) &&
-                  editor_act(other, NULL, &error, "save_project", "{}"),
+    Session *other = session_create(&error);
+    assert_ok(other && session_open(other, (OpenRequest){.path = "shared.json"}, NULL, &error) &&
+                  session_set(other, "view.exposure", exposure, &error) &&
+                  session_act(other, NULL, &error, "save_project", "{}"),
               &error);
-    editor_free(other);
+    session_free(other);
 }
 
 static void a_save_never_discards_anothers(void **) {
     act("save_project_as", "{'path': 'shared.json'}");
     act("set_material", "{'index': 0, 'metallic': 1}");
-    save_from_another_editor("1");
+    save_from_another_session("1");
     refused("save_project", "{}", ERROR_CONFLICT, "load_project, replace it with \"overwrite\": true, or keep both");
     refused("save_project_as", "{'path': './shared.json'}", ERROR_CONFLICT, "has changed");
     assert_near(number_at(file("shared.json"), "view.exposure"), 1, 0);
 
     Error error;
     bool kept;
-    assert_ok(editor_set_recovery_path(editor, "aside.json", &error) && editor_save_recovery(editor, &kept, &error),
+    assert_ok(session_set_recovery_path(session, "aside.json", &error) && session_save_recovery(session, &kept, &error),
               &error);
     act("recover_project", "{'path': 'aside.json'}");
     refused("save_project", "{}", ERROR_CONFLICT, "has changed");
     act("save_project", "{'overwrite': true}");
     assert_near(number_at(file("shared.json"), "materials.0.metallic"), 1, 0);
 
-    save_from_another_editor("2");
+    save_from_another_session("2");
     act("load_project", "{'path': 'shared.json'}");
     char *compact = json_print(file("shared.json"), false, &error); /* written again, with the same content */
     scratch_file("studio/shared.json", compact);
@@ -79,7 +79,7 @@ static double width_in_effect(void) { return number_at(act("get_state", "{}"), "
 static void a_size_from_the_command_line_is_not_saved(void **) {
     Error error;
     write_json("a.json", "{'scenePath': 'studio.gltf', 'output': {'width': 3840, 'height': 2160}}");
-    assert_ok(editor_open(editor, (OpenRequest){.path = "a.json", .width = 8, .height = 6}, NULL, &error), &error);
+    assert_ok(session_open(session, (OpenRequest){.path = "a.json", .width = 8, .height = 6}, NULL, &error), &error);
     act("reload_scene", "{}");
     act("save_project", "{}");
     assert_int_equal(width_in_effect(), 8);
@@ -115,9 +115,9 @@ static void a_new_entry_inherits_no_unknown_keys(void **) {
 static void a_preset_changes_only_what_a_project_can_hold(void **) {
     act("set_camera", "{'position': [0, 1, 4], 'yaw': 3.14}"); /* it sees through the panel's back */
     act("apply_material_preset", "{'index': 0, 'preset': 'Gold'}");
-    Image before = still_now(editor);
+    Image before = still_now(session);
     act("reload_scene", "{}");
-    Image after = still_now(editor);
+    Image after = still_now(session);
     assert_images_equal(&after, &before);
 }
 
@@ -170,13 +170,13 @@ static int forget_file(void **) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(a_save_never_discards_anothers),
-        DESK_TEST(links_in_paths_stay),
-        DESK_TEST(a_size_from_the_command_line_is_not_saved),
-        DESK_TEST(a_new_entry_inherits_no_unknown_keys),
-        DESK_TEST(a_preset_changes_only_what_a_project_can_hold),
-        DESK_TEST(a_save_can_always_be_opened_again),
-        DESK_TEST(a_killed_save_leaves_no_file_for_good),
+        SESSION_TEST(a_save_never_discards_anothers),
+        SESSION_TEST(links_in_paths_stay),
+        SESSION_TEST(a_size_from_the_command_line_is_not_saved),
+        SESSION_TEST(a_new_entry_inherits_no_unknown_keys),
+        SESSION_TEST(a_preset_changes_only_what_a_project_can_hold),
+        SESSION_TEST(a_save_can_always_be_opened_again),
+        SESSION_TEST(a_killed_save_leaves_no_file_for_good),
     };
     return cmocka_run_group_tests(tests, NULL, forget_file);
 }

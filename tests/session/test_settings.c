@@ -1,10 +1,10 @@
-#include "session/desk.h"
+#include "session/fixture.h"
 
 static u32 domains_of(const char *key, const char *value) {
     Error error;
-    Settings before = editor_settings(editor);
-    assert_ok(editor_set(editor, key, value, &error), &error);
-    Settings after = editor_settings(editor);
+    Settings before = session_settings(session);
+    assert_ok(session_set(session, key, value, &error), &error);
+    Settings after = session_settings(session);
     return settings_changed_domains(&before, &after);
 }
 
@@ -23,7 +23,7 @@ static void each_change_drops_only_what_it_must(void **) {
 
 static void profiles_and_presets_come_before_the_values_beside_them(void **) {
     act("set_settings", "{'denoise': {'strength': 0.5}, 'quality': {'qualityProfile': 'still_capture'}}");
-    Settings settings = editor_settings(editor);
+    Settings settings = session_settings(session);
     assert_int_equal(settings.denoise.backend, DENOISER_OFF);
     assert_int_equal(settings.denoise.max_history_frames, 96);
     assert_near(settings.denoise.strength, 0.5, 0);
@@ -35,7 +35,7 @@ static void profiles_and_presets_come_before_the_values_beside_them(void **) {
 
 static void bounds_keep_their_order(void **) {
     act("set_path_tracing", "{'maxBounces': 1}");
-    assert_int_equal(editor_settings(editor).path_tracing.min_bounces, 1);
+    assert_int_equal(session_settings(session).path_tracing.min_bounces, 1);
     refused("set_quality", "{'minRenderScale': 0.9, 'maxRenderScale': 0.5}", ERROR_ARGUMENT,
             "must not exceed maxRenderScale");
     refused("set_lighting", "{'direction': [0, 0, 0]}", ERROR_ARGUMENT, "direction");
@@ -54,7 +54,7 @@ static void errors_name_the_key_and_what_is_allowed(void **) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Error error;
-        assert_false(editor_set(editor, cases[i][0], cases[i][1], &error));
+        assert_false(session_set(session, cases[i][0], cases[i][1], &error));
         assert_error(&error, ERROR_ARGUMENT, cases[i][2]);
     }
 }
@@ -63,35 +63,36 @@ static void a_scene_brings_its_own_lighting_and_bounces(void **) {
     Error error;
     scratch_file("studio/room.pbrt", "Integrator \"path\" \"integer maxdepth\" 7 WorldBegin Shape \"sphere\"\n");
     act("set_scene", "{'path': 'room.pbrt'}");
-    Settings settings = editor_settings(editor);
+    Settings settings = session_settings(session);
     assert_false(settings.lighting.sky_enabled || settings.lighting.intensity > 0 ||
                  settings.path_tracing.energy_compensation);
     assert_int_equal(settings.path_tracing.bounce_limit, 0);
     act("set_quality", "{'qualityProfile': 'reference_still'}");
-    assert_int_equal(editor_settings(editor).path_tracing.bounce_limit, 7);
+    assert_int_equal(session_settings(session).path_tracing.bounce_limit, 7);
 
     act("set_scene", "{'path': 'studio.gltf'}");
-    assert_int_equal(editor_settings(editor).path_tracing.bounce_limit, 0);
+    assert_int_equal(session_settings(session).path_tracing.bounce_limit, 0);
     scratch_file("studio/prop.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     act("set_scene", "{'path': 'prop.obj'}");
-    settings = editor_settings(editor);
+    settings = session_settings(session);
     assert_true(settings.lighting.sky_enabled && settings.lighting.intensity > 0 &&
                 settings.path_tracing.energy_compensation);
 
-    assert_ok(editor_open(editor, (OpenRequest){.path = "prop.obj", .environment = "0.25,.5,1"}, NULL, &error), &error);
-    assert_near(editor_settings(editor).lighting.intensity, 0, 0);
-    Image still = still_now(editor);
+    assert_ok(session_open(session, (OpenRequest){.path = "prop.obj", .environment = "0.25,.5,1"}, NULL, &error),
+              &error);
+    assert_near(session_settings(session).lighting.intensity, 0, 0);
+    Image still = still_now(session);
     assert_near(((vec4 *)still.pixels)->y, 0.5, 1e-3);
     image_free(&still);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        DESK_TEST(each_change_drops_only_what_it_must),
-        DESK_TEST(profiles_and_presets_come_before_the_values_beside_them),
-        DESK_TEST(bounds_keep_their_order),
-        DESK_TEST(errors_name_the_key_and_what_is_allowed),
-        DESK_TEST(a_scene_brings_its_own_lighting_and_bounces),
+        SESSION_TEST(each_change_drops_only_what_it_must),
+        SESSION_TEST(profiles_and_presets_come_before_the_values_beside_them),
+        SESSION_TEST(bounds_keep_their_order),
+        SESSION_TEST(errors_name_the_key_and_what_is_allowed),
+        SESSION_TEST(a_scene_brings_its_own_lighting_and_bounces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 
 #include "project/materials.h"
 #include "project/objects.h"
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include <stdio.h>
 
@@ -70,8 +70,8 @@ static void choose(const Field *field, u32 index) {
     for (int turns = 0; turns < 100 && !find_item(ITEM_OPTION, field->choices[index].label); turns++) {
         const Item *first = find_item(ITEM_OPTION, NULL);
         assert_non_null(first);
-        hands_move((GuiPoint){first->box.x + 5, first->box.y + 2 * first->box.height});
-        hands_scroll(choice_find(field->choices, first->label) < index ? 2 : -2);
+        input_move((GuiPoint){first->box.x + 5, first->box.y + 2 * first->box.height});
+        input_scroll(choice_find(field->choices, first->label) < index ? 2 : -2);
         screen_settle();
     }
     click(find_item(ITEM_OPTION, field->choices[index].label), 0.5f, GUI_LEFT);
@@ -93,23 +93,23 @@ static void work_number(Control control, u32 component) {
     double wanted = other_value(field, value_of(control, component));
     char text[32];
     snprintf(text, sizeof text, "%.9g", wanted);
-    hands_hold_control(true);
+    input_hold_control(true);
     screen_settle();
     click(find_control(field, label), across, GUI_LEFT);
-    hands_hold_control(false);
-    hands_type(text);
+    input_hold_control(false);
+    input_type(text);
     screen_settle();
     assert_value(control, component, wanted);
 
     GuiBox box = find_control(field, label)->box; /* a drag past its edge, on the side that has more room */
     f32 toward = field->high - wanted >= wanted - field->low ? 1.0f : -1.0f;
-    hands_move((GuiPoint){box.x + across * box.width, box.y + 5});
-    hands_press(GUI_LEFT, true);
+    input_move((GuiPoint){box.x + across * box.width, box.y + 5});
+    input_press(GUI_LEFT, true);
     for (int step = 1; step <= 2; step++) {
         screen_settle();
-        hands_move((GuiPoint){box.x + (across + toward * 0.3f * f32(step)) * box.width, box.y + 5});
+        input_move((GuiPoint){box.x + (across + toward * 0.3f * f32(step)) * box.width, box.y + 5});
     }
-    hands_press(GUI_LEFT, false);
+    input_press(GUI_LEFT, false);
     screen_settle();
     if ((value_of(control, component) - (double)(f32)wanted) * (double)toward <= 0)
         fail_msg("a drag takes %s[%u] from %g to %g", field->key, component, wanted, value_of(control, component));
@@ -190,13 +190,13 @@ static void a_right_click_resets_a_dropdown(void **) {
     Item name = *find_control(field, "##value");
     name.box.x -= 10 * gui_unit();
     click(&name, 0, GUI_RIGHT);
-    assert_int_equal(editor_settings(editor).view.tone_mapper, TONE_MAPPER_PBR_NEUTRAL);
+    assert_int_equal(session_settings(session).view.tone_mapper, TONE_MAPPER_PBR_NEUTRAL);
 }
 
 static void a_conflict_offers_to_reload_overwrite_or_save_elsewhere(void **) {
     static const struct {
         const char *button;
-        double in_editor, in_file;
+        double in_session, in_file;
         Dialog next;
     } answers[] = {
         {"Reload", 2, 2, DIALOG_NONE}, {"Overwrite", 1, 1, DIALOG_NONE}, {"Save as...", 1, 2, DIALOG_SAVE_PROJECT}};
@@ -210,7 +210,7 @@ static void a_conflict_offers_to_reload_overwrite_or_save_elsewhere(void **) {
         click(find_item(ITEM_BUTTON, answers[i].button), 0.5f, GUI_LEFT);
         json_t *file = json_read_file("shared.json", NULL, &(Error){});
         assert_near(number_at(file, "view.exposure"), answers[i].in_file, 0);
-        assert_near(editor_settings(editor).view.exposure, answers[i].in_editor, 0);
+        assert_near(session_settings(session).view.exposure, answers[i].in_session, 0);
         assert_int_equal(viewer->dialog, answers[i].next);
         json_decref(file);
     }

@@ -1,7 +1,7 @@
 /* Works the real viewer with real mouse and key events, on an X server of its own, and watches it through MCP.
  * It needs Xvfb, openbox and xdotool, and is skipped without them. */
 #include "mcp/client.h"
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include "base/folders.h"
 #include "output/camera_path.h"

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-DeviceOptions session_device_options(const Options *options) {
+DeviceOptions device_options_of(const Options *options) {
     DeviceOptions device = {.kind = options->device, .tracer = options->tracer, .gpu_index = options->gpu};
     if (device.kind == DEVICE_AUTO && device.tracer != TRACER_AUTO)
         device.kind = device.tracer == TRACER_EMBREE ? DEVICE_CPU : DEVICE_VULKAN;
@@ -15,7 +15,7 @@ DeviceOptions session_device_options(const Options *options) {
 
 static const char *input_of(const Options *options) { return options->operands.count ? options->operands.at[0] : NULL; }
 
-McpOptions session_mcp_options(const Options *options) {
+McpOptions mcp_options_of(const Options *options) {
     return (McpOptions){.http = options->given.mcp_port,
                         .port = options->mcp_port,
                         .token = options->mcp_token,
@@ -25,17 +25,17 @@ McpOptions session_mcp_options(const Options *options) {
                         .root_count = options->roots.count};
 }
 
-static bool set_number(Editor *editor, const char *key, double value, Error *error) {
+static bool set_number(Session *session, const char *key, double value, Error *error) {
     char text[32];
     snprintf(text, sizeof text, "%.9g", value);
-    return editor_set(editor, key, text, error);
+    return session_set(session, key, text, error);
 }
 
-static bool apply_named_settings(Editor *editor, const Options *options, Error *error) {
+static bool apply_named_settings(Session *session, const Options *options, Error *error) {
     /* A project's own values for the profile that it is already in stay as they are. */
     QualityProfile profile = options->given.profile ? options->profile : PROFILE_REFERENCE_STILL;
     bool sets_profile = (options->given.profile || options->command == COMMAND_RENDER) &&
-                        profile != editor_settings(editor).quality.quality_profile;
+                        profile != session_settings(session).quality.quality_profile;
     const struct {
         bool given;
         const char *key, *value;
@@ -47,62 +47,62 @@ static bool apply_named_settings(Editor *editor, const Options *options, Error *
         {options->given.view, "view.debugView", debug_view_choices[options->view].name},
     };
     for (size_t i = 0; i < COUNT_OF(choices); i++)
-        if (choices[i].given && !editor_set(editor, choices[i].key, choices[i].value, error)) return false;
-    return !options->given.bounces || set_number(editor, "pathTracing.bounceLimit", options->bounces, error);
+        if (choices[i].given && !session_set(session, choices[i].key, choices[i].value, error)) return false;
+    return !options->given.bounces || set_number(session, "pathTracing.bounceLimit", options->bounces, error);
 }
 
 /* With no --eye the camera stays where it is, and with no --target it looks at the scene's centre. */
-static bool aim_camera(Editor *editor, const Options *options, Error *error) {
+static bool aim_camera(Session *session, const Options *options, Error *error) {
     Viewport viewport;
-    if (!editor_take_viewport(editor, &viewport, error)) return false;
+    if (!session_take_viewport(session, &viewport, error)) return false;
     Bounds bounds = scene_bounds(viewport.scene);
-    editor_release_viewport(editor);
+    session_release_viewport(session);
     vec3 centre = bounds_are_empty(bounds) ? vec3(0.0f) : (bounds.low + bounds.high) * 0.5f;
     double eye[3], target[3];
     for (int i = 0; i < 3; i++) {
         eye[i] = options->given.eye ? options->eye[i] : viewport.settings.camera.position[i];
         target[i] = options->given.target ? options->target[i] : centre[i];
     }
-    return editor_act(editor, NULL, error, "look_at", "{s:[fff], s:[fff]}", "eye", eye[0], eye[1], eye[2], "target",
-                      target[0], target[1], target[2]);
+    return session_act(session, NULL, error, "look_at", "{s:[fff], s:[fff]}", "eye", eye[0], eye[1], eye[2], "target",
+                       target[0], target[1], target[2]);
 }
 
-static bool apply_pose(Editor *editor, const Options *options, Error *error) {
-    return (!options_animation(options) || editor_act(editor, NULL, error, "set_animation", "{s:s, s:f}", "animation",
-                                                      options_animation(options), "time", options->at)) &&
+static bool apply_pose(Session *session, const Options *options, Error *error) {
+    return (!options_animation(options) || session_act(session, NULL, error, "set_animation", "{s:s, s:f}", "animation",
+                                                       options_animation(options), "time", options->at)) &&
            (!options->variant ||
-            editor_act(editor, NULL, error, "set_scene_variant", "{s:s}", "variant", options->variant)) &&
-           (!options->camera || editor_act(editor, NULL, error, "use_camera", "{s:s}", "camera", options->camera)) &&
-           (!(options->given.eye || options->given.target) || aim_camera(editor, options, error)) &&
-           (!options->given.fov || set_number(editor, "camera.fovDegrees", options->fov, error));
+            session_act(session, NULL, error, "set_scene_variant", "{s:s}", "variant", options->variant)) &&
+           (!options->camera || session_act(session, NULL, error, "use_camera", "{s:s}", "camera", options->camera)) &&
+           (!(options->given.eye || options->given.target) || aim_camera(session, options, error)) &&
+           (!options->given.fov || set_number(session, "camera.fovDegrees", options->fov, error));
 }
 
-static bool apply_assignment(Editor *editor, const char *assignment, Error *error) {
+static bool apply_assignment(Session *session, const char *assignment, Error *error) {
     const char *equals = strchr(assignment, '=');
     if (!equals) return FAIL(error, ERROR_ARGUMENT, "--set takes KEY=VALUE, not \"%s\".", assignment);
     char *key = text_format(error, "%.*s", (int)(equals - assignment), assignment);
-    bool ok = key && editor_set(editor, key, equals + 1, error);
+    bool ok = key && session_set(session, key, equals + 1, error);
     free(key);
     return ok;
 }
 
-bool session_load(Editor *editor, const Options *options, const Caller *caller, Error *error) {
+bool options_load(Session *session, const Options *options, const Caller *caller, Error *error) {
 
     parallel_set_thread_count(options->threads);
     OpenRequest request = {.path = input_of(options),
                            .environment = options->environment,
                            .width = options->size[0],
                            .height = options->size[1]};
-    if (!editor_open(editor, request, caller, error) || !apply_named_settings(editor, options, error) ||
-        !apply_pose(editor, options, error))
+    if (!session_open(session, request, caller, error) || !apply_named_settings(session, options, error) ||
+        !apply_pose(session, options, error))
         return false;
     for (size_t i = 0; i < options->sets.count; i++)
-        if (!apply_assignment(editor, options->sets.at[i], error)) return false;
+        if (!apply_assignment(session, options->sets.at[i], error)) return false;
     return true;
 }
 
-bool session_meter(Editor *editor, const Options *options, Error *error) {
-    return !options->meter || editor_act(editor, NULL, error, "meter_exposure", "{}");
+bool options_meter(Session *session, const Options *options, Error *error) {
+    return !options->meter || session_act(session, NULL, error, "meter_exposure", "{}");
 }
 
 typedef struct {
@@ -118,26 +118,26 @@ static void *open_device(void *context) {
 }
 
 /* A GPU takes half a second to open, which the scene spends loading. */
-bool session_open(Session *session, const Options *options, const Caller *caller, Error *error) {
-    *session = (Session){.editor = editor_create(error)};
-    if (!session->editor) return false;
+bool headless_open(Headless *headless, const Options *options, const Caller *caller, Error *error) {
+    *headless = (Headless){.session = session_create(error)};
+    if (!headless->session) return false;
     parallel_set_thread_count(options->threads);
-    Opening opening = {.options = session_device_options(options)};
+    Opening opening = {.options = device_options_of(options)};
     pthread_t thread;
     bool started = pthread_create(&thread, NULL, open_device, &opening) == 0;
-    bool loaded = session_load(session->editor, options, caller, error);
+    bool loaded = options_load(headless->session, options, caller, error);
     if (started)
         pthread_join(thread, NULL);
     else
         open_device(&opening);
-    session->device = opening.device;
+    headless->device = opening.device;
     if (loaded && !opening.device) *error = opening.error;
-    return loaded && opening.device && editor_use_device(session->editor, session->device, error) &&
-           session_meter(session->editor, options, error);
+    return loaded && opening.device && session_use_device(headless->session, headless->device, error) &&
+           options_meter(headless->session, options, error);
 }
 
-void session_close(Session *session) {
-    if (session->editor) editor_free(session->editor);
-    if (session->device) device_close(session->device);
-    *session = (Session){};
+void headless_close(Headless *headless) {
+    if (headless->session) session_free(headless->session);
+    if (headless->device) device_close(headless->device);
+    *headless = (Headless){};
 }

@@ -4,24 +4,24 @@
 
 #include "cli/options/options.h"
 #include "mcp/server.h"
-#include "session/editor.h"
+#include "session/session.h"
 
 /* From --device, --tracer and --gpu. The viewer adds its window's extensions. */
-DeviceOptions session_device_options(const Options *options);
+DeviceOptions device_options_of(const Options *options);
 /* From INPUT, --root and the --mcp options. */
-McpOptions session_mcp_options(const Options *options);
-/* Opens INPUT in the editor, then applies --threads, --profile, --set, the camera, the animation and the like. */
-bool session_load(Editor *editor, const Options *options, const Caller *caller, Error *error);
-/* Carries out --meter, once the editor has both its scene and its device. */
-bool session_meter(Editor *editor, const Options *options, Error *error);
+McpOptions mcp_options_of(const Options *options);
+/* Opens INPUT in the session, then applies --threads, --profile, --set, the camera, the animation and the like. */
+bool options_load(Session *session, const Options *options, const Caller *caller, Error *error);
+/* Carries out --meter, once the session has both its scene and its device. */
+bool options_meter(Session *session, const Options *options, Error *error);
 
-/* Both, for a program with no window. Zero is empty; released with session_close, also after a failure. */
+/* Both, for a program with no window. Zero is empty; released with headless_close, also after a failure. */
 typedef struct {
     Device *device;
-    Editor *editor;
-} Session;
+    Session *session;
+} Headless;
 
-bool session_open(Session *session, const Options *options, const Caller *caller, Error *error);
-void session_close(Session *session);
+bool headless_open(Headless *headless, const Options *options, const Caller *caller, Error *error);
+void headless_close(Headless *headless);
 
 #endif

@@ -12,7 +12,7 @@ static void draw_properties(Viewer *viewer, u32 index) {
     const Document *document = &viewer->status.document;
     const SceneMaterial *shown = document_material(document, index);
     SceneMaterial edited = *shown;
-    Form core = {viewer, material_fields, shown, &edited, &document->stage->scene->materials.at[index]};
+    Form core = {viewer, material_fields, shown, &edited, &document->asset->scene->materials.at[index]};
     Form layers = form_group(core, "gltfExtensions");
     form_rows(core, "baseColor", "emissive");
     if (shown->kind == MATERIAL_MIX) form_row(core, "mixAmount");
@@ -51,7 +51,7 @@ static void draw_variants(Viewer *viewer, u32 index) {
 
 static void draw_presets(Viewer *viewer, u32 index) {
     Error error;
-    if (!viewer->presets) viewer->presets = editor_call(viewer->editor, "list_material_presets", NULL, NULL, &error);
+    if (!viewer->presets) viewer->presets = session_call(viewer->session, "list_material_presets", NULL, NULL, &error);
     const json_t *presets = json_object_get(viewer->presets, "presets");
     gui_text(GUI_DIM, "Click one to give the material its look.");
     begin_list("presets", json_array_size(presets), 14);
@@ -78,7 +78,7 @@ static void draw_presets(Viewer *viewer, u32 index) {
 
 static const char *material_note(const Document *document, u32 index) {
     return table_find(document->materials, index)          ? "edited"
-           : document->stage->material_uses[index].is_used ? ""
+           : document->asset->material_uses[index].is_used ? ""
                                                            : "unused";
 }
 
@@ -87,7 +87,7 @@ static void draw_selection(Viewer *viewer, u32 index) {
     const char *name = document_material(document, index)->name;
     char text[NAME_LIMIT + 64];
     snprintf(text, sizeof text, "%.128s  (%" PRIu64 " triangles)", name && *name ? name : "Unnamed",
-             document->stage->material_uses[index].triangle_count);
+             document->asset->material_uses[index].triangle_count);
     gui_text(GUI_ACCENT, text);
     FocusMode focus = document->settings.view.material_focus_mode;
     static const struct {

@@ -4,20 +4,20 @@
 #include <inttypes.h>
 
 static void draw_summary(const Document *document) {
-    const Stage *stage = document->stage;
-    vec3 size = bounds_are_empty(stage->bounds) ? vec3(0) : stage->bounds.high - stage->bounds.low;
-    row_of_text("Scene", "%s", *stage->path ? path_name(stage->path) : "The preview scene");
-    if (*stage->path) gui_tooltip(stage->path);
+    const SceneAsset *asset = document->asset;
+    vec3 size = bounds_are_empty(asset->bounds) ? vec3(0) : asset->bounds.high - asset->bounds.low;
+    row_of_text("Scene", "%s", *asset->path ? path_name(asset->path) : "The preview scene");
+    if (*asset->path) gui_tooltip(asset->path);
     row_of_text("Project", "%s", *document_path(document) ? path_name(document_path(document)) : "Not saved yet");
-    row_of_text("Triangles", "%" PRIu64, stage->instanced_triangle_count);
-    row_of_text("Instances", "%zu of %zu meshes", stage->scene->instances.count, stage->scene->meshes.count);
-    row_of_text("Materials", "%zu, with %zu images", stage->scene->materials.count, stage->scene->images.count);
+    row_of_text("Triangles", "%" PRIu64, asset->instanced_triangle_count);
+    row_of_text("Instances", "%zu of %zu meshes", asset->scene->instances.count, asset->scene->meshes.count);
+    row_of_text("Materials", "%zu, with %zu images", asset->scene->materials.count, asset->scene->images.count);
     row_of_text("Size", "%.4g x %.4g x %.4g", (double)size.x, (double)size.y, (double)size.z);
 }
 
 static void draw_warnings(Viewer *viewer) {
     Warnings warnings = {};
-    editor_warnings(viewer->editor, &warnings);
+    session_warnings(viewer->session, &warnings);
     for (size_t i = 0; i < warnings.count; i++) gui_text(GUI_WARNING, warnings.at[i]);
     if (warnings.dropped) gui_text(GUI_DIM, "And more.");
     if (!warnings.count) gui_text(GUI_DIM, "Nothing was ignored or approximated.");
@@ -25,7 +25,7 @@ static void draw_warnings(Viewer *viewer) {
 }
 
 static const char *camera_note(const Document *document, u32 index) {
-    return index < document->stage->scene->cameras.count ? "" : "saved";
+    return index < document->asset->scene->cameras.count ? "" : "saved";
 }
 
 static void draw_cameras(Viewer *viewer) {
@@ -89,7 +89,7 @@ void draw_scene_panel(Viewer *viewer) {
                    "Writes the edits and settings as a project. The scene's own files never change."))
         save_project(viewer);
     if (gui_section("Cameras", true)) draw_cameras(viewer);
-    if (document->stage->scene->variants.count && gui_section("The file's material variants", true))
+    if (document->asset->scene->variants.count && gui_section("The file's material variants", true))
         draw_scene_variants(viewer);
     if (gui_section("Instances", true)) draw_instances(viewer);
     if (gui_section("Import warnings", true)) draw_warnings(viewer);
@@ -97,7 +97,7 @@ void draw_scene_panel(Viewer *viewer) {
 
 static void draw_environment(Viewer *viewer, Form lighting) {
     const Document *document = &viewer->status.document;
-    const Picture *picture = document->environment;
+    const ImageAsset *picture = document->environment;
     gui_text(GUI_DIM, picture ? *picture->file.path ? path_name(picture->file.path) : "A uniform colour"
                       : document_has_environment(document) ? "The scene's own"
                                                            : "None. Open or drop an HDRI.");
@@ -141,7 +141,7 @@ static void add_light(Viewer *viewer, LightType type) {
 }
 
 static void draw_light(Viewer *viewer, u32 index, const SceneLight *shown) {
-    const Scene *scene = viewer->status.document.stage->scene;
+    const Scene *scene = viewer->status.document.asset->scene;
     SceneLight edited = *shown;
     Form form = {viewer, light_fields, shown, &edited, index < scene->lights.count ? &scene->lights.at[index] : NULL};
     LightType type = shown->type;

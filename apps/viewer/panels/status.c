@@ -37,9 +37,9 @@ static void draw_legend(const FrameMeasurements *frame) {
     sum_groups(frame, sums);
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         char text[48];
-        GuiBox room = gui_room();
+        GuiBox area = gui_available();
         snprintf(text, sizeof text, "%s  %.1f ms", groups[i].label, (double)sums[i]);
-        gui_draw_box((GuiBox){room.x, room.y + 0.2f * unit, 0.7f * unit, 0.7f * unit}, groups[i].color);
+        gui_draw_box((GuiBox){area.x, area.y + 0.2f * unit, 0.7f * unit, 0.7f * unit}, groups[i].color);
         gui_space((GuiPoint){0.7f * unit, unit});
         gui_same_line(0);
         gui_text(GUI_PLAIN, text);
@@ -47,25 +47,25 @@ static void draw_legend(const FrameMeasurements *frame) {
 }
 
 static void draw_graph(const Viewer *viewer) {
-    GuiBox room = gui_room();
+    GuiBox area = gui_available();
     u32 count = min(viewer->graph_count, u32(GRAPH_LENGTH));
-    f32 highest = 1e-3f, step = room.width / GRAPH_LENGTH;
+    f32 highest = 1e-3f, step = area.width / GRAPH_LENGTH;
     for (u32 age = 0; age < count; age++) highest = max(highest, (f32)frames_ago(viewer, age)->milliseconds);
-    gui_draw_box(room, 0x191919ff);
+    gui_draw_box(area, 0x191919ff);
     for (u32 age = 0; age < count; age++) {
-        f32 sums[COUNT_OF(groups)] = {}, y = room.y + room.height;
+        f32 sums[COUNT_OF(groups)] = {}, y = area.y + area.height;
         sum_groups(frames_ago(viewer, age), sums);
         for (size_t i = 0; i < COUNT_OF(groups); i++) {
-            f32 height = sums[i] / highest * room.height;
+            f32 height = sums[i] / highest * area.height;
             y -= height;
             if (height > 0)
-                gui_draw_box((GuiBox){room.x + room.width - f32(age + 1) * step, y, step, height}, groups[i].color);
+                gui_draw_box((GuiBox){area.x + area.width - f32(age + 1) * step, y, step, height}, groups[i].color);
         }
     }
     char top[32];
     snprintf(top, sizeof top, "%.1f ms", (double)highest);
-    gui_draw_text((GuiPoint){room.x + gui_unit() / 2, room.y + gui_unit() / 2}, GUI_DIM, top);
-    gui_space((GuiPoint){room.width, room.height});
+    gui_draw_text((GuiPoint){area.x + gui_unit() / 2, area.y + gui_unit() / 2}, GUI_DIM, top);
+    gui_space((GuiPoint){area.width, area.height});
     const FrameMeasurements *last = frames_ago(viewer, 0);
     char passes[PASS_TIME_LIMIT * 48] = "The last frame, pass by pass:";
     for (u32 i = 0; gui_is_hovered() && i < last->pass_count; i++)
@@ -98,7 +98,7 @@ static void draw_figures(const Viewer *viewer) {
 }
 
 void draw_diagnostics_panel(Viewer *viewer) {
-    f32 unit = gui_unit(), width = gui_room().width;
+    f32 unit = gui_unit(), width = gui_available().width;
     bool has_graph = viewer->graph_count && width > 38 * unit;
     gui_begin_column("figures", has_graph ? 24 * unit : 0);
     draw_figures(viewer);
@@ -172,7 +172,7 @@ void draw_mcp_panel(Viewer *viewer) {
         draw_approval(viewer);
         return;
     }
-    gui_begin_column("server", min(20 * gui_unit(), 0.55f * gui_room().width));
+    gui_begin_column("server", min(20 * gui_unit(), 0.55f * gui_available().width));
     draw_server(viewer);
     gui_end_area();
     gui_same_line(0);

@@ -34,7 +34,7 @@ static Texture *make_thumbnail(const Window *window, const Image *source) {
     return texture_of_image(window, &(Image){THUMBNAIL_SIZE, THUMBNAIL_SIZE, PIXEL_RGBA8, 1, pixels}, &error);
 }
 
-/* Within one stage an image's index is never used for another. */
+/* Within one asset an image's index is never used for another. */
 static Texture *thumbnail_of(Viewer *viewer, u32 slot, u32 image_index, const Image *image) {
     Thumbnail *thumbnail = &viewer->thumbnails[slot];
     uint64_t scene = viewer->status.revisions.scene;
@@ -55,11 +55,11 @@ static void open_texture(Viewer *viewer, u32 material, u32 slot) {
 
 static void draw_slot_heading(Viewer *viewer, u32 slot, u32 image_index) {
     const SceneImage *image = document_image(&viewer->status.document, image_index);
-    GuiBox room = gui_room();
+    GuiBox area = gui_available();
     f32 side = floor(3.6f * gui_unit());
     Texture *thumbnail = image ? thumbnail_of(viewer, slot, image_index, &image->image) : NULL;
-    gui_draw_box((GuiBox){room.x, room.y, side, side}, 0x191919ff);
-    if (thumbnail) gui_draw_texture(texture_handle(thumbnail), (GuiBox){room.x, room.y, side, side}, 0, 1);
+    gui_draw_box((GuiBox){area.x, area.y, side, side}, 0x191919ff);
+    if (thumbnail) gui_draw_texture(texture_handle(thumbnail), (GuiBox){area.x, area.y, side, side}, 0, 1);
     gui_space((GuiPoint){side, side});
     gui_same_line(0);
     char size[48] = "", text[256];
@@ -96,7 +96,7 @@ static void draw_slot(Viewer *viewer, u32 material, u32 slot, const TextureBindi
 void draw_texture_tab(Viewer *viewer, u32 material) {
     const Document *document = &viewer->status.document;
     const TextureBinding *bindings = document_material(document, material)->textures,
-                         *imported = document->stage->scene->materials.at[material].textures;
+                         *imported = document->asset->scene->materials.at[material].textures;
     for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
         if (bindings[slot].image == NONE && imported[slot].image == NONE) continue;
         gui_push_id(&slot_choices[slot]);

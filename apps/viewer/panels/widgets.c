@@ -24,7 +24,7 @@ static void name_of(const char *key, char *name, size_t size) {
     }
 }
 
-static f32 label_width(void) { return floor(min(0.5f * gui_room().width, 12 * gui_unit())); }
+static f32 label_width(void) { return floor(min(0.5f * gui_available().width, 12 * gui_unit())); }
 
 void row_label(GuiTone tone, const char *text) {
     f32 width = label_width();
@@ -48,7 +48,7 @@ bool row_button(const char *label, u32 position, u32 count, bool enabled, const 
     if (position) gui_same_line(0);
     f32 left = f32(count - position);
     gui_begin_disabled(!enabled);
-    bool pressed = gui_button(label, floor((gui_room().width - 1 - (left - 1) * 0.4f * gui_unit()) / left));
+    bool pressed = gui_button(label, floor((gui_available().width - 1 - (left - 1) * 0.4f * gui_unit()) / left));
     gui_end_disabled();
     gui_tooltip(help);
     return pressed;
@@ -125,7 +125,7 @@ static bool choice_widget(const Field *field, f32 *value) {
 
 /* A value with no natural range changes by a share of itself, or of the scene's size. */
 static f32 drag_speed(const Form *form, const Field *field, const f32 *values) {
-    Bounds bounds = form->viewer->status.document.stage->bounds;
+    Bounds bounds = form->viewer->status.document.asset->bounds;
     bool is_length = field->high >= UNBOUNDED && (strcasestr(field->help, "scene") || strstr(field->help, "solid")) &&
                      !bounds_are_empty(bounds);
     if (is_length) return length(bounds.high - bounds.low) * (field->count > 1 ? 1e-3f : 2e-4f);

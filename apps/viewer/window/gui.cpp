@@ -176,7 +176,7 @@ void gui_pop_id() { ImGui::PopID(); }
 float gui_unit() { return ImGui::GetFontSize(); }
 float gui_row_height() { return ImGui::GetFrameHeight(); }
 
-GuiBox gui_room() {
+GuiBox gui_available() {
     ImVec2 place = ImGui::GetCursorScreenPos(), size = ImGui::GetContentRegionAvail();
     return {place.x, place.y, size.x, size.y};
 }
@@ -244,17 +244,17 @@ bool gui_input(const char *label, const char *hint, char *text, size_t size, boo
 }
 
 bool gui_row(size_t index, const char *text, const char *note, bool selected) {
-    GuiBox room = gui_room();
+    GuiBox area = gui_available();
     ImGui::PushID(static_cast<int>(index));
     bool clicked = ImGui::Selectable(
         "##row", selected,
         ImGui::GetCurrentWindow()->Flags & ImGuiWindowFlags_Modal ? ImGuiSelectableFlags_NoAutoClosePopups : 0);
     ImGui::PopID();
-    float right = room.x + room.width - (*note ? gui_text_width(note) : 0);
-    ImVec4 clip = {room.x, room.y, right - (*note ? gui_unit() / 2 : 0), room.y + 2 * gui_unit()};
+    float right = area.x + area.width - (*note ? gui_text_width(note) : 0);
+    ImVec4 clip = {area.x, area.y, right - (*note ? gui_unit() / 2 : 0), area.y + 2 * gui_unit()};
     ImDrawList *list = ImGui::GetWindowDrawList();
-    list->AddText(nullptr, 0, {room.x, room.y}, ImGui::GetColorU32(ImGuiCol_Text), text, nullptr, 0, &clip);
-    list->AddText({right, room.y}, ImGui::GetColorU32(ImGuiCol_TextDisabled), note);
+    list->AddText(nullptr, 0, {area.x, area.y}, ImGui::GetColorU32(ImGuiCol_Text), text, nullptr, 0, &clip);
+    list->AddText({right, area.y}, ImGui::GetColorU32(ImGuiCol_TextDisabled), note);
     return clicked;
 }
 

@@ -81,7 +81,7 @@ void gui_pop_id(void);
 float gui_unit(void);
 float gui_row_height(void);
 /* From the next item's place to the end of the pane. */
-GuiBox gui_room(void);
+GuiBox gui_available(void);
 float gui_text_width(const char *text);
 /* At `x` from the pane's left edge, or right after the last item if that is 0. */
 void gui_same_line(float x);

@@ -56,7 +56,7 @@ static bool is_whole(const json_t *value) {
 }
 
 /* With `clamping`, a number that is out of range is moved into it. */
-static Verdict judge_number(const Field *field, json_t *value, bool clamping) {
+static Verdict classify_number(const Field *field, json_t *value, bool clamping) {
     if (field->type == FIELD_INTEGER ? !is_whole(value) : !json_is_number(value)) return VALUE_WRONG_TYPE;
     double number = json_number_value(value), nearest = fmin(fmax(number, field->low), field->high);
     /* A bound that has been through single precision is still that bound. */
@@ -66,11 +66,11 @@ static Verdict judge_number(const Field *field, json_t *value, bool clamping) {
     return VALUE_OUT_OF_RANGE;
 }
 
-static Verdict judge_numbers(const Field *field, json_t *value, bool clamping) {
-    if (field->count <= 1) return judge_number(field, value, clamping);
+static Verdict classify_numbers(const Field *field, json_t *value, bool clamping) {
+    if (field->count <= 1) return classify_number(field, value, clamping);
     Verdict worst = json_array_size(value) == field->count ? VALUE_GOOD : VALUE_WRONG_TYPE;
     for (u32 i = 0; i < field->count; i++) {
-        Verdict verdict = judge_number(field, json_array_get(value, i), clamping);
+        Verdict verdict = classify_number(field, json_array_get(value, i), clamping);
         if (verdict > worst) worst = verdict;
     }
     return worst;
@@ -82,13 +82,13 @@ u32 choice_read(const Choice *choices, const json_t *value) {
     return index >= 0 && index < choice_count(choices) ? (u32)index : NONE;
 }
 
-static Verdict judge(const Field *field, json_t *value, bool clamping) {
+static Verdict classify(const Field *field, json_t *value, bool clamping) {
     double size = (double)json_array_size(value), number = json_number_value(value);
     bool good = false;
     switch (field->type) {
     case FIELD_INTEGER:
     case FIELD_NUMBER:
-    case FIELD_COLOR: return judge_numbers(field, value, clamping);
+    case FIELD_COLOR: return classify_numbers(field, value, clamping);
     case FIELD_CHOICE:
         if (!json_is_string(value) && !(field->by_index && is_whole(value))) return VALUE_WRONG_TYPE;
         return choice_read(field->choices, value) == NONE ? VALUE_OUT_OF_RANGE : VALUE_GOOD;
@@ -115,7 +115,7 @@ static bool check_object(Checker *checker, const Field *fields, json_t *object);
 static bool check_list(Checker *checker, const Field *item, json_t *list);
 
 static bool check_value(Checker *checker, const Field *field, json_t *value) {
-    Verdict verdict = judge(field, value, false);
+    Verdict verdict = classify(field, value, false);
     if (verdict == VALUE_GOOD && field->type == FIELD_GROUP) return check_object(checker, field->members, value);
     if (verdict == VALUE_GOOD) return field->type != FIELD_LIST || check_list(checker, field->members, value);
     char allowed[256], given[64];
@@ -123,7 +123,7 @@ static bool check_value(Checker *checker, const Field *field, json_t *value) {
     show_value(value, given, sizeof given);
     if (verdict == VALUE_WRONG_TYPE || !checker->warnings)
         return FAIL(checker->error, ERROR_ARGUMENT, "%s must be %s, not %s.", checker->path, allowed, given);
-    judge(field, value, true);
+    classify(field, value, true);
     warnings_add(checker->warnings, "%s: %s must be %s; %s was %s.", checker->file_name, checker->path, allowed, given,
                  field->type == FIELD_CHOICE ? "ignored" : "clamped");
     return true;
@@ -209,15 +209,15 @@ bool fields_repair(const Field *fields, json_t *object, const char *file_name, W
 }
 
 bool fields_recognize(const Field *fields, json_t *object, const char *common, const char *kind, Error *error) {
-    const char *stranger = NULL;
+    const char *unknown_key = NULL;
     for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
         const char *key = json_object_iter_key(member);
         if (strcmp(key, common) == 0) continue;
         if (field_find(fields, key)) return true;
-        stranger = key;
+        unknown_key = key;
     }
-    return !stranger ||
-           FAIL(error, ERROR_FORMAT, "This is not a %s: it has only other keys, such as \"%.60s\".", kind, stranger);
+    return !unknown_key ||
+           FAIL(error, ERROR_FORMAT, "This is not a %s: it has only other keys, such as \"%.60s\".", kind, unknown_key);
 }
 
 json_t *fields_unknown(const Field *fields, json_t *object) {

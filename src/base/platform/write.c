@@ -1,5 +1,6 @@
-/* Writing a file: its bytes go to a draft beside it, which is then renamed. The draft has no name until it is whole, so
- * a process that is killed leaves nothing. Where a file system cannot do that, the next writer removes what was left.
+/* Writing a file: its bytes go to a temporary file beside it, which is then renamed. The temporary file has no name
+ * until it is whole, so a process that is killed leaves nothing. Where a file system cannot do that, the next writer
+ * removes what was left.
  */
 #include "base/file.h"
 #include "base/hash.h"
@@ -17,20 +18,20 @@
 #include <time.h>
 #include <unistd.h>
 
-#define DRAFT_PREFIX ".lookdev-" /* followed by the writer's process id */
-#define DRAFT_SUFFIX ".tmp"
+#define TEMPORARY_PREFIX ".lookdev-" /* followed by the writer's process id */
+#define TEMPORARY_SUFFIX ".tmp"
 
 typedef struct {
     char *target; /* the file, with links resolved, so that a link stays a link */
     char *path;   /* beside it */
     int file;     /* locked while it is open */
     bool is_named;
-} FileDraft;
+} TemporaryFile;
 
 /* The lock tells of a writer on another machine, whose process id means nothing here. */
 static void remove_if_abandoned(int folder, const char *name) {
-    if (strncmp(name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) != 0 || !path_has_suffix(name, DRAFT_SUFFIX) ||
-        process_is_running(strtol(name + strlen(DRAFT_PREFIX), NULL, 10)))
+    if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0 || !path_has_suffix(name, TEMPORARY_SUFFIX) ||
+        process_is_running(strtol(name + strlen(TEMPORARY_PREFIX), NULL, 10)))
         return;
     int file = openat(folder, name, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (file < 0) return;
@@ -39,7 +40,7 @@ static void remove_if_abandoned(int folder, const char *name) {
 }
 
 /* Not for each of many files in a row, or the time would grow with the square of their number. */
-static void remove_abandoned_drafts(const char *path) {
+static void remove_abandoned_temporaries(const char *path) {
     static _Atomic uint64_t last_folder;
     uint64_t hash = hash_text(0, path);
     DIR *folder = atomic_exchange(&last_folder, hash) == hash ? NULL : opendir(path);
@@ -59,50 +60,54 @@ static bool check_target(const char *target, const char *path, mode_t *mode, Err
            (access(target, W_OK) == 0 || fail_with_errno("write", path, error)); /* a rename would not ask */
 }
 
-/* Released with close_draft, also after a failure. */
-static bool open_draft(FileDraft *draft, const char *path, Error *error) {
+/* Released with close_temporary file, also after a failure. */
+static bool open_temporary(TemporaryFile *temporary, const char *path, Error *error) {
     static atomic_uint serial;
     mode_t mode = 0666;
-    *draft = (FileDraft){.target = path_resolve(path, error), .file = -1};
-    char *folder =
-        draft->target && check_target(draft->target, path, &mode, error) ? path_folder(draft->target, error) : NULL;
+    *temporary = (TemporaryFile){.target = path_resolve(path, error), .file = -1};
+    char *folder = temporary->target && check_target(temporary->target, path, &mode, error)
+                       ? path_folder(temporary->target, error)
+                       : NULL;
     if (!folder) return false;
-    remove_abandoned_drafts(folder);
-    draft->path = text_format(error, "%s/" DRAFT_PREFIX "%ld-%lx-%u" DRAFT_SUFFIX, folder, process_id(),
-                              (unsigned long)time(NULL), serial++);
-    if (draft->path && file_exists("/proc/self/fd")) draft->file = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+    remove_abandoned_temporaries(folder);
+    temporary->path = text_format(error, "%s/" TEMPORARY_PREFIX "%ld-%lx-%u" TEMPORARY_SUFFIX, folder, process_id(),
+                                  (unsigned long)time(NULL), serial++);
+    if (temporary->path && file_exists("/proc/self/fd"))
+        temporary->file = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
     free(folder);
-    if (!draft->path) return false;
-    if (draft->file < 0) {
-        draft->file = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        draft->is_named = draft->file >= 0;
+    if (!temporary->path) return false;
+    if (temporary->file < 0) {
+        temporary->file = open(temporary->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        temporary->is_named = temporary->file >= 0;
     }
-    if (draft->file < 0) return fail_with_errno("write", path, error);
-    flock(draft->file, LOCK_EX | LOCK_NB);
+    if (temporary->file < 0) return fail_with_errno("write", path, error);
+    flock(temporary->file, LOCK_EX | LOCK_NB);
     return true;
 }
 
-static bool publish(FileDraft *draft) {
+static bool publish(TemporaryFile *temporary) {
     char self[32];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", draft->file);
-    if (fsync(draft->file) || (!draft->is_named && linkat(AT_FDCWD, self, AT_FDCWD, draft->path, AT_SYMLINK_FOLLOW)))
+    snprintf(self, sizeof self, "/proc/self/fd/%d", temporary->file);
+    if (fsync(temporary->file) ||
+        (!temporary->is_named && linkat(AT_FDCWD, self, AT_FDCWD, temporary->path, AT_SYMLINK_FOLLOW)))
         return false;
-    draft->is_named = rename(draft->path, draft->target) != 0;
-    return !draft->is_named;
+    temporary->is_named = rename(temporary->path, temporary->target) != 0;
+    return !temporary->is_named;
 }
 
-static void close_draft(FileDraft *draft) {
-    if (draft->file >= 0) close(draft->file);
-    if (draft->is_named) unlink(draft->path);
-    free(draft->path);
-    free(draft->target);
+static void close_temporary(TemporaryFile *temporary) {
+    if (temporary->file >= 0) close(temporary->file);
+    if (temporary->is_named) unlink(temporary->path);
+    free(temporary->path);
+    free(temporary->target);
 }
 
 bool file_write(const char *path, const void *data, size_t size, Error *error) {
-    FileDraft draft;
-    bool ok = open_draft(&draft, path, error) &&
-              ((channel_write(draft.file, data, size) && publish(&draft)) || fail_with_errno("write", path, error));
-    close_draft(&draft);
+    TemporaryFile temporary;
+    bool ok =
+        open_temporary(&temporary, path, error) &&
+        ((channel_write(temporary.file, data, size) && publish(&temporary)) || fail_with_errno("write", path, error));
+    close_temporary(&temporary);
     return ok;
 }
 
@@ -111,8 +116,9 @@ bool file_prepare(const char *path, Error *error) {
     bool ok = folder && (folder_create(folder, error) || FAIL_WITHIN(error, "%s", path));
     free(folder);
     if (!ok) return false;
-    FileDraft draft; /* with one byte, which a full disk refuses */
-    ok = open_draft(&draft, path, error) && (channel_write(draft.file, "", 1) || fail_with_errno("write", path, error));
-    close_draft(&draft);
+    TemporaryFile temporary; /* with one byte, which a full disk refuses */
+    ok = open_temporary(&temporary, path, error) &&
+         (channel_write(temporary.file, "", 1) || fail_with_errno("write", path, error));
+    close_temporary(&temporary);
     return ok;
 }

@@ -69,7 +69,7 @@ PRINTF_LIKE(4) static void report(Audit *audit, Finding finding, size_t index, c
 }
 
 static void audit_geometry(Audit *audit) {
-    if (!audit->document->stage->instanced_triangle_count)
+    if (!audit->document->asset->instanced_triangle_count)
         report(audit, FINDING_EMPTY, 0, "The scene has no triangles.");
     for (size_t i = 0; i < audit->scene->meshes.count; i++) {
         const Mesh *mesh = &audit->scene->meshes.at[i];
@@ -92,7 +92,7 @@ static void audit_geometry(Audit *audit) {
 }
 
 static void audit_material(Audit *audit, u32 index, json_t *names) {
-    bool used = audit->document->stage->material_uses[index].is_used;
+    bool used = audit->document->asset->material_uses[index].is_used;
     const SceneMaterial *material = document_material(audit->document, index);
     const char *name = material->name ? material->name : "";
     if (!used) report(audit, FINDING_UNUSED, index, "Nothing has material \"%s\".", name);
@@ -134,12 +134,12 @@ static void audit_lighting(Audit *audit) {
     if (!lit) report(audit, FINDING_DARK, 0, "Nothing lights the scene.");
 }
 
-static void audit_reports(Audit *audit, Editor *editor, const EditorStatus *status) {
+static void audit_reports(Audit *audit, Session *session, const SessionStatus *status) {
     for (size_t i = 0; i < audit->scene->extensions_unsupported.count; i++)
         report(audit, FINDING_EXTENSION, i, "%s is not supported, and was ignored.",
                audit->scene->extensions_unsupported.at[i]);
     Warnings warnings = {};
-    editor_warnings(editor, &warnings);
+    session_warnings(session, &warnings);
     for (size_t i = 0; i < warnings.count; i++) report(audit, FINDING_IMPORT, i, "%s", warnings.at[i]);
     warnings_free(&warnings);
     const RenderStats *effective = &status->stats;
@@ -149,12 +149,12 @@ static void audit_reports(Audit *audit, Editor *editor, const EditorStatus *stat
         report(audit, dlss ? FINDING_DLSS : FINDING_DENOISER, 0, "%s", effective->denoiser_fallback);
 }
 
-static json_t *summarize(const Audit *audit, const EditorStatus *status) {
+static json_t *summarize(const Audit *audit, const SessionStatus *status) {
     const Scene *scene = audit->scene;
-    const Stage *stage = audit->document->stage;
-    uint64_t revision = hash_bytes(stage->fingerprint, &audit->document->revision, sizeof(uint64_t));
-    json_t *counts = json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:i, s:I, s:n}", "vertices", stage->vertex_count,
-                               "triangles", stage->instanced_triangle_count, "meshes", scene->meshes.count, "instances",
+    const SceneAsset *asset = audit->document->asset;
+    uint64_t revision = hash_bytes(asset->fingerprint, &audit->document->revision, sizeof(uint64_t));
+    json_t *counts = json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:i, s:I, s:n}", "vertices", asset->vertex_count,
+                               "triangles", asset->instanced_triangle_count, "meshes", scene->meshes.count, "instances",
                                scene->instances.count, "materials", scene->materials.count, "textureReferences",
                                audit->texture_references, "analyticLights", document_light_count(audit->document),
                                "degenerateTriangles", audit->degenerate_triangles, "materialFeatureMask");
@@ -169,17 +169,17 @@ static json_t *summarize(const Audit *audit, const EditorStatus *status) {
 }
 
 static json_t *audit_scene(Call *call, Error *error) {
-    EditorStatus status;
-    editor_catch_up(call->editor);
-    editor_status(call->editor, &status);
-    Audit audit = {.document = &status.document, .scene = status.document.stage->scene, .issues = json_array()};
+    SessionStatus status;
+    session_catch_up(call->session);
+    session_status(call->session, &status);
+    Audit audit = {.document = &status.document, .scene = status.document.asset->scene, .issues = json_array()};
     audit_geometry(&audit);
     audit_materials(&audit);
     audit_lighting(&audit);
-    audit_reports(&audit, call->editor, &status);
+    audit_reports(&audit, call->session, &status);
     json_t *result = json_checked(summarize(&audit, &status), error);
     json_decref(audit.issues);
-    editor_status_free(&status);
+    session_status_free(&status);
     return result;
 }
 

@@ -78,14 +78,14 @@ static bool save_camera(Draft *draft, json_t *params, Error *error) {
     const Document *document = &draft->document;
     const char *name = json_text_or(params, "name", "");
     if (!*name) return FAIL(error, ERROR_ARGUMENT, "A camera needs a name.");
-    if (catalog_match(document, camera_catalog(document), name, NONE) < document->stage->scene->cameras.count)
+    if (catalog_match(document, camera_catalog(document), name, NONE) < document->asset->scene->cameras.count)
         return FAIL(error, ERROR_ARGUMENT, "The scene's own camera is called \"%s\"; choose another name.", name);
     return draft_save_camera(draft, name, *camera_of(draft), error) != NONE;
 }
 
 static bool delete_camera(Draft *draft, json_t *params, Error *error) {
     Document *document = &draft->document;
-    u32 position, imported = u32(document->stage->scene->cameras.count);
+    u32 position, imported = u32(document->asset->scene->cameras.count);
     if (!catalog_find(document, camera_catalog(document), json_object_get(params, "camera"), &position, error))
         return false;
     if (position < imported) return FAIL(error, ERROR_ARGUMENT, "Camera %u is the scene's own, and stays.", position);

@@ -13,56 +13,58 @@ typedef struct {
     u32 wanted; /* frames since the last change, or a still's samples */
     double deadline;
     bool may_reuse; /* the last frame, if it will do */
-} Shot;
+} Capture;
 
-static bool begin_shot(Shot *shot, Call *call, Error *error) {
+static bool begin_capture(Capture *capture, Call *call, Error *error) {
     bool settled = json_flag_or(call->params, "settled", false);
-    *shot = (Shot){.call = call,
-                   .may_reuse = true,
-                   .wanted = settled ? NONE : u32(json_number_or(call->params, "settleFrames", DEFAULT_SETTLE_FRAMES))};
-    if (!editor_take_renderer(call->editor, &shot->viewport, error)) return false;
-    shot->deadline = clock_seconds() + json_number_or(call->params, "timeoutSeconds", 50);
+    *capture =
+        (Capture){.call = call,
+                  .may_reuse = true,
+                  .wanted = settled ? NONE : u32(json_number_or(call->params, "settleFrames", DEFAULT_SETTLE_FRAMES))};
+    if (!session_take_renderer(call->session, &capture->viewport, error)) return false;
+    capture->deadline = clock_seconds() + json_number_or(call->params, "timeoutSeconds", 50);
     return true;
 }
 
-static const RenderStats *stats_of(const Shot *shot) { return renderer_stats(shot->viewport.renderer); }
-static bool is_settled(const Shot *shot) {
-    return stats_of(shot)->converged || stats_of(shot)->accumulated_samples >= shot->wanted;
+static const RenderStats *stats_of(const Capture *capture) { return renderer_stats(capture->viewport.renderer); }
+static bool is_settled(const Capture *capture) {
+    return stats_of(capture)->converged || stats_of(capture)->accumulated_samples >= capture->wanted;
 }
 
 /* When the time is up, the picture is taken as it is. */
-static bool settle(Shot *shot, Error *error) {
-    const ImportOptions *files = &shot->call->caller.files;
-    if (shot->may_reuse && editor_has_frame(shot->call->editor, &shot->viewport) && is_settled(shot)) return true;
+static bool settle(Capture *capture, Error *error) {
+    const ImportOptions *files = &capture->call->caller.files;
+    if (capture->may_reuse && session_has_frame(capture->call->session, &capture->viewport) && is_settled(capture))
+        return true;
     for (u32 frame = 1;; frame++) {
-        if (!editor_frame(shot->call->editor, &shot->viewport, error)) return false;
-        shot->viewport.request.camera_history = CAMERA_HISTORY_AUTO;
-        if (is_settled(shot) || frame >= shot->wanted || clock_seconds() > shot->deadline ||
-            shot->viewport.settings.path_tracing.freeze_accumulation)
-            return renderer_finish(shot->viewport.renderer, error);
+        if (!session_frame(capture->call->session, &capture->viewport, error)) return false;
+        capture->viewport.request.camera_history = CAMERA_HISTORY_AUTO;
+        if (is_settled(capture) || frame >= capture->wanted || clock_seconds() > capture->deadline ||
+            capture->viewport.settings.path_tracing.freeze_accumulation)
+            return renderer_finish(capture->viewport.renderer, error);
         if (files->progress &&
-            !files->progress(files->context, f32(stats_of(shot)->accumulated_samples) / f32(shot->wanted)))
+            !files->progress(files->context, f32(stats_of(capture)->accumulated_samples) / f32(capture->wanted)))
             return FAIL(error, ERROR_CANCELLED, "The capture was cancelled.");
     }
 }
 
-static json_t *keep(Shot *shot, const char *label, Error *error) {
-    const Settings *settings = &shot->viewport.settings;
-    const Stage *stage = live_scene_document(shot->call->editor->live)->stage;
+static json_t *keep(Capture *capture, const char *label, Error *error) {
+    const Settings *settings = &capture->viewport.settings;
+    const SceneAsset *asset = live_scene_document(capture->call->session->live)->asset;
     Image image;
-    if (!editor_read_picture(shot->call->editor, LAYER_DISPLAY, &image, error)) return NULL;
+    if (!session_read_picture(capture->call->session, LAYER_DISPLAY, &image, error)) return NULL;
     json_t *info =
         json_pack("{s:s, s:s, s:i, s:s, s:i, s:i, s:i, s:b, s:o, s:o}", "label", label, "denoiser",
-                  denoiser_choices[stats_of(shot)->denoiser].name, "debugView", settings->view.debug_view, "profile",
+                  denoiser_choices[stats_of(capture)->denoiser].name, "debugView", settings->view.debug_view, "profile",
                   profile_choices[settings->quality.quality_profile].name, "width", image.width, "height", image.height,
-                  "samples", stats_of(shot)->accumulated_samples, "settled", is_settled(shot), "sceneFingerprint",
-                  json_hex(stage->fingerprint), "cameraFingerprint", json_hex(camera_fingerprint(&settings->camera)));
-    return editor_store_picture(shot->call->editor, STORED_CAPTURE, &image, info, error);
+                  "samples", stats_of(capture)->accumulated_samples, "settled", is_settled(capture), "sceneFingerprint",
+                  json_hex(asset->fingerprint), "cameraFingerprint", json_hex(camera_fingerprint(&settings->camera)));
+    return session_store_picture(capture->call->session, STORED_CAPTURE, &image, info, error);
 }
 
-/* Takes what is known of the capture, or NULL, and ends the shot. */
-static json_t *end_shot(Shot *shot, json_t *info, Error *error) {
-    editor_release_viewport(shot->call->editor);
+/* Takes what is known of the capture, or NULL, and ends the capture. */
+static json_t *end_capture(Capture *capture, json_t *info, Error *error) {
+    session_release_viewport(capture->call->session);
     if (!info) return NULL;
     const char *state = json_flag_or(info, "settled", false) ? "Captured." : "Captured before the picture had settled.";
     return json_checked(json_merged(info, json_pack("{s:s, s:O}", "diagnostics", state, "idResource",
@@ -71,12 +73,13 @@ static json_t *end_shot(Shot *shot, json_t *info, Error *error) {
 }
 
 static json_t *capture_viewport(Call *call, Error *error) {
-    Shot shot;
-    if (!begin_shot(&shot, call, error)) return NULL;
+    Capture capture;
+    if (!begin_capture(&capture, call, error)) return NULL;
     u32 view = choice_read(debug_view_choices, json_object_get(call->params, "debugView"));
-    if (view != NONE) shot.viewport.settings.view.debug_view = view;
-    return end_shot(&shot, settle(&shot, error) ? keep(&shot, json_text_or(call->params, "label", ""), error) : NULL,
-                    error);
+    if (view != NONE) capture.viewport.settings.view.debug_view = view;
+    return end_capture(&capture,
+                       settle(&capture, error) ? keep(&capture, json_text_or(call->params, "label", ""), error) : NULL,
+                       error);
 }
 
 static json_t *capture_debug_pack(Call *call, Error *error) {
@@ -84,25 +87,26 @@ static json_t *capture_debug_pack(Call *call, Error *error) {
                                           VIEW_ROUGHNESS,       VIEW_METALLIC,          VIEW_DIFFUSE_SIGNAL,
                                           VIEW_SPECULAR_SIGNAL, VIEW_HISTORY_CONFIDENCE};
     const json_t *views = json_object_get(call->params, "views");
-    Shot shot;
-    if (!begin_shot(&shot, call, error)) return NULL;
-    u32 *view = &shot.viewport.settings.view.debug_view, own_view = *view;
+    Capture capture;
+    if (!begin_capture(&capture, call, error)) return NULL;
+    u32 *view = &capture.viewport.settings.view.debug_view, own_view = *view;
     json_t *captures = json_checked(json_array(), error);
     for (size_t i = 0; captures && i < (views ? json_array_size(views) : PACK_LIMIT); i++) {
         *view = views ? choice_read(debug_view_choices, json_array_get(views, i)) : usual[i];
-        json_t *info = settle(&shot, error) ? keep(&shot, debug_view_choices[*view].label, error) : NULL;
+        json_t *info = settle(&capture, error) ? keep(&capture, debug_view_choices[*view].label, error) : NULL;
         bool kept = info != NULL;
         captures = json_plus(captures, info);
         if (kept) json_checked(captures, error);
     }
-    editor_release_viewport(call->editor);
+    session_release_viewport(call->session);
     return captures ? json_checked(json_pack("{s:o, s:i}", "captures", captures, "restoredDebugView", own_view), error)
                     : NULL;
 }
 
-static bool write_picture(const Shot *shot, const char *path, PixelFormat format, Error *error) {
+static bool write_picture(const Capture *capture, const char *path, PixelFormat format, Error *error) {
     Image image;
-    if (!editor_read_picture(shot->call->editor, format == PIXEL_RGBA8 ? LAYER_DISPLAY : LAYER_BEAUTY, &image, error))
+    if (!session_read_picture(capture->call->session, format == PIXEL_RGBA8 ? LAYER_DISPLAY : LAYER_BEAUTY, &image,
+                              error))
         return false;
     bool ok = image_write(path, &image, error);
     image_free(&image);
@@ -122,21 +126,22 @@ static bool choose_output(const Call *call, Output *output, Error *error) {
                           image_format_for(output->path, &output->format, error) && file_prepare(output->path, error));
 }
 
-/* Gives what `take` does with a shot of its own. */
-static json_t *with_output(Call *call, json_t *(*take)(Shot *, Output, Error *), Error *error) {
+/* Gives what `take` does with a capture of its own. */
+static json_t *with_output(Call *call, json_t *(*take)(Capture *, Output, Error *), Error *error) {
     Output output;
-    Shot shot;
-    json_t *result =
-        choose_output(call, &output, error) && begin_shot(&shot, call, error) ? take(&shot, output, error) : NULL;
+    Capture capture;
+    json_t *result = choose_output(call, &output, error) && begin_capture(&capture, call, error)
+                         ? take(&capture, output, error)
+                         : NULL;
     free(output.path);
     return result;
 }
 
-static json_t *take_reference(Shot *shot, Output output, Error *error) {
-    const json_t *params = shot->call->params;
-    Settings *settings = &shot->viewport.settings;
-    FrameRequest *request = &shot->viewport.request;
-    settings_use_profile(settings, shot->viewport.scene, PROFILE_REFERENCE_STILL);
+static json_t *take_reference(Capture *capture, Output output, Error *error) {
+    const json_t *params = capture->call->params;
+    Settings *settings = &capture->viewport.settings;
+    FrameRequest *request = &capture->viewport.request;
+    settings_use_profile(settings, capture->viewport.scene, PROFILE_REFERENCE_STILL);
     if (json_object_get(params, "denoise")) {
         settings->denoise.enabled = json_flag_or(params, "denoise", false);
         settings->denoise.backend = DENOISER_OIDN;
@@ -146,17 +151,17 @@ static json_t *take_reference(Shot *shot, Output output, Error *error) {
     request->width = u32(json_number_or(params, "width", request->width));
     request->height = u32(json_number_or(params, "height", request->height));
     request->seed = (uint64_t)json_number_or(params, "seed", 0);
-    request->sample_limit = shot->wanted = u32(json_number_or(params, "spp", DEFAULT_REFERENCE_SAMPLES));
-    renderer_reset(shot->viewport.renderer, HISTORY_ACCUMULATION);
-    shot->may_reuse = false;
-    bool ok = settle(shot, error) && (!output.path || write_picture(shot, output.path, output.format, error));
-    shot->call->editor->plain_serial = 0; /* even in the project's own profile, its size or seed may differ */
-    return end_shot(shot, ok ? keep(shot, json_text_or(params, "label", "Reference"), error) : NULL, error);
+    request->sample_limit = capture->wanted = u32(json_number_or(params, "spp", DEFAULT_REFERENCE_SAMPLES));
+    renderer_reset(capture->viewport.renderer, HISTORY_ACCUMULATION);
+    capture->may_reuse = false;
+    bool ok = settle(capture, error) && (!output.path || write_picture(capture, output.path, output.format, error));
+    capture->call->session->own_serial = 0; /* even in the project's own profile, its size or seed may differ */
+    return end_capture(capture, ok ? keep(capture, json_text_or(params, "label", "Reference"), error) : NULL, error);
 }
 
-static json_t *take_image(Shot *shot, Output output, Error *error) {
-    bool ok = settle(shot, error) && write_picture(shot, output.path, output.format, error);
-    editor_release_viewport(shot->call->editor);
+static json_t *take_image(Capture *capture, Output output, Error *error) {
+    bool ok = settle(capture, error) && write_picture(capture, output.path, output.format, error);
+    session_release_viewport(capture->call->session);
     return ok ? json_checked(json_pack("{s:o}", "path", json_text(output.path)), error) : NULL;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 static bool fetch(Call *call, const char *key, Side *side, Error *error) {
     Bytes png = {};
     side->info =
-        editor_stored_picture(call->editor, STORED_CAPTURE, id_read(json_object_get(call->params, key)), &png, error);
+        session_stored_picture(call->session, STORED_CAPTURE, id_read(json_object_get(call->params, key)), &png, error);
     if (!side->info && error->id == ERROR_ARGUMENT) call->code = "capture_not_found";
     bool ok = side->info && image_decode(png.at, png.size, "A capture", &side->image, error);
     free(png.at);
@@ -62,7 +62,7 @@ static json_t *compare(Call *call, const Side *before, const Side *after, Error 
         json_pack("{s:o, s:o, s:o, s:{s:b, s:b}}", "beforeCaptureId", id_text(before), "afterCaptureId", id_text(after),
                   "metrics", metrics, "fingerprints", "sceneMatches", same_member(before, after, "sceneFingerprint"),
                   "cameraMatches", same_member(before, after, "cameraFingerprint"));
-    return editor_store_picture(call->editor, STORED_COMPARISON, &heatmap, info, error);
+    return session_store_picture(call->session, STORED_COMPARISON, &heatmap, info, error);
 }
 
 static json_t *compare_captures(Call *call, Error *error) {

@@ -4,16 +4,16 @@
 
 enum { METERED_HEIGHT = 1080 }; /* of the picture that the meter stands for; it only picks the mip levels */
 
-bool editor_meter_scene(Editor *editor, const Document *document, Error *error) {
+bool session_meter_scene(Session *session, const Document *document, Error *error) {
     Document imported = document_as_imported(document);
     u32 width = u32(clamp(METERED_HEIGHT * document_aspect(&imported), 1.0f, (f32)IMAGE_SIZE_LIMIT));
     MeterReading reading;
-    bool ok = editor_update_scene(editor, &imported, error) &&
-              renderer_meter(editor->renderer, &imported.settings, width, METERED_HEIGHT, &reading, error);
-    if (ok) document->stage->metered_exposure = meter_rescue_exposure(reading);
+    bool ok = session_update_scene(session, &imported, error) &&
+              renderer_meter(session->renderer, &imported.settings, width, METERED_HEIGHT, &reading, error);
+    if (ok) document->asset->metered_exposure = meter_rescue_exposure(reading);
     document_release(&imported);
     /* The step from the rest pose to the document's must not show as motion. */
-    if (document->animation != NONE || table_count(document->instances)) editor->renderer_has_scene = false;
+    if (document->animation != NONE || table_count(document->instances)) session->renderer_has_scene = false;
     return ok;
 }
 
@@ -21,19 +21,20 @@ bool needs_metering(const Document *document) {
     return document->settings.view.auto_exposure && isnan(document_metering(document));
 }
 
-void editor_metered_status(Editor *editor, EditorStatus *status) {
-    editor_status(editor, status);
-    Viewport viewport; /* taking it meters the stage, which the status shares */
-    if (needs_metering(&status->document) && editor_borrow_viewport(editor, &viewport)) editor_release_viewport(editor);
+void session_metered_status(Session *session, SessionStatus *status) {
+    session_status(session, status);
+    Viewport viewport; /* taking it meters the asset, which the status shares */
+    if (needs_metering(&status->document) && session_borrow_viewport(session, &viewport))
+        session_release_viewport(session);
 }
 
 static json_t *meter_view(Call *call, Error *error) {
     Viewport viewport;
-    if (!editor_take_renderer(call->editor, &viewport, error)) return NULL;
+    if (!session_take_renderer(call->session, &viewport, error)) return NULL;
     MeterReading reading;
     bool ok = renderer_meter(viewport.renderer, &viewport.settings, viewport.request.width, viewport.request.height,
                              &reading, error);
-    editor_release_viewport(call->editor);
+    session_release_viewport(call->session);
     if (!ok) return NULL;
     if (reading.median <= 0)
         return CALL_FAIL(call, "nothing_to_meter", error, ERROR_UNSUPPORTED,
@@ -41,7 +42,7 @@ static json_t *meter_view(Call *call, Error *error) {
     const Field *range = field_find(view_fields, "exposure");
     double exposure = fmin(fmax((double)meter_exposure(reading), range->low), range->high);
     json_t *result = json_checked(json_pack("{s:f}", "exposure", exposure), error);
-    if (result && editor_act(call->editor, &call->caller, error, "set_color_management", "O", result)) return result;
+    if (result && session_act(call->session, &call->caller, error, "set_color_management", "O", result)) return result;
     json_decref(result);
     return NULL;
 }

@@ -7,16 +7,16 @@
 #include <stdio.h>
 
 static json_t *step(Call *call, bool forward, Error *error) {
-    Editor *editor = call->editor;
+    Session *session = call->session;
     json_t *result = json_checked(json_object(), error);
     if (!result) return NULL;
-    pthread_mutex_lock(&editor->lock);
-    History *history = &editor->history;
+    pthread_mutex_lock(&session->lock);
+    History *history = &session->history;
     Document before = document_retain(&history->present);
     const char *action = history_step(history, forward);
-    if (action) editor_note_change(editor, &before);
+    if (action) session_note_change(session, &before);
     u32 undo_count = history->undo_count, redo_count = history->step_count - undo_count;
-    pthread_mutex_unlock(&editor->lock);
+    pthread_mutex_unlock(&session->lock);
     document_release(&before);
     if (!action) {
         json_decref(result);
@@ -55,20 +55,20 @@ static json_t *summary_of(json_t *checkpoint) {
 }
 
 /* With the shelf's lock held. Takes the checkpoint. */
-static json_t *shelve(Call *call, json_t *checkpoint, Error *error) {
-    Editor *editor = call->editor;
-    if (json_object_size(editor->checkpoints) == CHECKPOINT_LIMIT) {
+static json_t *store_checkpoint(Call *call, json_t *checkpoint, Error *error) {
+    Session *session = call->session;
+    if (json_object_size(session->checkpoints) == CHECKPOINT_LIMIT) {
         json_decref(checkpoint);
         return CALL_FAIL(call, "checkpoint_limit", error, ERROR_LIMIT,
                          "There are already %d checkpoints; delete one first.", CHECKPOINT_LIMIT);
     }
-    uint64_t id = ++editor->last_checkpoint_id;
+    uint64_t id = ++session->last_checkpoint_id;
     Key key = checkpoint_key(id);
     checkpoint = json_merged(checkpoint, json_pack("{s:s, s:s+}", "checkpointId", key.text, "resource",
                                                    "lookdevpt://checkpoints/", key.text));
     json_t *summary = checkpoint ? summary_of(checkpoint) : NULL;
-    if (!editor->checkpoints) editor->checkpoints = json_object();
-    if (!summary || json_object_set(editor->checkpoints, key.text, checkpoint)) {
+    if (!session->checkpoints) session->checkpoints = json_object();
+    if (!summary || json_object_set(session->checkpoints, key.text, checkpoint)) {
         json_decref(summary);
         summary = NULL;
     }
@@ -77,29 +77,29 @@ static json_t *shelve(Call *call, json_t *checkpoint, Error *error) {
 }
 
 static json_t *create_checkpoint(Call *call, Error *error) {
-    EditorStatus status;
-    editor_status(call->editor, &status);
+    SessionStatus status;
+    session_status(call->session, &status);
     json_t *project = project_write(&status.document, (PathStyle){}, error), *result = NULL;
     if (project) {
         json_t *checkpoint =
             json_pack("{s:s, s:o, s:o, s:o}", "label", json_text_or(call->params, "label", ""), "sceneFingerprint",
-                      json_hex(status.document.stage->fingerprint), "project", project, "sizeOverride",
+                      json_hex(status.document.asset->fingerprint), "project", project, "sizeOverride",
                       fields_write(output_fields, &status.document.size_override, NULL));
-        pthread_mutex_lock(&call->editor->shelf_lock);
-        result = shelve(call, checkpoint, error);
-        pthread_mutex_unlock(&call->editor->shelf_lock);
+        pthread_mutex_lock(&call->session->cache_lock);
+        result = store_checkpoint(call, checkpoint, error);
+        pthread_mutex_unlock(&call->session->cache_lock);
     }
-    editor_status_free(&status);
+    session_status_free(&status);
     return result;
 }
 
 /* Gives a new reference. */
-static json_t *find_checkpoint(Editor *editor, const json_t *params, bool remove, const char **code, Error *error) {
+static json_t *find_checkpoint(Session *session, const json_t *params, bool remove, const char **code, Error *error) {
     Key key = named_checkpoint(params);
-    pthread_mutex_lock(&editor->shelf_lock);
-    json_t *checkpoint = json_incref(json_object_get(editor->checkpoints, key.text));
-    if (checkpoint && remove) json_object_del(editor->checkpoints, key.text);
-    pthread_mutex_unlock(&editor->shelf_lock);
+    pthread_mutex_lock(&session->cache_lock);
+    json_t *checkpoint = json_incref(json_object_get(session->checkpoints, key.text));
+    if (checkpoint && remove) json_object_del(session->checkpoints, key.text);
+    pthread_mutex_unlock(&session->cache_lock);
     if (checkpoint) return checkpoint;
     *code = "checkpoint_not_found";
     error_set(error, ERROR_ARGUMENT, "There is no such checkpoint; list_checkpoints names those that there are.");
@@ -107,8 +107,8 @@ static json_t *find_checkpoint(Editor *editor, const json_t *params, bool remove
 }
 
 static bool restore_checkpoint(Draft *draft, json_t *params, Error *error) {
-    json_t *checkpoint = find_checkpoint(draft->editor, params, false, &draft->code, error);
-    json_t *fingerprint = checkpoint ? json_checked(json_hex(draft->document.stage->fingerprint), error) : NULL;
+    json_t *checkpoint = find_checkpoint(draft->session, params, false, &draft->code, error);
+    json_t *fingerprint = checkpoint ? json_checked(json_hex(draft->document.asset->fingerprint), error) : NULL;
     bool ok = fingerprint != NULL;
     if (ok && !json_equal(fingerprint, json_object_get(checkpoint, "sceneFingerprint"))) {
         draft->code = "scene_fingerprint_mismatch";
@@ -126,7 +126,7 @@ static bool restore_checkpoint(Draft *draft, json_t *params, Error *error) {
 }
 
 static json_t *fetch_checkpoint(Call *call, bool remove, Error *error) {
-    json_t *checkpoint = find_checkpoint(call->editor, call->params, remove, &call->code, error);
+    json_t *checkpoint = find_checkpoint(call->session, call->params, remove, &call->code, error);
     json_t *result =
         checkpoint ? json_checked(remove ? summary_of(checkpoint) : json_deep_copy(checkpoint), error) : NULL;
     json_decref(checkpoint);
@@ -139,9 +139,9 @@ static json_t *delete_checkpoint(Call *call, Error *error) { return fetch_checkp
 static json_t *list_checkpoints(Call *call, Error *error) {
     json_t *list = json_array(), *checkpoint;
     const char *key;
-    pthread_mutex_lock(&call->editor->shelf_lock);
-    json_object_foreach(call->editor->checkpoints, key, checkpoint) list = json_plus(list, summary_of(checkpoint));
-    pthread_mutex_unlock(&call->editor->shelf_lock);
+    pthread_mutex_lock(&call->session->cache_lock);
+    json_object_foreach(call->session->checkpoints, key, checkpoint) list = json_plus(list, summary_of(checkpoint));
+    pthread_mutex_unlock(&call->session->cache_lock);
     return json_checked(json_pack("{s:o}", "checkpoints", list), error);
 }
 

@@ -30,7 +30,7 @@ static json_t *describe_residency(const Renderer *renderer, u32 material, u32 sl
 static json_t *describe_texture(const Document *document, const Renderer *renderer, u32 material, u32 slot) {
     static const SceneImage none = {.path = ""};
     const TextureBinding *binding = &document_material(document, material)->textures[slot];
-    const TextureBinding *imported = &document->stage->scene->materials.at[material].textures[slot];
+    const TextureBinding *imported = &document->asset->scene->materials.at[material].textures[slot];
     const SceneImage *image = document_image(document, binding->image),
                      *source = document_image(document, imported->image);
     json_t *texture = json_pack("{s:i, s:s, s:s, s:o, s:o, s:b, s:b}", "slot", slot, "key", slot_choices[slot].name,
@@ -52,7 +52,7 @@ static json_t *describe_texture(const Document *document, const Renderer *render
 
 static json_t *describe_material(const Document *document, const Renderer *renderer, u32 index, bool brief) {
     const SceneMaterial *material = document_material(document, index);
-    MaterialUse use = document->stage->material_uses[index];
+    MaterialUse use = document->asset->material_uses[index];
     json_t *entry =
         json_pack("{s:i, s:o, s:o, s:i, s:I, s:b, s:b, s:b}", "index", index, "name", json_text(material->name),
                   "sourceMaterialId", json_text(material->source_id), "meshCount", use.part_count, "triangleCount",
@@ -68,25 +68,25 @@ static json_t *describe_material(const Document *document, const Renderer *rende
 
 static json_t *list_materials(Call *call, Error *error) {
     bool brief = json_flag_or(call->params, "brief", false);
-    if (!brief) editor_catch_up(call->editor);
+    if (!brief) session_catch_up(call->session);
     Viewport viewport;
-    EditorStatus status;
-    bool borrowed = !brief && editor_borrow_viewport(call->editor, &viewport);
-    editor_status(call->editor, &status);
-    const Document *document = borrowed ? live_scene_document(call->editor->live) : &status.document;
-    u32 count = u32(document->stage->scene->materials.count);
+    SessionStatus status;
+    bool borrowed = !brief && session_borrow_viewport(call->session, &viewport);
+    session_status(call->session, &status);
+    const Document *document = borrowed ? live_scene_document(call->session->live) : &status.document;
+    u32 count = u32(document->asset->scene->materials.count);
     Page page = page_of(call->params, count);
     json_t *list = json_array();
     for (u32 i = page.first; i < page.end; i++)
         list = json_plus(list, describe_material(document, borrowed ? viewport.renderer : NULL, i, brief));
-    if (borrowed) editor_release_viewport(call->editor);
-    editor_status_free(&status);
+    if (borrowed) session_release_viewport(call->session);
+    session_status_free(&status);
     return json_checked(json_pack("{s:i, s:o}", "total", count, "materials", list), error);
 }
 
-static json_t *describe_variants(const EditorStatus *status) {
+static json_t *describe_variants(const SessionStatus *status) {
     const Document *document = &status->document;
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     json_t *saved = json_array(), *of_scene = json_array();
     for (u32 i = 0; i < table_count(document->variants); i++) {
         const MaterialVariant *variant = table_at(document->variants, i);
@@ -107,19 +107,19 @@ static json_t *describe_light(const Document *document, u32 position) {
     u32 index = document_light_at(document, position, &light);
     if (index == NONE) return json_null();
     return json_merged(json_pack("{s:I, s:o, s:b}", "index", (json_int_t)index, "name", json_text(light.name), "added",
-                                 index >= document->stage->scene->lights.count),
+                                 index >= document->asset->scene->lights.count),
                        fields_write(light_fields, &light, NULL));
 }
 
 static json_t *describe_camera(const Document *document, u32 position) {
     SceneCamera named = document_camera_at(document, position);
     return json_merged(json_pack("{s:i, s:o, s:b}", "index", position, "name", json_text(named.name), "saved",
-                                 position >= document->stage->scene->cameras.count),
+                                 position >= document->asset->scene->cameras.count),
                        fields_write(camera_fields, &named.camera, NULL));
 }
 
 static json_t *describe_instance(const Document *document, u32 index) {
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     const SceneInstance *instance = &scene->instances.at[index];
     const Mesh *mesh = &scene->meshes.at[instance->mesh];
     InstanceEdit edit = document_instance_edit(document, index);
@@ -134,8 +134,8 @@ static u32 instance_count(const Document *document) { return instance_catalog(do
 /* `describe` gives JSON's null for a position that holds nothing. */
 static json_t *list_page(Call *call, const char *key, uint32_t (*count_of)(const Document *),
                          json_t *(*describe)(const Document *, u32), Error *error) {
-    EditorStatus status;
-    editor_status(call->editor, &status);
+    SessionStatus status;
+    session_status(call->session, &status);
     u32 count = count_of(&status.document);
     Page page = page_of(call->params, count);
     json_t *list = json_array();
@@ -143,7 +143,7 @@ static json_t *list_page(Call *call, const char *key, uint32_t (*count_of)(const
         json_t *entry = describe(&status.document, i);
         if (!json_is_null(entry)) list = json_plus(list, entry);
     }
-    editor_status_free(&status);
+    session_status_free(&status);
     return json_checked(json_pack("{s:i, s:o}", "total", count, key, list), error);
 }
 
@@ -157,10 +157,10 @@ static json_t *list_instances(Call *call, Error *error) {
     return list_page(call, "instances", instance_count, describe_instance, error);
 }
 
-static json_t *describe_scene(const EditorStatus *status) {
+static json_t *describe_scene(const SessionStatus *status) {
     const Document *document = &status->document;
-    const Stage *stage = document->stage;
-    const Scene *scene = stage->scene;
+    const SceneAsset *asset = document->asset;
+    const Scene *scene = asset->scene;
     Bounds bounds = document_bounds(document, NONE);
     json_t *animations = json_array();
     for (u32 i = 0; i < scene_animation_count(scene); i++)
@@ -168,9 +168,9 @@ static json_t *describe_scene(const EditorStatus *status) {
                                                      json_text(scene_animation_name(scene, i)), "duration",
                                                      json_float(scene_animation_duration(scene, i))));
     return json_pack(
-        "{s:o, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:i, s:i, s:o, s:o, s:o}", "scenePath", json_text(stage->path),
-        "sceneFingerprint", json_hex(stage->fingerprint), "vertices", stage->vertex_count, "triangles",
-        stage->instanced_triangle_count, "meshes", scene->meshes.count, "instances", scene->instances.count,
+        "{s:o, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:i, s:i, s:o, s:o, s:o}", "scenePath", json_text(asset->path),
+        "sceneFingerprint", json_hex(asset->fingerprint), "vertices", asset->vertex_count, "triangles",
+        asset->instanced_triangle_count, "meshes", scene->meshes.count, "instances", scene->instances.count,
         "materials", scene->materials.count, "images", scene->images.count, "lights", document_light_count(document),
         "cameras", document_camera_count(document), "bounds",
         bounds_are_empty(bounds) ? json_null()
@@ -228,7 +228,7 @@ const Action listing_actions[] = {
      .read_only = true},
     {"list_debug_views", "Lists the debug views.", .run = list_debug_views, .read_only = true},
     {"list_render_modes", "Lists the render modes.", .run = list_render_modes, .read_only = true},
-    {"list_actions", "Lists the editor's actions, with the schema of each one's parameters.", .run = list_actions,
+    {"list_actions", "Lists the session's actions, with the schema of each one's parameters.", .run = list_actions,
      .read_only = true},
     {},
 };

@@ -24,7 +24,7 @@ bool find_material(const Document *document, const json_t *params, u32 *index, E
 }
 
 static const SceneMaterial *imported_material(const Draft *draft, u32 index) {
-    return &draft->document.stage->scene->materials.at[index];
+    return &draft->document.asset->scene->materials.at[index];
 }
 
 static bool set_material(Draft *draft, json_t *params, Error *error) {

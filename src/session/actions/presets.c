@@ -175,8 +175,8 @@ static json_t *describe_preset(const Document *document, const json_t *params, c
 static json_t *save_material_preset(Call *call, Error *error) {
     if (!*json_text_or(call->params, "preset", ""))
         return CALL_FAIL(call, "invalid_preset", error, ERROR_ARGUMENT, "A preset needs a name.");
-    EditorStatus status;
-    editor_status(call->editor, &status);
+    SessionStatus status;
+    session_status(call->session, &status);
     char *path = preset_path(call->params, error), *folder = path ? path_folder(path, error) : NULL;
     json_t *preset = folder ? describe_preset(&status.document, call->params, folder, error) : NULL, *result = NULL;
     const Roots *roots = call->caller.files.roots;
@@ -186,7 +186,7 @@ static json_t *save_material_preset(Call *call, Error *error) {
     json_decref(preset);
     free(folder);
     free(path);
-    editor_status_free(&status);
+    session_status_free(&status);
     return result;
 }
 

@@ -56,7 +56,7 @@ static json_t *probe_point(Call *call, const Viewport *viewport, bool in_pixels,
         return CALL_FAIL(call, "point_out_of_range", error, ERROR_ARGUMENT,
                          "points[%u] must lie from 0 to 1, or in output_pixels within %ux%u.", index, width, height);
     Probe probe;
-    if (!editor_refresh(call->editor, viewport, error) ||
+    if (!session_refresh(call->session, viewport, error) ||
         !renderer_probe(viewport->renderer, place.x, place.y, &probe, error))
         return NULL;
     const RenderStats *stats = renderer_stats(viewport->renderer);
@@ -71,15 +71,15 @@ static json_t *probe_point(Call *call, const Viewport *viewport, bool in_pixels,
 static json_t *probe_surfaces(Call *call, Error *error) {
     bool in_pixels = choice_read(space_choices, json_object_get(call->params, "coordinateSpace")) == 1, ok = true;
     Viewport viewport;
-    if (!editor_take_renderer(call->editor, &viewport, error)) return NULL;
+    if (!session_take_renderer(call->session, &viewport, error)) return NULL;
     json_t *probes = json_array();
     for (u32 i = 0; ok && i < json_array_size(json_object_get(call->params, "points")); i++) {
         json_t *probe = probe_point(call, &viewport, in_pixels, i, error);
         ok = probe != NULL;
         probes = json_plus(probes, probe);
     }
-    uint64_t scene = live_scene_document(call->editor->live)->stage->fingerprint;
-    editor_release_viewport(call->editor);
+    uint64_t scene = live_scene_document(call->session->live)->asset->fingerprint;
+    session_release_viewport(call->session);
     if (!ok) return NULL;
     return json_checked(json_pack("{s:s, s:o, s:o, s:o}", "coordinateSpace", space_choices[in_pixels].name,
                                   "sceneFingerprint", json_hex(scene), "cameraFingerprint",

@@ -35,7 +35,7 @@ static bool recover_project(Draft *draft, json_t *params, Error *error) {
 }
 
 static json_t *save_document(Call *call, const Document *document, Error *error) {
-    Editor *editor = call->editor;
+    Session *session = call->session;
     const char *given = json_text_or(call->params, "path", document_path(document));
     if (!*given)
         return CALL_FAIL(call, "no_project_path", error, ERROR_ARGUMENT,
@@ -48,9 +48,9 @@ static json_t *save_document(Call *call, const Document *document, Error *error)
     bool overwrite = json_flag_or(call->params, "overwrite", false);
     uint64_t content = result ? project_save(document, resolved, call->caller.files.roots, overwrite, error) : 0;
     if (content) {
-        pthread_mutex_lock(&editor->lock);
-        history_note_saving(&editor->history, document, path, content);
-        pthread_mutex_unlock(&editor->lock);
+        pthread_mutex_lock(&session->lock);
+        history_note_saving(&session->history, document, path, content);
+        pthread_mutex_unlock(&session->lock);
     } else {
         json_decref(result);
         result = NULL;
@@ -61,24 +61,24 @@ static json_t *save_document(Call *call, const Document *document, Error *error)
 }
 
 static json_t *save_project(Call *call, Error *error) {
-    EditorStatus status;
-    pthread_mutex_lock(&call->editor->save_lock);
-    editor_metered_status(call->editor, &status);
+    SessionStatus status;
+    pthread_mutex_lock(&call->session->save_lock);
+    session_metered_status(call->session, &status);
     json_t *result = save_document(call, &status.document, error);
-    pthread_mutex_unlock(&call->editor->save_lock);
-    editor_status_free(&status);
+    pthread_mutex_unlock(&call->session->save_lock);
+    session_status_free(&status);
     return result;
 }
 
 static json_t *get_project(Call *call, Error *error) {
-    EditorStatus status;
-    editor_metered_status(call->editor, &status);
+    SessionStatus status;
+    session_metered_status(call->session, &status);
     json_t *project = project_write(&status.document, (PathStyle){}, error), *result = NULL;
     if (project)
         result = json_checked(json_pack("{s:o, s:b, s:o}", "projectPath", json_text(document_path(&status.document)),
                                         "projectDirty", document_is_dirty(&status.document), "project", project),
                               error);
-    editor_status_free(&status);
+    session_status_free(&status);
     return result;
 }
 

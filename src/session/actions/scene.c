@@ -11,9 +11,9 @@
 static bool change_environment(Draft *draft, const char *path, const json_t *params, Error *error) {
     Document *document = &draft->document;
     bool uniform = json_object_get(params, "color"), had_one = document->environment;
-    Picture *picture = uniform ? picture_of_color(json_vec3_or(params, "color", vec3(0)), error)
-                       : *path ? draft_load_picture(draft, path, true, error)
-                               : NULL;
+    ImageAsset *picture = uniform ? image_asset_of_color(json_vec3_or(params, "color", vec3(0)), error)
+                          : *path ? draft_load_image_asset(draft, path, true, error)
+                                  : NULL;
     if (!picture && (uniform || *path)) return false;
     draft_use_environment(draft, picture);
     LightingSettings *lighting = &document->settings.lighting;
@@ -35,7 +35,7 @@ static bool set_scene(Draft *draft, json_t *params, Error *error) {
     if (path && path_has_suffix(path, ".json"))
         return FAIL(error, ERROR_ARGUMENT, "%s is not a scene; load_project opens projects.", path);
     if (path && !(draft_open_scene(draft, path, error) && draft_note_opening(draft, "", 0, error))) return false;
-    const Warnings *imported = &draft->document.stage->scene->warnings;
+    const Warnings *imported = &draft->document.asset->scene->warnings;
     for (size_t i = 0; path && i < imported->count; i++) warnings_add(&draft->warnings, "%s", imported->at[i]);
     return !environment || change_environment(draft, environment, NULL, error);
 }
@@ -74,7 +74,7 @@ static bool remove_light(Draft *draft, json_t *params, Error *error) {
     Document *document = &draft->document;
     LightEdit edit;
     if (!find_light(document, params, &edit, error)) return false;
-    if (edit.index >= document->stage->scene->lights.count)
+    if (edit.index >= document->asset->scene->lights.count)
         return draft_remove_entry(draft, &document->lights, "lights", edit.index, error);
     edit.removed = true;
     return draft_set_light(draft, edit, NULL, error);
@@ -91,7 +91,7 @@ static bool set_instance(Draft *draft, json_t *params, Error *error) {
 
 static bool set_animation(Draft *draft, json_t *params, Error *error) {
     Document *document = &draft->document;
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     const json_t *id = json_object_get(params, "animation");
     char number[16];
     snprintf(number, sizeof number, "%.0f", json_number_value(id));

@@ -78,16 +78,16 @@ static bool set_display_resolution(Draft *draft, json_t *params, Error *error) {
 }
 
 static json_t *drop_history(Call *call, u32 domains, Error *error) {
-    Editor *editor = call->editor;
-    pthread_mutex_lock(&editor->lock);
-    editor->resets |= domains;
-    editor_note_change(editor, &editor->history.present);
-    pthread_mutex_unlock(&editor->lock);
-    EditorStatus status;
-    editor_status(editor, &status);
+    Session *session = call->session;
+    pthread_mutex_lock(&session->lock);
+    session->resets |= domains;
+    session_note_change(session, &session->history.present);
+    pthread_mutex_unlock(&session->lock);
+    SessionStatus status;
+    session_status(session, &status);
     json_t *result =
         json_pack("{s:s, s:o}", "diagnostics", "The next frame starts afresh.", "stats", status_stats_json(&status));
-    editor_status_free(&status);
+    session_status_free(&status);
     return json_checked(result, error);
 }
 

@@ -64,7 +64,7 @@ static json_t *path_tracing_state(const Settings *settings, const RenderStats *s
                   stats->half_rate_secondary && settings->quality.secondary_shading_rate == SECONDARY_AUTO));
 }
 
-static json_t *frame_state(const EditorStatus *status) {
+static json_t *frame_state(const SessionStatus *status) {
     const RenderStats *stats = &status->stats;
     const Revisions *counts = &status->revisions;
     json_t *revisions = json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "scene", counts->scene, "geometry",
@@ -78,13 +78,13 @@ static json_t *frame_state(const EditorStatus *status) {
 }
 
 /* The last frame's, unless the output has changed size since. */
-static uvec2 render_size(const EditorStatus *status) {
+static uvec2 render_size(const SessionStatus *status) {
     const RenderStats *stats = &status->stats;
     bool same = stats->output_width == status->width && stats->output_height == status->height;
     return same ? uvec2(stats->render_width, stats->render_height) : uvec2(status->width, status->height);
 }
 
-static json_t *resolution_state(const EditorStatus *status) {
+static json_t *resolution_state(const SessionStatus *status) {
     uvec2 size = render_size(status);
     return json_pack("{s:s, s:i, s:i, s:i, s:i, s:o, s:b}", "mode",
                      resolution_choices[status->document.settings.quality.resolution_mode].name, "outputWidth",
@@ -93,12 +93,12 @@ static json_t *resolution_state(const EditorStatus *status) {
                      status->stats.upscaling_active);
 }
 
-static json_t *project_state(const EditorStatus *status) {
+static json_t *project_state(const SessionStatus *status) {
     const Document *document = &status->document;
-    const Scene *scene = document->stage->scene;
+    const Scene *scene = document->asset->scene;
     const SceneImage *environment = document->environment ? &document->environment->file : NULL;
     json_t *state = json_pack(
-        "{s:o, s:o, s:o, s:b, s:o, s:{s:o, s:o, s:o}, s:{s:i, s:i}}", "scenePath", json_text(document->stage->path),
+        "{s:o, s:o, s:o, s:b, s:o, s:{s:o, s:o, s:o}, s:{s:i, s:i}}", "scenePath", json_text(document->asset->path),
         "environmentPath", json_text(environment ? environment->path : ""), "projectPath",
         json_text(document_path(document)), "projectDirty", document_is_dirty(document), "sceneVariant",
         json_text(document->scene_variant == NONE ? "" : scene->variants.at[document->scene_variant].name), "animation",
@@ -110,7 +110,7 @@ static json_t *project_state(const EditorStatus *status) {
                : state;
 }
 
-json_t *status_state_json(const EditorStatus *status) {
+json_t *status_state_json(const SessionStatus *status) {
     const Document *document = &status->document;
     const Settings *settings = &document->settings;
     const RenderStats *stats = &status->stats;
@@ -166,7 +166,7 @@ static json_t *timing_stats(const RenderStats *stats) {
     return timing;
 }
 
-json_t *texture_residency_json(const EditorStatus *status) {
+json_t *texture_residency_json(const SessionStatus *status) {
     const MemoryUse *memory = &status->stats.memory;
     return json_pack("{s:I, s:I, s:I, s:b}", "budgetBytes", memory->texture_budget, "residentBytes", memory->textures,
                      "dedicatedVideoMemoryBytes", status->device.memory_bytes, "withinBudget",
@@ -184,19 +184,19 @@ static json_t *memory_stats(const Settings *settings, const MemoryUse *memory) {
                      false, "allocationProfile", profile_choices[settings->quality.quality_profile].name);
 }
 
-static json_t *scene_stats(const EditorStatus *status) {
-    const Stage *stage = status->document.stage;
+static json_t *scene_stats(const SessionStatus *status) {
+    const SceneAsset *asset = status->document.asset;
     const RenderStats *stats = &status->stats;
     const struct {
         const char *key;
         uint64_t value;
     } counts[] = {
-        {"materials", stage->scene->materials.count},
-        {"textures", stage->scene->images.count + table_count(status->document.textures)},
-        {"vertices", stage->vertex_count},
-        {"indices", 3 * stage->triangle_count},
-        {"submittedIndices", 3 * stage->instanced_triangle_count},
-        {"primitives", stage->instanced_triangle_count},
+        {"materials", asset->scene->materials.count},
+        {"textures", asset->scene->images.count + table_count(status->document.textures)},
+        {"vertices", asset->vertex_count},
+        {"indices", 3 * asset->triangle_count},
+        {"submittedIndices", 3 * asset->instanced_triangle_count},
+        {"primitives", asset->instanced_triangle_count},
         {"blasGeometries", stats->acceleration_geometry_count},
         {"blasOriginalBytes", stats->memory.acceleration_uncompacted},
         {"blasCompactedBytes", stats->memory.acceleration},
@@ -214,7 +214,7 @@ static json_t *scene_stats(const EditorStatus *status) {
     return object;
 }
 
-json_t *status_stats_json(const EditorStatus *status) {
+json_t *status_stats_json(const SessionStatus *status) {
     const Settings *settings = &status->document.settings;
     const DenoiseSettings *denoise = &settings->denoise;
     const RenderStats *stats = &status->stats;
@@ -256,7 +256,7 @@ STATUS_QUERY(get_state, status_state_json)
 STATUS_QUERY(last_stats, status_stats_json)
 
 static json_t *get_stats(Call *call, Error *error) {
-    editor_catch_up(call->editor);
+    session_catch_up(call->session);
     return last_stats(call, error);
 }
 

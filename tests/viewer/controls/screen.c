@@ -1,6 +1,6 @@
 #include "viewer/controls/screen.h"
 
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include <stdio.h>
 
@@ -13,7 +13,7 @@ static size_t owner_depth;
 static bool in_choice;
 
 static void note_at(GuiBox room, ItemKind kind, const char *label) {
-    if (!hands_can_reach((GuiPoint){room.x + 1, room.y + gui_unit() / 2})) return;
+    if (!input_can_reach((GuiPoint){room.x + 1, room.y + gui_unit() / 2})) return;
     if (item_count >= COUNT_OF(items)) abort();
     Item *item = &items[item_count++];
     *item = (Item){kind, owners[owner_depth], .box = {room.x, room.y, room.width, gui_unit()}};
@@ -42,23 +42,23 @@ void __wrap_gui_pop_id(void) {
 }
 
 bool __wrap_gui_checkbox(const char *label, bool *value) {
-    note_at(gui_room(), ITEM_CHECKBOX, label);
+    note_at(gui_available(), ITEM_CHECKBOX, label);
     return __real_gui_checkbox(label, value);
 }
 
 bool __wrap_gui_slider(const char *label, float *value, float low, float high, const char *format, bool logarithmic) {
-    note_at(gui_room(), ITEM_SLIDER, label);
+    note_at(gui_available(), ITEM_SLIDER, label);
     return __real_gui_slider(label, value, low, high, format, logarithmic);
 }
 
 bool __wrap_gui_drag(const char *label, float *values, int count, float speed, float low, float high,
                      const char *format) {
-    note_at(gui_room(), ITEM_DRAG, label);
+    note_at(gui_available(), ITEM_DRAG, label);
     return __real_gui_drag(label, values, count, speed, low, high, format);
 }
 
 bool __wrap_gui_begin_choice(const char *label, const char *shown) {
-    note_at(gui_room(), ITEM_CHOICE, label);
+    note_at(gui_available(), ITEM_CHOICE, label);
     return in_choice = __real_gui_begin_choice(label, shown);
 }
 
@@ -68,12 +68,12 @@ void __wrap_gui_end_choice(void) {
 }
 
 bool __wrap_gui_row(size_t index, const char *text, const char *note, bool selected) {
-    note_at(gui_room(), in_choice ? ITEM_OPTION : ITEM_ROW, text);
+    note_at(gui_available(), in_choice ? ITEM_OPTION : ITEM_ROW, text);
     return __real_gui_row(index, text, note, selected);
 }
 
 bool __wrap_gui_section(const char *label, bool open_at_first) {
-    GuiBox room = gui_room();
+    GuiBox room = gui_available();
     bool open = __real_gui_section(label, open_at_first);
     if (!open) note_at(room, ITEM_CLOSED_SECTION, label);
     return open;
@@ -81,21 +81,21 @@ bool __wrap_gui_section(const char *label, bool open_at_first) {
 
 bool __wrap_gui_begin_tab(const char *label, bool select) {
     bool open = __real_gui_begin_tab(label, select);
-    note_at(hands_last_item(), ITEM_TAB, label);
+    note_at(input_last_item(), ITEM_TAB, label);
     return open;
 }
 
 bool __wrap_gui_button(const char *label, float width) {
     bool pressed = __real_gui_button(label, width);
-    note_at(hands_last_item(), ITEM_BUTTON, label);
+    note_at(input_last_item(), ITEM_BUTTON, label);
     return pressed;
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
 static void draw_once(void) {
     item_count = 0;
-    editor_status_free(&viewer->status);
-    editor_status(editor, &viewer->status);
+    session_status_free(&viewer->status);
+    session_status(session, &viewer->status);
     viewer->input = gui_begin_frame(1);
     collect_task(viewer, false);
     draw_screen(viewer);
@@ -122,18 +122,18 @@ const Item *find_control(const Field *field, const char *label) {
 
 void click(const Item *item, f32 across, GuiButton button) {
     assert_non_null(item);
-    hands_move((GuiPoint){item->box.x + across * item->box.width, item->box.y + item->box.height / 2});
+    input_move((GuiPoint){item->box.x + across * item->box.width, item->box.y + item->box.height / 2});
     draw_once(); /* a tab must be hovered first */
-    hands_press(button, true);
-    hands_press(button, false);
+    input_press(button, true);
+    input_press(button, false);
     screen_settle();
 }
 
 int screen_open(void **state) {
     Error error;
-    desk_open(state);
+    fixture_open(state);
     assert_ok(ALLOCATE(viewer, 1, &error) && file_read(VIEWER_FONT, NULL, 1 << 24, &font, &error), &error);
-    viewer->editor = editor;
+    viewer->session = session;
     viewer->layout = layout_default();
     viewer->selected_light = viewer->selected_instance = viewer->selected_slot = NONE;
     assert_true(gui_start(NULL, (VulkanHandles){}, VK_NULL_HANDLE, font.at, font.size));
@@ -143,9 +143,9 @@ int screen_open(void **state) {
 
 int screen_close(void **state) {
     gui_stop();
-    editor_status_free(&viewer->status);
+    session_status_free(&viewer->status);
     folder_listing_free(&viewer->chooser.listing);
     free(viewer);
     free(font.at);
-    return desk_close(state);
+    return fixture_close(state);
 }

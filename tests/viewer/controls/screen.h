@@ -1,8 +1,8 @@
-/* The viewer's real interface over the desk's editor, with no window, and what is where on it. */
+/* The viewer's real interface over the fixture's session, with no window, and what is where on it. */
 #ifndef TESTS_VIEWER_CONTROLS_SCREEN_H
 #define TESTS_VIEWER_CONTROLS_SCREEN_H
 
-#include "viewer/controls/hands.h"
+#include "viewer/controls/input.h"
 #include "viewer/viewer.h"
 
 typedef enum {

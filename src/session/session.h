@@ -1,22 +1,22 @@
-/* The editor: one open project, and the renderer that shows it. Every function may be called from any thread.
+/* The session: one open project, and the renderer that shows it. Every function may be called from any thread.
  *
  * A project is a Document, which never changes: an edit makes the next one, whole or not at all, and never waits for a
  * frame. Whoever renders takes the viewport, which brings the Scene and the Renderer up to the newest document. */
-#ifndef SESSION_EDITOR_H
-#define SESSION_EDITOR_H
+#ifndef SESSION_SESSION_H
+#define SESSION_SESSION_H
 
 #include "import/import.h"
 #include "render/renderer.h"
 
 #include <jansson.h>
 
-typedef struct Editor Editor;
+typedef struct Session Session;
 
-/* Starts with an empty scene and no device, which is enough for all but rendering. Released with editor_free. */
-Editor *editor_create(Error *error);
-void editor_free(Editor *editor);
-/* Renders on this device from now on. It must outlive the editor, or the next such call; NULL lets go of it. */
-bool editor_use_device(Editor *editor, Device *device, Error *error);
+/* Starts with an empty scene and no device, which is enough for all but rendering. Released with session_free. */
+Session *session_create(Error *error);
+void session_free(Session *session);
+/* Renders on this device from now on. It must outlive the session, or the next such call; NULL lets go of it. */
+bool session_use_device(Session *session, Device *device, Error *error);
 
 /* Who asks for an action, and how. Zero, or a NULL pointer to it, is a local user who may use any file. */
 typedef struct {
@@ -34,22 +34,22 @@ typedef struct {
 } OpenRequest;
 
 /* On failure the open project stays as it was. */
-bool editor_open(Editor *editor, OpenRequest request, const Caller *caller, Error *error);
+bool session_open(Session *session, OpenRequest request, const Caller *caller, Error *error);
 /* Sets one setting by its path, such as "view.exposure". `value` is JSON, a bare word, or numbers parted by commas.
  * "quality.qualityProfile" also applies that profile, so set it first. A wrong key or value is ERROR_ARGUMENT. */
-bool editor_set(Editor *editor, const char *key, const char *value, Error *error);
+bool session_set(Session *session, const char *key, const char *value, Error *error);
 
 /* Runs any action of session/actions.h. `params` may be NULL. Gives a new reference to its result, or NULL. */
-json_t *editor_call(Editor *editor, const char *action, json_t *params, const Caller *caller, Error *error);
+json_t *session_call(Session *session, const char *action, json_t *params, const Caller *caller, Error *error);
 /* The same, with parameters as for json_pack, dropping the result. For example:
- *     editor_act(editor, NULL, error, "use_camera", "{s:s}", "camera", "Close-up")        a name, or an index
- *     editor_act(editor, NULL, error, "look_at", "{s:[fff], s:[fff]}", "eye", x, y, z, "target", x, y, z)
- *     editor_act(editor, NULL, error, "set_animation", "{s:s, s:f}", "animation", "Walk", "time", 0.5) */
-bool editor_act(Editor *editor, const Caller *caller, Error *error, const char *action, const char *format, ...);
+ *     session_act(session, NULL, error, "use_camera", "{s:s}", "camera", "Close-up")        a name, or an index
+ *     session_act(session, NULL, error, "look_at", "{s:[fff], s:[fff]}", "eye", x, y, z, "target", x, y, z)
+ *     session_act(session, NULL, error, "set_animation", "{s:s, s:f}", "animation", "Walk", "time", 0.5) */
+bool session_act(Session *session, const Caller *caller, Error *error, const char *action, const char *format, ...);
 
-Settings editor_settings(Editor *editor);
+Settings session_settings(Session *session);
 /* Adds what the import, the project file and the renderer had to warn about. */
-void editor_warnings(Editor *editor, Warnings *warnings);
+void session_warnings(Session *session, Warnings *warnings);
 
 typedef struct {
     Renderer *renderer;              /* NULL with no device */
@@ -65,20 +65,20 @@ typedef struct {
 } Viewport;
 
 /* Waits its turn for the renderer, and uploads what has changed. On success the viewport is the calling thread's until
- * editor_release_viewport. Edits go on meanwhile, and show when it is taken again, which its holder may also do. */
-bool editor_take_viewport(Editor *editor, Viewport *viewport, Error *error);
-void editor_release_viewport(Editor *editor);
+ * session_release_viewport. Edits go on meanwhile, and show when it is taken again, which its holder may also do. */
+bool session_take_viewport(Session *session, Viewport *viewport, Error *error);
+void session_release_viewport(Session *session);
 
 /* The output size where output.width and output.height are 0. With a window, frames ask for budget control. */
-void editor_set_window_size(Editor *editor, u32 width, u32 height);
+void session_set_window_size(Session *session, u32 width, u32 height);
 /* Unsaved edits are written to `path` if the device fails or memory runs out, and the error then says so. */
-bool editor_set_recovery_path(Editor *editor, const char *path, Error *error);
+bool session_set_recovery_path(Session *session, const char *path, Error *error);
 /* renderer_frame with the viewport's settings and request, and that recovery. */
-bool editor_frame(Editor *editor, const Viewport *viewport, Error *error);
+bool session_frame(Session *session, const Viewport *viewport, Error *error);
 /* With the viewport taken: the last frame's LAYER_DISPLAY or LAYER_BEAUTY as a new image, after Open Image Denoise if
  * that is in effect. */
-bool editor_read_picture(Editor *editor, Layer layer, Image *image, Error *error);
+bool session_read_picture(Session *session, Layer layer, Image *image, Error *error);
 /* LAYER_DISPLAY for a window. Open Image Denoise runs only when the samples have doubled, and at the end. */
-bool editor_read_preview(Editor *editor, Image *image, Error *error);
+bool session_read_preview(Session *session, Image *image, Error *error);
 
 #endif

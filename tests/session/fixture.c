@@ -1,9 +1,9 @@
-#include "session/desk.h"
+#include "session/fixture.h"
 
 #include <string.h>
 #include <unistd.h>
 
-Editor *editor;
+Session *session;
 Device *device;
 static json_t *last_result;
 
@@ -13,22 +13,22 @@ __tsan_default_suppressions(void) { // NOLINT(bugprone-reserved-identifier)
     return "race:libembree4\nrace:libtbb\nrace:json_incref\nrace:json_decref\n";
 }
 
-int desk_open(void **) {
+int fixture_open(void **) {
     Error error;
     const char *folder = scratch_path("studio");
     assert_ok(studio_write(folder, &error), &error);
     assert_int_equal(chdir(folder), 0);
     assert_int_equal(setenv("XDG_CONFIG_HOME", scratch_path("config"), 1), 0);
     device = device_open((DeviceOptions){.kind = DEVICE_CPU}, &error);
-    editor = device ? editor_create(&error) : NULL;
-    assert_ok(editor && editor_use_device(editor, device, &error), &error);
-    assert_ok(editor_open(editor, (OpenRequest){.path = "studio.gltf", .width = 24, .height = 16}, NULL, &error),
+    session = device ? session_create(&error) : NULL;
+    assert_ok(session && session_use_device(session, device, &error), &error);
+    assert_ok(session_open(session, (OpenRequest){.path = "studio.gltf", .width = 24, .height = 16}, NULL, &error),
               &error);
     return 0;
 }
 
-int desk_close(void **) {
-    editor_free(editor);
+int fixture_close(void **) {
+    session_free(session);
     device_close(device);
     json_decref(last_result);
     last_result = NULL;
@@ -39,7 +39,7 @@ const json_t *act(const char *action, const char *params) {
     Error error;
     json_t *object = parse_loosely("%s", params);
     json_decref(last_result);
-    last_result = editor_call(editor, action, object, NULL, &error);
+    last_result = session_call(session, action, object, NULL, &error);
     json_decref(object);
     assert_ok(last_result, &error);
     return last_result;
@@ -50,7 +50,7 @@ json_t *project_now(void) { return json_deep_copy(member(act("get_project", "{}"
 void refused(const char *action, const char *params, ErrorId id, const char *words) {
     Error error;
     json_t *before = json_deep_copy(act("get_project", "{}")), *object = parse_loosely("%s", params);
-    assert_null(editor_call(editor, action, object, NULL, &error));
+    assert_null(session_call(session, action, object, NULL, &error));
     assert_error(&error, id, words);
     assert_json_equal(act("get_project", "{}"), before);
     json_decref(object);
@@ -69,18 +69,18 @@ void assert_json_equal(const json_t *value, const json_t *expected) {
     fail_msg("%s\nis not\n%s", json_dumps(value, JSON_ENCODE_ANY), json_dumps(expected, JSON_ENCODE_ANY));
 }
 
-Image still_now(Editor *of) {
+Image still_now(Session *of) {
     Error error;
     Viewport viewport;
     Image image;
-    assert_ok(editor_take_viewport(of, &viewport, &error), &error);
+    assert_ok(session_take_viewport(of, &viewport, &error), &error);
     viewport.settings.quality.quality_profile = PROFILE_REFERENCE_STILL;
     viewport.settings.view.debug_view = VIEW_FINAL;
     viewport.settings.path_tracing.freeze_accumulation = false;
     viewport.request = (FrameRequest){.width = 24, .height = 16, .samples = 2, .sample_limit = 2};
-    assert_ok(editor_frame(of, &viewport, &error) && renderer_read(viewport.renderer, LAYER_BEAUTY, &image, &error),
+    assert_ok(session_frame(of, &viewport, &error) && renderer_read(viewport.renderer, LAYER_BEAUTY, &image, &error),
               &error);
-    editor_release_viewport(of);
+    session_release_viewport(of);
     return image;
 }
 

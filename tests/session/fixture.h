@@ -1,18 +1,18 @@
-/* An editor on the CPU with the studio open at 24x16 pixels, and the studio's folder as the working folder. */
-#ifndef TESTS_EDITOR_DESK_H
-#define TESTS_EDITOR_DESK_H
+/* A session on the CPU with the studio open at 24x16 pixels, and the studio's folder as the working folder. */
+#ifndef TESTS_SESSION_FIXTURE_H
+#define TESTS_SESSION_FIXTURE_H
 
 #include "support.h"
 
 #include "session/status.h"
 #include "session/studio.h"
 
-extern Editor *editor;
+extern Session *session;
 extern Device *device;
 
-int desk_open(void **state);
-int desk_close(void **state);
-#define DESK_TEST(name) cmocka_unit_test_setup_teardown(name, desk_open, desk_close)
+int fixture_open(void **state);
+int fixture_close(void **state);
+#define SESSION_TEST(name) cmocka_unit_test_setup_teardown(name, fixture_open, fixture_close)
 
 /* Parameters are JSON with apostrophes for quotes. The result lasts until the next call. */
 const json_t *act(const char *action, const char *params);
@@ -24,7 +24,7 @@ void assert_json_equal(const json_t *value, const json_t *expected);
 /* A new reference to the project as it would be saved. */
 json_t *project_now(void);
 /* Two samples of the project as a reference still, linear. Released with image_free. */
-Image still_now(Editor *of);
+Image still_now(Session *of);
 void assert_images_equal(Image *image, Image *expected);
 /* What probe_surfaces finds in the middle of the picture; lasts until the next call. */
 const json_t *probe_middle(void);

@@ -1,4 +1,4 @@
-/* An editor's life, its status, and the short ways to its actions. */
+/* A session's life, its status, and the short ways to its actions. */
 #include "session/internal.h"
 
 #include "base/clock.h"
@@ -8,81 +8,81 @@
 #include <stdarg.h>
 #include <string.h>
 
-Editor *editor_create(Error *error) {
-    Editor *editor = NULL;
-    Stage *blank = stage_create_blank(error);
-    if (blank && ALLOCATE(editor, 1, error)) {
-        editor->lock = editor->save_lock = editor->shelf_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-        editor->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-        editor->viewport_lock = TURN_LOCK_INITIALIZER;
-        editor->history.present = document_of_stage(blank);
-        editor->serial = 1;
+Session *session_create(Error *error) {
+    Session *session = NULL;
+    SceneAsset *blank = scene_asset_create_blank(error);
+    if (blank && ALLOCATE(session, 1, error)) {
+        session->lock = session->save_lock = session->cache_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        session->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+        session->viewport_lock = TICKET_LOCK_INITIALIZER;
+        session->history.present = document_of_asset(blank);
+        session->serial = 1;
     }
-    stage_release(blank);
-    return editor;
+    scene_asset_release(blank);
+    return session;
 }
 
-void editor_free(Editor *editor) {
-    if (!editor) return;
-    if (editor->renderer) renderer_free(editor->renderer);
-    live_scene_free(editor->live);
-    image_free(&editor->denoised);
-    history_forget(&editor->history);
-    document_release(&editor->history.present);
-    for (u32 i = 0; i < editor->picture_count; i++) {
-        free(editor->pictures[i].png.at);
-        json_decref(editor->pictures[i].info);
+void session_free(Session *session) {
+    if (!session) return;
+    if (session->renderer) renderer_free(session->renderer);
+    live_scene_free(session->live);
+    image_free(&session->denoised);
+    history_forget(&session->history);
+    document_release(&session->history.present);
+    for (u32 i = 0; i < session->picture_count; i++) {
+        free(session->pictures[i].png.at);
+        json_decref(session->pictures[i].info);
     }
-    json_decref(editor->checkpoints);
-    json_decref(editor->recovery_path);
-    warnings_free(&editor->renderer_warnings);
-    free(editor);
+    json_decref(session->checkpoints);
+    json_decref(session->recovery_path);
+    warnings_free(&session->renderer_warnings);
+    free(session);
 }
 
-void editor_status(Editor *editor, EditorStatus *status) {
-    pthread_mutex_lock(&editor->lock);
-    const History *history = &editor->history;
-    *status = (EditorStatus){
+void session_status(Session *session, SessionStatus *status) {
+    pthread_mutex_lock(&session->lock);
+    const History *history = &session->history;
+    *status = (SessionStatus){
         .document = document_retain(&history->present),
-        .serial = editor->serial,
-        .revisions = editor->revisions,
+        .serial = session->serial,
+        .revisions = session->revisions,
         .undo_count = history->undo_count,
         .redo_count = history->step_count - history->undo_count,
         .undo_action = history->undo_count ? history->steps[history->undo_count - 1].action : NULL,
         .redo_action = history->step_count > history->undo_count ? history->steps[history->undo_count].action : NULL,
-        .has_device = editor->has_device,
-        .device = editor->device_info,
-        .stats = editor->stats,
-        .frame_is_current = editor->shown_serial == editor->serial,
+        .has_device = session->has_device,
+        .device = session->device_info,
+        .stats = session->stats,
+        .frame_is_current = session->shown_serial == session->serial,
     };
-    editor_output_size(editor, &status->document, &status->width, &status->height);
+    session_output_size(session, &status->document, &status->width, &status->height);
     choose_back_ends(&status->document.settings, false, &status->stats);
-    pthread_mutex_unlock(&editor->lock);
+    pthread_mutex_unlock(&session->lock);
 }
 
-void editor_status_free(EditorStatus *status) { document_release(&status->document); }
+void session_status_free(SessionStatus *status) { document_release(&status->document); }
 
-uint64_t editor_wait_for_change(Editor *editor, uint64_t seen, double seconds) {
+uint64_t session_wait_for_change(Session *session, uint64_t seen, double seconds) {
     struct timespec deadline = clock_deadline(seconds);
-    pthread_mutex_lock(&editor->lock);
-    while (editor->serial == seen && pthread_cond_timedwait(&editor->changed, &editor->lock, &deadline) == 0) {
+    pthread_mutex_lock(&session->lock);
+    while (session->serial == seen && pthread_cond_timedwait(&session->changed, &session->lock, &deadline) == 0) {
     }
-    uint64_t serial = editor->serial;
-    pthread_mutex_unlock(&editor->lock);
+    uint64_t serial = session->serial;
+    pthread_mutex_unlock(&session->lock);
     return serial;
 }
 
-void editor_start_afresh(Editor *editor) {
-    pthread_mutex_lock(&editor->lock);
-    history_forget(&editor->history);
-    editor->history.present.saved_revision = editor->history.present.revision;
-    pthread_mutex_unlock(&editor->lock);
+void session_mark_clean(Session *session) {
+    pthread_mutex_lock(&session->lock);
+    history_forget(&session->history);
+    session->history.present.saved_revision = session->history.present.revision;
+    pthread_mutex_unlock(&session->lock);
 }
 
-Settings editor_settings(Editor *editor) {
-    pthread_mutex_lock(&editor->lock);
-    Settings settings = editor->history.present.settings;
-    pthread_mutex_unlock(&editor->lock);
+Settings session_settings(Session *session) {
+    pthread_mutex_lock(&session->lock);
+    Settings settings = session->history.present.settings;
+    pthread_mutex_unlock(&session->lock);
     return settings;
 }
 
@@ -91,32 +91,32 @@ static void add_warnings(Warnings *warnings, const Warnings *more) {
     warnings->dropped += more->dropped;
 }
 
-void editor_warnings(Editor *editor, Warnings *warnings) {
-    pthread_mutex_lock(&editor->lock);
-    const Document *document = &editor->history.present;
+void session_warnings(Session *session, Warnings *warnings) {
+    pthread_mutex_lock(&session->lock);
+    const Document *document = &session->history.present;
     for (size_t i = 0; i < json_array_size(document->warnings); i++)
         warnings_add(warnings, "%s", json_string_value(json_array_get(document->warnings, i)));
-    add_warnings(warnings, &document->stage->scene->warnings);
+    add_warnings(warnings, &document->asset->scene->warnings);
     if (document->environment) scene_image_warn(&document->environment->file, true, warnings);
-    add_warnings(warnings, &editor->renderer_warnings);
-    pthread_mutex_unlock(&editor->lock);
+    add_warnings(warnings, &session->renderer_warnings);
+    pthread_mutex_unlock(&session->lock);
 }
 
-bool editor_set_recovery_path(Editor *editor, const char *path, Error *error) {
+bool session_set_recovery_path(Session *session, const char *path, Error *error) {
     json_t *text = json_checked(json_string_nocheck(path), error);
     if (!text) return false;
-    pthread_mutex_lock(&editor->lock);
-    json_decref(editor->recovery_path);
-    editor->recovery_path = text;
-    pthread_mutex_unlock(&editor->lock);
+    pthread_mutex_lock(&session->lock);
+    json_decref(session->recovery_path);
+    session->recovery_path = text;
+    pthread_mutex_unlock(&session->lock);
     return true;
 }
 
-bool editor_save_recovery(Editor *editor, bool *saved, Error *error) {
-    pthread_mutex_lock(&editor->lock);
-    Document document = document_retain(&editor->history.present);
-    json_t *path = json_incref(editor->recovery_path);
-    pthread_mutex_unlock(&editor->lock);
+bool session_save_recovery(Session *session, bool *saved, Error *error) {
+    pthread_mutex_lock(&session->lock);
+    Document document = document_retain(&session->history.present);
+    json_t *path = json_incref(session->recovery_path);
+    pthread_mutex_unlock(&session->lock);
     bool wanted = path && document_is_dirty(&document);
     json_t *project = wanted ? project_write(&document, (PathStyle){}, error) : NULL;
     if (project)
@@ -131,17 +131,17 @@ bool editor_save_recovery(Editor *editor, bool *saved, Error *error) {
     return *saved || !wanted;
 }
 
-json_t *editor_call(Editor *editor, const char *name, json_t *params, const Caller *caller, Error *error) {
+json_t *session_call(Session *session, const char *name, json_t *params, const Caller *caller, Error *error) {
     const Action *action = action_find(name, error);
-    Call call = {.editor = editor, .caller = caller ? *caller : (Caller){}, .params = params};
+    Call call = {.session = session, .caller = caller ? *caller : (Caller){}, .params = params};
     json_t *result = action ? action_run(action, &call, error) : NULL;
     json_decref(call.details);
     return result;
 }
 
 /* Takes the parameters, which are NULL after a failure. */
-static bool call_and_forget(Editor *editor, const char *action, json_t *params, const Caller *caller, Error *error) {
-    json_t *result = params ? editor_call(editor, action, params, caller, error) : NULL;
+static bool call_and_forget(Session *session, const char *action, json_t *params, const Caller *caller, Error *error) {
+    json_t *result = params ? session_call(session, action, params, caller, error) : NULL;
     bool ok = result != NULL;
     json_decref(params);
     json_decref(result);
@@ -154,13 +154,13 @@ static json_t *packed(json_t *value, const json_error_t *fault, Error *error) {
     return NULL;
 }
 
-bool editor_act(Editor *editor, const Caller *caller, Error *error, const char *action, const char *format, ...) {
+bool session_act(Session *session, const Caller *caller, Error *error, const char *action, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     json_error_t fault = {};
     json_t *params = json_vpack_ex(&fault, 0, format, arguments);
     va_end(arguments);
-    return call_and_forget(editor, action, packed(params, &fault, error), caller, error);
+    return call_and_forget(session, action, packed(params, &fault, error), caller, error);
 }
 
 /* JSON, else numbers parted by commas, else a word. */
@@ -189,7 +189,7 @@ static json_t *parse_value(const char *text, Error *error) {
     return json_checked(value, error);
 }
 
-bool editor_set(Editor *editor, const char *key, const char *value, Error *error) {
+bool session_set(Session *session, const char *key, const char *value, Error *error) {
     json_t *patch = parse_value(value, error);
     for (const char *end = key + strlen(key), *start = end; patch && end >= key; end = --start) {
         while (start > key && start[-1] != '.') start--;
@@ -205,7 +205,7 @@ bool editor_set(Editor *editor, const char *key, const char *value, Error *error
         json_decref(patch);
         return false;
     }
-    return call_and_forget(editor, "set_settings", patch, NULL, error);
+    return call_and_forget(session, "set_settings", patch, NULL, error);
 }
 
 static json_t *environment_params(const char *environment, Error *error) {
@@ -223,7 +223,7 @@ static bool override_size(Draft *draft, json_t *params, Error *) {
 
 static const Action size_action = {"override_size", "", output_fields, .edit = override_size};
 
-bool editor_open(Editor *editor, OpenRequest request, const Caller *caller, Error *error) {
+bool session_open(Session *session, OpenRequest request, const Caller *caller, Error *error) {
     const char *path = request.path ? request.path : "";
     Step steps[4];
     u32 count = 0, failed;
@@ -239,8 +239,8 @@ bool editor_open(Editor *editor, OpenRequest request, const Caller *caller, Erro
     bool ok = true;
     for (u32 i = 0; ok && i < count; i++)
         ok = json_checked(steps[i].params, error) && fields_check(steps[i].action->params, steps[i].params, error);
-    Call call = {.editor = editor, .caller = caller ? *caller : (Caller){}};
-    json_t *report = ok ? editor_transact(&call, steps, count, &failed, error) : NULL;
+    Call call = {.session = session, .caller = caller ? *caller : (Caller){}};
+    json_t *report = ok ? session_transact(&call, steps, count, &failed, error) : NULL;
     ok = report != NULL;
     for (u32 i = 0; i < count; i++)
         if (steps[i].params != size.params) json_decref(steps[i].params);

@@ -1,7 +1,7 @@
 /* A lock that threads get in the order that they asked, so that one which takes it again at once starves no other.
  * Its holder may take it again. */
-#ifndef BASE_TURN_LOCK_H
-#define BASE_TURN_LOCK_H
+#ifndef BASE_TICKET_LOCK_H
+#define BASE_TICKET_LOCK_H
 
 #include <pthread.h>
 
@@ -12,13 +12,14 @@ typedef struct {
     pthread_t holder;
     unsigned depth;
     double taken_at; /* by clock_seconds */
-} TurnLock;
+} TicketLock;
 
-#define TURN_LOCK_INITIALIZER ((TurnLock){.mutex = PTHREAD_MUTEX_INITIALIZER, .turn_ended = PTHREAD_COND_INITIALIZER})
+#define TICKET_LOCK_INITIALIZER                                                                                        \
+    ((TicketLock){.mutex = PTHREAD_MUTEX_INITIALIZER, .turn_ended = PTHREAD_COND_INITIALIZER})
 
-void turn_lock_take(TurnLock *lock);
-void turn_lock_release(TurnLock *lock);
+void ticket_lock_take(TicketLock *lock);
+void ticket_lock_release(TicketLock *lock);
 /* How long the present turn has lasted; 0 if the lock is free. */
-double turn_lock_seconds_held(TurnLock *lock);
+double ticket_lock_seconds_held(TicketLock *lock);
 
 #endif

@@ -1,8 +1,8 @@
-#include "base/turn_lock.h"
+#include "base/ticket_lock.h"
 
 #include "base/clock.h"
 
-void turn_lock_take(TurnLock *lock) {
+void ticket_lock_take(TicketLock *lock) {
     pthread_mutex_lock(&lock->mutex);
     if (!lock->depth || !pthread_equal(lock->holder, pthread_self())) {
         unsigned long ticket = lock->next_ticket++;
@@ -14,7 +14,7 @@ void turn_lock_take(TurnLock *lock) {
     pthread_mutex_unlock(&lock->mutex);
 }
 
-void turn_lock_release(TurnLock *lock) {
+void ticket_lock_release(TicketLock *lock) {
     pthread_mutex_lock(&lock->mutex);
     if (--lock->depth == 0) {
         lock->served_ticket++;
@@ -23,7 +23,7 @@ void turn_lock_release(TurnLock *lock) {
     pthread_mutex_unlock(&lock->mutex);
 }
 
-double turn_lock_seconds_held(TurnLock *lock) {
+double ticket_lock_seconds_held(TicketLock *lock) {
     pthread_mutex_lock(&lock->mutex);
     double seconds = lock->depth ? clock_seconds() - lock->taken_at : 0;
     pthread_mutex_unlock(&lock->mutex);

@@ -1,6 +1,6 @@
 /* The thread that renders, so that the window never waits for a frame. It rests once the picture has converged. */
-#ifndef VIEWER_FRAMES_H
-#define VIEWER_FRAMES_H
+#ifndef VIEWER_RENDER_THREAD_H
+#define VIEWER_RENDER_THREAD_H
 
 #include "session/status.h"
 #include "viewer/window/window.h"
@@ -18,13 +18,13 @@ typedef struct {
 
 /* Zero is stopped. Released with frames_stop. */
 typedef struct {
-    Editor *editor;
+    Session *session;
     const Window *window;
-    pthread_t thread;
+    pthread_t handle;
     bool started;
     atomic_bool stopping, paused;
     atomic_uint_least64_t shown_frame; /* the RenderStats.frame_serial in the texture */
-    atomic_uint turn_count;            /* grows with each frame, answer and failure */
+    atomic_uint update_count;          /* grows with each frame, answer and failure */
     Texture *target;                   /* the thread's: where frames go */
 
     pthread_mutex_t lock;
@@ -33,18 +33,18 @@ typedef struct {
     ProbeRequest probes[PROBE_PURPOSE_COUNT];
     bool failed;
     Error failure;
-} Frames;
+} RenderThread;
 
-bool frames_start(Frames *frames, Editor *editor, const Window *window, Error *error);
-void frames_stop(Frames *frames);
+bool render_thread_start(RenderThread *thread, Session *session, const Window *window, Error *error);
+void render_thread_stop(RenderThread *thread);
 /* Replaces `*shown`, and frees it, if frames now go to another texture. */
-void frames_update_texture(Frames *frames, Texture **shown);
-Camera frames_camera(Frames *frames);
+void render_thread_update_texture(RenderThread *thread, Texture **shown);
+Camera render_thread_camera(RenderThread *thread);
 /* Says, once, that a frame failed. The thread tries again at the next edit. */
-bool frames_take_failure(Frames *frames, Error *failure);
+bool render_thread_take_failure(RenderThread *thread, Error *failure);
 
-void frames_ask(Frames *frames, ProbePurpose purpose, GuiPoint place);
+void render_thread_ask(RenderThread *thread, ProbePurpose purpose, GuiPoint place);
 /* Gives each answer once. */
-bool frames_take_answer(Frames *frames, ProbePurpose purpose, Probe *probe);
+bool render_thread_take_answer(RenderThread *thread, ProbePurpose purpose, Probe *probe);
 
 #endif

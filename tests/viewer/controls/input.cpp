@@ -1,4 +1,4 @@
-#include "viewer/controls/hands.h"
+#include "viewer/controls/input.h"
 
 #include <imgui.h>
 #include <imgui_impl_glfw.h>
@@ -18,22 +18,22 @@ bool ImGui_ImplVulkan_Init(ImGui_ImplVulkan_InitInfo *) {
 void ImGui_ImplGlfw_NewFrame() {}
 void ImGui_ImplVulkan_NewFrame() {}
 
-void hands_move(GuiPoint place) { ImGui::GetIO().AddMousePosEvent(place.x, place.y); }
-void hands_press(GuiButton button, bool down) { ImGui::GetIO().AddMouseButtonEvent(button, down); }
-void hands_hold_control(bool down) { ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, down); }
-void hands_scroll(float lines) { ImGui::GetIO().AddMouseWheelEvent(0, -lines); }
+void input_move(GuiPoint place) { ImGui::GetIO().AddMousePosEvent(place.x, place.y); }
+void input_press(GuiButton button, bool down) { ImGui::GetIO().AddMouseButtonEvent(button, down); }
+void input_hold_control(bool down) { ImGui::GetIO().AddKeyEvent(ImGuiMod_Ctrl, down); }
+void input_scroll(float lines) { ImGui::GetIO().AddMouseWheelEvent(0, -lines); }
 
-void hands_type(const char *text) {
+void input_type(const char *text) {
     ImGui::GetIO().AddInputCharactersUTF8(text);
     ImGui::GetIO().AddKeyEvent(ImGuiKey_Enter, true);
     ImGui::GetIO().AddKeyEvent(ImGuiKey_Enter, false);
 }
 
-GuiBox hands_last_item() {
+GuiBox input_last_item() {
     return {ImGui::GetItemRectMin().x, ImGui::GetItemRectMin().y, ImGui::GetItemRectSize().x,
             ImGui::GetItemRectSize().y};
 }
 
-bool hands_can_reach(GuiPoint place) {
+bool input_can_reach(GuiPoint place) {
     return ImGui::GetCurrentWindow()->InnerClipRect.Contains(ImVec2{place.x, place.y});
 }

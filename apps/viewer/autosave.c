@@ -50,11 +50,11 @@ void layout_save(const Layout *layout) {
 
 /* Gives 0 while the files are as they were read. */
 static uint64_t stamp_changed_files(const Document *document) {
-    uint64_t hash = stage_files_stamp(document->stage);
-    bool differs = hash != document->stage->files_stamp;
-    const Picture *picture;
-    for (u32 i = 0; (picture = document_picture_at(document, i)); i++) {
-        uint64_t stamp = picture_files_stamp(picture);
+    uint64_t hash = scene_asset_files_stamp(document->asset);
+    bool differs = hash != document->asset->files_stamp;
+    const ImageAsset *picture;
+    for (u32 i = 0; (picture = document_image_asset_at(document, i)); i++) {
+        uint64_t stamp = image_asset_files_stamp(picture);
         differs |= stamp != picture->stamp;
         hash = hash_number(hash, stamp);
     }
@@ -67,86 +67,86 @@ typedef struct {
 } Watch;
 
 static void keep_edits(Viewer *viewer, const Document *document, Watch *watch) {
-    Keeper *keeper = &viewer->keeper;
+    Autosave *autosave = &viewer->autosave;
     uint64_t revision = document_is_dirty(document) ? document->revision : 0;
-    if (!keeper->recovery_path || revision == watch->kept_revision) return;
+    if (!autosave->recovery_path || revision == watch->kept_revision) return;
     bool saved;
     Error error;
     watch->kept_revision = revision;
     if (!revision) {
-        remove(keeper->recovery_path);
-    } else if (!editor_save_recovery(viewer->editor, &saved, &error) && !keeper->failed) {
-        keeper->failure = error;
-        keeper->failed = true;
+        remove(autosave->recovery_path);
+    } else if (!session_save_recovery(viewer->session, &saved, &error) && !autosave->failed) {
+        autosave->failure = error;
+        autosave->failed = true;
     }
 }
 
 /* An exporter takes time to write, so files count as changed once they have stood still between two looks. */
-static void watch_files(Keeper *keeper, const Document *document, Watch *watch) {
+static void watch_files(Autosave *autosave, const Document *document, Watch *watch) {
     uint64_t stamp = stamp_changed_files(document);
     if (stamp && stamp == watch->last_stamp && stamp != watch->reported_stamp) {
         watch->reported_stamp = stamp;
-        keeper->files_changed = true;
+        autosave->files_changed = true;
         glfwPostEmptyEvent();
     }
     watch->last_stamp = stamp;
 }
 
-static void *run_keeper(void *context) {
+static void *run_autosave(void *context) {
     Viewer *viewer = context;
     Watch watch = {};
-    for (unsigned tick = 1; !viewer->keeper.stopping; tick++) {
+    for (unsigned tick = 1; !viewer->autosave.stopping; tick++) {
         clock_sleep(0.1);
         if (tick % 10) continue;
-        EditorStatus status;
-        editor_status(viewer->editor, &status);
+        SessionStatus status;
+        session_status(viewer->session, &status);
         keep_edits(viewer, &status.document, &watch);
-        watch_files(&viewer->keeper, &status.document, &watch);
-        editor_status_free(&status);
+        watch_files(&viewer->autosave, &status.document, &watch);
+        session_status_free(&status);
     }
     return NULL;
 }
 
 /* A recovery file's name begins with the id of the process that wrote it. */
-static char *find_orphan(const char *folder) {
+static char *find_leftover(const char *folder) {
     FolderListing files;
     Error error;
-    char *orphan = NULL;
+    char *leftover = NULL;
     if (folder_list(folder, &files, &error))
-        for (size_t i = 0; i < files.count && !orphan; i++) {
+        for (size_t i = 0; i < files.count && !leftover; i++) {
             long process = strtol(files.at[i].name, NULL, 10);
             if (path_has_suffix(files.at[i].name, ".json") && (process == process_id() || !process_is_running(process)))
-                orphan = text_format(&error, "%s/%s", folder, files.at[i].name);
+                leftover = text_format(&error, "%s/%s", folder, files.at[i].name);
         }
     folder_listing_free(&files);
-    return orphan;
+    return leftover;
 }
 
-bool keeper_start(Viewer *viewer, Error *error) {
-    Keeper *keeper = &viewer->keeper;
-    char suffix[9], *folder = user_path(USER_STATE, "recovery", &keeper->failure);
-    keeper->failed = !folder;
+bool autosave_start(Viewer *viewer, Error *error) {
+    Autosave *autosave = &viewer->autosave;
+    char suffix[9], *folder = user_path(USER_STATE, "recovery", &autosave->failure);
+    autosave->failed = !folder;
     if (folder) {
-        keeper->orphan = find_orphan(folder);
+        autosave->leftover = find_leftover(folder);
         if (secret_create(suffix, sizeof suffix, error))
-            keeper->recovery_path = text_format(error, "%s/%ld-%s.lookdevpt.json", folder, process_id(), suffix);
+            autosave->recovery_path = text_format(error, "%s/%ld-%s.lookdevpt.json", folder, process_id(), suffix);
         free(folder);
-        if (!keeper->recovery_path || !editor_set_recovery_path(viewer->editor, keeper->recovery_path, error))
+        if (!autosave->recovery_path || !session_set_recovery_path(viewer->session, autosave->recovery_path, error))
             return false;
     }
-    keeper->started = pthread_create(&keeper->thread, NULL, run_keeper, viewer) == 0;
-    return keeper->started || FAIL(error, ERROR_OUT_OF_MEMORY, "Cannot start a thread.");
+    autosave->started = pthread_create(&autosave->thread, NULL, run_autosave, viewer) == 0;
+    return autosave->started || FAIL(error, ERROR_OUT_OF_MEMORY, "Cannot start a thread.");
 }
 
-bool keeper_stop(Viewer *viewer, bool keep) {
-    Keeper *keeper = &viewer->keeper;
-    keeper->stopping = true;
-    if (keeper->started) pthread_join(keeper->thread, NULL);
+bool autosave_stop(Viewer *viewer, bool keep) {
+    Autosave *autosave = &viewer->autosave;
+    autosave->stopping = true;
+    if (autosave->started) pthread_join(autosave->thread, NULL);
     bool saved = false;
     Error error;
-    if (keeper->recovery_path && keep) editor_save_recovery(viewer->editor, &saved, &error);
-    if (keeper->recovery_path && !keep) remove(keeper->recovery_path);
-    free(keeper->recovery_path);
-    free(keeper->orphan);
+    if (autosave->recovery_path && keep) session_save_recovery(viewer->session, &saved, &error);
+    if (autosave->recovery_path && !keep) remove(autosave->recovery_path);
+    free(autosave->recovery_path);
+    free(autosave->leftover);
     return saved;
 }

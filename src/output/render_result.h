@@ -1,0 +1,54 @@
+/* A finished picture on the host: its layers, how it is to be developed, and its files. */
+#ifndef OUTPUT_RENDER_RESULT_H
+#define OUTPUT_RENDER_RESULT_H
+
+#include "image/exr.h"
+#include "render/renderer.h"
+
+enum { RESULT_LAYER_COUNT = LAYER_EMISSION + 1 };
+
+typedef struct {
+    const char *const *at;
+    size_t count;
+} Paths;
+
+typedef struct {
+    Display display;
+    bool transparent; /* alpha is coverage, and colour is premultiplied */
+    bool denoise;     /* with Open Image Denoise */
+    bool all_layers;  /* EXR files get every layer */
+} PostProcess;
+
+/* What a picture's files are marked with: see output/stamp.h. */
+typedef struct {
+    uint64_t linear, displayed;
+} Stamps;
+
+/* That of the file's kind. */
+uint64_t stamp_for(Stamps stamps, const char *path);
+
+/* Zero is empty. Released with render_result_free. */
+typedef struct {
+    /* By Layer; empty where not wanted. LAYER_DISPLAY is only held where the host cannot make it from the beauty. */
+    Image layers[RESULT_LAYER_COUNT];
+    u32 samples; /* that each pixel is the mean of */
+    PostProcess post_process;
+} RenderResult;
+
+/* Reads the beauty and the layers that the result's post-process needs, and takes the renderer's display transform. */
+bool render_result_read(RenderResult *result, Renderer *renderer, Error *error);
+void render_result_free(RenderResult *result);
+/* Adds the samples of a result that has the same size and layers. */
+void render_result_add(RenderResult *result, const RenderResult *other);
+/* Develops the result and writes each file in the format of its suffix. */
+bool render_result_write(const RenderResult *result, Paths paths, Stamps stamps, Error *error);
+
+/* The layers as EXR files name them, by Layer, borrowing the result's pixels. The first has no name. */
+void render_result_name_layers(const RenderResult *result, ExrLayer layers[RESULT_LAYER_COUNT]);
+/* Whether a result that is developed in this way holds the layer. */
+bool render_result_needs_layer(PostProcess post_process, Layer layer);
+
+/* Fails unless each path names an image format and a file that could be written. Makes the folders. */
+bool paths_prepare(Paths paths, Error *error);
+
+#endif
