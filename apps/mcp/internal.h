@@ -3,6 +3,7 @@
 #define MCP_INTERNAL_H
 
 #include "mcp/server.h"
+#include "original/names.h"
 #include "session/actions.h"
 
 #include <pthread.h>
@@ -34,8 +35,6 @@ typedef enum {
     RPC_UNSUPPORTED_VERSION = -32022,
 } RpcCode;
 
-#define TOOL_PREFIX "lookdevpt."
-#define URI_PREFIX "lookdevpt://"
 #define META_PREFIX "io.modelcontextprotocol/"
 
 typedef struct Subscription Subscription;

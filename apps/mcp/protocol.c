@@ -42,7 +42,7 @@ static bool has_handshake(const char *version) {
 
 static json_t *describe_server(const Exchange *exchange) {
     return json_pack("{s:{s:{}, s:{s:b}, s:{}, s:{s:{s:s}}}, s:s}", "capabilities", "tools", "resources", "subscribe",
-                     exchange->stateless, "prompts", "experimental", "lookdevpt", "contractVersion", "1.0",
+                     exchange->stateless, "prompts", "experimental", CONTRACT_NAME, "contractVersion", CONTRACT_VERSION,
                      "instructions", instructions);
 }
 

@@ -34,8 +34,8 @@ static json_t *read_tool(Reading *reading, Error *error) {
 
 static json_t *read_integration(Reading *, Error *error) {
     return json_checked(json_pack("{s:o, s:s, s:o, s:s, s:s, s:{s:i, s:i, s:i, s:i, s:i, s:i}}", "server",
-                                  server_info(), "contractVersion", "1.0", "protocolVersions", supported_versions(),
-                                  "toolPrefix", TOOL_PREFIX, "coordinates",
+                                  server_info(), "contractVersion", CONTRACT_VERSION, "protocolVersions",
+                                  supported_versions(), "toolPrefix", TOOL_PREFIX, "coordinates",
                                   "left-handed, +Y up, +Z forward at yaw 0; radians", "limits", "messageBytes",
                                   MESSAGE_LIMIT, "commands", COMMAND_LIMIT, "sessions", SESSION_LIMIT, "subscriptions",
                                   SUBSCRIPTION_LIMIT, "captures", CAPTURE_LIMIT, "captureBytes", CAPTURE_BYTE_LIMIT),

@@ -6,8 +6,6 @@
 
 typedef struct McpServer McpServer;
 
-enum { MCP_DEFAULT_PORT = 8777 };
-
 typedef enum { MCP_READ_ONLY, MCP_CONFIRM_MUTATIONS, MCP_ALLOW_MUTATIONS } McpAccess;
 extern const Choice mcp_access_choices[];
 

@@ -2,6 +2,7 @@
 #include "viewer/viewer.h"
 
 #include "base/clock.h"
+#include "original/names.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -128,7 +129,7 @@ static bool open_viewer(Viewer *viewer, Error *error) {
     viewer->layout = layout_load();
     viewer->selects_tabs = true;
     viewer->wipe = 0.5f;
-    viewer->mcp_port = mcp.port ? mcp.port : MCP_DEFAULT_PORT;
+    viewer->mcp_port = mcp.port ? mcp.port : ORIGINAL_MCP_PORT;
     viewer->selected_light = viewer->selected_instance = viewer->selected_slot = NONE;
     viewer->session = session_create(error);
     viewer->mcp = viewer->session ? mcp_create(viewer->session, &mcp, error) : NULL;

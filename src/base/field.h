@@ -33,6 +33,7 @@ typedef struct Field {
     double low, high;
     bool or_zero; /* 0 is allowed too, although it is below `low` */
     bool required;
+    bool unlisted; /* accepted for the sake of old clients, but left out of messages and the manual */
     bool by_index; /* a choice that is written as its index, and read from either index or name */
     f32 initial[4];
     u32 domains; /* the HistoryDomain mask that a change drops */

@@ -20,7 +20,7 @@ void asset_cache_free(AssetCache *cache);
 
 typedef struct {
     Document document;
-    struct Session *session;
+    void *context; /* for edits that are defined outside this module */
     ImportOptions files;
     const char *folder; /* that relative paths count from */
     bool lenient;       /* a project is being read: a texture that cannot be read is a warning */

@@ -29,8 +29,8 @@ typedef struct {
     u32 namesakes; /* entities that have the entry's name */
 } Match;
 
-/* One for each checked entry, or NULL. Released with free(). `by_source_id` is the rule of versions 1 to 3, where
- * "sourceMaterialId" counts first, then the name, and then the index. */
+/* One for each checked entry, or NULL. Released with free(). `by_source_id` makes
+ * "sourceMaterialId" count first, then the name, and then the index. */
 Match *identities_match(const Scene *scene, const EntityList *list, const json_t *entries, bool by_source_id,
                         Error *error);
 

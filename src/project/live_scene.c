@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { STUDIO_LIGHT_COUNT = 3 };
-
 struct LiveScene {
     Document document;
     /* Copies of the imported Scene. `posed` has its own meshes, instances, lights and cameras, which the animation

@@ -6,6 +6,8 @@
 #include "project/document.h"
 #include "render/renderer.h"
 
+enum { STUDIO_LIGHT_COUNT = 3 }; /* that lighting.proceduralAreaLights adds */
+
 typedef struct LiveScene LiveScene;
 
 LiveScene *live_scene_create(const Document *document, Error *error);

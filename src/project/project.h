@@ -1,4 +1,4 @@
-/* Project files: versions 1 to 3 are D3D12LookDevPT's, and 4 is ours.
+/* Project files: version 4 is ours, and original/project.h brings versions 1 to 3 to its form.
  *
  * What a file holds that means nothing here is kept in Document.preserved and written again: under "keys" the unknown
  * keys outside the lists; under each list's name the unknown keys of its entries, by table key; and under "unmatched"
@@ -20,8 +20,5 @@ json_t *project_write(const Document *document, PathStyle style, Error *error);
  * ERROR_CONFLICT if that is the document's own file and someone else has changed it. Gives the new
  * Document.file_content, or 0 on failure. */
 uint64_t project_save(const Document *document, const char *path, const Roots *roots, bool overwrite, Error *error);
-
-/* Moves the settings that older files keep elsewhere to where the settings table has them. */
-bool project_move_old_keys(json_t *settings, Error *error);
 
 #endif

@@ -1,4 +1,5 @@
 /* Reading a project's lists of edits. */
+#include "original/project.h"
 #include "project/identity.h"
 #include "project/materials.h"
 #include "project/objects.h"
@@ -38,21 +39,9 @@ const Field project_list_fields[] = {
  * entry that it made. */
 typedef bool EntryReader(Reader *reader, json_t *entry, u32 *key, Error *error);
 
-/* Before version 4, a texture's path counted only where its override was switched on. */
-static void drop_idle_textures(const Reader *reader, json_t *entry) {
-    for (u32 slot = 0; reader->version < 4 && slot < SLOT_COUNT; slot++)
-        if (!json_flag_or(json_object_get(entry, "textureOverridesEnabled"), slot_choices[slot].name, false))
-            json_object_del(json_object_get(entry, "textures"), slot_choices[slot].name);
-}
-
-static bool read_material_values(Reader *reader, json_t *entry, SceneMaterial *material, Error *error) {
-    drop_idle_textures(reader, entry);
-    return material_read(reader->draft, entry, material, error);
-}
-
 /* An entry that fits nothing may be saved in another folder, and fit again one day, so its paths become absolute. */
 static bool anchor_textures(const Reader *reader, json_t *entry, Error *error) {
-    drop_idle_textures(reader, entry);
+
     json_t *textures = json_object_get(entry, "textures");
     for (const Choice *slot = slot_choices; slot->name; slot++) {
         const char *reference = json_text_or(textures, slot->name, "");
@@ -68,13 +57,13 @@ static bool anchor_textures(const Reader *reader, json_t *entry, Error *error) {
 
 static bool read_material(Reader *reader, json_t *entry, u32 *key, Error *error) {
     SceneMaterial material = *document_material(&reader->draft->document, *key);
-    return read_material_values(reader, entry, &material, error) &&
+    return material_read(reader->draft, entry, &material, error) &&
            draft_set_material(reader->draft, *key, &material, error);
 }
 
 static bool read_variant(Reader *reader, json_t *entry, u32 *key, Error *error) {
     SceneMaterial material = reader->draft->document.asset->scene->materials.at[*key];
-    if (!read_material_values(reader, entry, &material, error)) return false;
+    if (!material_read(reader->draft, entry, &material, error)) return false;
     *key = draft_save_variant(reader->draft, *key, json_text_or(entry, "name", "Variant"), &material, error);
     return *key != NONE;
 }
@@ -133,10 +122,11 @@ static Placement *place_entries(const Reader *reader, const List *list, const js
     size_t count = json_array_size(entries);
     Placement *placements = NULL;
     const Scene *scene = reader->draft->document.asset->scene;
-    Match *matches = list->entities
-                         ? identities_match(scene, list->entities, entries,
-                                            reader->version < 4 && list->entities->kind == ENTITY_MATERIAL, error)
-                         : NULL;
+    Match *matches = list->entities ? identities_match(scene, list->entities, entries,
+                                                       original_matches_by_source_id(reader->project) &&
+                                                           list->entities->kind == ENTITY_MATERIAL,
+                                                       error)
+                                    : NULL;
     if ((matches || !list->entities) && ALLOCATE(placements, count, error)) {
         for (u32 i = 0; i < count; i++) placements[i] = (Placement){i, matches ? matches[i] : (Match){.index = NONE}};
         if (list->entities != &variant_list) qsort(placements, count, sizeof *placements, compare_placements);

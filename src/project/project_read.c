@@ -1,5 +1,6 @@
 #include "project/project.h"
 
+#include "original/project.h"
 #include "project/objects.h"
 #include "project/reader.h"
 #include "scene/animation.h"
@@ -11,7 +12,7 @@ static const Field animation_fields[] = {
 
 static const Field project_fields[] = {
     PARAM_INTEGER("schemaVersion", "", 1, PROJECT_VERSION),
-    PARAM_TEXT("assetRoot", ""),
+    INCLUDE_FIELDS(original_project_fields),
     PARAM_TEXT("recoveredFrom", ""),
     PARAM_TEXT("recoveredContent", ""),
     PARAM_TEXT("scenePath", ""),
@@ -25,23 +26,6 @@ static const Field project_fields[] = {
     {},
 };
 
-static bool move_key(json_t *project, const char *group, const char *key, const char *new_group, const char *new_key) {
-    json_t *value = json_object_get(json_object_get(project, group), key);
-    if (!value) return true;
-    if (!json_object_get(project, new_group) && json_object_set_new(project, new_group, json_object())) return false;
-    json_t *target = json_object_get(project, new_group);
-    if (json_is_object(target) && !json_object_get(target, new_key) && json_object_set(target, new_key, value))
-        return false;
-    json_object_del(json_object_get(project, group), key);
-    return true;
-}
-
-bool project_move_old_keys(json_t *settings, Error *error) {
-    return (move_key(settings, "view", "environmentEnabled", "lighting", "environmentEnabled") &&
-            move_key(settings, "denoise", "spatialIterations", "denoise", "atrousPasses")) ||
-           json_checked(NULL, error);
-}
-
 /* A wrong quality or denoiser would render something other than what was asked, so those two fail the load. */
 static bool check_strictly(json_t *project, Error *error) {
     const Field denoiser[] = {*field_find(denoise_fields, "backend"), *field_find(denoise_fields, "preset"), {}};
@@ -54,9 +38,10 @@ static bool check_project(Reader *reader, Error *error) {
     if (version > PROJECT_VERSION)
         return FAIL(error, ERROR_UNSUPPORTED, "Its schemaVersion is %g, from a newer Lookdev; this one reads 1 to %d.",
                     version, PROJECT_VERSION);
-    reader->version = version < 1 ? 1 : u32(version);
+
     return fields_recognize(project_fields, reader->project, "schemaVersion", "project", error) &&
-           project_move_old_keys(reader->project, error) && check_strictly(reader->project, error) &&
+           original_translate_project(reader->project, reader->name, &reader->draft->warnings, error) &&
+           check_strictly(reader->project, error) &&
            fields_repair(project_fields, reader->project, reader->name, &reader->draft->warnings, error);
 }
 
@@ -147,44 +132,33 @@ static bool read_contents(Reader *reader, bool load, Error *error) {
     return document->warnings != NULL;
 }
 
-/* A bundle's files all lie in its asset folder, and that in the project's. */
-static bool read_bundle(Reader *reader, Error *error) {
+/* A bundle may use only the files in its own folder. */
+static bool read_confined(Reader *reader, char *folder, Error *error) {
     Draft *draft = reader->draft;
-    const char *reference = json_text_or(reader->project, "assetRoot", NULL);
-    if (!reference) return FAIL(error, ERROR_FORMAT, "A project of schemaVersion 3 needs an assetRoot.");
-    char *located = path_locate(draft->folder, reference, error), *home = (char *)draft->folder;
-    char *assets = located ? path_resolve(located, error) : NULL;
-    bool ok = assets && roots_check(&(Roots){&home, 1}, assets, error);
-    if (assets && !ok && error->id == ERROR_FORBIDDEN)
-        error_set(error, ERROR_FORBIDDEN, "assetRoot must lie inside the project's folder, and %s does not.",
-                  reference);
-    ok = ok && roots_check(draft->files.roots, assets, error);
-    Roots confined = {&assets, 1};
-    draft->folder = assets;
+    if (!roots_check(draft->files.roots, folder, error)) return false;
+    Roots confined = {&folder, 1};
+    draft->folder = folder;
     draft->files.roots = &confined;
-    if (ok && !read_contents(reader, true, error)) {
-        if (error->id == ERROR_FORBIDDEN) error_prefix(error, "Version 3 allows no folder but its assetRoot");
-        ok = false;
-    }
+    bool ok = read_contents(reader, true, error);
+    if (!ok && error->id == ERROR_FORBIDDEN) error_prefix(error, "Version 3 allows no folder but its assetRoot");
     draft->files.roots = NULL;
-    draft->folder = NULL;
-    free(located);
-    free(assets);
     return ok;
 }
 
 /* Takes the project, which is NULL after a failure. */
 static bool read_project(Draft *draft, json_t *project, const char *name, const char *folder, bool load, Error *error) {
     if (!project) return false;
-    Reader reader = {draft, project, name, 0};
+    Reader reader = {draft, project, name};
+    char *bundle = NULL;
     Draft outer = *draft;
     draft->folder = folder;
     draft->lenient = true;
-    bool ok = check_project(&reader, error) &&
-              (reader.version == 3 ? read_bundle(&reader, error) : read_contents(&reader, load, error));
+    bool ok = check_project(&reader, error) && original_bundle_folder(project, folder, &bundle, error) &&
+              (bundle ? read_confined(&reader, bundle, error) : read_contents(&reader, load, error));
     draft->folder = outer.folder;
     draft->files = outer.files;
     draft->lenient = outer.lenient;
+    free(bundle);
     json_decref(project);
     if (!ok && error->id == ERROR_ARGUMENT) error->id = ERROR_FORMAT;
     return ok || FAIL_WITHIN(error, "%s", name);

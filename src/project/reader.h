@@ -8,7 +8,6 @@ typedef struct {
     Draft *draft;
     json_t *project; /* a copy, which is repaired in place */
     const char *name;
-    u32 version;
 } Reader;
 
 /* Of the materials, their variants, the lights, the instances and the cameras. */

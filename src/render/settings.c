@@ -22,8 +22,6 @@ const Choice resolution_choices[] = {RESOLUTION_MODES(CHOICE_ENTRY){}};
 const Choice jitter_choices[] = {JITTER_MODES(CHOICE_ENTRY){}};
 const Choice focus_choices[] = {FOCUS_MODES(CHOICE_ENTRY){}};
 static const Choice scheduler_choices[] = {SCHEDULERS(CHOICE_ENTRY){}};
-static const Choice dlss_choices[] = {DLSS_MODES(CHOICE_ENTRY){}};
-
 const Choice tone_mapper_choices[] = {
     [TONE_MAPPER_NONE] = {"none", "None", {}},
     [TONE_MAPPER_REINHARD] = {"reinhard", "Reinhard", {}},
@@ -147,7 +145,7 @@ void settings_apply_profile(Settings *settings, QualityProfile profile) {
         settings->denoise.backend = profiles[profile].denoiser;
     settings_apply_denoise_preset(settings, profiles[profile].preset);
     paths->radiance_clamp = profiles[profile].clamp;
-    paths->min_bounces = min(profiles[profile].min_bounces, paths->max_bounces);
+    paths->min_bounces = profiles[profile].min_bounces;
     paths->adaptive_sampling = profile != PROFILE_REFERENCE_STILL;
 }
 
@@ -161,7 +159,6 @@ bool settings_reconcile(const Settings *before, Settings *after, Error *error) {
         {quality_fields, offsetof(Settings, quality), "minRenderScale", "fixedRenderScale"},
         {quality_fields, offsetof(Settings, quality), "fixedRenderScale", "maxRenderScale"},
         {ray_budget_fields, offsetof(Settings, quality.ray_budget), "staticBaseSpp", "staticMaxSpp"},
-        {path_tracing_fields, offsetof(Settings, path_tracing), "minBounces", "maxBounces"},
         {denoise_fields, offsetof(Settings, denoise), "temporalAlphaMin", "temporalAlphaMax"},
     };
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {

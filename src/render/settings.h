@@ -27,7 +27,6 @@ typedef enum { SECONDARY_RATES(DECLARE_CHOICE) } SecondaryRate;
 typedef enum { RESOLUTION_MODES(DECLARE_CHOICE) } ResolutionMode;
 typedef enum { SCHEDULERS(DECLARE_CHOICE) } Scheduler;
 typedef enum { JITTER_MODES(DECLARE_CHOICE) } JitterMode;
-typedef enum { DLSS_MODES(DECLARE_CHOICE) } DlssMode;
 typedef enum { FOCUS_MODES(DECLARE_CHOICE) } FocusMode;
 
 #define TYPE_OF_BOOLEAN(...) bool
@@ -75,8 +74,8 @@ u32 settings_changed_domains(const Settings *before, const Settings *after);
 void settings_apply_profile(Settings *settings, QualityProfile profile);
 void settings_apply_denoise_preset(Settings *settings, DenoisePreset preset);
 
-/* Restores the order of each lower and upper bound, such as minBounces and maxBounces: the one that has not changed
- * since `before` follows the other. Fails if both have changed, or if the sun has no direction. */
+/* Restores the order of each lower and upper bound, such as minRenderScale and maxRenderScale: the one that has not
+ * changed since `before` follows the other. Fails if both have changed, or if the sun has no direction. */
 bool settings_reconcile(const Settings *before, Settings *after, Error *error);
 
 #endif

@@ -60,12 +60,6 @@
     X(JITTER_HALTON, "halton", "Halton") \
     X(JITTER_OFF, "off", "Off")
 
-#define DLSS_MODES(X) \
-    X(DLSS_QUALITY, "quality", "Quality") \
-    X(DLSS_BALANCED, "balanced", "Balanced") \
-    X(DLSS_PERFORMANCE, "performance", "Performance") \
-    X(DLSS_ULTRA_PERFORMANCE, "ultra_performance", "Ultra Performance")
-
 #define FOCUS_MODES(X) \
     X(FOCUS_NORMAL, "normal", "Normal") \
     X(FOCUS_ISOLATE, "isolate", "Isolate") \
@@ -148,9 +142,7 @@
     X(sun_nee, "sunNEE", BOOLEAN(true), DROP_LIGHTING, "Samples the sun with shadow rays.") \
     X(sky_nee, "skyNEE", BOOLEAN(true), DROP_LIGHTING, "Samples the sky or environment with shadow rays.") \
     X(emissive_triangle_lights, "emissiveTriangleLights", BOOLEAN(true), DROP_LIGHTING, \
-      "Samples emissive surfaces with shadow rays.") \
-    X(ray_t_min, "rayTMin", NUMBER(0.03f, 0.001, 0.25), DROP_NONE, \
-      "No effect: ray offsets follow floating-point error at any scale.")
+      "Samples emissive surfaces with shadow rays.")
 
 #define PATH_TRACING_SETTINGS(X) \
     X(bounce_limit, "bounceLimit", INTEGER(0, 0, 65535), DROP_LIGHTING, \
@@ -158,8 +150,6 @@
     X(glass_bounces, "glassBounces", INTEGER(8, 0, 64), DROP_LIGHTING, \
       "Further bounces that an interactive path may spend in smooth glass.") \
     X(min_bounces, "minBounces", INTEGER(2, 0, 8), DROP_LIGHTING, "Bounces before Russian roulette may end a path.") \
-    X(max_bounces, "maxBounces", INTEGER(4, 1, 8), DROP_LIGHTING, "Overridden by rayBudget and bounceLimit.") \
-    X(samples_per_frame, "samplesPerFrame", INTEGER(2, 1, 8), DROP_NONE, "Overridden by rayBudget.") \
     X(radiance_clamp, "radianceClamp", NUMBER_OR_ZERO(8, 1, 100), DROP_LIGHTING, \
       "The luminance above which a sample's light is compressed; 0 keeps all energy.") \
     X(temporal_clamp, "temporalClamp", NUMBER(1.5f, 0.25, 4), DROP_DENOISER, \
@@ -236,10 +226,7 @@
     X(temporal_stability, "temporalStability", BOOLEAN(true), DROP_DENOISER, "Holds history in check against lag.") \
     X(camera_jitter, "cameraJitter", BOOLEAN(true), DROP_DENOISER, "Moves samples within the pixel between frames.") \
     X(jitter_mode, "jitterMode", CHOICE(JitterMode, jitter_choices, JITTER_STABLE32), DROP_DENOISER, \
-      "The sequence of those offsets.") \
-    X(dlss_mode, "dlssMode", CHOICE(DlssMode, dlss_choices, DLSS_QUALITY), DROP_NONE, "No effect: there is no DLSS.") \
-    X(dlss_enabled_when_available, "dlssEnabledWhenAvailable", BOOLEAN(false), DROP_NONE, \
-      "No effect: there is no DLSS.")
+      "The sequence of those offsets.")
 
 #define RTAO_SETTINGS(X) \
     X(radius, "radius", NUMBER(0, 0, UNBOUNDED), DROP_LIGHTING, \

@@ -3,10 +3,10 @@
 #ifndef SESSION_ACTIONS_H
 #define SESSION_ACTIONS_H
 
-#include "project/draft.h"
+#include "project/actions.h"
 #include "session/session.h"
 
-typedef struct {
+typedef struct Call {
     Session *session;
     Caller caller;
     json_t *params; /* checked; may be NULL */
@@ -16,19 +16,6 @@ typedef struct {
     json_t *details;
     char made_code[48]; /* room for a code that is not a constant */
 } Call;
-
-/* An action has one of the two functions. A list of actions ends with a NULL name. */
-typedef struct {
-    const char *name, *help;
-    const Field *params;
-    /* Changes a draft, and nothing else: it may run twice. Edits can be validated, batched and undone. */
-    bool (*edit)(Draft *draft, json_t *params, Error *error);
-    /* Gives a new object, or NULL with the error set. */
-    json_t *(*run)(Call *call, Error *error);
-    bool read_only;     /* changes neither the project nor any file */
-    bool keeps_work;    /* it only adds something, or sets a setting: it can remove or replace no edit and no file */
-    const char *writes; /* of a read-only action: the parameter that, if given, names a file to write */
-} Action;
 
 /* Gives NULL past the end. */
 const Action *action_at(size_t position);

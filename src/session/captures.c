@@ -1,5 +1,7 @@
 #include "session/internal.h"
 
+#include "original/names.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -34,11 +36,11 @@ static json_t *with_addresses(json_t *info, StoredKind kind, uint64_t id) {
     json_int_t number = (json_int_t)id;
     if (kind == STORED_COMPARISON)
         return json_merged(info, json_pack("{s:o, s:o, s:o}", "id", json_sprintf("%" PRIu64, id), "resource",
-                                           json_sprintf("lookdevpt://comparisons/%" PRIu64, id), "heatmapUri",
-                                           json_sprintf("lookdevpt://comparisons/%" PRIu64 "/heatmap.png", id)));
+                                           json_sprintf(URI_PREFIX "comparisons/%" PRIu64, id), "heatmapUri",
+                                           json_sprintf(URI_PREFIX "comparisons/%" PRIu64 "/heatmap.png", id)));
     return json_merged(info,
                        json_pack("{s:I, s:I, s:o, s:s}", "id", number, "captureId", number, "resource",
-                                 json_sprintf("lookdevpt://captures/%" PRIu64 ".png", id), "mimeType", "image/png"));
+                                 json_sprintf(URI_PREFIX "captures/%" PRIu64 ".png", id), "mimeType", "image/png"));
 }
 
 json_t *session_store_picture(Session *session, StoredKind kind, Image *image, json_t *info, Error *error) {

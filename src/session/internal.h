@@ -34,6 +34,8 @@ struct Session {
     DeviceInfo device_info;
     RenderStats stats;
     Warnings renderer_warnings;
+    Warnings setting_warnings; /* from session_set, which gives no result */
+    InterfaceTimes interface_times;
     uint64_t restart_serial; /* of the last change that restarts the picture */
     uint64_t shown_serial;   /* of the document that `stats` describe */
 
@@ -91,13 +93,8 @@ void session_catch_up(Session *session);
 bool session_take_renderer(Session *session, Viewport *viewport, Error *error);
 
 /* The parts of the table of actions. */
-extern const Action setting_actions[], camera_actions[], scene_actions[], material_actions[], preset_actions[],
-    project_actions[], history_actions[], capture_actions[], comparison_actions[], probe_actions[], state_actions[],
-    listing_actions[], audit_actions[], exposure_actions[];
-
-/* How an action names a material. */
-extern const Field material_id_fields[];
-bool find_material(const Document *document, const json_t *params, u32 *index, Error *error);
+extern const Action state_actions[], listing_actions[], audit_actions[], probe_actions[], capture_actions[],
+    comparison_actions[], preset_actions[], reset_actions[], exposure_actions[], history_actions[], project_actions[];
 
 /* Takes the image and the object, and gives a new reference to that with the id and the resources added. */
 json_t *session_store_picture(Session *session, StoredKind kind, Image *image, json_t *info, Error *error);

@@ -36,6 +36,7 @@ void session_free(Session *session) {
     json_decref(session->checkpoints);
     json_decref(session->recovery_path);
     warnings_free(&session->renderer_warnings);
+    warnings_free(&session->setting_warnings);
     free(session);
 }
 
@@ -50,6 +51,7 @@ void session_status(Session *session, SessionStatus *status) {
         .redo_count = history->step_count - history->undo_count,
         .undo_action = history->undo_count ? history->steps[history->undo_count - 1].action : NULL,
         .redo_action = history->step_count > history->undo_count ? history->steps[history->undo_count].action : NULL,
+        .interface_times = session->interface_times,
         .has_device = session->has_device,
         .device = session->device_info,
         .stats = session->stats,
@@ -91,11 +93,16 @@ static void add_warnings(Warnings *warnings, const Warnings *more) {
     warnings->dropped += more->dropped;
 }
 
+static void add_json_warnings(Warnings *warnings, const json_t *list) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        warnings_add(warnings, "%s", json_string_value(json_array_get(list, i)));
+}
+
 void session_warnings(Session *session, Warnings *warnings) {
     pthread_mutex_lock(&session->lock);
     const Document *document = &session->history.present;
-    for (size_t i = 0; i < json_array_size(document->warnings); i++)
-        warnings_add(warnings, "%s", json_string_value(json_array_get(document->warnings, i)));
+    add_json_warnings(warnings, document->warnings);
+    add_warnings(warnings, &session->setting_warnings);
     add_warnings(warnings, &document->asset->scene->warnings);
     if (document->environment) scene_image_warn(&document->environment->file, true, warnings);
     add_warnings(warnings, &session->renderer_warnings);
@@ -201,11 +208,14 @@ bool session_set(Session *session, const char *key, const char *value, Error *er
         patch = json_checked(outer, error);
         if (start == key) break;
     }
-    if (patch && !project_move_old_keys(patch, error)) {
-        json_decref(patch);
-        return false;
-    }
-    return call_and_forget(session, "set_settings", patch, NULL, error);
+    json_t *result = patch ? session_call(session, "set_settings", patch, NULL, error) : NULL;
+    bool ok = result != NULL;
+    pthread_mutex_lock(&session->lock);
+    add_json_warnings(&session->setting_warnings, json_object_get(result, "warnings"));
+    pthread_mutex_unlock(&session->lock);
+    json_decref(patch);
+    json_decref(result);
+    return ok;
 }
 
 static json_t *environment_params(const char *environment, Error *error) {

@@ -48,7 +48,7 @@ json_t *session_call(Session *session, const char *action, json_t *params, const
 bool session_act(Session *session, const Caller *caller, Error *error, const char *action, const char *format, ...);
 
 Settings session_settings(Session *session);
-/* Adds what the import, the project file and the renderer had to warn about. */
+/* Adds what the import, the project file, session_set and the renderer had to warn about. */
 void session_warnings(Session *session, Warnings *warnings);
 
 typedef struct {
@@ -71,6 +71,15 @@ void session_release_viewport(Session *session);
 
 /* The output size where output.width and output.height are 0. With a window, frames ask for budget control. */
 void session_set_window_size(Session *session, u32 width, u32 height);
+/* What a window's last frame cost, in milliseconds. Zero with no window. */
+typedef struct {
+    double layout_milliseconds;  /* on the host, to build the interface */
+    double draw_milliseconds;    /* on the GPU, to draw it */
+    double present_milliseconds; /* on the host, in the call that presents it */
+} InterfaceTimes;
+void session_set_interface_times(Session *session, InterfaceTimes times);
+InterfaceTimes session_interface_times(Session *session);
+
 /* Unsaved edits are written to `path` if the device fails or memory runs out, and the error then says so. */
 bool session_set_recovery_path(Session *session, const char *path, Error *error);
 /* renderer_frame with the viewport's settings and request, and that recovery. */

@@ -18,6 +18,7 @@ typedef struct {
     u32 undo_count, redo_count;
     const char *undo_action, *redo_action; /* static names, or NULL */
 
+    InterfaceTimes interface_times;
     bool has_device;
     DeviceInfo device;
     u32 width, height;     /* of the output */

@@ -42,7 +42,7 @@ static bool run_steps(Transaction *transaction, Document base, Error *error) {
     Draft *draft = &transaction->draft;
     draft_free(draft);
     *draft = (Draft){.document = base,
-                     .session = call->session,
+                     .context = call->session,
                      .files = call->caller.files,
                      .folder = ".",
                      .cache = &transaction->cache};

@@ -35,6 +35,19 @@ void session_set_window_size(Session *session, u32 width, u32 height) {
     pthread_mutex_unlock(&session->lock);
 }
 
+void session_set_interface_times(Session *session, InterfaceTimes times) {
+    pthread_mutex_lock(&session->lock);
+    session->interface_times = times;
+    pthread_mutex_unlock(&session->lock);
+}
+
+InterfaceTimes session_interface_times(Session *session) {
+    pthread_mutex_lock(&session->lock);
+    InterfaceTimes times = session->interface_times;
+    pthread_mutex_unlock(&session->lock);
+    return times;
+}
+
 void session_output_size(const Session *session, const Document *document, u32 *width, u32 *height) {
     const Scene *scene = document->asset->scene;
     bool on_gpu = session->device_info.kind == DEVICE_VULKAN && !session->device_info.software;

@@ -83,6 +83,7 @@ static void print_params(FILE *page, const Field *fields, const char *prefix) {
         fputs(")\n", page);
     }
     for (const Field *field = fields; field && fields != settings_fields && !group && field->key; field++) {
+        if (field->unlisted) continue;
         char inner[64];
         snprintf(inner, sizeof inner, "%s%s%s", prefix, field->key,
                  !*field->key                ? ""

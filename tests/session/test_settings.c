@@ -34,11 +34,32 @@ static void profiles_and_presets_come_before_the_values_beside_them(void **) {
 }
 
 static void bounds_keep_their_order(void **) {
-    act("set_path_tracing", "{'maxBounces': 1}");
-    assert_int_equal(session_settings(session).path_tracing.min_bounces, 1);
+    act("set_quality", "{'rayBudget': {'staticBaseSpp': 5}}");
+    assert_int_equal(session_settings(session).quality.ray_budget.static_max_spp, 5);
     refused("set_quality", "{'minRenderScale': 0.9, 'maxRenderScale': 0.5}", ERROR_ARGUMENT,
             "must not exceed maxRenderScale");
     refused("set_lighting", "{'direction': [0, 0, 0]}", ERROR_ARGUMENT, "direction");
+}
+
+static void a_setting_with_no_effect_points_to_the_one_to_use(void **) {
+    static const char *const cases[][3] = {
+        {"set_lighting", "{'rayTMin': 0.1}", "camera.nearClip"},
+        {"set_path_tracing", "{'maxBounces': 1}", "pathTracing.bounceLimit"},
+        {"set_settings", "{'pathTracing': {'samplesPerFrame': 2}}", "quality.rayBudget"},
+        {"set_denoise", "{'dlssMode': 'balanced'}", "quality.resolutionMode"},
+        {"set_denoise", "{'dlssEnabledWhenAvailable': true}", "denoise.backend"},
+        {"load_project", "{'path': 'old.json'}", "old.json: pathTracing.maxBounces has no effect"},
+    };
+    write_json("old.json", "{'pathTracing': {'maxBounces': 6, 'samplesPerFrame': 2}, 'lighting': {'rayTMin': 0.03}}");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const json_t *result = act(cases[i][0], cases[i][1]);
+        assert_int_equal(json_array_size(member(result, "warnings")), 1);
+        assert_non_null(strstr(text_at(result, "warnings.0"), cases[i][2]));
+    }
+    assert_null(json_object_get(member(act("get_project", "{}"), "project.pathTracing"), "maxBounces"));
+    act("set_path_tracing", "{'bounceLimit': 3}");
+    act("get_stats", "{}");
+    assert_int_equal(number_at(act("get_state", "{}"), "pathTracing.maxBounces"), 3);
 }
 
 static void errors_name_the_key_and_what_is_allowed(void **) {
@@ -91,6 +112,7 @@ int main(void) {
         SESSION_TEST(each_change_drops_only_what_it_must),
         SESSION_TEST(profiles_and_presets_come_before_the_values_beside_them),
         SESSION_TEST(bounds_keep_their_order),
+        SESSION_TEST(a_setting_with_no_effect_points_to_the_one_to_use),
         SESSION_TEST(errors_name_the_key_and_what_is_allowed),
         SESSION_TEST(a_scene_brings_its_own_lighting_and_bounces),
     };

@@ -38,9 +38,8 @@ typedef struct {
 static ARRAY(Control) untested;
 
 static void list_controls(const Subject *subject, const Field *fields, size_t offset) {
-    /* They have no effect, or are set by clicking on materials and buttons. */
-    static const char without_control[] =
-        " rayTMin maxBounces samplesPerFrame dlssMode dlssEnabledWhenAvailable materialFocusMode selectedMaterial ";
+    /* These are set by clicking on materials and buttons. */
+    static const char without_control[] = " materialFocusMode selectedMaterial ";
     for (const Field *field = fields; field->key; field++) {
         char word[64];
         snprintf(word, sizeof word, " %s ", field->key);

@@ -140,6 +140,7 @@ static bool check_list(Checker *checker, const Field *item, json_t *list) {
 
 static void list_keys(const Field *fields, char *text, size_t size) {
     for (const Field *field = fields; field && field->key; field++) {
+        if (field->unlisted) continue;
         if (*field->key) {
             append(text, size, ", ", field->key);
         } else {

@@ -1,6 +1,7 @@
 /* Going back: undo, redo and checkpoints. */
 #include "session/internal.h"
 
+#include "original/names.h"
 #include "project/project.h"
 
 #include <inttypes.h>
@@ -65,7 +66,7 @@ static json_t *store_checkpoint(Call *call, json_t *checkpoint, Error *error) {
     uint64_t id = ++session->last_checkpoint_id;
     Key key = checkpoint_key(id);
     checkpoint = json_merged(checkpoint, json_pack("{s:s, s:s+}", "checkpointId", key.text, "resource",
-                                                   "lookdevpt://checkpoints/", key.text));
+                                                   URI_PREFIX "checkpoints/", key.text));
     json_t *summary = checkpoint ? summary_of(checkpoint) : NULL;
     if (!session->checkpoints) session->checkpoints = json_object();
     if (!summary || json_object_set(session->checkpoints, key.text, checkpoint)) {
@@ -107,7 +108,7 @@ static json_t *find_checkpoint(Session *session, const json_t *params, bool remo
 }
 
 static bool restore_checkpoint(Draft *draft, json_t *params, Error *error) {
-    json_t *checkpoint = find_checkpoint(draft->session, params, false, &draft->code, error);
+    json_t *checkpoint = find_checkpoint(draft->context, params, false, &draft->code, error);
     json_t *fingerprint = checkpoint ? json_checked(json_hex(draft->document.asset->fingerprint), error) : NULL;
     bool ok = fingerprint != NULL;
     if (ok && !json_equal(fingerprint, json_object_get(checkpoint, "sceneFingerprint"))) {

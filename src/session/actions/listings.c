@@ -1,13 +1,14 @@
 /* Actions that list what the scene and the project hold. */
 #include "session/internal.h"
 
+#include "original/names.h"
 #include "project/materials.h"
 #include "project/objects.h"
 #include "scene/animation.h"
 
 #include <string.h>
 
-enum { PAGE_SIZE = 1000, ORIGINAL_SLOT_COUNT = 14 };
+enum { PAGE_SIZE = 1000 };
 
 /* Long lists come in pages, so that an answer stays of a size that a client can take. */
 typedef struct {

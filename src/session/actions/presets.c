@@ -1,175 +1,8 @@
-/* Material presets: the built-in ones, and JSON files of the user's own. */
+/* Actions that list and write material presets. */
 #include "session/internal.h"
 
-#include "base/folders.h"
-#include "project/materials.h"
-
-#include <string.h>
-#include <strings.h>
-
-typedef struct {
-    const char *name, *category;
-    f32 color[3], roughness, metallic, emissive[4], transmission, clearcoat, sheen;
-} Preset;
-
-/* The metals' colours are their measured reflectance at normal incidence. */
-static const Preset built_in[] = {
-    {"Neutral Clay", "Basic", {0.7f, 0.68f, 0.62f}, .roughness = 0.55f},
-    {"Matte Plastic", "Basic", {0.18f, 0.22f, 0.28f}, .roughness = 0.72f},
-    {"Brushed Dark Metal", "Metal", {0.58f, 0.6f, 0.62f}, 0.34f, .metallic = 1},
-    {"Warm Emissive", "Emissive", {1, 0.78f, 0.42f}, 0.48f, .emissive = {1, 0.62f, 0.22f, 1.8f}},
-    {"Gold", "Metal", {1, 0.77f, 0.34f}, 0.2f, .metallic = 1},
-    {"Copper", "Metal", {0.95f, 0.64f, 0.54f}, 0.25f, .metallic = 1},
-    {"Chrome", "Metal", {0.55f, 0.56f, 0.55f}, 0.02f, .metallic = 1},
-    {"Clear Glass", "Glass", {1, 1, 1}, 0, .transmission = 1},
-    {"Frosted Glass", "Glass", {1, 1, 1}, 0.3f, .transmission = 1},
-    {"Car Paint", "Coated", {0.5f, 0.02f, 0.02f}, 0.4f, 0.5f, .clearcoat = 1},
-    {"Velvet", "Cloth", {0.12f, 0.01f, 0.04f}, 1, .sheen = 0.6f},
-};
-
-static const Field preset_file_fields[] = {
-    PARAM_NAME("name", ""), PARAM_NAME("category", ""), INCLUDE_FIELDS(material_file_fields), {}};
-
-/* A preset replaces the look and keeps the shape: holes, normal and bump maps, and the media on either side. */
-static SceneMaterial stripped(const SceneMaterial *material) {
-    SceneMaterial plain = *material, defaults = material_default();
-    fields_copy(material_fields, &defaults, &plain); /* what a project cannot hold stays as it was imported */
-    plain.alpha_mode = material->alpha_mode;
-    plain.alpha_cutoff = material->alpha_cutoff;
-    plain.double_sided = material->double_sided;
-    plain.normal_strength = material->normal_strength;
-    plain.normal_flip_y = material->normal_flip_y;
-    plain.bump_scale = material->bump_scale;
-    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
-        bool cuts_holes = slot == SLOT_ALPHA || (slot == SLOT_BASE_COLOR && material->alpha_mode != ALPHA_OPAQUE);
-        if (!cuts_holes && slot != SLOT_NORMAL && slot != SLOT_BUMP) plain.textures[slot].image = NONE;
-    }
-    return plain;
-}
-
-static void apply_built_in(const Preset *preset, SceneMaterial *material) {
-    vec3_store(material->base_color, vec3_load(preset->color));
-    vec3_store(material->sheen_color, vec3(preset->sheen));
-    if (preset->emissive[3] > 0) memcpy(material->emissive, preset->emissive, sizeof preset->emissive);
-    material->roughness = preset->roughness;
-    material->metallic = preset->metallic;
-    material->transmission = material->thickness = preset->transmission;
-    material->clearcoat = preset->clearcoat;
-    material->sheen_roughness = preset->sheen;
-}
-
-static bool apply_file(Draft *draft, const char *reference, SceneMaterial *material, Error *error) {
-    char *path = draft_locate(draft, reference, error);
-    json_t *preset = path ? json_read_file(path, draft->files.roots, error) : NULL;
-    char *folder = preset ? path_folder(path, error) : NULL;
-    const char *outer = draft->folder;
-    draft->folder = folder;
-    bool ok = folder && ((fields_recognize(preset_file_fields, preset, "name", "preset", error) &&
-                          fields_repair(preset_file_fields, preset, path, &draft->warnings, error) &&
-                          material_read(draft, preset, material, error)) ||
-                         FAIL_WITHIN(error, "%s", path));
-    draft->folder = outer;
-    free(folder);
-    free(path);
-    json_decref(preset);
-    return ok;
-}
-
-static json_t *with_user_preset(json_t *list, const char *folder, const char *file_name, const Roots *roots) {
-    Error error;
-    char *path = path_has_suffix(file_name, ".json") ? text_format(&error, "%s/%s", folder, file_name) : NULL;
-    json_t *preset = path ? json_read_file(path, roots, &error) : NULL;
-    if (preset)
-        list = json_plus(list,
-                         json_pack("{s:o, s:s, s:b, s:o}", "name", json_text(json_text_or(preset, "name", file_name)),
-                                   "category", json_text_or(preset, "category", "User"), "builtIn", false, "path",
-                                   json_text(path)));
-    json_decref(preset);
-    free(path);
-    return list;
-}
-
-/* A user's file that cannot be read, or lies outside the roots, is not on offer. */
-static json_t *list_presets(const Roots *roots) {
-    json_t *list = json_array();
-    for (const Preset *preset = built_in; preset < built_in + COUNT_OF(built_in); preset++) {
-        SceneMaterial material = material_default();
-        apply_built_in(preset, &material);
-        json_t *entry =
-            json_pack("{s:s, s:s, s:b}", "name", preset->name, "category", preset->category, "builtIn", true);
-        SceneMaterial plain = material_default();
-        plain.roughness = plain.metallic = plain.base_color[0] = -1; /* so that these are always written */
-        list = json_plus(list, json_merged(entry, fields_write(material_fields, &material, &plain)));
-    }
-    Error error;
-    FolderListing files = {};
-    char *folder = user_path(USER_CONFIG, "presets", &error);
-    if (folder && roots_check(roots, folder, &error) && folder_list(folder, &files, &error))
-        for (size_t i = 0; i < files.count; i++) list = with_user_preset(list, folder, files.at[i].name, roots);
-    folder_listing_free(&files);
-    free(folder);
-    return list;
-}
-
 static json_t *list_material_presets(Call *call, Error *error) {
-    return json_checked(json_pack("{s:o}", "presets", list_presets(call->caller.files.roots)), error);
-}
-
-static bool apply_named(Draft *draft, const char *name, SceneMaterial *material, Error *error) {
-    json_t *list = json_checked(list_presets(draft->files.roots), error);
-    if (!list) return false;
-    /* From the end, so that a user's preset hides a built-in one of the same name. */
-    size_t position = json_array_size(list);
-    while (position && strcasecmp(json_text_or(json_array_get(list, position - 1), "name", ""), name) != 0) position--;
-    bool ok = position || FAIL(error, ERROR_ARGUMENT,
-                               "There is no preset \"%s\"; list_material_presets names those that there are.", name);
-    if (position > COUNT_OF(built_in)) {
-        ok = apply_file(draft, json_text_or(json_array_get(list, position - 1), "path", ""), material, error);
-    } else if (position) {
-        apply_built_in(&built_in[position - 1], material);
-    }
-    json_decref(list);
-    return ok;
-}
-
-static bool apply_material_preset(Draft *draft, json_t *params, Error *error) {
-    u32 index;
-    if (!find_material(&draft->document, params, &index, error)) return false;
-    SceneMaterial material = stripped(document_material(&draft->document, index));
-    const char *path = json_text_or(params, "path", NULL);
-    return (path ? apply_file(draft, path, &material, error)
-                 : apply_named(draft, json_text_or(params, "preset", ""), &material, error)) &&
-           draft_set_material(draft, index, &material, error);
-}
-
-static char *preset_path(const json_t *params, Error *error) {
-    const char *given = json_text_or(params, "path", NULL);
-    if (given) return path_to_write(given, error);
-    char *name = text_format(error, "presets/%s.json", json_text_or(params, "preset", ""));
-    if (!name) return NULL;
-    char *start = name + strlen("presets/");
-    for (char *letter = start; *letter; letter++)
-        if (strchr("/\\:", *letter) || (letter == start && *letter == '.')) *letter = '_';
-    char *path = user_path(USER_CONFIG, name, error), *resolved = path ? path_resolve(path, error) : NULL;
-    free(name);
-    free(path);
-    return resolved;
-}
-
-static json_t *describe_preset(const Document *document, const json_t *params, const char *folder, Error *error) {
-    u32 index;
-    if (!find_material(document, params, &index, error)) return NULL;
-    SceneMaterial material = *document_material(document, index), plain = material_default();
-    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
-        const SceneImage *image = document_image(document, material.textures[slot].image);
-        if (!image || image->embedded || !image->image.pixels) material.textures[slot] = plain.textures[slot];
-    }
-    if (material.kind == MATERIAL_MIX) material.kind = MATERIAL_LAYERED;
-    json_t *values = material_write(document, &material, &plain, (PathStyle){.folder = folder}, error);
-    if (!values) return NULL;
-    json_t *names = json_pack("{s:s, s:s}", "name", json_text_or(params, "preset", ""), "category",
-                              json_text_or(params, "category", "User"));
-    return json_checked(json_merged(names, values), error);
+    return json_checked(json_pack("{s:o}", "presets", presets_list(call->caller.files.roots)), error);
 }
 
 static json_t *save_material_preset(Call *call, Error *error) {
@@ -177,25 +10,12 @@ static json_t *save_material_preset(Call *call, Error *error) {
         return CALL_FAIL(call, "invalid_preset", error, ERROR_ARGUMENT, "A preset needs a name.");
     SessionStatus status;
     session_status(call->session, &status);
-    char *path = preset_path(call->params, error), *folder = path ? path_folder(path, error) : NULL;
-    json_t *preset = folder ? describe_preset(&status.document, call->params, folder, error) : NULL, *result = NULL;
-    const Roots *roots = call->caller.files.roots;
-    if (preset && json_may_replace(path, roots, "category", "preset", error) &&
-        json_write_file(path, roots, preset, error))
-        result = json_checked(json_pack("{s:o}", "path", json_text(path)), error);
-    json_decref(preset);
-    free(folder);
+    char *path = preset_save(&status.document, call->params, call->caller.files.roots, error);
+    json_t *result = path ? json_checked(json_pack("{s:o}", "path", json_text(path)), error) : NULL;
     free(path);
     session_status_free(&status);
     return result;
 }
-
-static const Field apply_params[] = {
-    INCLUDE_FIELDS(material_id_fields),
-    PARAM_NAME("preset", "Its name, as in list_material_presets."),
-    PARAM_TEXT("path", "Or a preset file."),
-    {},
-};
 
 static const Field save_params[] = {
     INCLUDE_FIELDS(material_id_fields),
@@ -207,8 +27,6 @@ static const Field save_params[] = {
 
 const Action preset_actions[] = {
     {"list_material_presets", "Lists the material presets.", .run = list_material_presets, .read_only = true},
-    {"apply_material_preset", "Gives a material a preset's look, keeping its holes and its normal map.", apply_params,
-     .edit = apply_material_preset},
     {"save_material_preset", "Writes a material as a preset file. Images inside the scene's file are left out.",
      save_params, .run = save_material_preset},
     {},

@@ -1,38 +1,10 @@
-/* Actions that open, save and reload projects. */
+/* Actions that save a project, or show what would be saved. */
 #include "session/internal.h"
 
 #include "base/folders.h"
 #include "project/project.h"
 
 #include <string.h>
-
-static bool load_project(Draft *draft, json_t *params, Error *error) {
-    return project_open(draft, json_text_or(params, "path", ""), error) &&
-           draft_report(draft, json_pack("{s:o}", "projectPath", json_text(json_string_value(draft->opened_path))),
-                        error);
-}
-
-static bool reload_scene(Draft *draft, json_t *, Error *error) {
-    json_t *project = project_write(&draft->document, (PathStyle){}, error);
-    draft->keeps_edits = project && project_restore(draft, project, true, error);
-    json_decref(project);
-    return draft->keeps_edits;
-}
-
-/* The edits are still unsaved, and belong to the project that they were made in. */
-static bool recover_project(Draft *draft, json_t *params, Error *error) {
-    const char *path = json_text_or(params, "path", "");
-    json_t *project = json_read_file(path, draft->files.roots, error);
-    const char *origin = json_text_or(project, "recoveredFrom", NULL);
-    bool ok = project &&
-              (origin ||
-               FAIL(error, ERROR_FORMAT, "%s holds no edits that were put aside; open it with load_project.", path)) &&
-              project_restore(draft, project, true, error) &&
-              draft_note_opening(draft, origin, json_hex_value(json_object_get(project, "recoveredContent")), error);
-    draft->matches_file = false;
-    json_decref(project);
-    return ok;
-}
 
 static json_t *save_document(Call *call, const Document *document, Error *error) {
     Session *session = call->session;
@@ -82,18 +54,13 @@ static json_t *get_project(Call *call, Error *error) {
     return result;
 }
 
-static const Field path_params[] = {PARAM_TEXT("path", "A *.lookdevpt.json file.", .required = true), {}};
 static const Field save_params[] = {
     PARAM_FLAG("overwrite", "Replaces the project's own file even if someone else has changed it meanwhile."), {}};
-static const Field save_as_params[] = {INCLUDE_FIELDS(path_params), INCLUDE_FIELDS(save_params), {}};
+static const Field save_as_params[] = {INCLUDE_FIELDS(project_path_params), INCLUDE_FIELDS(save_params), {}};
 
 const Action project_actions[] = {
     {"get_project", "Gives the project as it would be saved, with absolute paths.", .run = get_project,
      .read_only = true},
-    {"load_project", "Opens a project, whole or not at all. It can be undone.", path_params, .edit = load_project},
-    {"reload_scene", "Reads the scene's files again, keeping the edits.", .edit = reload_scene},
-    {"recover_project", "Opens the edits that were put aside when a device or the program failed.", path_params,
-     .edit = recover_project},
     {"save_project", "Writes the project to its file, unless someone else has changed that.", save_params,
      .run = save_project},
     {"save_project_as", "Writes the project to a file, which becomes its own.", save_as_params, .run = save_project},

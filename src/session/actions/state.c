@@ -1,29 +1,17 @@
 /* get_state and get_stats. */
 #include "session/internal.h"
 
+#include "original/status.h"
 #include "render/back_ends.h"
 #include "scene/animation.h"
-
-#include <string.h>
 
 uint64_t camera_fingerprint(const Camera *camera) {
     return hash_bytes(0, camera, offsetof(Camera, mirrored) + sizeof camera->mirrored);
 }
 
-/* For clients that ask after NVIDIA's SDKs: none is ever in use. */
-static json_t *absent_sdk(bool selected, const char *reason) {
-    return json_pack("{s:b, s:b, s:b, s:b, s:s, s:s}", "compiled", false, "selected", selected, "active", false,
-                     "evaluationReady", false, "lastError", "", "fallbackReason", reason);
-}
-
 static json_t *denoiser_status(const Settings *settings, const RenderStats *stats) {
-    const DenoiseSettings *denoise = &settings->denoise;
-    bool dlss = denoise->backend == DENOISER_DLSS_RR;
-    return json_pack("{s:s, s:s, s:o, s:i, s:o, s:o}", "backend", denoiser_choices[denoise->backend].name,
-                     "activeBackend", denoiser_choices[stats->denoiser].name, "fallbackReason",
-                     json_text(stats->denoiser_fallback), "spatialIterations", denoise->atrous_passes, "dlss",
-                     absent_sdk(dlss, "DLSS is not part of Lookdev."), "nrd",
-                     absent_sdk(false, "The reblur and relax denoisers are Lookdev's own; the NRD SDK is not used."));
+    return json_pack("{s:s, s:s, s:o}", "backend", denoiser_choices[settings->denoise.backend].name, "activeBackend",
+                     denoiser_choices[stats->denoiser].name, "fallbackReason", json_text(stats->denoiser_fallback));
 }
 
 static json_t *denoise_state(const Settings *settings, const RenderStats *stats) {
@@ -37,22 +25,13 @@ static json_t *denoise_state(const Settings *settings, const RenderStats *stats)
 }
 
 static json_t *restir_state(const Settings *settings, const RenderStats *stats) {
-    const MemoryUse *memory = &stats->memory;
-    json_t *status = json_pack(
-        "{s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:I, s:I, s:I, s:s, s:o}", "requestedAtBuild", false, "compiled",
-        false, "sdkAvailable", false, "runtimeLibraryLinked", false, "evaluationReady", true, "diActive",
-        uses_di(stats->mode), "giActive", uses_gi(stats->mode), "ptActive", uses_pt(stats->mode), "diReservoirBytes",
-        (json_int_t)memory->di_reservoirs, "giReservoirBytes", (json_int_t)memory->gi_reservoirs, "ptReservoirBytes",
-        (json_int_t)memory->pt_reservoirs, "version", "built_in", "fallbackReason", json_text(stats->mode_fallback));
-    status = json_merged(status, json_pack("{s:b, s:b, s:b, s:s, s:s}", "diEvaluationReady", true, "giEvaluationReady",
-                                           true, "ptEvaluationReady", true, "sdkCommit", "", "runtimeCommit", ""));
     const char *indirect = uses_gi(stats->mode) ? "restir_gi" : uses_pt(stats->mode) ? "restir_pt" : "baseline_pt";
     return json_merged(fields_write(restir_fields, &settings->restir, NULL),
-                       json_pack("{s:s, s:b, s:s, s:s, s:s, s:o, s:o}", "requestedBackend",
-                                 restir_backend_choices[settings->quality.restir_backend].name, "rtxdiAvailable", false,
-                                 "requested", mode_choices[settings->mode].name, "effective",
-                                 mode_choices[stats->mode].name, "activeIndirectAlgorithm", indirect, "fallbackReason",
-                                 json_text(stats->mode_fallback), "rtxdiStatus", status));
+                       json_pack("{s:s, s:s, s:s, s:s, s:o}", "requestedBackend",
+                                 restir_backend_choices[settings->quality.restir_backend].name, "requested",
+                                 mode_choices[settings->mode].name, "effective", mode_choices[stats->mode].name,
+                                 "activeIndirectAlgorithm", indirect, "fallbackReason",
+                                 json_text(stats->mode_fallback)));
 }
 
 static json_t *path_tracing_state(const Settings *settings, const RenderStats *stats) {
@@ -121,49 +100,31 @@ json_t *status_state_json(const SessionStatus *status) {
     f32 metered = document_added_exposure(document);
     json_t *view =
         json_merged(fields_write(view_fields, &settings->view, NULL),
-                    json_pack("{s:s, s:b, s:o}", "debugViewLabel", debug_view_choices[settings->view.debug_view].label,
-                              "environmentEnabled", settings->lighting.environment_enabled, "meteredExposure",
-                              metered != 0 ? json_float(metered) : json_null()));
-    return json_merged(project_state(status),
-                       json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "quality",
-                                 fields_write(quality_fields, &settings->quality, NULL), "finalTaaActive",
-                                 stats->taa_active, "resolution", resolution_state(status), "camera", camera,
-                                 "lighting", fields_write(lighting_fields, &settings->lighting, NULL), "pathTracing",
-                                 path_tracing_state(settings, stats), "restir", restir_state(settings, stats),
-                                 "denoise", denoise_state(settings, stats), "rtao",
-                                 fields_write(rtao_fields, &settings->rtao, NULL), "frameState", frame_state(status),
-                                 "view", view));
+                    json_pack("{s:s, s:o}", "debugViewLabel", debug_view_choices[settings->view.debug_view].label,
+                              "meteredExposure", metered != 0 ? json_float(metered) : json_null()));
+    json_t *state =
+        json_merged(project_state(status),
+                    json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "quality",
+                              fields_write(quality_fields, &settings->quality, NULL), "finalTaaActive",
+                              stats->taa_active, "resolution", resolution_state(status), "camera", camera, "lighting",
+                              fields_write(lighting_fields, &settings->lighting, NULL), "pathTracing",
+                              path_tracing_state(settings, stats), "restir", restir_state(settings, stats), "denoise",
+                              denoise_state(settings, stats), "rtao", fields_write(rtao_fields, &settings->rtao, NULL),
+                              "frameState", frame_state(status), "view", view));
+    return original_extend_state(state, settings, stats);
 }
 
-static double time_of(const FrameMeasurements *measured, const char *prefix) {
-    double milliseconds = 0;
-    for (u32 i = 0; i < measured->pass_count; i++)
-        if (strncmp(measured->passes[i].name, prefix, strlen(prefix)) == 0)
-            milliseconds += measured->passes[i].milliseconds;
-    return milliseconds;
-}
-
-static json_t *timing_stats(const RenderStats *stats) {
-    static const char *const sums[][2] = {{"pathTraceMs", "path_trace"},
-                                          {"restirReuseMs", "restir"},
-                                          {"restirGiInitialMs", "restir_gi_initial"},
-                                          {"restirGiFusedMs", "restir_gi_fused"},
-                                          {"restirPtInitialMs", "restir_pt_initial"},
-                                          {"restirPtFusedMs", "restir_pt_fused"},
-                                          {"denoiseMs", "denoise"},
-                                          {"copyMs", "copy"},
-                                          {"uiMs", "ui"}};
+static json_t *timing_stats(const SessionStatus *status) {
+    const RenderStats *stats = &status->stats;
     const FrameMeasurements *measured = &stats->measured;
     json_t *passes = json_object();
     for (u32 i = 0; i < measured->pass_count; i++)
         passes = json_with(passes, measured->passes[i].name, json_float((f32)measured->passes[i].milliseconds));
-    json_t *timing =
-        json_pack("{s:b, s:b, s:o, s:o, s:I, s:o}", "supported", true, "valid", measured->serial != 0, "pipelineMs",
-                  json_float((f32)measured->milliseconds), "hostMs", json_float((f32)stats->host_milliseconds),
-                  "completedFrameSerial", measured->serial, "passesMs", passes);
-    for (size_t i = 0; i < COUNT_OF(sums); i++)
-        timing = json_with(timing, sums[i][0], json_float((f32)time_of(measured, sums[i][1])));
-    return timing;
+    return json_pack("{s:o, s:b, s:b, s:o, s:o, s:I, s:o}", "uiMs",
+                     json_float((f32)status->interface_times.draw_milliseconds), "supported", true, "valid",
+                     measured->serial != 0, "pipelineMs", json_float((f32)measured->milliseconds), "hostMs",
+                     json_float((f32)stats->host_milliseconds), "completedFrameSerial", measured->serial, "passesMs",
+                     passes);
 }
 
 json_t *texture_residency_json(const SessionStatus *status) {
@@ -203,7 +164,7 @@ static json_t *scene_stats(const SessionStatus *status) {
         {"tlasInstances", stats->top_level_instance_count},
         {"lights", stats->emitter_count},
         {"emissiveTriangleLights", stats->emissive_triangle_count},
-        {"proceduralAreaLights", status->document.settings.lighting.procedural_area_lights ? 3 : 0},
+        {"proceduralAreaLights", status->document.settings.lighting.procedural_area_lights ? STUDIO_LIGHT_COUNT : 0},
         {"samplesAccumulated", status->frame_is_current ? stats->accumulated_samples : 0},
         {"totalRays", stats->total_rays},
         {"nonFiniteSamples", stats->total_non_finite_samples},
@@ -221,7 +182,7 @@ json_t *status_stats_json(const SessionStatus *status) {
     uvec2 size = render_size(status);
     json_int_t reservoirs =
         (json_int_t)size.x * size.y * (uses_di(stats->mode) + (uses_gi(stats->mode) || uses_pt(stats->mode)));
-    json_t *device = json_pack("{s:s, s:s, s:o, s:s, s:s, s:b, s:I, s:b}", "dxrTier", "none", "api",
+    json_t *device = json_pack("{s:s, s:o, s:s, s:s, s:b, s:I, s:b}", "api",
                                !status->has_device                    ? "none"
                                : status->device.kind == DEVICE_VULKAN ? "Vulkan"
                                                                       : "CPU",
@@ -242,14 +203,15 @@ json_t *status_stats_json(const SessionStatus *status) {
                               "historyValid", stats->frame_serial && !(stats->reset_domains & HISTORY_DENOISER),
                               "jitterMode", jitter_choices[denoise->jitter_mode].name, "jitterStrength",
                               json_float(stats->jitter_strength), "atrousPasses", denoise->atrous_passes));
-    return json_merged(json_merged(device, scene_stats(status)),
-                       json_pack("{s:{s:i, s:i, s:i, s:i}, s:{s:i, s:i}, s:o, s:o, s:o, s:o, s:o}", "resolution",
-                                 "width", status->width, "height", status->height, "renderWidth", size.x,
-                                 "renderHeight", size.y, "historyDomains", "validMask",
-                                 stats->frame_serial ? HISTORY_ALL & ~stats->reset_domains : 0, "lastChangeMask",
-                                 stats->reset_domains, "gpuTiming", timing_stats(stats), "resourceMemory",
-                                 memory_stats(settings, &stats->memory), "textureResidency",
-                                 texture_residency_json(status), "secondaryShading", secondary, "denoiser", denoiser));
+    json_t *result = json_merged(
+        json_merged(device, scene_stats(status)),
+        json_pack("{s:{s:i, s:i, s:i, s:i}, s:{s:i, s:i}, s:o, s:o, s:o, s:o, s:o}", "resolution", "width",
+                  status->width, "height", status->height, "renderWidth", size.x, "renderHeight", size.y,
+                  "historyDomains", "validMask", stats->frame_serial ? HISTORY_ALL & ~stats->reset_domains : 0,
+                  "lastChangeMask", stats->reset_domains, "gpuTiming", timing_stats(status), "resourceMemory",
+                  memory_stats(settings, &stats->memory), "textureResidency", texture_residency_json(status),
+                  "secondaryShading", secondary, "denoiser", denoiser));
+    return original_extend_stats(result, settings, stats);
 }
 
 STATUS_QUERY(get_state, status_state_json)

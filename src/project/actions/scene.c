@@ -1,5 +1,5 @@
 /* Actions on the scene: which one, its environment, its lights, its instances and its pose. */
-#include "session/internal.h"
+#include "project/actions.h"
 
 #include "project/objects.h"
 #include "scene/animation.h"
@@ -152,7 +152,7 @@ static const Field animation_params[] = {
 
 static const Field variant_params[] = {PARAM_ID("variant", "Its name or index; empty for none.", .required = true), {}};
 
-const Action scene_actions[] = {
+const Action scene_edits[] = {
     {"set_scene", "Opens a scene as a new project, keeping the render settings. It can be undone.", scene_params,
      .edit = set_scene},
     {"set_environment", "Lights the scene with an HDRI or a colour, in place of the default sun and sky.",

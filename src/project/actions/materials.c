@@ -1,5 +1,5 @@
 /* Actions on materials, their textures and their variants. */
-#include "session/internal.h"
+#include "project/actions.h"
 
 #include "project/materials.h"
 #include "project/objects.h"
@@ -143,7 +143,7 @@ static const Field new_variant_params[] = {
 static const Field variant_params[] = {
     INCLUDE_FIELDS(new_variant_params), PARAM_INDEX("variantIndex", "Or its index, as in list_material_variants."), {}};
 
-const Action material_actions[] = {
+const Action material_edits[] = {
     {"set_material", "Changes a material's factors and images.", material_params, .edit = set_material},
     {"set_material_texture", "Loads, clears or places the image in one slot of a material.", texture_params,
      .edit = set_material_texture},

@@ -1,5 +1,5 @@
 /* Actions that place the camera, and named cameras. */
-#include "session/internal.h"
+#include "project/actions.h"
 
 #include "project/objects.h"
 
@@ -120,7 +120,7 @@ static const Field which_params[] = {PARAM_ID("camera", "Its name or index, as i
                                      {}};
 static const Field name_params[] = {PARAM_NAME("name", "Replaces a saved camera of this name.", .required = true), {}};
 
-const Action camera_actions[] = {
+const Action camera_edits[] = {
     {"set_camera", "Places the camera and sets its lens. Space is left-handed with +Y up; yaw 0 looks along +Z.",
      camera_params, .edit = set_camera, .keeps_work = true},
     {"look_at", "Points the camera at a place.", look_params, .edit = look_at, .keeps_work = true},

@@ -1,12 +1,12 @@
-/* Actions that set groups of settings, and those that drop history. */
-#include "session/internal.h"
+/* Actions that set groups of settings. */
+#include "project/actions.h"
 
-#include "project/project.h"
+#include "original/settings.h"
 
 /* Takes the patch. */
 static bool apply_patch(Draft *draft, json_t *patch, Error *error) {
-    bool ok =
-        json_checked(patch, error) && project_move_old_keys(patch, error) && draft_apply_settings(draft, patch, error);
+    bool ok = json_checked(patch, error) && original_translate_settings(patch, NULL, &draft->warnings, error) &&
+              draft_apply_settings(draft, patch, error);
     json_decref(patch);
     return ok;
 }
@@ -16,7 +16,7 @@ static json_t *patch_of(const char *group, json_t *params) {
 }
 
 static bool set_settings(Draft *draft, json_t *params, Error *error) {
-    return draft_apply_settings(draft, params, error);
+    return apply_patch(draft, params ? json_deep_copy(params) : json_object(), error);
 }
 static bool set_quality(Draft *draft, json_t *params, Error *error) {
     return apply_patch(draft, patch_of("quality", params), error);
@@ -40,8 +40,7 @@ static bool set_path_tracing(Draft *draft, json_t *params, Error *error) {
 }
 
 static bool set_denoise(Draft *draft, json_t *params, Error *error) {
-    if (json_flag_or(params, "resetHistory", false) || json_flag_or(params, "resetNrd", false) ||
-        json_flag_or(params, "resetDlss", false))
+    if (json_flag_or(params, "resetHistory", false) || original_resets_denoiser(params))
         draft->resets |= HISTORY_DENOISER;
     return apply_patch(draft, patch_of("denoise", params), error);
 }
@@ -77,41 +76,31 @@ static bool set_display_resolution(Draft *draft, json_t *params, Error *error) {
                         error);
 }
 
-static json_t *drop_history(Call *call, u32 domains, Error *error) {
-    Session *session = call->session;
-    pthread_mutex_lock(&session->lock);
-    session->resets |= domains;
-    session_note_change(session, &session->history.present);
-    pthread_mutex_unlock(&session->lock);
-    SessionStatus status;
-    session_status(session, &status);
-    json_t *result =
-        json_pack("{s:s, s:o}", "diagnostics", "The next frame starts afresh.", "stats", status_stats_json(&status));
-    session_status_free(&status);
-    return json_checked(result, error);
-}
-
-static json_t *reset_accumulation(Call *call, Error *error) { return drop_history(call, HISTORY_ALL, error); }
-static json_t *reset_denoise_history(Call *call, Error *error) { return drop_history(call, HISTORY_DENOISER, error); }
-static json_t *reset_reservoirs(Call *call, Error *error) { return drop_history(call, HISTORY_LIGHTING, error); }
-
-static const Field path_tracing_params[] = {
-    PARAM_CHOICE("mode", "How interactive frames estimate light.", mode_choices),
-    INCLUDE_FIELDS(path_tracing_fields),
-    {}};
-
-static const Field denoise_params[] = {
-    INCLUDE_FIELDS(denoise_fields),
-    PARAM_INTEGER("spatialIterations", "Another name for atrousPasses.", 0, 5),
-    PARAM_FLAG("resetHistory", "Drops the denoiser's history."),
-    PARAM_FLAG("resetNrd", "The same."),
-    PARAM_FLAG("resetDlss", "The same."),
+/* The groups of settings to which D3D12LookDevPT's clients may add its own keys. */
+static const Field lighting_group[] = {INCLUDE_FIELDS(lighting_fields), INCLUDE_FIELDS(original_lighting_fields), {}};
+static const Field path_tracing_group[] = {
+    INCLUDE_FIELDS(path_tracing_fields), INCLUDE_FIELDS(original_path_tracing_fields), {}};
+static const Field denoise_group[] = {INCLUDE_FIELDS(denoise_fields), INCLUDE_FIELDS(original_denoise_fields), {}};
+static const Field view_group[] = {INCLUDE_FIELDS(view_fields), INCLUDE_FIELDS(original_view_fields), {}};
+/* The first field of a name is the one that checks a value. */
+static const Field settings_params[] = {
+    PARAM_GROUP("lighting", "", lighting_group, .unlisted = true),
+    PARAM_GROUP("pathTracing", "", path_tracing_group, .unlisted = true),
+    PARAM_GROUP("denoise", "", denoise_group, .unlisted = true),
+    PARAM_GROUP("view", "", view_group, .unlisted = true),
+    INCLUDE_FIELDS(settings_fields),
     {},
 };
-
-static const Field view_params[] = {
-    INCLUDE_FIELDS(view_fields), PARAM_FLAG("environmentEnabled", "As in set_lighting."), {}};
-
+static const Field path_tracing_params[] = {
+    PARAM_CHOICE("mode", "How interactive frames estimate light.", mode_choices),
+    INCLUDE_FIELDS(path_tracing_group),
+    {}};
+static const Field denoise_params[] = {
+    INCLUDE_FIELDS(denoise_group),
+    PARAM_FLAG("resetHistory", "Drops the denoiser's history."),
+    INCLUDE_FIELDS(original_reset_fields),
+    {},
+};
 static const Field material_view_params[] = {
     PARAM_INDEX("selectedMaterial", "The index of the material to look at."),
     PARAM_CHOICE("focusMode", "Blacks out or dims every other material.", focus_choices),
@@ -125,8 +114,8 @@ static const Field size_params[] = {
     {},
 };
 
-const Action setting_actions[] = {
-    {"set_lighting", "Sets the sun, the sky and how the environment is used.", lighting_fields, .edit = set_lighting,
+const Action setting_edits[] = {
+    {"set_lighting", "Sets the sun, the sky and how the environment is used.", lighting_group, .edit = set_lighting,
      .keeps_work = true},
     {"set_path_tracing", "Sets the render mode, bounces and sampling.", path_tracing_params, .edit = set_path_tracing,
      .keeps_work = true},
@@ -135,19 +124,14 @@ const Action setting_actions[] = {
     {"set_restir", "Sets how the ReSTIR modes reuse samples.", restir_fields, .edit = set_restir, .keeps_work = true},
     {"set_denoise", "Sets the denoiser and its values.", denoise_params, .edit = set_denoise, .keeps_work = true},
     {"set_rtao", "Sets ray-traced ambient occlusion.", rtao_fields, .edit = set_rtao, .keeps_work = true},
-    {"set_view", "Chooses the debug view.", view_params, .edit = set_view, .keeps_work = true},
+    {"set_view", "Chooses the debug view.", view_group, .edit = set_view, .keeps_work = true},
     {"set_color_management", "Sets exposure, tone mapper and gamma.", color_management_fields, .edit = set_view,
      .keeps_work = true},
     {"set_material_view", "Selects a material, and isolates it or dims the rest.", material_view_params,
      .edit = set_material_view, .keeps_work = true},
     {"set_display_resolution", "Sets the size of the picture.", size_params, .edit = set_display_resolution,
      .keeps_work = true},
-    {"set_settings", "Sets any settings, given in the shape of a project file.", settings_fields, .edit = set_settings,
+    {"set_settings", "Sets any settings, given in the shape of a project file.", settings_params, .edit = set_settings,
      .keeps_work = true},
-    {"reset_accumulation", "Drops all history, so that the picture starts again.", .run = reset_accumulation,
-     .keeps_work = true},
-    {"reset_denoise_history", "Drops the history of the denoiser and of TAA.", .run = reset_denoise_history,
-     .keeps_work = true},
-    {"reset_reservoirs", "Drops ReSTIR's reservoirs.", .run = reset_reservoirs, .keeps_work = true},
     {},
 };

@@ -1,0 +1,1 @@
+add_module(original lookdev_render)
