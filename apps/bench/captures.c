@@ -35,7 +35,7 @@ static json_t *hash_of(Bytes bytes) {
     return json_stringn(text, sizeof text);
 }
 
-/* Of the values as rendered: an RGBE file cannot hold what is not finite. */
+/* Measures the values before they are encoded, because RGBE cannot hold NaN or infinity. */
 static json_t *measure_values(Bench *bench, const Image *image) {
     vec4 low = vec4(INFINITY), high = vec4(-INFINITY);
     size_t values = 0, pixels = 0;

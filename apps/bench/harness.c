@@ -19,7 +19,7 @@ static bool copy_texts(Bench *bench, Error *error) {
     return true;
 }
 
-/* Frames and ranges of them, parted by commas. */
+/* Parses a comma-separated list of frames and ranges. */
 static bool mark_listed_frames(Bench *bench, const char *list, Error *error) {
     u32 warmup = bench->request.warmup, end = bench->metrics.frame_count;
     for (const char *next = list;; next++) {
@@ -51,7 +51,7 @@ static bool plan_captures(Bench *bench, Error *error) {
     return !list || mark_listed_frames(bench, list, error);
 }
 
-/* Takes the viewport, or takes it again to see edits, and lays the run's own choices over it. */
+/* Takes the viewport, again after each edit, and overrides its settings with those of the run. */
 static bool refresh_viewport(Bench *bench, Error *error) {
     Viewport viewport;
     if (!session_take_viewport(bench->session, &viewport, error)) return false;
@@ -63,7 +63,7 @@ static bool refresh_viewport(Bench *bench, Error *error) {
     bool is_reference = settings->quality.quality_profile == PROFILE_REFERENCE_STILL;
     bool wants_oidn = settings->denoise.enabled && settings->denoise.backend == DENOISER_OIDN;
     bench->is_peer = !is_reference && wants_oidn;
-    if (wants_oidn) settings->denoise.enabled = false; /* the peer denoises raw frames, not a still */
+    if (wants_oidn) settings->denoise.enabled = false; /* Open Image Denoise gets raw frames here, not a still */
     settings->path_tracing.freeze_accumulation = false;
     viewport.request =
         (FrameRequest){.width = size->width,
@@ -79,7 +79,8 @@ static bool refresh_viewport(Bench *bench, Error *error) {
     return viewport.renderer || FAIL(error, ERROR_DEVICE, "There is no device to run a benchmark on.");
 }
 
-/* Without these two, what an earlier run left in the folder cannot be taken for this one's. */
+/* Removes the summary and the analysis of an earlier run, so that its files cannot be mistaken for a finished new one.
+ */
 static bool prepare_folder(const BenchRequest *request, Error *error) {
     if (!roots_check(request->roots, request->output, error) || !folder_create(request->output, error)) return false;
     RunPath summary = run_path(request->output, SUMMARY_FILE), analysis = run_path(request->output, ANALYSIS_FILE);

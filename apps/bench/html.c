@@ -27,7 +27,7 @@ const char *html_color(size_t index) {
     return colors[index % COUNT_OF(colors)];
 }
 
-/* 1, 2 or 5 times a power of ten, that parts `span` into at most five. */
+/* 1, 2 or 5 times a power of ten, that divides `span` into at most five steps. */
 static double tick_step(double span) {
     double unit = pow(10.0, floor(log10(span / 5.0))), ratio = span / 5.0 / unit;
     return unit * (ratio <= 1.0 ? 1.0 : ratio <= 2.0 ? 2.0 : ratio <= 5.0 ? 5.0 : 10.0);

@@ -1,5 +1,9 @@
 #include "bench/quality.h"
 
+/* An edge counts if its gradient and its contrast lie above these percentiles of their kind, and above these floors. */
+static const double gradient_percentile = 0.975, least_gradient = 1e-5, contrast_percentile = 0.25,
+                    least_contrast = 1e-4;
+
 static size_t plane_size(const Plane *plane) { return (size_t)plane->width * plane->height; }
 
 bool plane_of_luminance(const Image *image, Plane *plane, Error *error) {
@@ -103,11 +107,12 @@ static size_t inner_pixel(const Plane *plane, size_t index) {
     return (index / inner_width + BORDER) * plane->width + index % inner_width + BORDER;
 }
 
-/* `scratch` has room for `count` numbers, one for each pixel within the border. */
+/* `scratch` holds `count` numbers, one for each pixel within the border. */
 static size_t find_edges(const Plane *frame, const Plane *reference, size_t count, double *scratch,
                          Edge edges[EDGE_LIMIT]) {
     for (size_t i = 0; i < count; i++) scratch[i] = gradient_length(gradient_at(reference, inner_pixel(reference, i)));
-    double threshold = fmax(percentile(scratch, statistics_of(scratch, count).count, 0.975), 1e-5);
+    double threshold =
+        fmax(percentile(scratch, statistics_of(scratch, count).count, gradient_percentile), least_gradient);
     size_t strong = 0, found = 0;
     for (size_t i = 0; i < count; i++) strong += scratch[i] > threshold;
     size_t stride = (strong + EDGE_LIMIT - 1) / EDGE_LIMIT;
@@ -128,7 +133,8 @@ bool measure_edge_widths(const Plane *frame, const Plane *reference, Statistics 
     if (ok) {
         size_t found = find_edges(frame, reference, count, scratch, edges);
         for (size_t i = 0; i < found; i++) scratch[i] = edges[i].contrast;
-        double least = fmax(percentile(scratch, statistics_of(scratch, found).count, 0.25), 1e-4);
+        double least =
+            fmax(percentile(scratch, statistics_of(scratch, found).count, contrast_percentile), least_contrast);
         for (size_t i = 0; i < found; i++) scratch[i] = edges[i].contrast >= least ? edges[i].ratio : NAN;
         *ratios = statistics_of(scratch, found);
     }

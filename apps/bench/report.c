@@ -24,7 +24,7 @@ static const char page_head[] =
     ".bar{display:inline-block;height:10px;margin-right:6px}.whole{height:192px}"
     ".crop{height:192px;image-rendering:pixelated}</style>\n<h1>Lookdev benchmark</h1>\n";
 
-/* Follows keys that are parted by dots. */
+/* Follows a dotted path of keys. */
 static json_t *find(json_t *value, const char *path) {
     for (size_t length; *path; path += length + (path[length] == '.')) {
         length = strcspn(path, ".");

@@ -48,7 +48,8 @@ static double flip_after_change(const ErrorSeries *series, const json_t *changes
     return NAN;
 }
 
-/* The picture has settled in the last capture before the next change, and has recovered once it stays near that. */
+/* The settled error is that of the last capture before the next change. The picture has recovered once its error stays
+ * near that. */
 static json_t *with_recovery(json_t *list, const ErrorSeries *series, const json_t *changes, size_t index) {
     double start = change_frame(changes, index);
     size_t next = index, cut = index + 1, first = 0;

@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+/* The performance gate: the shortest run that counts, its size, and the thresholds. */
+enum { GATE_WARMUP = 120, GATE_FRAMES = 300, GATE_WIDTH = 1920, GATE_HEIGHT = 1080 };
+static const double gpu_p95_limit_ms = 16.7, gpu_p99_limit_ms = 20, cpu_p95_limit_ms = 4, history_limit_mib = 512;
+
 typedef struct {
     const char *key;
     bool holds;
@@ -51,16 +55,16 @@ static json_t *performance_gate(const Bench *bench, const json_t *metrics) {
     const Condition eligibility[] = {
         {"targetConfiguration", add_conditions(&gate, targets, COUNT_OF(targets))},
         {"isolatedPerformanceRun", request->kind == BENCH_PERFORMANCE && !bench->has_captures},
-        {"officialWindow", request->warmup >= 120 && request->frames >= 300},
-        {"native1080p", always(metrics, "render_width", 1920) && always(metrics, "render_height", 1080)},
+        {"officialWindow", request->warmup >= GATE_WARMUP && request->frames >= GATE_FRAMES},
+        {"native1080p", always(metrics, "render_width", GATE_WIDTH) && always(metrics, "render_height", GATE_HEIGHT)},
         {"timingAssociationValid", figure(metrics, "gpu_pipeline_ms", "count") == request->frames},
         {"budgetControlOff", !request->budget_control},
     };
     const Condition thresholds[] = {
-        {"gpuP95Within16_7Ms", figure(metrics, "gpu_pipeline_ms", "p95") <= 16.7},
-        {"gpuP99Within20Ms", figure(metrics, "gpu_pipeline_ms", "p99") <= 20.0},
-        {"cpuP95Within4Ms", figure(metrics, "cpu_frame_ms", "p95") <= 4.0},
-        {"frameHistoryWithin512MiB", figure(metrics, "frame_history_mib", "p99") <= 512.0},
+        {"gpuP95Within16_7Ms", figure(metrics, "gpu_pipeline_ms", "p95") <= gpu_p95_limit_ms},
+        {"gpuP99Within20Ms", figure(metrics, "gpu_pipeline_ms", "p99") <= gpu_p99_limit_ms},
+        {"cpuP95Within4Ms", figure(metrics, "cpu_frame_ms", "p95") <= cpu_p95_limit_ms},
+        {"frameHistoryWithin512MiB", figure(metrics, "frame_history_mib", "p99") <= history_limit_mib},
     };
     bool eligible = add_conditions(&gate, eligibility, COUNT_OF(eligibility)),
          met = add_conditions(&gate, thresholds, COUNT_OF(thresholds));

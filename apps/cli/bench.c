@@ -23,7 +23,7 @@ static json_t *run_to_end(Session *session, const BenchRequest *request, Error *
     return summary;
 }
 
-/* What a person wants of a summary: where it ran, the times, the memory and the verdict. */
+/* The part of a summary that is printed: where it ran, the times, the memory and the verdict. */
 static json_t *digest(json_t *summary) {
     static const char *const kept[] = {"device", "tracer", "used"};
     json_t *result = json_object(), *statistics, *metrics = json_object_get(summary, "metrics"),

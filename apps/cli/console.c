@@ -8,6 +8,9 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+/* A progress bar appears after the first time, and is drawn again at most once in the second. */
+static const double bar_delay_seconds = 0.3, bar_interval_seconds = 0.1;
+
 /* On one line, however deep it is. */
 static void print_inline(json_t *value) {
     const char *key, *separator = "";
@@ -78,7 +81,7 @@ json_t *print_warnings(Warnings *warnings) {
 
 static _Atomic double interrupted_at;
 
-/* Launchers and `timeout` deliver one Ctrl-C twice, hence the second's grace. */
+/* MPI launchers and `timeout` deliver one Ctrl-C twice, so a repeat within a second is ignored. */
 static void on_interrupt(int) {
     if (interrupted_at == 0.0)
         interrupted_at = clock_seconds();
@@ -96,7 +99,7 @@ bool progress_show(void *context, double fraction) {
     double now = clock_seconds();
     if (progress->started_at == 0.0) progress->started_at = now;
     double elapsed = now - progress->started_at;
-    if (elapsed > 0.3 && now - progress->drawn_at > 0.1 && stderr_is_terminal()) {
+    if (elapsed > bar_delay_seconds && now - progress->drawn_at > bar_interval_seconds && stderr_is_terminal()) {
         progress->drawn_at = now;
         char bar[BAR_WIDTH + 1] = "";
         for (int i = 0; i < BAR_WIDTH; i++) bar[i] = i + 0.5 < fraction * BAR_WIDTH ? '#' : '-';

@@ -25,7 +25,7 @@ typedef struct {
 
 /* A callback for the library, with a Progress as its context. False once the user has interrupted. */
 bool progress_show(void *progress, double fraction);
-/* The same in the shape that imports call. */
+/* The same, with the signature of ImportOptions.progress. */
 bool progress_show_import(void *progress, float fraction);
 void progress_end(Progress *progress);
 

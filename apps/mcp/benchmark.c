@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { DEFAULT_FRAMES = 120, DEFAULT_WARMUP = 30 };
+
 enum { ARTIFACT_LIMIT = 64 << 20 }; /* bytes that a client can fetch */
 
 static const char *mime_type_of(const char *name) {
@@ -23,8 +25,8 @@ static const char *mime_type_of(const char *name) {
 static BenchRequest request_of(const json_t *params) {
     u32 kind = choice_read(bench_kind_choices, json_object_get(params, "kind"));
     return (BenchRequest){.camera_path = json_text_or(params, "cameraPath", NULL),
-                          .frames = u32(json_number_or(params, "frames", 120)),
-                          .warmup = u32(json_number_or(params, "warmup", 30)),
+                          .frames = u32(json_number_or(params, "frames", DEFAULT_FRAMES)),
+                          .warmup = u32(json_number_or(params, "warmup", DEFAULT_WARMUP)),
                           .seed = (uint64_t)json_number_or(params, "seed", 1),
                           .kind = kind == NONE ? BENCH_COMBINED : kind,
                           .capture_every = u32(json_number_or(params, "captureEvery", 0)),

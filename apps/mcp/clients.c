@@ -1,5 +1,5 @@
 /* What the server keeps about its clients: their sessions, their tool calls under way, the changes that wait for the
- * user's word, and the log. */
+ * user's approval, and the log. */
 #include "mcp/internal.h"
 
 #include "base/clock.h"
@@ -8,6 +8,8 @@
 
 #include <stdio.h>
 #include <string.h>
+
+static const double approval_poll_seconds = 0.02;
 
 static bool is_live(const McpServer *server, u32 session) {
     return *server->sessions[session].id.text &&
@@ -78,7 +80,7 @@ static bool await_approval(Exchange *exchange, const char **code, Error *error) 
     for (double deadline = clock_seconds() + APPROVAL_SECONDS;
          waiting && clock_seconds() < deadline && !command_is_abandoned(exchange);) {
         pthread_mutex_unlock(&server->lock);
-        clock_sleep(0.02);
+        clock_sleep(approval_poll_seconds);
         pthread_mutex_lock(&server->lock);
         waiting = exchange->approval_id != 0;
     }

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <strings.h>
 
-enum {
-    CONNECTION_LIMIT = 4 * UNAUTHENTICATED_LIMIT
-}; /* with room for unauthenticated connections whose threads have yet to end */
+enum { KEEP_ALIVE_MILLISECONDS = 3000, EVENT_BLOCK_SIZE = 4096, DRAIN_SECONDS = 2 };
+
+enum { CONNECTION_LIMIT = 4 * UNAUTHENTICATED_LIMIT }; /* includes evicted connections whose threads are still ending */
 enum { HEADER_LIMIT = 64 << 10, BUFFERED_LIMIT = 32 << 20, RECEIVE_SECONDS = 10 };
 
 typedef struct {
@@ -135,7 +135,7 @@ static char *next_event(EventStream *stream) {
     Error error;
     for (int poll = 0; stream->due && !json_array_size(stream->due); poll++) {
         if (stream->ended || channel_is_closed(stream->socket)) return NULL;
-        if (poll * SUBSCRIPTION_POLL_MILLISECONDS > 3000) return text_copy(":\n\n", &error);
+        if (poll * SUBSCRIPTION_POLL_MILLISECONDS > KEEP_ALIVE_MILLISECONDS) return text_copy(":\n\n", &error);
         clock_sleep(SUBSCRIPTION_POLL_MILLISECONDS / 1000.0);
         json_decref(stream->due);
         stream->ended = stream->server->stopping;
@@ -175,7 +175,7 @@ static struct MHD_Response *event_response(const Exchange *exchange, json_t *fir
     *stream =
         (EventStream){exchange->server, exchange->subscription, exchange->channel, .due = json_pack("[o]", first)};
     struct MHD_Response *response =
-        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 4096, read_events, stream, free_events);
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, EVENT_BLOCK_SIZE, read_events, stream, free_events);
     if (!response) {
         free_events(stream);
         return NULL;
@@ -193,7 +193,7 @@ static enum MHD_Result answer_post(McpServer *server, struct MHD_Connection *con
                          .name_header = header(connection, "Mcp-Name"),
                          .session_header = header(connection, "MCP-Session-Id"),
                          .channel = socket_of(connection)};
-    /* The time that the answer takes is not the client's silence. */
+    /* The idle timeout must not run while the server works on the answer. */
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 0u);
     json_t *answer,
         *message = mcp_parse(&exchange, request->body.at ? request->body.at : "", request->body.count, &answer);
@@ -270,7 +270,8 @@ static void finish(void *context, struct MHD_Connection *connection, void **stat
                    enum MHD_RequestTerminationCode reason) {
     Request *request = *state;
     if (!request) return;
-    if (request->left_unread && reason == MHD_REQUEST_TERMINATED_COMPLETED_OK) channel_drain(socket_of(connection), 2);
+    if (request->left_unread && reason == MHD_REQUEST_TERMINATED_COMPLETED_OK)
+        channel_drain(socket_of(connection), DRAIN_SECONDS);
     drop_body(context, request);
     free(request);
 }

@@ -121,7 +121,8 @@ json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **re
 /* After a message has been freed: gives a large one's memory back to the system. */
 void mcp_return_memory(size_t message_size);
 
-/* unauthenticated.c: connections that have not shown the token make way for new ones, so they can lock no one out. */
+/* unauthenticated.c: the oldest connection with no token is evicted for a new one, so such connections cannot lock
+ * clients out. */
 
 /* Hangs up on the oldest if there are too many. */
 void unauthenticated_add(McpServer *server, int socket);

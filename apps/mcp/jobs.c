@@ -1,4 +1,4 @@
-/* Work that outlasts a request: a client starts it, and asks after it by its id. */
+/* Background jobs: a client starts one, and polls it by its id. */
 #include "mcp/internal.h"
 
 #include "base/clock.h"
@@ -6,6 +6,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+
+enum { CANCEL_POLL_COUNT = 200 };
+static const double cancel_poll_seconds = 0.01;
 
 static const struct {
     const char *noun, *id_key, *busy_code, *missing_code;
@@ -57,7 +60,7 @@ json_t *job_start(Call *call, JobKind kind, void (*work)(Job *job), json_t *reco
         result = CALL_FAIL(call, kinds[kind].busy_code, error, ERROR_LIMIT,
                            "%s %" PRIu64 " is still running; wait for it, or cancel it.", kinds[kind].noun, job->id);
     } else {
-        if (job->joinable) pthread_join(job->thread, NULL); /* job_finish was its last act */
+        if (job->joinable) pthread_join(job->thread, NULL); /* it has called job_finish, so this does not block */
         json_decref(job->params);
         job->server = server;
         job->work = work;
@@ -92,10 +95,10 @@ json_t *job_fetch(Call *call, JobKind kind, bool cancel, Error *error) {
     uint64_t id = id_read(json_object_get(call->params, kinds[kind].id_key));
     pthread_mutex_lock(&server->lock);
     if (cancel && job->id == id) job->cancelled = true;
-    /* It stops after the frame in hand, which is mostly soon enough to say so in this answer. */
-    for (int i = 0; cancel && job->id == id && job->running && i < 200; i++) {
+    /* A job stops after its current frame. Wait a little for that, so that the answer can say "cancelled". */
+    for (int i = 0; cancel && job->id == id && job->running && i < CANCEL_POLL_COUNT; i++) {
         pthread_mutex_unlock(&server->lock);
-        clock_sleep(0.01);
+        clock_sleep(cancel_poll_seconds);
         pthread_mutex_lock(&server->lock);
     }
     const json_t *record = record_of(job, id);

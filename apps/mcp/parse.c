@@ -1,4 +1,4 @@
-/* Parsing a message. A parsed value takes up to a hundred times the room of its text, so values are counted first. */
+/* Parsing a message. A parsed value takes up to a hundred times the memory of its text, so values are counted first. */
 #include "mcp/internal.h"
 
 #include "base/platform/machine.h"
@@ -26,7 +26,7 @@ static void prescan_text(const char *text, size_t size, Prescan *prescan) {
     }
 }
 
-/* With the request's id if the outline shows one, so that its sender does not wait for good. */
+/* The refusal has the request's id if the outline shows one, so that the client does not wait forever. */
 static json_t *refuse_values(const Prescan *prescan) {
     Error error;
     json_t *outline = json_parse(prescan->outline, prescan->length, "message", &error),

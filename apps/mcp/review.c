@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { DEFAULT_SETTLE_FRAMES = 8, DEFAULT_TIMEOUT_SECONDS = 120, SECONDS_A_DAY = 86400 };
+
 static const Choice presets[] = {{"quick", "Quick", {}},
                                  {"material", "Material", {}},
                                  {"lighting", "Lighting", {}},
@@ -67,11 +69,12 @@ static json_t *capture_views(Review *review, Error *error) {
         u32 view = i ? views[i - 1] : VIEW_FINAL;
         job_update(job, json_pack("{s:s, s:s, s:f}", "state", "capturing", "stage", debug_view_choices[view].name,
                                   "progress", 0.1 * (i + 1)));
-        json_t *capture = run_action(review, "capture_viewport",
-                                     json_pack("{s:i, s:s, s:f, s:i}", "debugView", view, "label",
-                                               debug_view_choices[view].label, "settleFrames",
-                                               json_number_or(job->params, "settleFrames", 8), "timeoutSeconds", 86400),
-                                     error);
+        json_t *capture =
+            run_action(review, "capture_viewport",
+                       json_pack("{s:i, s:s, s:f, s:i}", "debugView", view, "label", debug_view_choices[view].label,
+                                 "settleFrames", json_number_or(job->params, "settleFrames", DEFAULT_SETTLE_FRAMES),
+                                 "timeoutSeconds", SECONDS_A_DAY),
+                       error);
         bool captured = capture != NULL;
         captures = json_plus(captures, capture);
         if (!captured) return NULL;
@@ -80,7 +83,9 @@ static json_t *capture_views(Review *review, Error *error) {
 }
 
 static void run_review(Job *job) {
-    Review review = {.job = job, .deadline = clock_seconds() + json_number_or(job->params, "timeoutSeconds", 120)};
+    Review review = {.job = job,
+                     .deadline =
+                         clock_seconds() + json_number_or(job->params, "timeoutSeconds", DEFAULT_TIMEOUT_SECONDS)};
     json_t *baseline = json_object_get(job->params, "baselineCaptureId"), *comparison = NULL;
     Error error;
     job_update(job, json_pack("{s:s, s:s}", "state", "waiting", "stage", "audit"));

@@ -1,4 +1,4 @@
-/* A server's life. */
+/* Creating, running and freeing a server. */
 #include "mcp/internal.h"
 
 #include "base/folders.h"
@@ -9,6 +9,8 @@
 
 #include <stdio.h>
 #include <string.h>
+
+enum { RANDOM_TOKEN_DIGITS = 48 };
 
 const Choice mcp_access_choices[] = {
     [MCP_READ_ONLY] = {"read_only", "Read only", {}},
@@ -32,7 +34,7 @@ static bool choose_token(McpServer *server, const char *token, Error *error) {
     const char *inherited = getenv("LOOKDEV_MCP_TOKEN");
     if (!token && inherited && *inherited) token = inherited;
     server->made_token = !token;
-    if (!token) return secret_create(server->token, 49, error);
+    if (!token) return secret_create(server->token, RANDOM_TOKEN_DIGITS + 1, error);
     size_t length = 0;
     while (token[length] > ' ' && token[length] <= '~') length++;
     if (!length || token[length] || length > MCP_TOKEN_LIMIT)
@@ -42,7 +44,8 @@ static bool choose_token(McpServer *server, const char *token, Error *error) {
     return true;
 }
 
-/* Desktop programs start their servers in "/", which no one means as a place to work. */
+/* Desktop programs start their servers in "/". That working folder is not made a root, since it would allow every file.
+ */
 static bool choose_roots(Roots *roots, const McpOptions *options, Error *error) {
     char *folder = options->input ? path_folder(options->input, error) : NULL;
     bool ok = (folder || !options->input) && (files_are_same(".", "/") || roots_add(roots, ".", error)) &&

@@ -9,6 +9,8 @@
 
 #include <string.h>
 
+static const double slow_request_seconds = 0.05;
+
 typedef struct {
     json_t *message, *refusal; /* one of the two */
     Exchange exchange;
@@ -39,7 +41,7 @@ static void send_message(Stream *stream, json_t *message) {
     size_t length = strlen(text);
     text[length] = '\n';
     pthread_mutex_lock(&stream->output_lock);
-    channel_write(stream->output, text, length + 1); /* if the client has gone, so will the input */
+    channel_write(stream->output, text, length + 1); /* a failure needs no handling: the input then ends too */
     pthread_mutex_unlock(&stream->output_lock);
     free(text);
 }
@@ -126,9 +128,9 @@ static const Action *tool_of(const json_t *message) {
     return tool_find(json_text_or(json_object_get(message, "params"), "name", ""));
 }
 
-/* A ping, or a look at the state that no waiting change could alter, need not wait behind a slow request. */
+/* A ping may overtake a slow request. So may get_state, unless a queued request could change the state. */
 static bool may_overtake(Stream *stream, const json_t *message) {
-    if (!stream->count || clock_seconds() - stream->first_began < 0.05) return false;
+    if (!stream->count || clock_seconds() - stream->first_began < slow_request_seconds) return false;
     if (strcmp(json_text_or(message, "method", ""), "ping") == 0) return true;
     for (u32 i = 0; i < stream->count; i++) {
         const Action *tool = tool_of(queued_at(stream, i)->message);

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { REPORTED_REQUEST_LIMIT = 16 };
+
 static json_t *describe_traffic(McpServer *server) {
     McpStatus status;
     mcp_status(server, &status);
@@ -13,7 +15,7 @@ static json_t *describe_traffic(McpServer *server) {
     for (u32 i = status.log_count; i-- > 0;)
         if (status.log[i].failed) last_failure = status.log[i].request;
     json_t *requests = json_array();
-    for (u32 i = 0; i < status.log_count && i < 16; i++)
+    for (u32 i = 0; i < status.log_count && i < REPORTED_REQUEST_LIMIT; i++)
         requests = json_plus(requests,
                              json_pack("{s:o, s:b, s:o}", "request", json_text(status.log[i].request), "ok",
                                        !status.log[i].failed, "milliseconds", json_float(status.log[i].milliseconds)));

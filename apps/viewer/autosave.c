@@ -7,6 +7,9 @@
 
 #include <stdio.h>
 
+/* It works once a second, and looks whether to stop at each tick. */
+enum { TICKS_A_SECOND = 10 };
+
 #define LAYOUT(...) MEMBER(Layout, __VA_ARGS__, "")
 static const Field layout_fields[] = {
     LAYOUT(window_width, "windowWidth", INTEGER(0, 0, 16384)),
@@ -81,7 +84,7 @@ static void keep_edits(Viewer *viewer, const Document *document, Watch *watch) {
     }
 }
 
-/* An exporter takes time to write, so files count as changed once they have stood still between two looks. */
+/* An exporter takes time to write, so files count as changed only once two polls in a row see the same stamps. */
 static void watch_files(Autosave *autosave, const Document *document, Watch *watch) {
     uint64_t stamp = stamp_changed_files(document);
     if (stamp && stamp == watch->last_stamp && stamp != watch->reported_stamp) {
@@ -96,8 +99,8 @@ static void *run_autosave(void *context) {
     Viewer *viewer = context;
     Watch watch = {};
     for (unsigned tick = 1; !viewer->autosave.stopping; tick++) {
-        clock_sleep(0.1);
-        if (tick % 10) continue;
+        clock_sleep(1.0 / TICKS_A_SECOND);
+        if (tick % TICKS_A_SECOND) continue;
         SessionStatus status;
         session_status(viewer->session, &status);
         keep_edits(viewer, &status.document, &watch);

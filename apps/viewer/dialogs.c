@@ -1,4 +1,4 @@
-/* The questions that stop all else. Each function draws one, and says whether it is over. */
+/* Modal dialogs. Each function draws one, and says whether it has closed. */
 #include "viewer/viewer.h"
 
 #include <stdio.h>
@@ -40,7 +40,7 @@ static bool draw_conflict(Viewer *viewer) {
     return reloads || overwrites || renames || cancels;
 }
 
-/* The leftover file becomes this viewer's own recovery file, so the edits are never without one. */
+/* Renames the leftover file to this viewer's recovery file, so that the edits are on disk at all times. */
 static void adopt_leftover(Viewer *viewer, json_t *) {
     Autosave *autosave = &viewer->autosave;
     show_notice(viewer,

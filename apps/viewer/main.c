@@ -36,7 +36,8 @@ static void update_title(Viewer *viewer) {
     glfwSetWindowTitle(viewer->window.glfw, title);
 }
 
-/* Takes in what has happened outside the interface, and gives a number that changes when any of it would show. */
+/* Polls the session, the server and the window. Gives a hash that changes whenever the interface must be drawn again.
+ */
 static uint64_t catch_up(Viewer *viewer) {
     session_status_free(&viewer->status);
     session_status(viewer->session, &viewer->status);
@@ -148,7 +149,7 @@ static bool open_viewer(Viewer *viewer, Error *error) {
     return true;
 }
 
-/* Says whether unsaved edits were put aside, which they are after a failure. */
+/* Says whether unsaved edits were left in a recovery file, which happens only after a failure. */
 static bool close_viewer(Viewer *viewer, bool failed) {
     Error ignored;
     viewer->task.cancelled = true;

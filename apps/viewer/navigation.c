@@ -4,6 +4,10 @@
 #include "base/clock.h"
 #include "bench/harness.h"
 
+static const f32 pitch_limit = 1.55f, zoom_a_notch = 0.15f, longest_step_seconds = 0.1f;
+static const double zoom_gesture_seconds = 0.5; /* a longer pause of the wheel starts a new gesture */
+enum { RECORDING_SECONDS_LIMIT = 15 * 60 };
+
 static const f32 radians_a_pixel = 0.004f, gamepad_radians_a_second = 2.2f, dead_zone = 0.2f;
 
 /* What the user asks of the camera in one frame. */
@@ -32,7 +36,7 @@ static Motion read_mouse_and_keys(Viewer *viewer, GuiBox picture) {
         motion.fly =
             vec3(key_axis(GLFW_KEY_A, GLFW_KEY_D), key_axis(GLFW_KEY_Q, GLFW_KEY_E), key_axis(GLFW_KEY_S, GLFW_KEY_W));
     /* Each gesture turns about what is in the middle of the picture as it begins. */
-    bool starts_zoom = motion.zoom != 0 && clock_seconds() - viewer->last_zoom_time > 0.5;
+    bool starts_zoom = motion.zoom != 0 && clock_seconds() - viewer->last_zoom_time > zoom_gesture_seconds;
     if (motion.zoom != 0) viewer->last_zoom_time = clock_seconds();
     if (starts_zoom || (hovered && (input->pressed[GUI_LEFT] || input->pressed[GUI_MIDDLE])))
         render_thread_ask(&viewer->render_thread, PROBE_PIVOT, (GuiPoint){0.5f, 0.5f});
@@ -72,7 +76,7 @@ bool gamepad_is_moved(const Viewer *viewer) {
 
 static void turn(Camera *camera, vec2 angles) {
     camera->yaw = remainderf(camera->yaw + (camera->mirrored ? -angles.x : angles.x), 2 * PI);
-    if (angles.y != 0) camera->pitch = clamp(camera->pitch + angles.y, -1.55f, 1.55f);
+    if (angles.y != 0) camera->pitch = clamp(camera->pitch + angles.y, -pitch_limit, pitch_limit);
 }
 
 f32 pivot_distance(const Viewer *viewer, const Camera *camera) {
@@ -84,7 +88,7 @@ f32 pivot_distance(const Viewer *viewer, const Camera *camera) {
 }
 
 static void apply_motion(Viewer *viewer, Motion motion, f32 seconds, Camera *camera) {
-    f32 distance = pivot_distance(viewer, camera), shrink = exp(-0.15f * motion.zoom);
+    f32 distance = pivot_distance(viewer, camera), shrink = exp(-zoom_a_notch * motion.zoom);
     CameraAxes axes = camera_axes(camera);
     f32 span = camera->orthographic_height > 0 ? camera->orthographic_height
                                                : 2 * distance * tanf(camera->fov_degrees * (PI / 360));
@@ -107,7 +111,8 @@ static void apply_motion(Viewer *viewer, Motion motion, f32 seconds, Camera *cam
 
 void navigate(Viewer *viewer, GuiBox picture) {
     const Document *document = &viewer->status.document;
-    f32 seconds = min(viewer->input.seconds, 0.1f); /* the first frame after a rest is long */
+    f32 seconds = min(viewer->input.seconds,
+                      longest_step_seconds); /* the first frame after an idle time reports all of that time */
     Motion motion = read_mouse_and_keys(viewer, picture);
     add_gamepads(viewer, seconds, &motion);
     Probe middle;
@@ -115,7 +120,7 @@ void navigate(Viewer *viewer, GuiBox picture) {
         viewer->pivot_distance = middle.depth;
     if (length(motion.orbit) + length(motion.look) + length(motion.pan) + abs(motion.zoom) + length(motion.fly) == 0)
         return;
-    /* Taking hold of an animated camera starts from where the animation has it. */
+    /* Moving an animated camera starts from its animated pose. */
     Camera camera = document->settings.camera;
     if (document_followed_camera(document) != NONE && viewer->picture)
         camera = render_thread_camera(&viewer->render_thread);
@@ -146,7 +151,7 @@ void record_camera(Viewer *viewer) {
         json_plus(viewer->recording,
                   json_pack("{s:I, s:o, s:o, s:o}", "frame", frame, "position", json_floats(camera->position, 3), "yaw",
                             json_float(camera->yaw), "pitch", json_float(camera->pitch)));
-    if (frame >= 15 * 60 * BENCH_FRAMES_A_SECOND)
+    if (frame >= RECORDING_SECONDS_LIMIT * BENCH_FRAMES_A_SECOND)
         toggle_recording(viewer); /* a longer path's file would pass its limit */
 }
 

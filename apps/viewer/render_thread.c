@@ -1,6 +1,6 @@
 #include "viewer/render_thread.h"
 
-static const double rest_seconds = 0.04; /* how long a question may wait while nothing renders */
+static const double rest_seconds = 0.04; /* the longest that a probe waits while the thread is idle */
 
 static bool copy_frame(const RenderThread *thread, const Viewport *viewport, Texture *texture, Error *error) {
     if (thread->window->device == viewport->device && renderer_stats(viewport->renderer)->denoiser != DENOISER_OIDN)

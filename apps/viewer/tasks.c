@@ -24,7 +24,7 @@ static bool call(Viewer *viewer, const char *action, json_t *params, Caller call
     json_t *result =
         json_checked(params, &error) ? session_call(viewer->session, action, params, &caller, &error) : NULL;
     bool ok = result != NULL;
-    /* A dialog in the middle of a drag would be worse than the refusal of one value. */
+    /* A refused value is only a notice, so that no dialog interrupts a drag. */
     if (!ok && error.id == ERROR_ARGUMENT) show_notice(viewer, "%s", error.message);
     if (!ok && error.id != ERROR_ARGUMENT) show_error(viewer, &error);
     json_decref(params);

@@ -23,14 +23,14 @@ typedef struct {
     atomic_bool cancelled, finished;
 } Task;
 
-/* The thread that puts unsaved edits aside, and watches the scene's files. */
+/* The thread that writes unsaved edits to a recovery file, and watches the scene's files. */
 typedef struct {
     pthread_t thread;
     bool started;
     atomic_bool stopping, files_changed, failed;
     Error failure;       /* once `failed` is set */
     char *recovery_path; /* NULL if the user has no folder for it */
-    char *leftover;      /* what an earlier viewer left, to offer */
+    char *leftover;      /* the recovery file of a viewer that crashed, or NULL */
 } Autosave;
 
 enum { TAB_MATERIAL = 1, TAB_MCP = 1 }; /* on the left, and at the bottom */
@@ -133,7 +133,7 @@ struct Viewer {
 
 /* An edit that is quick. Those of one drag are one undo step. */
 bool viewer_act(Viewer *viewer, const char *action, json_t *params);
-/* Looking about: no undo step, and nothing to save. */
+/* For navigation, which makes no undo step and no unsaved change. */
 void viewer_act_unrecorded(Viewer *viewer, const char *action, json_t *params);
 void start_task(Viewer *viewer, const char *label, const char *action, json_t *params,
                 void (*done)(Viewer *, json_t *));

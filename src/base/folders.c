@@ -35,7 +35,7 @@ static char *step_into(char *folder, const char *name, int length, Error *error)
 
     char *next = text_format(error, "%s/%.*s", folder[1] ? folder : "", length, name);
     if (next && goes_up) {
-        char *written = next; /* above a link lies the parent of its target */
+        char *written = next; /* ".." after a symbolic link is the parent of its target */
         next = is_folder(folder, false) ? path_folder(folder, error) : path_resolve(written, error);
         free(written);
     }

@@ -1,15 +1,17 @@
-/* Hashes that tell things apart. They are the same on every machine, but no defence against forgery. */
+/* Non-cryptographic hashes, which are the same on every machine. */
 #ifndef BASE_HASH_H
 #define BASE_HASH_H
 
 #include <stdint.h>
 #include <string.h>
 
+static const uint64_t fnv_offset_basis = 0xcbf29ce484222325u, fnv_prime = 0x100000001b3u;
+
 /* FNV-1a, continued from `hash`; 0 starts one. */
 static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size) {
-    if (!hash) hash = 0xcbf29ce484222325u;
+    if (!hash) hash = fnv_offset_basis;
     // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it cannot follow a number's bytes
-    for (size_t i = 0; i < size; i++) hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3u;
+    for (size_t i = 0; i < size; i++) hash = (hash ^ ((const uint8_t *)data)[i]) * fnv_prime;
     return hash;
 }
 

@@ -16,7 +16,7 @@ typedef struct Inputs {
 void inputs_protect(Inputs *inputs, char *const *paths, size_t count);
 void inputs_release(Inputs *inputs);
 
-/* For a program that does one job and ends: from now on, every file that file_read reads is protected for good. */
+/* For a program that does one job and ends: from now on, every file that file_read reads is protected permanently. */
 void inputs_protect_every_read(void);
 /* For file_read. */
 bool inputs_note_read(const char *path, Error *error);

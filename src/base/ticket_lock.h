@@ -1,5 +1,4 @@
-/* A lock that threads get in the order that they asked, so that one which takes it again at once starves no other.
- * Its holder may take it again. */
+/* A recursive ticket lock. Threads get it in the order that they asked, so a render loop cannot starve the others. */
 #ifndef BASE_TICKET_LOCK_H
 #define BASE_TICKET_LOCK_H
 
@@ -19,7 +18,7 @@ typedef struct {
 
 void ticket_lock_take(TicketLock *lock);
 void ticket_lock_release(TicketLock *lock);
-/* How long the present turn has lasted; 0 if the lock is free. */
+/* How long its present holder has had it; 0 if the lock is free. */
 double ticket_lock_seconds_held(TicketLock *lock);
 
 #endif

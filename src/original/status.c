@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "render/back_ends.h"
 
-/* For clients that ask after NVIDIA's SDKs: none is ever in use. */
+/* The status of one of NVIDIA's SDKs, none of which Lookdev uses. */
 static json_t *absent_sdk(bool selected, const char *reason) {
     return json_pack("{s:b, s:b, s:b, s:b, s:s, s:s}", "compiled", false, "selected", selected, "active", false,
                      "evaluationReady", false, "lastError", "", "fallbackReason", reason);

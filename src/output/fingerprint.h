@@ -11,7 +11,8 @@
 
 /* What is the same for all pictures of a job: the document's files and edits. Each gives a new reference, or NULL. */
 json_t *fingerprint_of_sources(const Document *document, Error *error);
-/* Of the samples of the job's picture in hand. How many there are, and how they are displayed, is not part of it. */
+/* Of the samples of the job's picture in progress. How many there are, and how they are displayed, is not part of it.
+ */
 json_t *fingerprint_of_samples(const OutputJob *job, Error *error);
 
 /* Of the samples and their number, as a hash; 0 on failure. */

@@ -9,20 +9,20 @@ typedef struct {
     Session *session;
     const OutputRequest *request;
     OutputReport *report;
-    Viewport viewport; /* held throughout, with the camera of the picture in hand */
+    Viewport viewport; /* held throughout, with the camera of the picture in progress */
     PostProcess post_process;
     json_t *sources;      /* fingerprint_of_sources */
     uint64_t pose_before; /* a hash of the frame before, where the motion layer depends on it; else 0 */
-    Stamps stamps;        /* of the picture in hand */
+    Stamps stamps;        /* of the picture in progress */
     f32 seconds;          /* into the animation */
-    double progress_before, progress_span; /* of the picture in hand */
+    double progress_before, progress_span; /* of the picture in progress */
 } OutputJob;
 
 static inline bool job_is_reference(const OutputJob *job) {
     return job->viewport.settings.quality.quality_profile == PROFILE_REFERENCE_STILL;
 }
 
-/* Tells the caller how far the picture in hand is. False, from then on, if it wants to stop. */
+/* Tells the caller how far the picture in progress is. False, from then on, if it wants to stop. */
 bool job_continues(OutputJob *job, double fraction);
 /* Reads the renderer's picture into a new result. */
 bool job_read_result(OutputJob *job, RenderResult *result, Error *error);

@@ -91,7 +91,7 @@ static bool read_result(RenderResult *result, Bytes file, const char *path, Erro
     return ok;
 }
 
-/* Results are added pixel by pixel on the word of their fingerprints, so those must be true. */
+/* Parts are added pixel by pixel if their fingerprints match, so a fingerprint must agree with the file's pixels. */
 static bool check_fingerprint(const Part *part, const char *path, Error *error) {
     const Image *beauty = &part->result.layers[LAYER_BEAUTY];
     PostProcess post_process = part->result.post_process;

@@ -5,11 +5,13 @@
 
 #include <stdio.h>
 
+enum { RANK_LIMIT = 65536 };
+
 static u32 read_variable(const char *name) {
     const char *text = getenv(name);
     char *end = NULL;
     unsigned long value = text ? strtoul(text, &end, 10) : 0;
-    return text && end != text && !*end && value <= 65536 ? (u32)value : NONE;
+    return text && end != text && !*end && value <= RANK_LIMIT ? (u32)value : NONE;
 }
 
 Rank rank_from_environment(void) {

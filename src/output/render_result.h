@@ -1,4 +1,4 @@
-/* A finished picture on the host: its layers, how it is to be developed, and its files. */
+/* A render result: a finished picture on the host, with its layers and its post-processing, and writing it to files. */
 #ifndef OUTPUT_RENDER_RESULT_H
 #define OUTPUT_RENDER_RESULT_H
 
@@ -40,12 +40,12 @@ bool render_result_read(RenderResult *result, Renderer *renderer, Error *error);
 void render_result_free(RenderResult *result);
 /* Adds the samples of a result that has the same size and layers. */
 void render_result_add(RenderResult *result, const RenderResult *other);
-/* Develops the result and writes each file in the format of its suffix. */
+/* Denoises and tone-maps the result as needed, and writes each file in the format of its suffix. */
 bool render_result_write(const RenderResult *result, Paths paths, Stamps stamps, Error *error);
 
 /* The layers as EXR files name them, by Layer, borrowing the result's pixels. The first has no name. */
 void render_result_name_layers(const RenderResult *result, ExrLayer layers[RESULT_LAYER_COUNT]);
-/* Whether a result that is developed in this way holds the layer. */
+/* Whether a result with this post-process holds the layer. */
 bool render_result_needs_layer(PostProcess post_process, Layer layer);
 
 /* Fails unless each path names an image format and a file that could be written. Makes the folders. */

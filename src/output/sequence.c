@@ -77,7 +77,7 @@ static bool pose(const SequenceJob *run, u32 frame, Error *error) {
     return true;
 }
 
-/* One sample of a frame that is not kept. */
+/* Renders and discards one sample of a frame, so that the next frame's motion vectors start from it. */
 static bool render_motion_origin(const SequenceJob *run, u32 frame, Error *error) {
     OutputJob *job = run->job;
     job->viewport.request.first_sample = 0;

@@ -7,13 +7,16 @@
 #include <stdio.h>
 #include <string.h>
 
+static const uint64_t largest_stamp = 999999999999; /* of twelve digits */
+enum { PNG_HEADER_END = 33 };
+
 #define LEAD "Rendered by Lookdev, stamp "
 #define PFM_LEAD "-1.0000000000000000" /* what follows is lost even in double precision */
 #define DIGITS "%012" PRIu64           /* as many as readers of PFM files take */
 
 enum { HEADER_LIMIT = 8192, INSERT_LIMIT = 96 };
 
-uint64_t stamp_of(uint64_t hash) { return hash % 999999999999u + 1; }
+uint64_t stamp_of(uint64_t hash) { return hash % largest_stamp + 1; }
 
 ExrAttribute stamp_attribute(uint64_t stamp, StampText *storage) {
     snprintf(storage->text, sizeof storage->text, LEAD DIGITS, stamp);
@@ -30,7 +33,7 @@ static void put_big_endian(char *at, uint32_t value) { memcpy(at, &(uint32_t){__
 
 /* A tEXt chunk, after the signature and IHDR. */
 static Insert png_insert(const char *text) {
-    Insert insert = {.place = 33};
+    Insert insert = {.place = PNG_HEADER_END};
     size_t length = (size_t)snprintf(insert.bytes + 4, INSERT_LIMIT - 8, "tEXtComment%c%s", 0, text);
     put_big_endian(insert.bytes, (uint32_t)length - 4);
     put_big_endian(insert.bytes + 4 + length, libdeflate_crc32(0, insert.bytes + 4, length));

@@ -1,6 +1,6 @@
 /* The mark that Lookdev leaves in the pictures that it renders. In a frame of a sequence it holds the fingerprint.
  *
- * It is a text in a PNG, JPEG, EXR or HDR file's header. A PFM file has no room for a text, so a frame's stamp is in
+ * It is a text in a PNG, JPEG, EXR or HDR file's header. A PFM header cannot hold text, so a frame's stamp is in
  * decimal places of its scale that are too small to change it. */
 #ifndef OUTPUT_STAMP_H
 #define OUTPUT_STAMP_H
@@ -12,7 +12,7 @@ uint64_t stamp_of(uint64_t hash);
 
 bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, Error *error);
 
-/* Room for the text of an EXR file's stamp. */
+/* Storage for the text of an EXR file's stamp. */
 typedef struct {
     char text[48];
 } StampText;

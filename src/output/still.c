@@ -18,7 +18,8 @@ typedef struct {
     bool finished;
 } Still;
 
-/* Takes up the samples in a file that is a part of this same render. More samples may be asked of a whole still. */
+/* Loads the samples of a file that is a part of this same render. A whole still may resume with a higher sample count.
+ */
 static bool resume(Still *still, const char *path, bool warn, Error *error) {
     if (still->part.result.samples || !file_exists(path)) return true;
     Part saved, *part = &still->part;
@@ -54,7 +55,7 @@ static bool try_checkpoint(Still *still, char *path, bool warn, Error *error) {
     return ok;
 }
 
-/* Those with names of their own, which depend on the version and on the samples that were asked for. */
+/* Tries the checkpoints that have a hash in their name. That hash depends on the version and on the sample count. */
 static bool try_other_checkpoints(Still *still, const char *output, Error *error) {
     const char *name = path_name(output);
     char *folder = path_folder(output, error);

@@ -1,5 +1,7 @@
 #include "project/document.h"
 
+static const f32 diagonals_a_second = 0.12f, fast_speed_factor = 4; /* the default speeds of flying */
+
 Document document_of_asset(SceneAsset *asset) {
     return (Document){.asset = scene_asset_retain(asset),
                       .settings = settings_default(),
@@ -170,8 +172,8 @@ Bounds document_bounds(const Document *document, u32 material) {
 f32 document_move_speed(const Document *document, bool fast) {
     NavigationSettings speeds = document->settings.navigation;
     Bounds bounds = document->asset->bounds;
-    f32 suited = bounds_are_empty(bounds) ? 1 : 0.12f * length(bounds.high - bounds.low);
+    f32 suited = bounds_are_empty(bounds) ? 1 : diagonals_a_second * length(bounds.high - bounds.low);
     f32 base = speeds.base_move_speed > 0 ? speeds.base_move_speed : suited;
     if (!fast) return base;
-    return speeds.fast_move_speed > 0 ? speeds.fast_move_speed : 4 * base;
+    return speeds.fast_move_speed > 0 ? speeds.fast_move_speed : fast_speed_factor * base;
 }

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+static const f32 default_pitch = -0.1f; /* radians */
+
 void asset_cache_free(AssetCache *cache) {
     for (size_t i = 0; i < cache->assets.count; i++) scene_asset_release(cache->assets.at[i]);
     for (size_t i = 0; i < cache->pictures.count; i++) image_asset_release(cache->pictures.at[i]);
@@ -54,14 +56,14 @@ Camera document_default_camera(const Document *document) {
     const Scene *scene = document->asset->scene;
     if (scene->cameras.count) return scene->cameras.at[0].camera;
     Camera camera = settings_default().camera;
-    camera.pitch = -0.1f;
-    camera_frame(&camera, document->asset->bounds, document_aspect(document), 1.2f);
+    camera.pitch = default_pitch;
+    camera_frame(&camera, document->asset->bounds, document_aspect(document), DEFAULT_FRAMING_PADDING);
     return camera;
 }
 
 static bool brings_lighting(const Scene *scene) { return scene->has_own_lighting || scene->environment.pixels; }
 static bool is_still(const Settings *settings) { return settings->quality.quality_profile == PROFILE_REFERENCE_STILL; }
-static u32 scene_bounce_limit(const Scene *scene) { return min(scene->max_bounces, 65535u); }
+static u32 scene_bounce_limit(const Scene *scene) { return min(scene->max_bounces, u32(UINT16_MAX)); }
 
 static LightingSettings default_lighting(const Scene *scene) {
     LightingSettings lighting = settings_default().lighting;

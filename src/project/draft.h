@@ -7,6 +7,8 @@
 #include "project/document.h"
 #include "render/renderer.h"
 
+#define DEFAULT_FRAMING_PADDING 1.2f /* 1 would fill the picture */
+
 /* What one request has loaded, so that running it again on a newer document reads no large file twice.
  * Zero is empty. Released with asset_cache_free. */
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
     bool lenient;       /* a project is being read: a texture that cannot be read is a warning */
     AssetCache *cache;
 
-    /* What the edit has to tell. */
+    /* The edit's outputs. */
     Warnings warnings;
     json_t *report;   /* further members of the action's result, or NULL */
     const char *code; /* of a failure, if it has one more exact than the error's id */
@@ -45,11 +47,11 @@ bool draft_report(Draft *draft, json_t *members, Error *error);
 /* The absolute path, inside the roots, of a file as a user or another file named it. Released with free(). */
 char *draft_locate(const Draft *draft, const char *reference, Error *error);
 
-/* The draft is another project now: the one in that file, or, for "", one that has none yet. */
+/* Records that the draft now is the project in that file, or for "" a new project with no file. */
 bool draft_note_opening(Draft *draft, const char *project_path, uint64_t content, Error *error);
 
-/* Starts afresh on a scene file, or on the preview scene for "". Edits are dropped; settings and the environment stay
- * unless the scene brings its own. */
+/* Starts a new project on a scene file, or on the preview scene for "". Edits are dropped; settings and the environment
+ * stay unless the scene brings its own. */
 bool draft_open_scene(Draft *draft, const char *reference, Error *error);
 /* Drops the edits, and gives the document this asset with its default camera and lighting. */
 void draft_use_asset(Draft *draft, SceneAsset *asset);

@@ -8,9 +8,10 @@
 enum { UNDO_LIMIT = 512, UNDO_SCENE_LIMIT = 2, UNDO_BYTE_LIMIT = 1 << 30 };
 
 typedef struct {
-    Document document;  /* the state on the step's far side */
+    Document document;  /* the state that undoing or redoing the step leads to */
     const char *action; /* a static name */
-    /* Looking about is not recorded, so a step takes these back only if it changed them. */
+    /* Navigation is not recorded, so undo restores the camera, the time and the selection only if the step changed
+     * them. */
     bool moved_camera, moved_time, changed_selection;
 } HistoryStep;
 

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+static const f32 dimmed_reflectance = 0.16f;
+
 struct LiveScene {
     Document document;
     /* Copies of the imported Scene. `posed` has its own meshes, instances, lights and cameras, which the animation
@@ -88,7 +90,7 @@ static void update_images(LiveScene *live, const Document *document) {
 static f32 focus_scale(const Document *document, u32 material) {
     const ViewSettings *view = &document->settings.view;
     if (view->material_focus_mode == FOCUS_NORMAL || view->selected_material == material) return 1;
-    return view->material_focus_mode == FOCUS_DIM ? 0.16f : 0;
+    return view->material_focus_mode == FOCUS_DIM ? dimmed_reflectance : 0;
 }
 
 static bool same_bytes(const void *a, const void *b, size_t size) { return a == b || memcmp(a, b, size) == 0; }

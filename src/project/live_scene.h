@@ -1,5 +1,5 @@
 /* The Scene that the renderer reads: a document's imported scene with its edits and its pose applied. It shares the
- * imported vertices and pixels, so a asset has one live scene at a time. */
+ * imported vertices and pixels, so an asset has one live scene at a time. */
 #ifndef PROJECT_LIVE_SCENE_H
 #define PROJECT_LIVE_SCENE_H
 

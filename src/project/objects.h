@@ -19,7 +19,7 @@ bool draft_set_instance(Draft *draft, u32 index, const json_t *object, Error *er
 /* Replaces a saved camera of the same name. Gives its serial, or NONE on failure. */
 u32 draft_save_camera(Draft *draft, const char *name, Camera camera, Error *error);
 
-/* Things that have names. `name_at` gives NULL where there is none. */
+/* A list of named objects. `name_at` gives NULL where there is none. */
 typedef struct {
     const char *noun;
     u32 count;

@@ -39,7 +39,7 @@ const Field project_list_fields[] = {
  * entry that it made. */
 typedef bool EntryReader(Reader *reader, json_t *entry, u32 *key, Error *error);
 
-/* An entry that fits nothing may be saved in another folder, and fit again one day, so its paths become absolute. */
+/* An unmatched entry is kept, and the project may be saved in another folder, so its paths are made absolute. */
 static bool anchor_textures(const Reader *reader, json_t *entry, Error *error) {
 
     json_t *textures = json_object_get(entry, "textures");

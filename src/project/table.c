@@ -56,7 +56,7 @@ u32 table_next_key(const Table *table, u32 lowest) {
     return table_count(table) ? max(lowest, key_at(table, table->count - 1) + 1) : lowest;
 }
 
-/* Gives the caller a table of its own, with room for one more entry. */
+/* Copies a shared table on write, and makes space for one more entry. */
 static Table *make_writable(Table **reference, EntryKind kind, Error *error) {
     Table *old = *reference;
     bool own = old && old->references == 1;

@@ -1,4 +1,5 @@
-/* What a scene's materials, instances and lights are known by, apart from their names and their order. */
+/* The traits that identify a scene's entities (materials, instances and lights) apart from their names and their order.
+ */
 #ifndef PROJECT_TRAITS_H
 #define PROJECT_TRAITS_H
 

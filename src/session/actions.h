@@ -14,7 +14,7 @@ typedef struct Call {
     /* After a failure: a code more exact than the error's id, and further members of the answer. Each may be NULL. */
     const char *code;
     json_t *details;
-    char made_code[48]; /* room for a code that is not a constant */
+    char made_code[48]; /* storage for a code that is not a constant */
 } Call;
 
 /* Gives NULL past the end. */

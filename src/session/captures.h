@@ -1,4 +1,5 @@
-/* Pictures that a session keeps as PNG, to be fetched and compared. The least recently used make way for new ones. */
+/* Pictures that a session keeps as PNG, to be fetched and compared. The least recently used are evicted for new ones.
+ */
 #ifndef SESSION_CAPTURES_H
 #define SESSION_CAPTURES_H
 

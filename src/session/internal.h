@@ -20,13 +20,13 @@ typedef struct {
 } StoredPicture;
 
 struct Session {
-    /* Held only for moments. */
+    /* Guards the members below, and is never held during slow work. */
     pthread_mutex_t lock;
     pthread_cond_t changed;
     History history;
     uint64_t serial, last_revision;
     Revisions revisions;
-    u32 resets; /* with `camera_history`, what the next frame owes to the edits since the last */
+    u32 resets; /* the HistoryDomain mask that the next frame must drop */
     CameraHistory camera_history;
     u32 window_width, window_height;
     json_t *recovery_path;
@@ -39,7 +39,7 @@ struct Session {
     uint64_t restart_serial; /* of the last change that restarts the picture */
     uint64_t shown_serial;   /* of the document that `stats` describe */
 
-    /* Held for whole frames. */
+    /* Guards the members below, and is held for whole frames. */
     TicketLock viewport_lock;
     Device *device;
     Renderer *renderer;
@@ -50,7 +50,7 @@ struct Session {
     Image denoised;                 /* the present still, after Open Image Denoise */
     u32 denoised_samples;           /* that it had then; 0 if there is no such picture */
 
-    pthread_mutex_t save_lock; /* keeps a file and the note of what it holds in step */
+    pthread_mutex_t save_lock; /* held from writing a project file until its content hash is recorded */
 
     pthread_mutex_t cache_lock;
     StoredPicture pictures[CAPTURE_LIMIT];

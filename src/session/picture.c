@@ -4,7 +4,9 @@
 #include "image/tone_map.h"
 #include "session/oidn.h"
 
-enum { FIRST_PREVIEW_SAMPLES = 4 }; /* a picture with fewer may still be moving, and denoising would hold it up */
+enum {
+    FIRST_PREVIEW_SAMPLES = 4
+}; /* with fewer samples the camera may still be moving, and denoising would delay frames */
 
 static bool denoise(Session *session, Error *error) {
     Renderer *renderer = session->renderer;

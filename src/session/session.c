@@ -1,4 +1,4 @@
-/* A session's life, its status, and the short ways to its actions. */
+/* Creating and freeing a session, reading its status, and shortcuts to its actions. */
 #include "session/internal.h"
 
 #include "base/clock.h"
@@ -170,7 +170,7 @@ bool session_act(Session *session, const Caller *caller, Error *error, const cha
     return call_and_forget(session, action, packed(params, &fault, error), caller, error);
 }
 
-/* JSON, else numbers parted by commas, else a word. */
+/* JSON, else numbers separated by commas, else a word. */
 static json_t *parse_value(const char *text, Error *error) {
     char *list = text_format(error, "[%s]", text);
     if (!list) return NULL;

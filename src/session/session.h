@@ -35,7 +35,7 @@ typedef struct {
 
 /* On failure the open project stays as it was. */
 bool session_open(Session *session, OpenRequest request, const Caller *caller, Error *error);
-/* Sets one setting by its path, such as "view.exposure". `value` is JSON, a bare word, or numbers parted by commas.
+/* Sets one setting by its path, such as "view.exposure". `value` is JSON, a bare word, or numbers separated by commas.
  * "quality.qualityProfile" also applies that profile, so set it first. A wrong key or value is ERROR_ARGUMENT. */
 bool session_set(Session *session, const char *key, const char *value, Error *error);
 

@@ -1,4 +1,4 @@
-/* Looking at a session without waiting for its frames. */
+/* Reading a session's state without waiting for its frames. */
 #ifndef SESSION_STATUS_H
 #define SESSION_STATUS_H
 
@@ -10,7 +10,7 @@ typedef struct {
     uint64_t scene, geometry, material, light, hdri, backend, profile;
 } Revisions;
 
-/* One consistent moment. Released with session_status_free. */
+/* A consistent snapshot. Released with session_status_free. */
 typedef struct {
     Document document;
     uint64_t serial; /* grows with every change that could show */
@@ -31,7 +31,7 @@ void session_status_free(SessionStatus *status);
 /* Returns the serial as soon as it is not `seen`, or when the time is up. */
 uint64_t session_wait_for_change(Session *session, uint64_t seen, double seconds);
 
-/* Makes the present state the first: there is nothing to undo, and nothing to save. */
+/* Clears the undo history, and marks the project as having no unsaved edits. */
 void session_mark_clean(Session *session);
 /* Writes the unsaved edits, if there are any, to the recovery path. */
 bool session_save_recovery(Session *session, bool *saved, Error *error);

@@ -1,4 +1,4 @@
-/* Edits happen whole or not at all, and keep no one waiting. They run on a draft with no lock held, since they may read
+/* Edits are atomic, and use optimistic concurrency. They run on a draft with no lock held, since they may read
  * large files. If the document has changed meanwhile, they run again under the lock, on what they have loaded. */
 #include "session/internal.h"
 

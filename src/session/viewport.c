@@ -1,9 +1,11 @@
-/* Bringing the renderer up to the newest document, and lending it out. */
+/* The viewport: updating the renderer to the newest document, and giving one thread at a time the use of it. */
 #include "session/internal.h"
 
 #include "render/back_ends.h"
 
 #include <string.h>
+
+static const double long_job_seconds = 0.5; /* a query does not wait for a viewport that has been held this long */
 
 bool session_use_device(Session *session, Device *device, Error *error) {
     Renderer *renderer = device ? renderer_create(device, error) : NULL;
@@ -104,8 +106,8 @@ static bool fail_and_save_recovery(Session *session, Error *error) {
     return false;
 }
 
-/* With the lock held. Speed matters while things change. Where the resolution is left to us, a picture that has come to
- * rest gets its full size and all its bounces, however long its frames then take. */
+/* With the lock held. A window's frames follow the time budget. In the resolution mode `auto`, a settled picture is
+ * exempt, and gets its full size and all its bounces. */
 static bool wants_budget_control(const Session *session) {
     const QualitySettings *quality = &session->history.present.settings.quality;
     bool at_rest = session->shown_serial >= session->restart_serial &&
@@ -186,7 +188,7 @@ bool session_take_renderer(Session *session, Viewport *viewport, Error *error) {
 
 bool session_borrow_viewport(Session *session, Viewport *viewport) {
     Error ignored;
-    return ticket_lock_seconds_held(&session->viewport_lock) < 0.5 &&
+    return ticket_lock_seconds_held(&session->viewport_lock) < long_job_seconds &&
            session_take_renderer(session, viewport, &ignored);
 }
 

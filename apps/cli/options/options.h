@@ -74,7 +74,7 @@ typedef struct {
     u32 commands; /* a mask of IN_RENDER and the like */
     size_t offset, given_offset;
     ValueType type;
-    u32 count; /* of integers or numbers, parted by `separator` */
+    u32 count; /* of integers or numbers, separated by `separator` */
     char separator;
     double low, high;
     const Choice *choices;

@@ -117,7 +117,7 @@ static void *open_device(void *context) {
     return NULL;
 }
 
-/* A GPU takes half a second to open, which the scene spends loading. */
+/* A GPU takes half a second to open, so it is opened on another thread while the scene loads. */
 bool headless_open(Headless *headless, const Options *options, const Caller *caller, Error *error) {
     *headless = (Headless){.session = session_create(error)};
     if (!headless->session) return false;

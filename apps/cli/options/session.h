@@ -15,7 +15,8 @@ bool options_load(Session *session, const Options *options, const Caller *caller
 /* Carries out --meter, once the session has both its scene and its device. */
 bool options_meter(Session *session, const Options *options, Error *error);
 
-/* Both, for a program with no window. Zero is empty; released with headless_close, also after a failure. */
+/* A device and a loaded session, for a program with no window. Zero is empty; released with headless_close, also after
+ * a failure. */
 typedef struct {
     Device *device;
     Session *session;

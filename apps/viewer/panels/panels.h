@@ -53,7 +53,7 @@ PRINTF_LIKE(2) void row_of_text(const char *label, const char *format, ...);
 bool row_button(const char *label, u32 position, u32 count, bool enabled, const char *help);
 /* A field for a name, with a button beside it. Says whether a name was given. */
 bool name_row(const char *button, const char *hint, char *name);
-/* Room for a list, of at most `most` lines. Ended with gui_end_area. */
+/* An area for a list, of at most `most` lines. Ended with gui_end_area. */
 void begin_list(const char *label, size_t count, size_t most);
 /* A list of what has `search` in its name. `note` may be NULL. Gives the index that was clicked, or NONE. */
 u32 search_list(const Document *document, Catalog catalog, char *search, u32 selected, size_t most,

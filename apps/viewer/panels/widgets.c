@@ -151,7 +151,7 @@ static bool number_widget(const Form *form, const Field *field, f32 *values) {
                       logarithmic);
 }
 
-/* The numbers are linear; the swatch and its picker show what the eye would see. */
+/* The numbers are linear, and the swatch and its picker are sRGB. */
 static bool color_widget(const Field *field, f32 *values) {
     f32 peak = max(max_component(vec3_load(values)), 1.0f), seen[3];
     for (int i = 0; i < 3; i++) seen[i] = srgb_encode(values[i] / peak);

@@ -53,9 +53,9 @@ bool gui_key_was_pressed(int key);
 /* Each `begin` that returns a bool needs its `end` only if it returned true. */
 void gui_begin_pane(const char *label, GuiBox box, bool is_canvas);
 void gui_end_pane(void);
-/* A scrolling area as wide as there is room for. A height of 0 takes the rest, and a negative one leaves that much. */
+/* A scrolling area of the available width. A height of 0 takes the rest, and a negative one leaves that much. */
 void gui_begin_area(const char *label, float height, bool framed);
-/* The same, as tall as there is room for. A width of 0 takes the rest. */
+/* The same, of the available height. A width of 0 takes the rest. */
 void gui_begin_column(const char *label, float width);
 void gui_end_area(void);
 bool gui_begin_menu_bar(void);
@@ -112,9 +112,9 @@ bool gui_color(const char *label, float srgb[3]);
 bool gui_input(const char *label, const char *hint, char *text, size_t size, bool on_enter);
 /* One line of a list, with a dim note at its right. */
 bool gui_row(size_t index, const char *text, const char *note, bool selected);
-/* Calls `row` for just those of `count` rows that can be seen. */
+/* Calls `row` for only those of `count` rows that can be seen. */
 void gui_rows(size_t count, void (*row)(void *context, size_t index), void *context);
-/* Scrolls to that row, once for each time that it is another. */
+/* Scrolls to that row, if it is not the one that was last revealed. */
 void gui_reveal_row(size_t index);
 void gui_progress(float fraction, float width);
 /* An invisible item that takes every mouse button. */
@@ -125,7 +125,7 @@ void gui_copy(const char *text);
 void gui_draw_box(GuiBox box, uint32_t color);
 /* The part of the texture from `left` to `right`, which run from 0 to 1, in the same part of the box. */
 void gui_draw_texture(VkDescriptorSet texture, GuiBox box, float left, float right);
-/* On a dark plate. */
+/* On a dark background. */
 void gui_draw_text(GuiPoint place, GuiTone tone, const char *text);
 
 #ifdef __cplusplus

@@ -8,7 +8,7 @@ typedef struct {
     Warnings *warnings; /* NULL makes every fault an error */
     const char *file_name;
     bool skips_unknown;
-    char path[256]; /* of the value in hand, such as "materials[2].roughness" */
+    char path[256]; /* of the current value, such as "materials[2].roughness" */
     Error *error;
 } Checker;
 

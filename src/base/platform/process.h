@@ -21,7 +21,7 @@ void termination_wait(void);
 bool stderr_is_terminal(void);
 bool desktop_has_wayland(void);
 
-/* Loads a shared library for good, by its bare name and major version. Each gives NULL on failure. */
+/* Loads a shared library permanently, by its bare name and major version. Each gives NULL on failure. */
 void *library_open(const char *name, int version, Error *error);
 void *library_find(void *library, const char *symbol, Error *error);
 

@@ -28,7 +28,7 @@ typedef struct {
     bool is_named;
 } TemporaryFile;
 
-/* The lock tells of a writer on another machine, whose process id means nothing here. */
+/* A writer on another machine has a process id that means nothing here, so its file lock is checked too. */
 static void remove_if_abandoned(int folder, const char *name) {
     if (strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) != 0 || !path_has_suffix(name, TEMPORARY_SUFFIX) ||
         process_is_running(strtol(name + strlen(TEMPORARY_PREFIX), NULL, 10)))
@@ -39,7 +39,7 @@ static void remove_if_abandoned(int folder, const char *name) {
     close(file);
 }
 
-/* Not for each of many files in a row, or the time would grow with the square of their number. */
+/* Scans a folder once for a run of writes into it. A scan for each file would take quadratic time. */
 static void remove_abandoned_temporaries(const char *path) {
     static _Atomic uint64_t last_folder;
     uint64_t hash = hash_text(0, path);
@@ -57,7 +57,8 @@ static bool check_target(const char *target, const char *path, mode_t *mode, Err
     *mode = old.st_mode & 0777;
     if (!S_ISREG(old.st_mode)) return FAIL(error, ERROR_FILE, "Cannot write %s: it is not a regular file.", path);
     return inputs_check(path, error) &&
-           (access(target, W_OK) == 0 || fail_with_errno("write", path, error)); /* a rename would not ask */
+           (access(target, W_OK) == 0 ||
+            fail_with_errno("write", path, error)); /* a rename alone would replace a read-only file */
 }
 
 /* Released with close_temporary file, also after a failure. */
@@ -116,7 +117,7 @@ bool file_prepare(const char *path, Error *error) {
     bool ok = folder && (folder_create(folder, error) || FAIL_WITHIN(error, "%s", path));
     free(folder);
     if (!ok) return false;
-    TemporaryFile temporary; /* with one byte, which a full disk refuses */
+    TemporaryFile temporary; /* one byte is written, to find a full disk */
     ok = open_temporary(&temporary, path, error) &&
          (channel_write(temporary.file, "", 1) || fail_with_errno("write", path, error));
     close_temporary(&temporary);

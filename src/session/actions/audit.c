@@ -1,5 +1,5 @@
-/* Looking a project over for what would spoil its picture. Importers repair or refuse broken geometry, and say so in
- * the warnings that the audit passes on. */
+/* audit_scene: finds faults that would spoil a project's picture. Importers repair or refuse broken geometry, and say
+ * so in the warnings that the audit passes on. */
 #include "session/internal.h"
 
 #include "project/materials.h"

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/folders.h"
 
-enum { PACK_LIMIT = 8, DEFAULT_SETTLE_FRAMES = 8, DEFAULT_REFERENCE_SAMPLES = 256 };
+enum { PACK_LIMIT = 8, DEFAULT_SETTLE_FRAMES = 8, DEFAULT_REFERENCE_SAMPLES = 256, DEFAULT_TIMEOUT_SECONDS = 50 };
 
 typedef struct {
     Call *call;
@@ -22,7 +22,7 @@ static bool begin_capture(Capture *capture, Call *call, Error *error) {
                   .may_reuse = true,
                   .wanted = settled ? NONE : u32(json_number_or(call->params, "settleFrames", DEFAULT_SETTLE_FRAMES))};
     if (!session_take_renderer(call->session, &capture->viewport, error)) return false;
-    capture->deadline = clock_seconds() + json_number_or(call->params, "timeoutSeconds", 50);
+    capture->deadline = clock_seconds() + json_number_or(call->params, "timeoutSeconds", DEFAULT_TIMEOUT_SECONDS);
     return true;
 }
 

@@ -19,7 +19,7 @@ static bool fetch(Call *call, const char *key, Side *side, Error *error) {
     return ok || FAIL_WITHIN(error, "%s", key);
 }
 
-/* In the light that the display gives. */
+/* Compares the captures after decoding sRGB. */
 static json_t *measure_linear(const Image *before, const Image *after) {
     const float *linear = code_tables()->from_srgb;
     const uint8_t *a = before->pixels, *b = after->pixels;

@@ -2,7 +2,7 @@
  * the result; after that only meter_exposure meters. */
 #include "session/internal.h"
 
-enum { METERED_HEIGHT = 1080 }; /* of the picture that the meter stands for; it only picks the mip levels */
+enum { METERED_HEIGHT = 1080 }; /* the picture height that metering assumes, which only selects mip levels */
 
 bool session_meter_scene(Session *session, const Document *document, Error *error) {
     Document imported = document_as_imported(document);

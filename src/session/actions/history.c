@@ -55,7 +55,7 @@ static json_t *summary_of(json_t *checkpoint) {
     return summary;
 }
 
-/* With the shelf's lock held. Takes the checkpoint. */
+/* With `cache_lock` held. Takes the checkpoint. */
 static json_t *store_checkpoint(Call *call, json_t *checkpoint, Error *error) {
     Session *session = call->session;
     if (json_object_size(session->checkpoints) == CHECKPOINT_LIMIT) {
