@@ -37,6 +37,7 @@ find_package(Threads REQUIRED)
 # A module is a folder of src/ or apps/ built as one static library. Its CMakeLists.txt names what it links.
 function(add_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+  list(FILTER sources EXCLUDE REGEX /module/[^/]*$) # a shared library that is loaded on first use
   add_library(lookdev_${name} STATIC ${sources})
   target_include_directories(lookdev_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.. ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(lookdev_${name} PUBLIC ${ARGN})

@@ -25,6 +25,8 @@ dependencies:
   - meshoptimizer
   - draco
   - libopensubdiv >=3.6,<4
+  - openusd =25.05=*_0 # later builds bring Qt, for usdview
+  - expat >=2.6,<3
   - zlib
   - zstd
   - libdeflate

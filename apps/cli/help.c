@@ -8,7 +8,7 @@ enum { COLUMN = 28, LINE_WIDTH = 100, LONGEST_CHOICE_LIST = 8 };
 
 static const char summary[] = "an interactive look-development path tracer, for any GPU or none";
 static const char about_input[] =
-    "INPUT is a glTF, GLB, pbrt, FBX, OBJ, PLY or STL scene, or a *.lookdevpt.json project; "
+    "INPUT is a glTF, GLB, USD, pbrt, FBX, OBJ, PLY or STL scene, or a *.lookdevpt.json project; "
     "with none, the built-in preview scene.";
 static const char about_status[] =
     "0: done. 1: bad input or a failure. 2: wrong usage, or an enforced gate failed. 130: interrupted.";

@@ -31,7 +31,8 @@ typedef struct {
 } Purpose;
 
 static const Purpose purposes[] = {
-    [DIALOG_OPEN] = {"Open a scene or project", ".json .gltf .glb .pbrt .pbrt.gz .fbx .obj .ply .stl",
+    [DIALOG_OPEN] = {"Open a scene or project",
+                     ".json .gltf .glb .usd .usda .usdc .usdz .pbrt .pbrt.gz .fbx .obj .ply .stl",
                      .accept = request_open},
     [DIALOG_ENVIRONMENT] = {"Open an environment", IMAGE_SUFFIXES, .accept = load_environment},
     [DIALOG_TEXTURE] = {"Open a texture", IMAGE_SUFFIXES, .accept = load_texture},

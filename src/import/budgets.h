@@ -16,7 +16,9 @@ enum { DEFLATE_BEST_RATIO = 1032 }; /* data that claims to expand by more is dam
     X(VERTICES, 200000000, "vertices")                                                                                 \
     X(SUBDIVIDED_FACES, 20000000, "faces made by subdivision")                                                         \
     X(INSTANCES, 10000000, "instances")                                                                                \
+    X(PRIMS, 10000000, "prims")                                                                                        \
     X(MATERIALS, 1000000, "materials")                                                                                 \
+    X(SHADER_INPUTS, 10000000, "inputs and connections of shader nodes")                                               \
     X(ANIMATION_VALUES, 500000000, "numbers in keyframes, skins and morph targets")                                    \
     X(BAKED_TEXELS, 1000000000, "texels in textures that must be baked")                                               \
     X(REPEATED_INCLUDES, 20000, "includes of a file that was already read")                                            \

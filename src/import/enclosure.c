@@ -49,7 +49,7 @@ static bool gather_walls(const Scene *scene, Shell *shell, Error *error) {
         const SceneInstance *instance = &scene->instances.at[i];
         const Mesh *mesh = &scene->meshes.at[instance->mesh];
         Bounds bounds = bounds_transform(mesh->bounds, instance->to_world);
-        if (!(length(bounds.high - bounds.low) >= LEAST_WALL_SIZE * shell->size) ||
+        if (instance->hidden || !(length(bounds.high - bounds.low) >= LEAST_WALL_SIZE * shell->size) ||
             shell->walls.count + mesh->triangle_count > WALL_LIMIT)
             continue;
         for (const MeshPart *part = mesh->parts.at; part < mesh->parts.at + mesh->parts.count; part++) {

@@ -11,8 +11,10 @@ typedef struct {
     void *context;
 } ImportOptions;
 
-/* glTF, GLB, pbrt-v4, FBX, OBJ, PLY or STL, by suffix. Gives NULL on failure. Thread-safe. */
+/* glTF, GLB, USD, pbrt-v4, FBX, OBJ, PLY or STL, by suffix. Gives NULL on failure. Thread-safe. */
 Scene *import_scene(const char *path, ImportOptions options, Error *error);
+/* A MaterialX document, as a scene of only materials and their images. It has at least one material. */
+Scene *import_materials(const char *path, ImportOptions options, Error *error);
 /* The built-in preview scene: a material ball on a stage. */
 Scene *import_preview_scene(Error *error);
 

@@ -39,6 +39,8 @@ bool fbx_import(Importer *importer, Error *error);
 bool obj_import(Importer *importer, Error *error);
 bool ply_import(Importer *importer, Error *error);
 bool stl_import(Importer *importer, Error *error);
+bool usd_import(Importer *importer, Error *error);
+bool materialx_import(Importer *importer, Error *error); /* gives only materials and images */
 
 /* These three may be called from any thread. */
 PRINTF_LIKE(2) void importer_warn(Importer *importer, const char *format, ...);

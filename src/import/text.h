@@ -3,6 +3,12 @@
 #define IMPORT_TEXT_H
 
 #include "base/file.h"
+#include "math/lang.h"
+
+typedef struct {
+    const char *file;
+    u32 line, column; /* from 1; columns count bytes */
+} Place;
 
 /* The length of the UTF-8 byte order mark that the text starts with, if any. */
 size_t byte_order_mark_size(Bytes text);

@@ -13,6 +13,7 @@ struct LiveScene {
     Scene posed, scene;
     MeshPart *parts; /* of all meshes */
     PoseChanges changes;
+    bool has_variant; /* what only a variant shows has been hidden */
 };
 
 static void tell(Renderer *renderer, SceneChange change, u32 index) {
@@ -125,6 +126,7 @@ static void update_instance(LiveScene *live, const Document *document, u32 index
     const InstanceEdit *edit = table_find(document->instances, index);
     Transform posed = live->posed.instances.at[index].to_world;
     Transform to_world = edit ? instance_edit_apply(edit, posed) : posed;
+    if (live->posed.instances.at[index].hidden) to_world = (Transform){};
     bool moves = edit || live->posed.instances.at[index].moves;
     if (moves == instance->moves && transforms_are_equal(to_world, instance->to_world)) return;
     tell(renderer, moves == instance->moves ? CHANGED_TRANSFORM : CHANGED_STRUCTURE, index);
@@ -164,7 +166,7 @@ static void rebuild_lights(LiveScene *live, const Document *document) {
     for (u32 i = 0, count = document_light_count(document); i < count; i++) {
         SceneLight light;
         u32 index = document_light_at(document, i, &light);
-        if (index == NONE) continue;
+        if (index == NONE || (index < imported->lights.count && live->posed.lights.at[index].hidden)) continue;
         if (index < imported->lights.count) {
             follow_animation(light.position, imported->lights.at[index].position,
                              live->posed.lights.at[index].position);
@@ -184,7 +186,12 @@ static void apply_scene_variant(LiveScene *live, const Document *document) {
     for (size_t i = 0; i < imported->meshes.count; i++)
         for (size_t p = 0; p < imported->meshes.at[i].parts.count; p++)
             live->scene.meshes.at[i].parts.at[p] = imported->meshes.at[i].parts.at[p];
-    if (document->scene_variant != NONE) scene_apply_variant(&live->scene, document->scene_variant);
+    for (size_t i = 0; i < imported->instances.count; i++)
+        live->posed.instances.at[i].hidden = imported->instances.at[i].hidden;
+    for (size_t i = 0; i < imported->lights.count; i++) live->posed.lights.at[i].hidden = imported->lights.at[i].hidden;
+    if (document->scene_variant != NONE) scene_apply_variant(&live->posed, document->scene_variant);
+    for (u32 i = 0; i < imported->instances.count; i++) update_instance(live, document, i, NULL);
+    rebuild_lights(live, document);
 }
 
 bool live_scene_update(LiveScene *live, const Document *document, Renderer *renderer, Error *error) {
@@ -218,8 +225,10 @@ bool live_scene_update(LiveScene *live, const Document *document, Renderer *rend
         scene->environment = document->environment ? document->environment->file.image : live->posed.environment;
         tell(renderer, CHANGED_ENVIRONMENT, 0);
     }
-    if (document->scene_variant != old->scene_variant) {
+    if (document->scene_variant != old->scene_variant || !live->has_variant) {
         apply_scene_variant(live, document);
+        live->has_variant = true;
+        tell(renderer, CHANGED_LIGHTS, 0);
         tell(renderer, CHANGED_STRUCTURE, 0);
     }
     Document next = document_retain(document);

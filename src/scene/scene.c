@@ -17,6 +17,8 @@ static void free_material(SceneMaterial *material) {
 static void free_variant(SceneVariant *variant) {
     free(variant->name);
     free(variant->choices.at);
+    free(variant->toggled_instances.at);
+    free(variant->toggled_lights.at);
 }
 
 #define FREE_NAME(item) free((item)->name)
@@ -47,7 +49,7 @@ Bounds scene_bounds(const Scene *scene) {
     for (size_t i = 0; i < scene->instances.count; i++) {
         const SceneInstance *instance = &scene->instances.at[i];
         Transform inverse;
-        if (transform_invert(instance->to_world, &inverse))
+        if (!instance->hidden && transform_invert(instance->to_world, &inverse))
             bounds = bounds_join(bounds, bounds_transform(scene->meshes.at[instance->mesh].bounds, instance->to_world));
     }
     return bounds;
@@ -89,6 +91,12 @@ bool scene_add_material(Scene *scene, SceneMaterial material, Error *error) {
     return false;
 }
 
+SceneLight light_of_color(LightType type, const char *name, vec3 color) {
+    SceneLight light = {.name = (char *)name, .type = type, .direction = {0, 0, 1}, .intensity = max_component(color)};
+    vec3_store(light.color, light.intensity > 0 ? color / light.intensity : vec3(1));
+    return light;
+}
+
 bool scene_add_light(Scene *scene, SceneLight light, Error *error) {
     if (copy_name(&light.name, light.name, error) && ARRAY_PUSH(&scene->lights, error, light)) return true;
     free(light.name);
@@ -116,4 +124,8 @@ void scene_apply_variant(Scene *scene, u32 variant) {
         VariantChoice choice = chosen->choices.at[i];
         scene->meshes.at[choice.mesh].parts.at[choice.part].material = choice.material;
     }
+    for (size_t i = 0; i < chosen->toggled_instances.count; i++)
+        scene->instances.at[chosen->toggled_instances.at[i]].hidden ^= true;
+    for (size_t i = 0; i < chosen->toggled_lights.count; i++)
+        scene->lights.at[chosen->toggled_lights.at[i]].hidden ^= true;
 }

@@ -35,6 +35,7 @@ typedef struct {
     u32 mesh;
     Transform to_world; /* one that is singular hides the instance */
     bool moves;         /* an animation or an edit may change `to_world` */
+    bool hidden;        /* only a variant shows it */
 } SceneInstance;
 
 typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL, LIGHT_RECTANGLE, LIGHT_SPHERE } LightType;
@@ -52,7 +53,11 @@ typedef struct {
     f32 radius;                   /* sphere */
     f32 size[2];                  /* rectangle: width and height */
     f32 roll;                     /* rectangle: radians about `direction`; at 0 its width is level */
+    bool hidden;                  /* only a variant shows it */
 } SceneLight;
+
+/* Splits a colour into an intensity and a tint. It borrows the name. */
+SceneLight light_of_color(LightType type, const char *name, vec3 color);
 
 /* A homogeneous medium. */
 typedef struct {
@@ -65,14 +70,15 @@ typedef struct {
     Camera camera;
 } SceneCamera;
 
-/* One of KHR_materials_variants: the materials that parts take under that name. */
 typedef struct {
     u32 mesh, part, material;
 } VariantChoice;
 
+/* One of glTF's or USD's variants: the materials that parts take under that name, and what it shows or hides. */
 typedef struct {
     char *name;
     ARRAY(VariantChoice) choices;
+    ARRAY(u32) toggled_instances, toggled_lights; /* whose `hidden` it reverses */
 } SceneVariant;
 
 typedef struct Rig Rig; /* nodes, skins, morph targets and animations: scene/animation.h */
@@ -107,7 +113,7 @@ typedef struct {
 
 Scene *scene_create(Error *error);
 void scene_free(Scene *scene);
-/* Of all instances, in their present pose. */
+/* Of all instances that are shown, in their present pose. */
 Bounds scene_bounds(const Scene *scene);
 
 /* Each of these appends one thing, whose index is then the array's count less 1. Names are copied and may be NULL. */
@@ -125,7 +131,7 @@ bool scene_add_camera(Scene *scene, const char *name, Camera camera, Error *erro
 /* Takes an image that has no file, also on failure. */
 bool scene_add_image(Scene *scene, const char *name, Image *image, Error *error);
 
-/* Gives each part the material that the variant chooses for it. */
+/* Gives each part the material that the variant chooses for it, and shows and hides instances and lights. */
 void scene_apply_variant(Scene *scene, u32 variant);
 
 #endif

@@ -97,7 +97,8 @@ void fuzzing_import(const char *name) {
     Error error;
     char path[1024];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    Scene *scene = import_scene(path, (ImportOptions){.roots = &(Roots){&folder, 1}}, &error);
+    Scene *scene = (path_has_suffix(name, ".mtlx") ? import_materials : import_scene)(
+        path, (ImportOptions){.roots = &(Roots){&folder, 1}}, &error);
     REQUIRE(scene || strstr(error.message, folder));
     if (!scene) return;
     check_scene(scene);

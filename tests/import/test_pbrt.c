@@ -195,7 +195,8 @@ static void colours_and_scales_keep_their_values(void **) {
 
 static void a_texture_that_is_baked_smaller_is_named(void **) {
     Scene *scene = import_world("Texture 'a' 'spectrum' 'imagemap' 'string filename' '" PBRT "../gltf/stripes8k.png' "
-                                "Texture 'b' 'spectrum' 'mix' 'texture tex1' 'a' 'texture tex2' 'a' "
+                                "Texture 'c' 'spectrum' 'scale' 'texture tex' 'a' 'float scale' 0.5 "
+                                "Texture 'b' 'spectrum' 'mix' 'texture tex1' 'a' 'texture tex2' 'c' "
                                 "Material 'diffuse' 'texture reflectance' 'b' " TRIANGLE);
     assert_warning(scene, "baked texture: It is reduced to 4096 pixels");
     scene_free(scene);

@@ -20,7 +20,7 @@ static const struct {
     ErrorId id;
     const char *words;
 } faults[] = {
-    {"a.usd", "", ERROR_UNSUPPORTED, ".gltf, .glb, .pbrt"},
+    {"a.abc", "", ERROR_UNSUPPORTED, ".gltf, .glb, .usd"},
     {"a.gltf", "{\n'asset' 1", ERROR_FORMAT, "a.gltf:2:9"},
     {"a.glb", "glTF", ERROR_FORMAT, "cut short"},
     {"a.gltf", "{'asset':{'version':'1.0'}}", ERROR_UNSUPPORTED, "glTF 1.0"},

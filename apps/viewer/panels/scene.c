@@ -89,8 +89,7 @@ void draw_scene_panel(Viewer *viewer) {
                    "Writes the edits and settings as a project. The scene's own files never change."))
         save_project(viewer);
     if (gui_section("Cameras", true)) draw_cameras(viewer);
-    if (document->asset->scene->variants.count && gui_section("The file's material variants", true))
-        draw_scene_variants(viewer);
+    if (document->asset->scene->variants.count && gui_section("The file's variants", true)) draw_scene_variants(viewer);
     if (gui_section("Instances", true)) draw_instances(viewer);
     if (gui_section("Import warnings", true)) draw_warnings(viewer);
 }

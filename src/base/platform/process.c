@@ -63,6 +63,15 @@ void *library_open(const char *name, int version, Error *error) {
     return unless_unloadable(dlopen(file, RTLD_NOW | RTLD_LOCAL), error);
 }
 
+/* The path holds from bin/ and from lib/ alike. Inside a Python program, OpenUSD must bind to its own idle Python and
+ * not to the running one. */
+void *module_open(const char *name, Error *error) {
+    char path[256];
+    snprintf(path, sizeof path, "$ORIGIN/../lib/lookdev/liblookdev_%s.so", name);
+    int binding = dlsym(RTLD_DEFAULT, "Py_Initialize") ? RTLD_DEEPBIND : 0;
+    return unless_unloadable(dlopen(path, RTLD_NOW | RTLD_LOCAL | binding), error);
+}
+
 void *library_find(void *library, const char *symbol, Error *error) {
     return unless_unloadable(dlsym(library, symbol), error);
 }

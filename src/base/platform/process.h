@@ -23,6 +23,7 @@ bool desktop_has_wayland(void);
 
 /* Loads a shared library permanently, by its bare name and major version. Each gives NULL on failure. */
 void *library_open(const char *name, int version, Error *error);
+void *module_open(const char *name, Error *error); /* one of our own, in lib/lookdev */
 void *library_find(void *library, const char *symbol, Error *error);
 
 #endif

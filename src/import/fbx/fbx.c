@@ -114,7 +114,7 @@ static bool read_scene(Fbx *fbx, Error *error) {
         return false;
     report_ignored(fbx);
     choose_lighting(fbx);
-    return maps_scale_bumps(fbx->importer, error) && importer_replace_buried_camera(fbx->importer, error);
+    return maps_scale_bumps(fbx->importer, BUMP_PER_MAP, error) && importer_replace_buried_camera(fbx->importer, error);
 }
 
 bool fbx_import(Importer *importer, Error *error) {

@@ -65,25 +65,8 @@ typedef struct {
     const Mesh *mesh;
     RigDeformer *deformer;
     Numbers indices, offsets, masks;
-    vec3 *position_offsets;             /* for each of the geometry's positions */
-    vec3 *rest_normals, *moved_normals; /* for each source vertex */
+    vec3 *position_offsets; /* for each of the geometry's positions */
 } Morphing;
-
-/* The mean normal of the triangles at each vertex, with `offsets` applied unless they are NULL. */
-static void find_normals(const Morphing *work, float (*offsets)[3], vec3 *normals) {
-    for (u32 i = 0; i < work->deformer->source_count; i++) normals[i] = vec3(0);
-    for (u32 i = 0; i < work->mesh->triangle_count; i++) {
-        u32 vertices[3];
-        vec3 points[3];
-        for (int k = 0; k < 3; k++) {
-            vertices[k] = rig_source_vertex(work->deformer, work->mesh->triangles[i][k]);
-            points[k] =
-                vec3_load(work->mesh->positions[vertices[k]]) + (offsets ? vec3_load(offsets[vertices[k]]) : vec3(0));
-        }
-        for (int k = 0; k < 3; k++) normals[vertices[k]] += cross(points[1] - points[0], points[2] - points[0]);
-    }
-    for (u32 i = 0; i < work->deformer->source_count; i++) normals[i] = normalize_or(normals[i], vec3(0));
-}
 
 static bool read_offsets(Morphing *work, const FbxChannel *channel, const FbxObject *shape, Error *error) {
     const FbxDocument *document = &work->fbx->objects.document;
@@ -104,29 +87,18 @@ static bool read_offsets(Morphing *work, const FbxChannel *channel, const FbxObj
     return true;
 }
 
-/* Most files hold zeros for a shape's normals, so the change is taken from the triangles. */
+/* Most files hold zeros for a shape's normals, so they are not read. */
 static bool add_target(Morphing *work, const FbxChannel *channel, const FbxObject *shape, Error *error) {
-    u32 count = work->deformer->source_count;
-    if (!importer_spend(work->fbx->importer, BUDGET_ANIMATION_VALUES, 6 * (size_t)count, error) ||
-        !read_offsets(work, channel, shape, error) || !ARRAY_PUSH(&work->deformer->targets, error, (RigMorphTarget){}))
-        return false;
-    RigMorphTarget *target = &work->deformer->targets.at[work->deformer->targets.count - 1];
-    if (!ALLOCATE(target->positions, count, error)) return false;
-    for (u32 i = 0; i < count; i++) vec3_store(target->positions[i], work->position_offsets[work->sources->at[i]]);
-    if (!work->mesh->normals) return true;
-    if (!ALLOCATE(target->normals, count, error)) return false;
-    find_normals(work, target->positions, work->moved_normals);
-    for (u32 i = 0; i < count; i++) vec3_store(target->normals[i], work->moved_normals[i] - work->rest_normals[i]);
-    return true;
+    return read_offsets(work, channel, shape, error) &&
+           polygons_add_morph_target(work->fbx->importer, work->mesh, work->sources, work->position_offsets,
+                                     work->deformer, error);
 }
 
 bool fbx_read_shapes(const Fbx *fbx, const FbxGeometry *geometry, const Indices *sources, const Mesh *mesh,
                      RigDeformer *deformer, Error *error) {
     if (!geometry->channel_count) return true;
     Morphing work = {.fbx = fbx, .geometry = geometry, .sources = sources, .mesh = mesh, .deformer = deformer};
-    bool ok = ALLOCATE(work.position_offsets, geometry->polygons.positions.count, error) &&
-              ALLOCATE(work.rest_normals, sources->count, error) && ALLOCATE(work.moved_normals, sources->count, error);
-    if (ok) find_normals(&work, NULL, work.rest_normals);
+    bool ok = ALLOCATE(work.position_offsets, geometry->polygons.positions.count, error);
     for (size_t i = 0; i < geometry->channel_count; i++) {
         const FbxChannel *channel = &fbx->channels.at[geometry->first_channel + i];
         FBX_EACH_LINK(link, channel->object) {
@@ -137,7 +109,5 @@ bool fbx_read_shapes(const Fbx *fbx, const FbxGeometry *geometry, const Indices 
     free(work.offsets.at);
     free(work.masks.at);
     free(work.position_offsets);
-    free(work.rest_normals);
-    free(work.moved_normals);
     return ok;
 }

@@ -57,7 +57,7 @@ bool fbx_subdivide(const Fbx *fbx, FbxGeometry *geometry, Error *error) {
         return true;
     }
     Subdivision subdivision = {.level_count = u32(fmin(levels, UINT8_MAX)),
-                               .sharp_corners =
+                               .rules.sharp_corners =
                                    fbx_child_number(document, record, "BoundaryRule", 0) == BOUNDARY_CREASE_ALL};
     bool ok = read_creases(document, geometry, &subdivision, error) &&
               polygons_subdivide(fbx->importer, &geometry->polygons, &subdivision, error);

@@ -38,7 +38,7 @@ static void measure(const Scene *scene, bool *measured, Areas *areas) {
     }
 }
 
-bool maps_scale_bumps(Importer *importer, Error *error) {
+bool maps_scale_bumps(Importer *importer, BumpUnit unit, Error *error) {
     Scene *scene = importer->scene;
     bool *measured = NULL;
     Areas *areas = NULL;
@@ -48,8 +48,9 @@ bool maps_scale_bumps(Importer *importer, Error *error) {
         SceneMaterial *material = &scene->materials.at[i];
         const TextureBinding *bump = &material->textures[SLOT_BUMP];
         if (bump->image == NONE) continue;
-        f32 width = sqrt(ratio(f32(areas[i].world), f32(areas[i].uv) * abs(bump->scale[0] * bump->scale[1])));
-        f32 height = material->bump_scale * HEIGHT_OVER_WIDTH * width;
+        f32 tiles = unit == BUMP_PER_MAP ? abs(bump->scale[0] * bump->scale[1]) : 1;
+        f32 width = sqrt(ratio(f32(areas[i].world), f32(areas[i].uv) * tiles));
+        f32 height = material->bump_scale * (unit == BUMP_PER_MAP ? HEIGHT_OVER_WIDTH : 1) * width;
         material->bump_scale = is_finite(height) ? height : 0;
     }
     free(measured);

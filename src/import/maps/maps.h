@@ -31,8 +31,13 @@ bool maps_add_image(Importer *importer, const char *folder, const char *referenc
  * for each material that its roughness map holds glossiness. */
 bool maps_settle_materials(Importer *importer, const bool *glossy, Error *error);
 
+typedef enum {
+    BUMP_PER_MAP, /* a multiplier of 1 is a hundredth of the map's width */
+    BUMP_PER_UV,  /* it is the length of a unit of u or v */
+} BumpUnit;
+
 /* bump.c: once the instances are placed, turns each multiplier into a height. */
-bool maps_scale_bumps(Importer *importer, Error *error);
+bool maps_scale_bumps(Importer *importer, BumpUnit unit, Error *error);
 
 /* traits.c: what an image's texels show of its purpose. */
 typedef struct {

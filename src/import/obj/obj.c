@@ -275,7 +275,7 @@ bool obj_import(Importer *importer, Error *error) {
     bool ok = obj_find_material(&obj.materials, "", &obj.material, error) && read_statements(&obj, text, error) &&
               check_indices(&obj, error) && finish_colors(&obj, error) && obj_finish_materials(&obj.materials, error) &&
               maps_settle_materials(importer, NULL, error) && add_objects(&obj, error) &&
-              maps_scale_bumps(importer, error);
+              maps_scale_bumps(importer, BUMP_PER_MAP, error);
     obj_materials_free(&obj.materials);
     polygons_free(&obj.polygons);
     ARRAY_FREE_EACH(&obj.objects, free_runs);

@@ -39,7 +39,7 @@ static bool add_sphere_light(Scene *scene, const Shape *shape, Error *error) {
 /* Shapes with the same file or the same quadric, and the same material, share a mesh. */
 static bool find_owner(Names *owners, Shape *shape, u32 index, Error *error) {
     shape->owner = index;
-    if (shape->kind == SHAPE_MESH || shape->power > 0) return true;
+    if (shape->kind == SHAPE_MESH || shape->power > 0 || shape->displacement != NONE) return true;
     char *key = text_format(error, "%d %u %d %a %a %a %a %s", shape->kind, shape->material, shape->reversed,
                             shape->inner_radius, shape->low, shape->high, shape->turns, shape->path ? shape->path : "");
     if (key && names_find(owners, key) != NONE) shape->owner = names_find(owners, key);
@@ -126,6 +126,9 @@ static bool build_mesh(void *context, size_t index, Error *error) {
         return pbrt_fail_at(shape->place, error);
     if (!importer_check_mesh(importer, mesh, place, error))
         return FAIL_WITHIN(error, "%s: %s", place, shape->path ? shape->path : "Shape");
+    if ((shape->level_count && !pbrt_subdivide(importer, mesh, shape->level_count, error)) ||
+        (shape->displacement != NONE && !pbrt_displace(building->pbrt, shape, error)))
+        return pbrt_fail_at(shape->place, error);
     if (!mesh->uvs[0] && pbrt_material_needs_uvs(building->pbrt, shape->material) &&
         !add_default_uvs(importer, mesh, error))
         return pbrt_fail_at(shape->place, error);

@@ -3,12 +3,8 @@
 #define IMPORT_PBRT_LEXER_H
 
 #include "base/file.h"
+#include "import/text.h"
 #include "math/lang.h"
-
-typedef struct {
-    const char *file;
-    u32 line, column; /* from 1; columns count bytes */
-} Place;
 
 typedef enum { TOKEN_END, TOKEN_WORD, TOKEN_STRING, TOKEN_NUMBER, TOKEN_OPEN, TOKEN_CLOSE } TokenKind;
 

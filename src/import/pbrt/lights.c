@@ -1,3 +1,4 @@
+#include "import/environment.h"
 #include "import/pbrt/pbrt.h"
 
 #include <string.h>
@@ -13,12 +14,6 @@ static vec3 get_emission(Pbrt *pbrt, Statement *statement, const char *name) {
 static f32 get_gain(Statement *statement, const char *name, f32 unit) {
     f32 wanted = get_number(statement, name, -1);
     return wanted > 0 ? min(ratio(wanted, unit), 1e18f) : 1;
-}
-
-SceneLight light_of_color(LightType type, const char *name, vec3 color) {
-    SceneLight light = {.name = (char *)name, .type = type, .direction = {0, 0, 1}, .intensity = max_component(color)};
-    vec3_store(light.color, light.intensity > 0 ? color / light.intensity : vec3(1));
-    return light;
 }
 
 static bool add_punctual(Pbrt *pbrt, Statement *statement, LightType type, Error *error) {
@@ -68,7 +63,8 @@ static bool add_infinite(Pbrt *pbrt, Statement *statement, Error *error) {
     bool ok = !*reference || read_sky(pbrt, statement, reference, &sky, error);
     if (ok && (!*reference || sky.pixels)) {
         scale *= get_gain(statement, "illuminance", sky.pixels ? environment_illuminance(&sky) : PI);
-        ok = environment_add(environment, sky.pixels ? &sky : NULL, to_light, scale, error) &&
+        ok = environment_add(environment, (Sky){sky.pixels ? &sky : NULL, sky.height, equal_area_read}, to_light, scale,
+                             error) &&
              importer_spend(pbrt->importer, BUDGET_BAKED_TEXELS, 16 * (size_t)environment->width * environment->height,
                             error);
         if (ok && sky.height > environment->height)

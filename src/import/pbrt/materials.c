@@ -27,8 +27,9 @@ static ParameterName prefixed(const char *prefix, const char *name) {
 static u32 get_roughness(Reading *reading, const char *prefix, const char *name) {
     ParameterName own = prefixed(prefix, name);
     if (!find_parameter(reading->statement, own.at)) own = prefixed(prefix, "roughness");
-    TextureNode root = {.kind = NODE_POWER, .scalar = true};
-    root.value = vec3(get_bool(reading->statement, "remaproughness", true) ? 0.25f : 0.5f);
+    TextureNode root = {.kind = NODE_POWER};
+    TextureNode exponent = {.value = vec3(get_bool(reading->statement, "remaproughness", true) ? 0.25f : 0.5f)};
+    root.inputs[1] = make_texture(reading->pbrt, reading->statement, exponent);
     root.inputs[0] = get_scalar_texture(reading->pbrt, reading->statement, own.at, 0);
     return make_texture(reading->pbrt, reading->statement, root);
 }

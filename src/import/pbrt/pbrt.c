@@ -31,22 +31,15 @@ static void free_reader(Pbrt *pbrt) {
     ARRAY_FREE_EACH(&pbrt->kept, FREE_KEPT);
     ARRAY_FREE_EACH(&pbrt->defaults, FREE_DEFAULT);
     ARRAY_FREE_EACH(&pbrt->shapes, free_shape);
-    Names *tables[] = {&pbrt->included,
-                       &pbrt->warned,
-                       &pbrt->system_names,
-                       &pbrt->surfaces,
-                       &pbrt->textures.names[0],
-                       &pbrt->textures.names[1],
-                       &pbrt->textures.folded_keys};
+    Names *tables[] = {&pbrt->included, &pbrt->warned,           &pbrt->system_names,
+                       &pbrt->surfaces, &pbrt->texture_names[0], &pbrt->texture_names[1]};
     for (size_t i = 0; i < COUNT_OF(tables); i++) names_free(tables[i]);
     free_namespace(&pbrt->materials);
     free_namespace(&pbrt->media);
     free_namespace(&pbrt->object_names);
     free(pbrt->stack.at);
     free(pbrt->systems.at);
-    free(pbrt->textures.nodes.at);
-    free(pbrt->textures.folded.at);
-    free(pbrt->textures.ranges.at);
+    expressions_free(&pbrt->textures);
     free(pbrt->recipes.at);
     free(pbrt->objects.at);
     free(pbrt->object_uses.at);
@@ -70,7 +63,7 @@ bool pbrt_import(Importer *importer, Error *error) {
     scene->film_width = 1280;
     scene->film_height = 720;
     scene->max_bounces = 5;
-    bool ok = ARRAY_PUSH(&pbrt.textures.nodes, error, (TextureNode){.value = vec3(1)}) && pbrt_parse(&pbrt, error) &&
+    bool ok = expressions_start(&pbrt.textures, error) && pbrt_parse(&pbrt, error) &&
               check_definitions(&pbrt.materials, "material", error) &&
               check_definitions(&pbrt.media, "medium", error) &&
               check_definitions(&pbrt.object_names, "object", error) && pbrt_add_camera(&pbrt, error) &&

@@ -5,7 +5,8 @@
 
 #include "import/importer.h"
 #include "import/pbrt/statement.h"
-#include "import/pbrt/texture.h"
+#include "import/spectrum.h"
+#include "import/textures/texture.h"
 
 /* All that decides the SceneMaterial of a shape. */
 typedef struct {
@@ -43,6 +44,9 @@ typedef struct {
     f32 low, high;    /* its extent along z */
     f32 turns;        /* and round z, from 0 to 1 */
     Mesh mesh;
+    u32 level_count;          /* of Loop subdivision */
+    u32 displacement;         /* a texture, or NONE */
+    f32 edge_length;          /* that displaced triangles aim for, in the world */
     u32 patch_triangle_count; /* of each patch of a bilinear mesh; else 0 */
     u32 object;               /* that it is part of, or NONE */
     u32 owner;                /* the first shape with the same geometry and material, which alone has a mesh */
@@ -110,8 +114,9 @@ typedef struct {
     f32 shutter_time, sensitivity; /* the film's, 1 at ISO 100. Both scale the picture, and so every light. */
 
     Textures textures;
+    Names texture_names[2]; /* of spectrum and of float textures */
     Namespace materials, media, object_names; /* their indices are those of the scene, and of `objects` */
-    ARRAY(Recipe) recipes; /* for each of the scene's materials */
+    ARRAY(Recipe) recipes;         /* for each of the scene's materials */
     Names surfaces; /* materials made for surfaces */
     ARRAY(Shape) shapes;
     ARRAY(Object) objects;
@@ -194,14 +199,13 @@ PBRT_DIRECTIVES(X)
 
 /* spectra.c */
 
-typedef enum {
-    SPECTRUM_ALBEDO, /* a ratio, such as a reflectance or an index: a constant spectrum is grey */
-    SPECTRUM_LIGHT,  /* anything but RGB is scaled to a luminance of 1, as pbrt does */
-} SpectrumUse;
-
 /* As linear Rec. 709. A float is taken as a constant spectrum. */
 vec3 get_spectrum(Pbrt *pbrt, Statement *statement, const char *name, SpectrumUse use, vec3 fallback);
 bool find_named_spectrum(const char *name, vec3 *rgb);
+
+/* refine.c. Both replace the mesh, which is checked and has v running up. */
+bool pbrt_subdivide(Importer *importer, Mesh *mesh, u32 level_count, Error *error);
+bool pbrt_displace(const Pbrt *pbrt, Shape *shape, Error *error);
 
 /* textures.c */
 
@@ -212,9 +216,6 @@ u32 get_scalar_texture(Pbrt *pbrt, Statement *statement, const char *name, f32 f
 u32 get_image_texture(Pbrt *pbrt, Statement *statement, const char *name, bool linear);
 /* Adds a texture, or the constant that it comes to. A failure is recorded in the statement, and gives texture 0. */
 u32 make_texture(Pbrt *pbrt, Statement *statement, TextureNode node);
-
-/* lights.c: splits a colour into `color` and `intensity`. */
-SceneLight light_of_color(LightType type, const char *name, vec3 color);
 
 /* The second pass: surfaces.c, geometry.c, power.c, environment.c, options.c */
 
@@ -232,8 +233,8 @@ vec3 radiance_for_power(const Shape *shape, f32 area);
 bool pbrt_apply_power(Pbrt *pbrt, Shape *shape, Error *error);
 bool pbrt_build_geometry(Pbrt *pbrt, Error *error);
 bool pbrt_add_camera(Pbrt *pbrt, Error *error);
-/* Adds an infinite light to the scene's environment. `square` is an equal-area map in PIXEL_RGBA32F, or NULL for 1. */
-bool environment_add(Image *environment, const Image *square, Transform to_light, vec3 scale, Error *error);
+/* Of an Image that is an equal-area map in PIXEL_RGBA32F. */
+vec3 equal_area_read(const void *image, vec3 direction);
 /* The luminous flux that an equal-area map sends through a unit area that faces +Z. */
 f32 environment_illuminance(const Image *square);
 

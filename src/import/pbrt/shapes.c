@@ -139,14 +139,17 @@ static bool read_geometry(Pbrt *pbrt, Statement *statement, Shape *shape, Error 
         const char *reference = get_string(statement, "filename", "");
         if (!*reference) return FAIL(error, ERROR_FORMAT, "A PLY mesh needs a \"string filename\".");
         shape->kind = SHAPE_PLY;
+        if (find_parameter(statement, "displacement"))
+            shape->displacement = get_scalar_texture(pbrt, statement, "displacement", 0);
+        shape->edge_length = get_number(statement, "edgelength", 1);
         shape->path = pbrt_locate(pbrt, reference, error);
         return shape->path && importer_note_file(pbrt->importer, shape->path, error);
     }
     if (strcmp(type, "bilinearmesh") == 0) return read_patches(pbrt, statement, shape, error);
-    if (strcmp(type, "loopsubdiv") == 0)
-        pbrt_warn(pbrt, statement->place, "A subdivision surface is shown as its control mesh.");
-    else if (strcmp(type, "trianglemesh") != 0)
+    bool is_subdivided = strcmp(type, "loopsubdiv") == 0;
+    if (!is_subdivided && strcmp(type, "trianglemesh") != 0)
         return FAIL(error, ERROR_FORMAT, "\"%s\" is not a shape of pbrt-v4.", type);
+    if (is_subdivided) shape->level_count = u32(clamp(get_number(statement, "levels", 3), 0.0f, f32(UINT8_MAX)));
     return read_triangles(pbrt, statement, &shape->mesh, error);
 }
 
@@ -161,6 +164,7 @@ bool pbrt_shape(Pbrt *pbrt, Statement *statement, Error *error) {
                    .reversed = state->reversed,
                    .surface = state->surface,
                    .power = state->power,
+                   .displacement = NONE,
                    .object = pbrt->open_object,
                    .scene_mesh = NONE};
     if (find_parameter(statement, "alpha")) {

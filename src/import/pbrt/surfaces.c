@@ -54,12 +54,10 @@ bool pbrt_surface_material(Pbrt *pbrt, Surface surface, u32 *material, Error *er
         surface.inside = surface.outside = NONE; /* no boundary: a ray keeps its medium */
     *material = surface.material;
     if (*material != NONE && !surface.emits && surface.alpha == NONE && surface.inside == surface.outside) return true;
-    const TextureNode *alpha = surface.alpha == NONE ? NULL : &pbrt->textures.nodes.at[surface.alpha];
-    bool constant_alpha = alpha && alpha->kind == NODE_CONSTANT; /* each shape has its own node for that */
     char key[200];
-    snprintf(key, sizeof key, "%u %u %u %u %a %u %a %a %a %d %d", surface.material, surface.inside, surface.outside,
-             constant_alpha ? 0 : surface.alpha, constant_alpha ? alpha->value.x : 1, surface.emission_image,
-             surface.radiance.x, surface.radiance.y, surface.radiance.z, surface.two_sided, surface.emits);
+    snprintf(key, sizeof key, "%u %u %u %u %u %a %a %a %d %d", surface.material, surface.inside, surface.outside,
+             surface.alpha, surface.emission_image, surface.radiance.x, surface.radiance.y, surface.radiance.z,
+             surface.two_sided, surface.emits);
     u32 known = names_find(&pbrt->surfaces, key);
     if (known == NONE && !copy_material(pbrt, surface, error)) return false;
     *material = known == NONE ? u32(pbrt->recipes.count - 1) : known;
@@ -114,11 +112,12 @@ static bool split_diffuse(Pbrt *pbrt, SceneMaterial *material, Place place, Erro
 
 static bool bind_slot(Pbrt *pbrt, SceneMaterial *material, u32 texture, u32 slot, bool must_bake, Error *error) {
     Place place = pbrt->textures.nodes.at[texture].place;
+    char name[600];
+    snprintf(name, sizeof name, "%s:%u: baked texture", place.file ? path_name(place.file) : "", place.line);
     FoldedTexture folded;
-    if (!texture_fold(pbrt->importer, &pbrt->textures, (FoldRequest){texture, slot, must_bake}, &folded, error))
+    if (!texture_fold_within(pbrt->importer, &pbrt->textures, (FoldRequest){texture, slot, name, must_bake},
+                             slot == SLOT_BUMP ? FAR : 1, &folded, error))
         return pbrt_fail_at(place, error);
-    if (!must_bake && folded.binding.image != NONE && slot != SLOT_BUMP && max_component(folded.factor) > 1)
-        return bind_slot(pbrt, material, texture, slot, true, error); /* a factor ends at 1 */
     if (folded.approximate)
         pbrt_warn(pbrt, place, "A texture whose parts have different mappings is baked for u and v from 0 to 1.");
     material->textures[slot] = folded.binding;
@@ -126,17 +125,10 @@ static bool bind_slot(Pbrt *pbrt, SceneMaterial *material, u32 texture, u32 slot
     return true;
 }
 
-/* Here the base colour's own alpha counts, and in pbrt it does not. A baked colour has none. */
 static bool settle_alpha(Pbrt *pbrt, SceneMaterial *material, const Recipe *recipe, Error *error) {
-    TextureBinding *alpha = &material->textures[SLOT_ALPHA], color = material->textures[SLOT_BASE_COLOR];
-    if (alpha->channel == 3 && alpha->image == color.image && mappings_are_equal(alpha, &color)) {
-        alpha->image = NONE;
-        return true;
-    }
-    ImageRange range;
-    return texture_measure(pbrt->importer, &pbrt->textures, color, &range, error) &&
-           (!range.has_alpha ||
-            bind_slot(pbrt, material, recipe->textures[SLOT_BASE_COLOR], SLOT_BASE_COLOR, true, error));
+    bool must_bake;
+    return texture_settle_alpha(pbrt->importer, &pbrt->textures, material, &must_bake, error) &&
+           (!must_bake || bind_slot(pbrt, material, recipe->textures[SLOT_BASE_COLOR], SLOT_BASE_COLOR, true, error));
 }
 
 static bool bind_material(Pbrt *pbrt, SceneMaterial *material, const Recipe *recipe, Error *error) {

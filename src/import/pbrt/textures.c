@@ -4,25 +4,17 @@
 #include <string.h>
 
 enum { TEXTURE_COST_LIMIT = 256 };
+static constexpr f32 MISSING_COLOR = 0.5f;
 
 u32 make_texture(Pbrt *pbrt, Statement *statement, TextureNode node) {
     if (statement->failed) return 0;
-    bool constant = node.kind != NODE_IMAGE && node.kind != NODE_CHECKER;
-    vec3 inputs[3];
-    node.cost = 1;
     node.place = statement->place;
-    for (int i = 0; i < 3; i++) {
-        const TextureNode *input = &pbrt->textures.nodes.at[node.inputs[i]];
-        constant &= input->kind == NODE_CONSTANT;
-        inputs[i] = input->value;
-        node.cost += input->cost;
-    }
-    if (constant) node = (TextureNode){.value = clamp(texture_combine(&node, inputs), -1e18f, 1e18f), .cost = 1};
+    u32 texture;
     statement->failed =
-        node.cost > TEXTURE_COST_LIMIT
-            ? !FAIL(statement->error, ERROR_LIMIT, "The texture is past the limit of %d parts.", TEXTURE_COST_LIMIT)
-            : !ARRAY_PUSH(&pbrt->textures.nodes, statement->error, node);
-    return statement->failed ? 0 : u32(pbrt->textures.nodes.count - 1);
+        !texture_add(&pbrt->textures, node, &texture, statement->error) ||
+        (pbrt->textures.nodes.at[texture].cost > TEXTURE_COST_LIMIT &&
+         !FAIL(statement->error, ERROR_LIMIT, "The texture is past the limit of %d parts.", TEXTURE_COST_LIMIT));
+    return statement->failed ? TEXTURE_ONE : texture;
 }
 
 /* Float and spectrum textures may share a name; the one that suits the parameter is preferred. */
@@ -31,8 +23,8 @@ static u32 get_typed_texture(Pbrt *pbrt, Statement *statement, const char *name,
     if (!parameter || parameter->type != PARAMETER_TEXTURE || parameter->strings.count != 1)
         return make_texture(pbrt, statement,
                             (TextureNode){.value = get_spectrum(pbrt, statement, name, SPECTRUM_ALBEDO, fallback)});
-    u32 texture = names_find(&pbrt->textures.names[scalar], parameter->strings.at[0]);
-    if (texture == NONE) texture = names_find(&pbrt->textures.names[!scalar], parameter->strings.at[0]);
+    u32 texture = names_find(&pbrt->texture_names[scalar], parameter->strings.at[0]);
+    if (texture == NONE) texture = names_find(&pbrt->texture_names[!scalar], parameter->strings.at[0]);
     if (texture != NONE) return texture;
     statement_fault(statement, parameter, "names the texture \"%s\", which is not defined.", parameter->strings.at[0]);
     return 0;
@@ -57,7 +49,11 @@ static u32 get_image(Pbrt *pbrt, Statement *statement, const char *name) {
 }
 
 u32 get_image_texture(Pbrt *pbrt, Statement *statement, const char *name, bool linear) {
-    TextureNode node = {.kind = NODE_IMAGE, .value = vec3(1), .binding = {.scale = {1, 1}}, .gamma = linear ? 1 : 0};
+    TextureNode node = {.kind = NODE_IMAGE,
+                        .value = vec3(1),
+                        .binding = {.scale = {1, 1}},
+                        .gamma = linear ? 1 : 0,
+                        .fallback = vec3(MISSING_COLOR)};
     node.binding.image = get_image(pbrt, statement, name);
     return node.binding.image == NONE ? NONE : make_texture(pbrt, statement, node);
 }
@@ -78,6 +74,7 @@ static bool read_image_map(Pbrt *pbrt, Statement *statement, TextureNode *node, 
     const char *wrap = get_string(statement, "wrap", "repeat"), *encoding = get_string(statement, "encoding", "sRGB");
     node->kind = NODE_IMAGE;
     node->value = vec3(get_number(statement, "scale", 1));
+    node->fallback = vec3(node->read == READ_GREY ? 1 : MISSING_COLOR);
     node->inverted = get_bool(statement, "invert", false);
     node->binding = read_mapping(pbrt, statement);
     node->binding.nearest = strcmp(get_string(statement, "filter", ""), "point") == 0;
@@ -93,14 +90,15 @@ static bool read_image_map(Pbrt *pbrt, Statement *statement, TextureNode *node, 
 }
 
 static void read_pair(Pbrt *pbrt, Statement *statement, f32 first, TextureNode *node) {
-    node->inputs[0] = get_typed_texture(pbrt, statement, "tex1", node->scalar, vec3(first));
-    node->inputs[1] = get_typed_texture(pbrt, statement, "tex2", node->scalar, vec3(1 - first));
+    node->inputs[0] = get_typed_texture(pbrt, statement, "tex1", node->read == READ_GREY, vec3(first));
+    node->inputs[1] = get_typed_texture(pbrt, statement, "tex2", node->read == READ_GREY, vec3(1 - first));
 }
 
 bool pbrt_texture(Pbrt *pbrt, Statement *statement, Error *error) {
     const char *name = statement->names[0], *type = statement->names[1], *class = statement->names[2];
-    TextureNode node = {.scalar = strcmp(type, "float") == 0};
-    if (!node.scalar && strcmp(type, "spectrum") != 0)
+    bool scalar = strcmp(type, "float") == 0;
+    TextureNode node = {.read = scalar ? READ_GREY : READ_COLOR};
+    if (!scalar && strcmp(type, "spectrum") != 0)
         return FAIL(error, ERROR_FORMAT, "The type of a texture is \"float\" or \"spectrum\", not \"%s\".", type);
     if (strcmp(class, "imagemap") == 0) {
         if (!read_image_map(pbrt, statement, &node, error)) return false;
@@ -108,7 +106,7 @@ bool pbrt_texture(Pbrt *pbrt, Statement *statement, Error *error) {
         node.value = get_spectrum(pbrt, statement, "value", SPECTRUM_ALBEDO, vec3(1));
     } else if (strcmp(class, "scale") == 0) {
         node.kind = NODE_PRODUCT;
-        node.inputs[0] = get_typed_texture(pbrt, statement, "tex", node.scalar, vec3(1));
+        node.inputs[0] = get_typed_texture(pbrt, statement, "tex", scalar, vec3(1));
         node.inputs[1] = get_scalar_texture(pbrt, statement, "scale", 1);
     } else if (strcmp(class, "mix") == 0) {
         node.kind = NODE_MIX;
@@ -125,5 +123,5 @@ bool pbrt_texture(Pbrt *pbrt, Statement *statement, Error *error) {
         node.value = vec3(0.5f);
         pbrt_ignore(pbrt, statement, error);
     }
-    return names_set(&pbrt->textures.names[node.scalar], name, make_texture(pbrt, statement, node), error);
+    return names_set(&pbrt->texture_names[scalar], name, make_texture(pbrt, statement, node), error);
 }

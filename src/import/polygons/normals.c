@@ -15,15 +15,19 @@ static int compare_contributions(const void *first, const void *second) {
     return (a->corner > b->corner) - (a->corner < b->corner);
 }
 
+static f32 corner_angle(const Polygons *polygons, Face face, u32 index) {
+    vec3 here = face_corner(polygons, face, index);
+    vec3 ahead = normalize_or(face_corner(polygons, face, index + 1) - here, vec3(0));
+    vec3 behind = normalize_or(face_corner(polygons, face, index + face.corner_count - 1) - here, vec3(0));
+    return acos(clamp(dot(ahead, behind), -1.0f, 1.0f));
+}
+
 static bool add_face(const Polygons *polygons, Face face, Contributions *list, Error *error) {
     vec3 normal = face_normal(polygons, face);
     for (u32 i = 0; i < face.corner_count; i++) {
         u32 corner = face.first_corner + i;
-        vec3 here = face_corner(polygons, face, i);
-        vec3 ahead = normalize_or(face_corner(polygons, face, i + 1) - here, vec3(0));
-        vec3 behind = normalize_or(face_corner(polygons, face, i + face.corner_count - 1) - here, vec3(0));
         Contribution added = {(uint64_t)polygons->corners.at[corner] << 32 | face.smoothing_group, corner, {}};
-        vec3_store(added.weighted_normal, normal * acos(clamp(dot(ahead, behind), -1.0f, 1.0f)));
+        vec3_store(added.weighted_normal, normal * corner_angle(polygons, face, i));
         if (!ARRAY_PUSH(list, error, added)) return false;
     }
     return true;
@@ -53,4 +57,22 @@ bool polygons_smooth(Polygons *polygons, Error *error) {
     ok = ok && (!list.count || store_normals(polygons, &list, error));
     free(list.at);
     return ok;
+}
+
+bool polygons_smooth_all(Polygons *polygons, Error *error) {
+    Attribute *normals = &polygons->attributes[ATTRIBUTE_NORMAL];
+    attribute_free(normals);
+    if (!ARRAY_RESERVE(&normals->values, polygons->positions.count, error) ||
+        !attribute_pad(normals, polygons->corners.count, error))
+        return false;
+    normals->values.count = polygons->positions.count;
+    for (size_t f = 0; f < polygons->faces.count; f++) {
+        Face face = polygons->faces.at[f];
+        vec3 normal = face_normal(polygons, face);
+        for (u32 i = 0; i < face.corner_count; i++) {
+            u32 position = normals->indices.at[face.first_corner + i] = polygons->corners.at[face.first_corner + i];
+            normals->values.at[position].xyz += normal * corner_angle(polygons, face, i);
+        }
+    }
+    return true;
 }

@@ -44,6 +44,22 @@ bool polygons_end_face(Polygons *polygons, size_t first_corner, u32 material, u3
     return ARRAY_PUSH(&polygons->faces, error, face);
 }
 
+bool polygons_from_mesh(const Mesh *mesh, Polygons *polygons, Error *error) {
+    Attribute *normals = &polygons->attributes[ATTRIBUTE_NORMAL], *uvs = &polygons->attributes[ATTRIBUTE_UV0];
+    for (u32 i = 0; i < mesh->vertex_count; i++) {
+        const f32 *position = mesh->positions[i];
+        if (!ARRAY_PUSH(&polygons->positions, error, (Point){{position[0], position[1], position[2]}}) ||
+            (mesh->normals && !ARRAY_PUSH(&normals->values, error, vec4(vec3_load(mesh->normals[i]), 0))) ||
+            (mesh->uvs[0] && !ARRAY_PUSH(&uvs->values, error, vec4(mesh->uvs[0][i][0], mesh->uvs[0][i][1], 0, 0))))
+            return false;
+    }
+    for (size_t i = 0; i < 3 * (size_t)mesh->triangle_count; i++)
+        if (!ARRAY_PUSH(&polygons->corners, error, mesh->triangles[i / 3][i % 3]) ||
+            (i % 3 == 2 && !polygons_end_face(polygons, i - 2, 0, 1, error)))
+            return false;
+    return true;
+}
+
 static int compare_faces(const void *first, const void *second) {
     const Face *a = first, *b = second;
     if (a->material != b->material) return a->material < b->material ? -1 : 1;

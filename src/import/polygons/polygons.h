@@ -1,9 +1,11 @@
-/* Polygon meshes as OBJ, PLY, STL and FBX store them: right-handed, with v running up the image, positions in double
- * precision, and each attribute indexed on its own. */
+/* Polygon meshes as OBJ, PLY, STL, FBX and USD store them: right-handed, with v running up the image, positions in
+ * double precision, and each attribute indexed on its own. */
 #ifndef IMPORT_POLYGONS_POLYGONS_H
 #define IMPORT_POLYGONS_POLYGONS_H
 
-#include "import/importer.h"
+#include "import/polygons/refiner.h"
+#include "import/textures/texture.h"
+#include "scene/rig.h"
 
 typedef struct {
     double at[3];
@@ -51,6 +53,8 @@ void polygons_free(Polygons *polygons);
 u32 polygons_value_index(const Polygons *polygons, AttributeKind kind, u32 corner);
 /* Makes a face of the corners from `first_corner` to the last. */
 bool polygons_end_face(Polygons *polygons, size_t first_corner, u32 material, u32 smoothing_group, Error *error);
+/* Appends to empty polygons the positions, normals and first UV set of a mesh, as they are. */
+bool polygons_from_mesh(const Mesh *mesh, Polygons *polygons, Error *error);
 /* Sorts the faces by `material` and appends a run for each value of it. */
 bool polygons_split_by_material(Polygons *polygons, const char *name, FaceRuns *runs, Error *error);
 
@@ -71,6 +75,8 @@ void report_origin(Importer *importer, Point origin);
 
 /* normals.c: gives normals to the corners that lack one in each smoothing group. */
 bool polygons_smooth(Polygons *polygons, Error *error);
+/* Replaces all normals with one for each position, which has the same index. */
+bool polygons_smooth_all(Polygons *polygons, Error *error);
 
 /* triangulate.c: appends three corners for each of the face's `corner_count` - 2 triangles. */
 bool polygons_triangulate(const Polygons *polygons, Face face, Indices *triangles, Error *error);
@@ -83,12 +89,22 @@ typedef struct {
 
 typedef struct {
     u32 level_count;
-    bool sharp_corners; /* a vertex with only one face stays in place */
+    SubdivisionRules rules;
     ARRAY(Crease) creases;
 } Subdivision;
 
-/* Replaces the polygons with their Catmull-Clark subdivision, with smooth normals. */
+/* Replaces the polygons with their subdivision. Loop's scheme takes only triangles. */
 bool polygons_subdivide(Importer *importer, Polygons *polygons, const Subdivision *subdivision, Error *error);
+size_t subdivided_face_count(const Polygons *polygons, SubdivisionScheme scheme, u32 level_count);
+
+/* displace.c */
+/* Moves each position along its normal, by the height that its faces' `material` picks, which may be NULL. The result
+ * is smooth. */
+bool polygons_displace(Polygons *polygons, TextureSampler *const *heights, size_t count, Error *error);
+
+/* morph.c: appends a morph target with an offset for each position. `sources` is from polygons_to_mesh. */
+bool polygons_add_morph_target(Importer *importer, const Mesh *mesh, const Indices *sources, const vec3 *offsets,
+                               RigDeformer *deformer, Error *error);
 
 /* meshes.c. These two may be called from any thread. The mesh is released with mesh_free, also on failure. */
 

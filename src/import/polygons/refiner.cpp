@@ -13,6 +13,7 @@ using namespace OpenSubdiv;
 
 struct Refiner {
     std::unique_ptr<Far::TopologyRefiner> topology;
+    bool to_limit = false;
 
     const Far::TopologyLevel &last() const { return topology->GetLevel(topology->GetMaxLevel()); }
 };
@@ -38,6 +39,19 @@ void silence() {
     Far::SetWarningCallback([](const char *) {});
 }
 
+Sdc::Options options_for(SubdivisionRules rules) {
+    using Options = Sdc::Options;
+    const Options::FVarLinearInterpolation linear[] = {
+        Options::FVAR_LINEAR_BOUNDARIES,    Options::FVAR_LINEAR_NONE,          Options::FVAR_LINEAR_CORNERS_ONLY,
+        Options::FVAR_LINEAR_CORNERS_PLUS1, Options::FVAR_LINEAR_CORNERS_PLUS2, Options::FVAR_LINEAR_ALL};
+    Options options;
+    options.SetVtxBoundaryInterpolation(rules.sharp_corners ? Options::VTX_BOUNDARY_EDGE_AND_CORNER
+                                                            : Options::VTX_BOUNDARY_EDGE_ONLY);
+    options.SetFVarLinearInterpolation(linear[rules.linear]);
+    options.SetTriangleSubdivision(rules.smooth_triangles ? Options::TRI_SUB_SMOOTH : Options::TRI_SUB_CATMARK);
+    return options;
+}
+
 } // namespace
 
 Refiner *refiner_create(const ControlMesh *control, int level_count) try {
@@ -61,16 +75,14 @@ Refiner *refiner_create(const ControlMesh *control, int level_count) try {
     descriptor.cornerWeights = control->vertex_sharpness;
     descriptor.numFVarChannels = control->channel_count - 1;
     descriptor.fvarChannels = channels;
-    Sdc::Options rules;
-    rules.SetVtxBoundaryInterpolation(control->sharp_corners ? Sdc::Options::VTX_BOUNDARY_EDGE_AND_CORNER
-                                                             : Sdc::Options::VTX_BOUNDARY_EDGE_ONLY);
-    rules.SetFVarLinearInterpolation(Sdc::Options::FVAR_LINEAR_BOUNDARIES);
+    const Sdc::SchemeType schemes[] = {Sdc::SCHEME_CATMARK, Sdc::SCHEME_LOOP, Sdc::SCHEME_BILINEAR};
     auto refiner = std::make_unique<Refiner>();
-    refiner->topology.reset(
-        Far::TopologyRefinerFactory<Far::TopologyDescriptor>::Create(descriptor, {Sdc::SCHEME_CATMARK, rules}));
+    refiner->to_limit = control->rules.to_limit;
+    refiner->topology.reset(Far::TopologyRefinerFactory<Far::TopologyDescriptor>::Create(
+        descriptor, {schemes[control->rules.scheme], options_for(control->rules)}));
     if (!refiner->topology) return nullptr;
     Far::TopologyRefiner::UniformOptions options(level_count);
-    options.fullTopologyInLastLevel = control->channel_count > 1;
+    options.fullTopologyInLastLevel = true;
     refiner->topology->RefineUniform(options);
     return refiner.release();
 } catch (const std::exception &) {
@@ -94,6 +106,13 @@ size_t refiner_control_face(const Refiner *refiner, size_t face) {
     return face;
 }
 
+bool refiner_vertex_is_sharp(const Refiner *refiner, size_t vertex) {
+    const Far::TopologyLevel &level = refiner->last();
+    for (int edge : level.GetVertexEdges(int(vertex)))
+        if (level.GetEdgeSharpness(edge) > 0 && !level.IsEdgeBoundary(edge)) return true;
+    return level.GetVertexSharpness(int(vertex)) > 0 && !level.IsVertexBoundary(int(vertex));
+}
+
 bool refiner_interpolate(const Refiner *refiner, int channel, const double *control, double *refined) try {
     const Far::TopologyRefiner &topology = *refiner->topology;
     const Far::PrimvarRefinerReal<double> interpolator(topology);
@@ -110,6 +129,11 @@ bool refiner_interpolate(const Refiner *refiner, int channel, const double *cont
         coarse.swap(fine);
     }
     std::memcpy(refined, coarse.data(), coarse.size() * sizeof(Value));
+#ifndef __clang_analyzer__
+    Value *limit = reinterpret_cast<Value *>(refined);
+    if (refiner->to_limit && channel) interpolator.LimitFaceVarying(coarse, limit, channel - 1);
+    if (refiner->to_limit && !channel) interpolator.Limit(coarse, limit);
+#endif
     return true;
 } catch (const std::exception &) {
     return false;

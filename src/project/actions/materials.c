@@ -151,7 +151,7 @@ const Action material_edits[] = {
     {"save_material_variant", "Keeps a material's present state in the project under a name.", new_variant_params,
      .edit = save_material_variant},
     {"apply_material_variant",
-     "Gives a material one of its saved variants. With no material, a glTF variant will also do.", variant_params,
+     "Gives a material one of its saved variants. With no material, a scene's variant will also do.", variant_params,
      .edit = apply_material_variant},
     {"delete_material_variant", "Removes a saved variant.", variant_params, .edit = delete_material_variant},
     {},

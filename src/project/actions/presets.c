@@ -58,7 +58,48 @@ static void apply_built_in(const Preset *preset, SceneMaterial *material) {
     material->sheen_roughness = preset->sheen;
 }
 
+/* A project refers to each texture by its file, so it cannot hold one that was baked from several nodes. */
+static bool copy_texture(Draft *draft, const Scene *library, const SceneMaterial *source, u32 slot,
+                         SceneMaterial *material, Error *error) {
+    TextureBinding binding = source->textures[slot];
+    const SceneImage *image = &library->images.at[binding.image];
+    if (image->embedded)
+        warnings_add(&draft->warnings,
+                     "material \"%s\": Its %s is left out: a preset takes only an image times a factor.", source->name,
+                     slot_choices[slot].label);
+    if (image->embedded || image->failure) return true;
+    if (!material_load_texture(draft, material, slot, image->path, error)) return false;
+    binding.image = material->textures[slot].image;
+    material->textures[slot] = binding;
+    return true;
+}
+
+/* The document's material of the same name, else its first. */
+static bool apply_materialx(Draft *draft, const char *reference, SceneMaterial *material, Error *error) {
+    char *path = draft_locate(draft, reference, error);
+    Scene *library = path ? import_materials(path, (ImportOptions){.roots = draft->files.roots}, error) : NULL;
+    free(path);
+    if (!library) return false;
+    const SceneMaterial *source = library->materials.at, shape = *material;
+    for (size_t i = 0; i < library->materials.count; i++)
+        if (strcmp(library->materials.at[i].name, material->name) == 0) source = &library->materials.at[i];
+    for (size_t i = 0; i < library->warnings.count; i++) warnings_add(&draft->warnings, "%s", library->warnings.at[i]);
+    fields_copy(material_fields, source, material);
+    material->double_sided = shape.double_sided;
+    material->bump_scale = shape.bump_scale;
+    if (source->alpha_mode == ALPHA_OPAQUE)
+        material->alpha_mode = shape.alpha_mode, material->alpha_cutoff = shape.alpha_cutoff;
+    if (source->textures[SLOT_NORMAL].image == NONE)
+        material->normal_strength = shape.normal_strength, material->normal_flip_y = shape.normal_flip_y;
+    bool ok = true;
+    for (u32 slot = 0; ok && slot < SLOT_COUNT; slot++)
+        ok = source->textures[slot].image == NONE || copy_texture(draft, library, source, slot, material, error);
+    scene_free(library);
+    return ok;
+}
+
 static bool apply_file(Draft *draft, const char *reference, SceneMaterial *material, Error *error) {
+    if (path_has_suffix(reference, ".mtlx")) return apply_materialx(draft, reference, material, error);
     char *path = draft_locate(draft, reference, error);
     json_t *preset = path ? json_read_file(path, draft->files.roots, error) : NULL;
     char *folder = preset ? path_folder(path, error) : NULL;
@@ -181,7 +222,7 @@ char *preset_save(const Document *document, const json_t *params, const Roots *r
 static const Field apply_params[] = {
     INCLUDE_FIELDS(material_id_fields),
     PARAM_NAME("preset", "Its name, as in list_material_presets."),
-    PARAM_TEXT("path", "Or a preset file."),
+    PARAM_TEXT("path", "Or a preset file, or a MaterialX document."),
     {},
 };
 

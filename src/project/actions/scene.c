@@ -118,7 +118,7 @@ static bool set_scene_variant(Draft *draft, json_t *params, Error *error) {
 }
 
 static const Field scene_params[] = {
-    PARAM_TEXT("path", "A glTF, GLB, pbrt, FBX, OBJ, PLY or STL file; empty for the preview scene."),
+    PARAM_TEXT("path", "A glTF, GLB, USD, pbrt, FBX, OBJ, PLY or STL file; empty for the preview scene."),
     PARAM_TEXT("scenePath", "Another name for path."),
     PARAM_TEXT("environmentPath", "As in set_environment."),
     {},
@@ -165,7 +165,7 @@ const Action scene_edits[] = {
      .edit = set_instance},
     {"set_animation", "Poses the scene at a time in one of its animations.", animation_params, .edit = set_animation,
      .keeps_work = true},
-    {"set_scene_variant", "Switches to one of a glTF file's own material variants.", variant_params,
+    {"set_scene_variant", "Switches to one of a glTF or USD file's own variants.", variant_params,
      .edit = set_scene_variant, .keeps_work = true},
     {},
 };

@@ -220,7 +220,7 @@ const Action listing_actions[] = {
      .read_only = true},
     {"list_materials", "Lists the materials, with their use, factors and textures.", material_list_params,
      .run = list_materials, .read_only = true},
-    {"list_material_variants", "Lists the saved material variants, and a glTF file's own.",
+    {"list_material_variants", "Lists the saved material variants, and a glTF or USD file's own.",
      .run = list_material_variants, .read_only = true},
     {"list_lights", "Lists the scene's lights and the added ones.", page_params, .run = list_lights, .read_only = true},
     {"list_cameras", "Lists the scene's cameras and the saved ones.", page_params, .run = list_cameras,
