@@ -1,4 +1,4 @@
-# Compiles the kernels of src/kernel/kernel_table.h to SPIR-V, and gives `target` C files that embed it and that check
+# Compiles the kernels of kernels.cmake to SPIR-V, and gives `target` C files that embed it and that check
 # each shared struct's offsets against it.
 find_program(GLSLANG NAMES glslang glslangValidator REQUIRED)
 find_program(SPIRV_VAL spirv-val REQUIRED)
@@ -30,30 +30,29 @@ macro(add_shader name stage definitions)
 endmacro()
 
 function(target_shaders target)
-  set(table ${PROJECT_SOURCE_DIR}/src/kernel/kernel_table.h)
   set(own device/vulkan/shaders)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
-  file(READ ${table} rows)
-  string(REGEX MATCHALL "X\\([a-z_]+, \"[^\"]+\", [A-Z]+\\)" rows "${rows}")
-  foreach(row ${rows})
-    string(REGEX MATCH "X\\(([a-z_]+), \"([^\"]+)\", ([A-Z]+)\\)" row ${row})
+  foreach(row ${kernel_rows})
+    string(REGEX MATCH "${KERNEL_ROW}" row ${row})
     set(kernel ${CMAKE_MATCH_1})
-    set(header kernel/${CMAKE_MATCH_2})
-    set(needs ${CMAKE_MATCH_3})
-    set(compute "#define COMPUTE_STAGE\n#define KERNEL ${kernel}")
-    if(kernel STREQUAL trace_path_queue)
-      add_shader(${kernel} comp "${compute}\n#define IS_SHADOW false" ${header} ${own}/wide_queue.glsl)
-    elseif(kernel STREQUAL trace_shadow_queue)
-      add_shader(${kernel} comp "${compute}\n#define IS_SHADOW true" ${header} ${own}/wide_queue.glsl)
-    elseif(needs STREQUAL TRACES)
-      add_shader(${kernel} comp "${compute}" ${header} ${own}/wide_trace.glsl ${own}/grid.glsl)
-    else()
-      add_shader(${kernel} comp "${compute}" ${header} ${own}/grid.glsl)
+    set(header kernel/${CMAKE_MATCH_4})
+    set(needs ${CMAKE_MATCH_8})
+    set(names "#define KERNEL ${CMAKE_MATCH_2}\n#define ARGUMENTS ${CMAKE_MATCH_3}\n#define GRID_${CMAKE_MATCH_5}")
+    set(compute "${names}\n#define COMPUTE_STAGE\n#define GROUP_WIDTH ${CMAKE_MATCH_6}\n#define GROUP_HEIGHT ${CMAKE_MATCH_7}")
+    if(needs STREQUAL TRACES OR needs STREQUAL RAYS)
+      add_shader(${kernel}_query comp "${compute}" ${header} ${own}/query_trace.glsl ${own}/compute_main.glsl)
+      string(APPEND kernel_entries "    [KERNEL_${kernel}][FORM_QUERY] = ${entry},\n")
+      add_shader(${kernel} rgen "${names}" ${header} ${own}/pipeline_trace.glsl ${own}/generation_main.glsl)
+      string(APPEND kernel_entries "    [KERNEL_${kernel}][FORM_RAY_GENERATION] = ${entry},\n")
+      list(APPEND header ${own}/bvh_trace.glsl)
     endif()
-    string(APPEND compute_rows "    [KERNEL_${kernel}] = ${entry},\n")
-    if(needs STREQUAL TRACES)
-      add_shader(${kernel} rgen "#define KERNEL ${kernel}" ${header} ${own}/ray_trace.glsl)
-      string(APPEND generation_rows "    [KERNEL_${kernel}] = ${entry},\n")
+    add_shader(${kernel} comp "${compute}" ${header} ${own}/compute_main.glsl)
+    string(APPEND kernel_entries "    [KERNEL_${kernel}][FORM_COMPUTE] = ${entry},\n")
+    list(APPEND checked ${SHADER_FOLDER}/${kernel}.comp.spv)
+    if(kernel MATCHES "^intersect_(closest|shadow)$")
+      string(COMPARE EQUAL ${CMAKE_MATCH_1} shadow is_shadow)
+      list(POP_BACK header)
+      add_shader(${kernel}_queue comp "${compute}\n#define IS_SHADOW ${is_shadow}" ${header} ${own}/bvh_queue.glsl)
+      string(APPEND kernel_entries "    [KERNEL_${kernel}][FORM_BVH_QUEUE] = ${entry},\n")
     endif()
   endforeach()
   set(ray_names PATH_MISS SHADOW_MISS CLOSEST_HIT PATH_ANY_HIT SHADOW_ANY_HIT)
@@ -64,17 +63,15 @@ function(target_shaders target)
   endforeach()
 
   file(CONFIGURE OUTPUT ${SHADER_FOLDER}/shaders.c CONTENT "#include \"device/vulkan/shaders.h\"\n${arrays}
-const Shader compute_shaders[KERNEL_COUNT] = {\n${compute_rows}};
-const Shader ray_generation_shaders[KERNEL_COUNT] = {\n${generation_rows}};
+const Shader kernel_shaders[KERNEL_COUNT][SHADER_FORM_COUNT] = {\n${kernel_entries}};
 const Shader ray_stage_shaders[RAY_STAGE_COUNT] = {\n${stage_rows}};\n")
   set_source_files_properties(${SHADER_FOLDER}/shaders.c PROPERTIES OBJECT_DEPENDS "${binaries}")
 
-  # Every shader's uniforms reach every struct that lives in a buffer, so any one will do.
   set(script ${PROJECT_SOURCE_DIR}/cmake/offsets.awk)
   add_custom_command(
     OUTPUT ${SHADER_FOLDER}/offsets.c
-    COMMAND ${SPIRV_DIS} ${SHADER_FOLDER}/trace_primary.comp.spv | ${AWK} -f ${script} > ${SHADER_FOLDER}/offsets.c
-    DEPENDS ${SHADER_FOLDER}/trace_primary.comp.spv ${script}
+    COMMAND printf "%s\\0" ${checked} | xargs -0 -n 1 ${SPIRV_DIS} | ${AWK} -f ${script} > ${SHADER_FOLDER}/offsets.c
+    DEPENDS ${checked} ${script}
     VERBATIM)
   target_sources(${target} PRIVATE ${SHADER_FOLDER}/shaders.c ${SHADER_FOLDER}/offsets.c)
 endfunction()

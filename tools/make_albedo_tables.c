@@ -1,8 +1,9 @@
-/* Run by the build: integrates the material model's lobes into the tables of kernel/material/albedo_layout.h, and
+/* Run by the build: integrates the material model's lobes into the tables of kernel/optics/albedo_layout.h, and
  * writes them to the file that it is given. */
-#include "kernel/material/albedo_layout.h"
-#include "kernel/material/fresnel.h"
-#include "kernel/material/microfacet.h"
+#include "kernel/optics/albedo_layout.h"
+#include "kernel/optics/charlie.h"
+#include "kernel/optics/fresnel.h"
+#include "kernel/optics/ggx.h"
 
 #include <stdio.h>
 
@@ -15,7 +16,7 @@ static vec3 lattice_point(u32 i) {
 }
 
 static vec4 integrate_ggx(vec3 wo, vec2 roughness, f32 eta) {
-    vec2 alpha = max(roughness * roughness, vec2(SMOOTH_ALPHA));
+    vec2 alpha = max(roughness * roughness, vec2(DELTA_ALPHA));
     vec4 sum = vec4(0.0f);
     for (u32 i = 0; i < POINT_COUNT; i++) {
         vec3 point = lattice_point(i), h = ggx_sample_visible(wo, alpha, point.xy), wi = reflect(-wo, h);
@@ -32,7 +33,8 @@ static f32 integrate_sheen(vec3 wo, f32 roughness) {
     for (u32 i = 0; i < POINT_COUNT; i++) {
         vec3 point = lattice_point(i);
         f32 z = 1.0f - point.x;
-        sum += sheen_lobe(wo, vec3(unit_circle(point.y) * safe_sqrt(1.0f - z * z), z), roughness) * 2.0f * PI * point.z;
+        sum +=
+            charlie_sheen(wo, vec3(unit_circle(point.y) * safe_sqrt(1.0f - z * z), z), roughness) * 2.0f * PI * point.z;
     }
     return sum;
 }

@@ -18,8 +18,8 @@ typedef struct {
     bool (*acceleration_update)(Device *, Acceleration *, const uint8_t *, Error *);
     void (*acceleration_free)(Device *, Acceleration *);
     void (*set_parameters)(Device *, const Parameters *, Acceleration *);
-    void (*dispatch)(Device *, KernelId, Pass, DeviceBuffer *headers, u32 header); /* over a grid without headers */
-    void (*prepare)(Device *, const KernelId *, size_t, u32);                      /* may be NULL */
+    void (*dispatch)(Device *, const Dispatch *);
+    void (*prepare)(Device *, KernelId, u32); /* may be NULL */
     void (*span)(Device *, const char *);
     bool (*submit)(Device *, uint64_t, Error *);
     bool (*finish)(Device *, Error *);
@@ -32,7 +32,8 @@ enum { DEVICE_REPORT_LIMIT = 8 };
 struct Device {
     const DeviceBackend *backend;
     DeviceInfo info;
-    bool overlaps; /* device_overlap was called since the last dispatch */
+    u32 path_budget, largest_path_budget;
+    u32 open_batch_paths;
     bool expects_edits;
     double wait_seconds;
     DeviceReport open_report; /* what batches have measured since the last tag */
@@ -41,6 +42,8 @@ struct Device {
 };
 
 void device_report_span(Device *device, const char *name, double milliseconds);
+/* Adapts the path budget to the time that a batch with this many paths took. */
+void device_measure_batch(Device *device, u32 paths, double milliseconds);
 /* Closes the open report, unless the tag is 0. */
 void device_report_end(Device *device, uint64_t tag);
 

@@ -57,21 +57,30 @@ void device_set_parameters(Device *device, const Parameters *parameters, Acceler
     device->backend->set_parameters(device, parameters, acceleration);
 }
 
-void device_dispatch(Device *device, KernelId kernel, Pass pass) {
-    if (pass.width && pass.height) device->backend->dispatch(device, kernel, pass, NULL, 0);
-    device->overlaps = false;
+void device_dispatch(Device *device, const Dispatch *dispatch) {
+    if (dispatch->grid.queue || (dispatch->grid.width && dispatch->grid.height))
+        device->backend->dispatch(device, dispatch);
 }
 
-void device_dispatch_queue(Device *device, KernelId kernel, Pass pass, DeviceBuffer *headers, u32 header) {
-    pass.width = pass.height = 0;
-    device->backend->dispatch(device, kernel, pass, headers, header);
-    device->overlaps = false;
+void device_prepare(Device *device, KernelId kernel, u32 features) {
+    if (device->backend->prepare) device->backend->prepare(device, kernel, features);
 }
 
-void device_overlap(Device *device) { device->overlaps = true; }
+u32 device_path_budget(const Device *device) { return device->path_budget; }
+void device_note_paths(Device *device, u32 count) { device->open_batch_paths = max(device->open_batch_paths, count); }
 
-void device_prepare(Device *device, const KernelId *kernels, size_t count, u32 features) {
-    if (device->backend->prepare) device->backend->prepare(device, kernels, count, features);
+/* A small batch is mostly fixed costs, so it can only show that more would fit. The budget moves in powers of two, and
+ * grows only while there is twice the room, so that it settles. */
+void device_measure_batch(Device *device, u32 paths, double milliseconds) {
+    constexpr double LONGEST_BATCH_MILLISECONDS = 200;
+    constexpr u32 LEAST_BUDGET = 1 << 14, LARGEST_GROWTH = 16;
+    if (!paths || milliseconds <= 0) return;
+    double fitting = paths * LONGEST_BATCH_MILLISECONDS / milliseconds;
+    u32 budget = device->path_budget;
+    while (milliseconds > LONGEST_BATCH_MILLISECONDS && budget > fitting && budget > LEAST_BUDGET) budget /= 2;
+    while (4.0 * budget <= fitting && budget < LARGEST_GROWTH * paths && budget < device->largest_path_budget)
+        budget *= 2;
+    device->path_budget = budget;
 }
 
 void device_span(Device *device, const char *name) { device->backend->span(device, name); }

@@ -9,8 +9,8 @@
 #include "device/open.h"
 #include "image/image.h"
 #include "kernel/counters.h"
+#include "kernel/frame_data.h"
 #include "kernel/kernel_table.h"
-#include "kernel/parameters.h"
 
 /* Each device's own buffer begins with this. */
 typedef struct DeviceBuffer {
@@ -78,14 +78,34 @@ void device_acceleration_free(Device *device, Acceleration *acceleration);
 
 /* What the following dispatches see. */
 void device_set_parameters(Device *device, const Parameters *parameters, Acceleration *acceleration);
-/* Runs a kernel over the grid that `pass` states. */
-void device_dispatch(Device *device, KernelId kernel, Pass pass);
-/* Runs it for each entry of the queue whose header begins at that word of `headers`. */
-void device_dispatch_queue(Device *device, KernelId kernel, Pass pass, DeviceBuffer *headers, u32 header);
-/* The next dispatch does not depend on the last one, and may run beside it. */
-void device_overlap(Device *device);
-/* Starts to get kernels ready for scenes with these features, on other threads and in this order. */
-void device_prepare(Device *device, const KernelId *kernels, size_t count, u32 features);
+
+/* What a kernel runs over: `width` times `height` pixels, a list of `width` entries, or the entries of a queue. */
+typedef struct {
+    u32 width, height;
+    DeviceBuffer *queue;
+    size_t header_offset; /* in bytes: kernel/queue_header.h */
+} Grid;
+
+enum { DEVICE_ARGUMENT_LIMIT = 1024 }; /* bytes */
+
+typedef struct {
+    KernelId kernel;
+    u32 features; /* that it is compiled for; they hold at least those of the parameters */
+    Grid grid;
+    const void *arguments;
+    size_t argument_size;
+    bool overlaps; /* it needs no barrier against the dispatches since the last one that did */
+} Dispatch;
+
+void device_dispatch(Device *device, const Dispatch *dispatch);
+/* Starts to get a kernel ready for these features, on another thread. */
+void device_prepare(Device *device, KernelId kernel, u32 features);
+
+/* How many paths may be in flight in one batch. On a GPU that follows how long earlier batches took, so that none keeps
+ * a desktop waiting or wakes its watchdog. */
+u32 device_path_budget(const Device *device);
+/* Says that the open batch has this many paths in flight. */
+void device_note_paths(Device *device, u32 count);
 
 enum { DEVICE_SPAN_LIMIT = 32, DEVICE_BATCHES_IN_FLIGHT = 3 };
 

@@ -11,7 +11,7 @@ size_t device_list(DeviceInfo *devices, size_t capacity) {
 }
 
 Device *device_open(DeviceOptions options, Error *error) {
-    bool needs_vulkan = options.tracer == TRACER_BVH || options.tracer == TRACER_PIPELINE;
+    bool needs_vulkan = options.tracer != TRACER_AUTO && options.tracer != TRACER_EMBREE;
     if ((options.kind == DEVICE_CPU && needs_vulkan) ||
         (options.kind == DEVICE_VULKAN && options.tracer == TRACER_EMBREE)) {
         error_set(error, ERROR_ARGUMENT, "The %s tracer does not run on the %s device.", tracer_name(options.tracer),
@@ -38,4 +38,6 @@ const DeviceInfo *device_info(const Device *device) { return &device->info; }
 void device_expect_edits(Device *device) { device->expects_edits = true; }
 
 const char *device_kind_name(DeviceKind kind) { return (const char *[]){"auto", "cpu", "vulkan"}[kind]; }
-const char *tracer_name(Tracer tracer) { return (const char *[]){"auto", "bvh", "pipeline", "embree"}[tracer]; }
+const char *tracer_name(Tracer tracer) {
+    return (const char *[]){"auto", "bvh", "pipeline", "embree", "query"}[tracer];
+}

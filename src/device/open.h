@@ -14,12 +14,15 @@ typedef enum {
     DEVICE_VULKAN, /* accepts a software driver if there is no GPU */
 } DeviceKind;
 
-typedef enum { TRACER_AUTO, TRACER_BVH, TRACER_PIPELINE, TRACER_EMBREE } Tracer;
+typedef enum { TRACER_AUTO, TRACER_BVH, TRACER_PIPELINE, TRACER_EMBREE, TRACER_QUERY } Tracer;
 
 typedef struct {
     DeviceKind kind;
     Tracer tracer;
-    unsigned gpu_index; /* among the usable GPUs, modulo their number, so that each rank of a job can pass its own */
+    /* Among the usable GPUs, the best kind first, modulo their number. */
+    unsigned gpu_index;
+    bool
+        best_kind_only; /* so that the ranks of a job spread over the discrete GPUs, and none gets the integrated one */
     /* For a window: the Vulkan instance extensions that its surface needs. The device then also enables swapchains. */
     const char *const *window_extensions;
     uint32_t window_extension_count;
@@ -31,6 +34,7 @@ typedef struct {
     Tracer tracer;         /* the one in use; in a listing, the one that TRACER_AUTO would pick */
     bool software;         /* a Vulkan driver that runs on the CPU */
     bool has_pipeline;     /* can run TRACER_PIPELINE */
+    bool has_query;        /* can run TRACER_QUERY */
     uint64_t memory_bytes; /* the GPU's own memory; 0 on the CPU */
     bool usable;
     /* In a listing, why it is not usable. For an open device, why DEVICE_AUTO fell back to the CPU. Else empty. */
@@ -49,7 +53,7 @@ const DeviceInfo *device_info(const Device *device);
  * stand in for a moment, and may round differently. */
 void device_expect_edits(Device *device);
 
-/* "auto", "cpu", "vulkan"; and "auto", "bvh", "pipeline", "embree". */
+/* "auto", "cpu", "vulkan"; and "auto", "bvh", "pipeline", "embree", "query". */
 const char *device_kind_name(DeviceKind kind);
 const char *tracer_name(Tracer tracer);
 

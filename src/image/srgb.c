@@ -1,6 +1,6 @@
 #include "image/srgb.h"
 
-#include "kernel/post/tonemap.h"
+#include "kernel/film/tonemap.h"
 
 #include <pthread.h>
 

@@ -1,58 +1,95 @@
-/* The one table of kernels. Each is `void name(u32 x, u32 y)`, run once for each thread of a grid or entry of a queue.
- * The build reads this file to know which shaders to compile. */
+/* The one table of kernels. The build reads this file to know what to compile, for the CPU and for Vulkan.
+ *
+ * X(name, function, the type of its arguments, header, grid, group width, group height, needs)
+ *
+ *     grid     function(arguments, ...) runs          and takes
+ *     PIXELS   once for each pixel                    x, y
+ *     TILES    once for each group, on all its threads  the left and top of the group's tile
+ *     LIST     once for each entry of a list or queue the entry's number
+ *     BATCHES  once for up to RAY_BATCH entries       the first one's number, and their count
+ *
+ *     needs
+ *     IMAGES   no scene feature, so that one compiled form serves all scenes
+ *     SHADES   a form for each set of features
+ *     PLAIN    the same, but it never meets a layered material
+ *     TRACES   the same as SHADES, and a tracer
+ *     RAYS     a tracer, and a form for each set of scene features, which serves every hook */
 #ifndef KERNEL_KERNEL_TABLE_H
 #define KERNEL_KERNEL_TABLE_H
 
-/* X(name, header, what it needs): TRACES rays, only SHADES, or works on IMAGES and so depends on no scene feature. */
+#include "kernel/features.h"
+
 /* clang-format off */
 #define KERNELS(X) \
-    X(trace_primary, "path/start.h", TRACES) \
-    X(shade_queue, "path/queue.h", SHADES) \
-    X(trace_path_queue, "path/queue.h", TRACES) \
-    X(trace_shadow_queue, "path/queue.h", TRACES) \
-    X(trace_filter_queue, "path/queue.h", TRACES) \
-    X(finish_paths, "path/loop.h", TRACES) \
-    X(learn_from_trails, "cache/learn.h", IMAGES) \
-    X(build_cache, "cache/learn.h", IMAGES) \
-    X(accumulate_light, "post/still.h", IMAGES) \
-    X(show_still, "post/still.h", IMAGES) \
-    X(describe_surfaces, "post/surface_views.h", SHADES) \
-    X(occlude_surfaces, "post/surface_views.h", TRACES) \
-    X(probe_surface, "post/surface_views.h", SHADES) \
-    X(guide_surfaces, "interactive/first_surface.h", SHADES) \
-    X(guide_through_mirrors, "interactive/first_surface.h", TRACES) \
-    X(occlude_frame, "interactive/signals.h", TRACES) \
-    X(resolve_signals, "interactive/signals.h", IMAGES) \
-    X(direct_in_time, "restir/direct.h", SHADES) \
-    X(direct_in_space, "restir/direct.h", SHADES) \
-    X(indirect_candidates, "restir/indirect.h", IMAGES) \
-    X(indirect_in_time, "restir/indirect.h", IMAGES) \
-    X(indirect_in_space, "restir/indirect.h", IMAGES) \
-    X(shift_by_reconnection, "restir/shift.h", SHADES) \
-    X(shift_by_replay, "restir/shift.h", TRACES) \
-    X(denoise_in_time, "denoise/temporal.h", IMAGES) \
-    X(denoise_repair, "denoise/repair.h", IMAGES) \
-    X(denoise_in_space, "denoise/spatial.h", IMAGES) \
-    X(taa_gather, "post/taa.h", IMAGES) \
-    X(taa_resolve, "post/taa.h", IMAGES) \
-    X(show_frame, "post/frame_views.h", IMAGES) \
-    X(check_language, "lang_check.h", IMAGES)
+    X(intersect_camera, intersect_camera, IntersectCamera, "integrator/intersect_camera.h", BATCHES, 64, 1, TRACES) \
+    X(trace_paths, trace_paths, Integrator, "integrator/trace_paths.h", BATCHES, 64, 1, TRACES) \
+    X(start_paths, start_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
+    X(sort_paths, sort_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
+    X(shade_plain, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, PLAIN) \
+    X(shade_layered, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
+    X(intersect_closest, intersect_closest, IntersectClosest, "integrator/intersect.h", LIST, 64, 1, RAYS) \
+    X(intersect_shadow, intersect_shadow, IntersectShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
+    X(filter_shadow, filter_shadow, FilterShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
+    X(tally_paths, tally_paths, TallyPaths, "guiding/train.h", LIST, 64, 1, IMAGES) \
+    X(build_guiding_field, build_guiding_field, BuildGuidingField, "guiding/train.h", LIST, 64, 1, IMAGES) \
+    X(accumulate_samples, accumulate_samples, AccumulateSamples, "film/accumulate.h", LIST, 64, 1, IMAGES) \
+    X(accumulate_layers, accumulate_layers, AccumulateLayers, "film/layers.h", LIST, 64, 1, SHADES) \
+    X(find_materials, find_materials, FindMaterials, "film/layers.h", LIST, 64, 1, IMAGES) \
+    X(show_still, show_still, ShowStill, "film/accumulate.h", PIXELS, 8, 8, IMAGES) \
+    X(view_surfaces, view_surfaces, ViewSurfaces, "debug/surface_views.h", LIST, 64, 1, SHADES) \
+    X(view_occlusion, view_occlusion, ViewSurfaces, "debug/surface_views.h", LIST, 64, 1, TRACES) \
+    X(probe_surface, probe_surface, ProbeSurface, "debug/surface_views.h", LIST, 64, 1, SHADES) \
+    X(fill_gbuffer, fill_gbuffer, FillGBuffer, "gbuffer/fill.h", PIXELS, 8, 8, SHADES) \
+    X(replace_surfaces, replace_surfaces, FillGBuffer, "gbuffer/fill.h", LIST, 64, 1, TRACES) \
+    X(direct_temporal, direct_temporal, DirectTemporal, "restir/direct.h", PIXELS, 8, 8, SHADES) \
+    X(direct_spatial, direct_spatial, DirectSpatial, "restir/direct.h", PIXELS, 8, 8, SHADES) \
+    X(indirect_initial, indirect_initial, IndirectInitial, "restir/indirect.h", PIXELS, 8, 8, IMAGES) \
+    X(indirect_temporal, indirect_temporal, IndirectTemporal, "restir/indirect.h", PIXELS, 8, 8, IMAGES) \
+    X(indirect_spatial, indirect_spatial, IndirectSpatial, "restir/indirect.h", PIXELS, 8, 8, IMAGES) \
+    X(shift_samples, shift_samples, ShiftSamples, "restir/shift.h", PIXELS, 8, 8, SHADES) \
+    X(occlude_frame, occlude_frame, OccludeFrame, "denoise/signals.h", PIXELS, 8, 8, TRACES) \
+    X(prepare_signals, prepare_signals, PrepareSignals, "denoise/signals.h", PIXELS, 16, 8, IMAGES) \
+    X(denoise_temporal, denoise_temporal, DenoiseTemporal, "denoise/temporal.h", PIXELS, 8, 8, IMAGES) \
+    X(fix_history, fix_history, FixHistory, "denoise/history_fix.h", PIXELS, 8, 8, IMAGES) \
+    X(denoise_spatial, denoise_spatial, DenoiseSpatial, "denoise/spatial.h", PIXELS, 8, 8, IMAGES) \
+    X(taa_gather, taa_gather, TaaGather, "film/taa.h", TILES, 16, 8, IMAGES) \
+    X(taa_resolve, taa_resolve, TaaResolve, "film/taa.h", PIXELS, 8, 8, IMAGES) \
+    X(show_frame, show_frame, ShowFrame, "debug/frame_views.h", PIXELS, 8, 8, IMAGES) \
+    X(check_language, check_language, CheckLanguage, "debug/language_check.h", PIXELS, 8, 8, IMAGES)
 /* clang-format on */
 
-typedef enum { KERNEL_TRACES, KERNEL_SHADES, KERNEL_IMAGES } KernelNeeds;
+typedef enum { GRID_PIXELS, GRID_TILES, GRID_LIST, GRID_BATCHES } GridKind;
+typedef enum { NEEDS_IMAGES, NEEDS_SHADES, NEEDS_PLAIN, NEEDS_TRACES, NEEDS_RAYS } KernelNeeds;
 
-typedef enum {
-#define X(name, header, needs) KERNEL_##name,
-    KERNELS(X)
-#undef X
-        KERNEL_COUNT
-} KernelId;
+#define DECLARE_KERNEL_ID(name, ...) KERNEL_##name,
+typedef enum { KERNELS(DECLARE_KERNEL_ID) KERNEL_COUNT } KernelId;
 
-static inline KernelNeeds kernel_needs(KernelId kernel) {
-#define X(name, header, needs) KERNEL_##needs,
-    static const KernelNeeds all[] = {KERNELS(X)};
-#undef X
-    return all[kernel];
+#define DECLARE_ARGUMENTS(name, function, Arguments, ...) typedef struct Arguments name##_arguments;
+KERNELS(DECLARE_ARGUMENTS)
+
+typedef struct {
+    const char *name;
+    GridKind grid;
+    u32 group_width, group_height;
+    KernelNeeds needs;
+} KernelInfo;
+
+static inline const KernelInfo *kernel_info(KernelId kernel) {
+#define DESCRIBE_KERNEL(name, function, Arguments, header, grid, width, height, needs)                                 \
+    {#name, GRID_##grid, width, height, NEEDS_##needs},
+    static const KernelInfo all[] = {KERNELS(DESCRIBE_KERNEL)};
+    return &all[kernel];
+}
+
+/* The COMPILED_FEATURES of the form that runs a kernel for these features. */
+static inline u32 compiled_features(KernelId kernel, u32 features) {
+    if (kernel != KERNEL_trace_paths) features &= ~HOOK_REPLAY; /* only the path loop replays */
+    switch (kernel_info(kernel)->needs) {
+    case NEEDS_IMAGES: return ALL_FEATURES;
+    case NEEDS_PLAIN: return features & ~(FEATURE_LAYERS | FEATURE_RARE_LAYERS);
+    case NEEDS_RAYS: return features | (ALL_FEATURES & ~SCENE_FEATURES);
+    default: return features;
+    }
 }
 
 #endif

@@ -51,6 +51,23 @@ KERNEL_FN vec3 unpack_radiance(u32 bits) {
     return unpackUnorm4x8(bits).xyz * (255.0f * uintBitsToFloat((max(bits >> 24u, 7u) - 7u) << 23u));
 }
 
+/* A float without its sign and its last ten bits. Infinity and NaN stay what they are. */
+KERNEL_FN u32 narrow_float(f32 x) { return (min(floatBitsToUint(x) & 0x7fffffffu, 0x7fc00000u) + 0x200u) >> 10u; }
+
+/* Three such floats: any colour that is not negative, to four digits. */
+KERNEL_FN uvec2 pack_color(vec3 color) {
+    u32 green = narrow_float(color.y);
+    return uvec2(narrow_float(color.x) | (green << 21u), (green >> 11u) | (narrow_float(color.z) << 10u));
+}
+
+KERNEL_FN vec3 unpack_color(uvec2 bits) {
+    return vec3(uintBitsToFloat((bits.x & 0x1fffffu) << 10u),
+                uintBitsToFloat(((bits.x >> 21u) << 10u) | ((bits.y & 0x3ffu) << 21u)),
+                uintBitsToFloat(bits.y & ~0x3ffu));
+}
+
+KERNEL_FN uvec4 join_words(uvec2 first, uvec2 second) { return uvec4(first.x, first.y, second.x, second.y); }
+
 KERNEL_FN uvec2 pack_halves(vec4 v) {
     vec4 limited = clamp(v, -HALF_LIMIT, HALF_LIMIT);
     return uvec2(packHalf2x16(limited.xy), packHalf2x16(limited.zw));

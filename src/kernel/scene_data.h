@@ -2,8 +2,10 @@
 #ifndef KERNEL_SCENE_DATA_H
 #define KERNEL_SCENE_DATA_H
 
-#include "kernel/material/slots.h"
+#include "kernel/buffers.h"
+#include "kernel/closure_table.h"
 #include "kernel/texture/binding_data.h"
+#include "kernel/texture/slots.h"
 #include "math/transform.h"
 
 STRUCT(Vertex) {
@@ -34,51 +36,58 @@ STRUCT(Instance) {
     f32 scale;          /* the cube root of its determinant: negative if it mirrors */
 };
 
-CONST u32 MATERIAL_MASKED = 1u;
-CONST u32 MATERIAL_BLENDED = 2u;
-CONST u32 MATERIAL_FILTERS_SHADOWS = 4u; /* shadow rays may cross it */
-CONST u32 MATERIAL_EMITS_BEHIND = 8u;
-CONST u32 MATERIAL_PACKED_ORM = 16u; /* roughness and metallic share one fetch */
-CONST u32 MATERIAL_FLIPS_GREEN = 32u;
-CONST u32 MATERIAL_HAS_LAYERS = 64u; /* its MaterialLayers matter */
-CONST u32 MATERIAL_IS_UNLIT = 128u;
-CONST u32 MATERIAL_IS_INTERFACE = 256u;
-CONST u32 MATERIAL_IS_MIX = 512u;
-CONST u32 MATERIAL_IS_SOLID = 1024u;
-CONST u32 MATERIAL_IS_CONDUCTOR = 2048u;
-CONST u32 MATERIAL_REFLECTS_INSIDE = 4096u;
-CONST u32 MATERIAL_CULLS_BACK = 16384u; /* for camera rays only: light must not leak through walls */
-CONST u32 MATERIAL_IS_CLEAR = 32768u;   /* solid glass with no tint, texture or coat */
-CONST u32 MATERIAL_IS_LIGHT = 8192u;    /* of all rectangle and sphere lights: each one's emitter holds its radiance */
+CONST u32 MATERIAL_MASKED = 0x1u;
+CONST u32 MATERIAL_BLENDED = 0x2u;
+CONST u32 MATERIAL_FILTERS_SHADOWS = 0x4u; /* some of it is smooth glass or an interface, which shadow rays may cross */
+CONST u32 MATERIAL_EMITS_BEHIND = 0x8u;
+CONST u32 MATERIAL_PACKED_ORM = 0x10u; /* roughness and metallic share one fetch */
+CONST u32 MATERIAL_FLIPS_GREEN = 0x20u;
+CONST u32 MATERIAL_HAS_LAYERS = 0x40u; /* it is not plain: its MaterialLayers matter */
+CONST u32 MATERIAL_IS_UNLIT = 0x80u;
+CONST u32 MATERIAL_IS_INTERFACE = 0x100u;
+CONST u32 MATERIAL_IS_MIX = 0x200u;
+CONST u32 MATERIAL_IS_SOLID = 0x400u;
+CONST u32 MATERIAL_IS_CONDUCTOR = 0x800u;
+CONST u32 MATERIAL_REFLECTS_INSIDE = 0x1000u;
+CONST u32 MATERIAL_IS_LIGHT = 0x2000u;   /* of all rectangle and sphere lights: each one's emitter holds its radiance */
+CONST u32 MATERIAL_CULLS_BACK = 0x4000u; /* for camera rays only: light must not leak through walls */
+CONST u32 MATERIAL_IS_CLEAR = 0x8000u;   /* solid glass with no tint, texture or coat */
+CONST u32 MATERIAL_NESTS = 0x10000u;     /* a solid that refracts against the medium round it, not against air */
+CONST u32 MATERIAL_IS_INVISIBLE = 0x20000u;
+CONST u32 MATERIAL_TRANSMITS = 0x40000u; /* a path may cross it */
+CONST u32 MATERIAL_NEEDS_ANY_HIT =
+    MATERIAL_MASKED | MATERIAL_BLENDED | MATERIAL_FILTERS_SHADOWS | MATERIAL_IS_INVISIBLE;
 
 /* What every material has. The fields mean what those of SceneMaterial do. */
 STRUCT(Material) {
-    vec4 base_color;
-    vec4 emission; /* radiance, and in w the normal map's strength */
+    vec4 base_color; /* w: alpha */
+    vec4 emission;   /* radiance; w is unused */
     f32 roughness, metallic, specular, ior;
-    f32 alpha_cutoff;
+    f32 alpha_cutoff, normal_strength;
     u32 flags;
     u32 textured; /* a bit for each slot that has an image */
-    u32 unused;   /* leaves no padding, so that records compare as bytes */
 };
 
 /* What a plain material never loads. */
 STRUCT(MaterialLayers) {
-    vec4 specular_color;       /* w: transmission */
-    vec4 coat;                 /* weight, roughness, normal map strength, index of refraction */
-    vec4 sheen;                /* colour, roughness */
-    vec4 iridescence;          /* weight, index of refraction, least and greatest thickness in nanometres */
-    vec4 diffuse_transmission; /* colour, weight */
-    vec4 conductor_eta;        /* w: dispersion */
-    vec4 conductor_k;          /* w: bump scale */
-    vec4 anisotropy;           /* strength, the rotation's cosine and sine; w: the mix amount */
-    uvec2 media;               /* inside and outside; 0 is none */
-    uvec2 mixed;               /* the two materials of a mix */
+#define DECLARE_LAYER_COLOR(member, key, initial, low, high, help) vec4 member;
+    LAYER_PARAMETERS(DECLARE_LAYER_COLOR, SKIP_PARAMETER)
+    vec4 conductor_eta, conductor_k;
+    vec2 iridescence_thickness; /* nanometres at a texel of 0 and of 1 */
+    uvec2 mix_materials;
+    f32 mix_amount, bump_scale;
+    u32 inside_medium, outside_medium; /* into SceneData.media */
+    u32 closures;                      /* a bit for each CLOSURE_* that it has */
+#define DECLARE_LAYER_NUMBER(member, key, initial, low, high, help) f32 member;
+    LAYER_PARAMETERS(SKIP_PARAMETER, DECLARE_LAYER_NUMBER)
 };
 
+/* A homogeneous medium. Number 0 is the vacuum. */
 STRUCT(Medium) {
-    vec4 extinction; /* for each scene unit */
-    vec4 scattering; /* w: asymmetry */
+    vec4 extinction, scattering; /* for each scene unit; w is unused */
+    f32 asymmetry;               /* Henyey and Greenstein's g */
+    f32 ior;
+    u32 priority; /* where solids overlap, the space belongs to the highest */
 };
 
 CONST u32 EMITTER_TRIANGLE = 0u;
@@ -90,8 +99,10 @@ CONST u32 EMITTER_KIND_MASK = 7u;
 CONST u32 EMITTER_TWO_SIDED = 8u;
 CONST u32 EMITTER_TEXTURED = 16u;
 CONST u32 EMITTER_SMOOTH_FALLOFF = 32u;
+CONST u32 EMITTER_INVISIBLE = 64u; /* no ray can hit it */
+CONST u32 EMITTER_COATED = 128u;
 
-/* In world space.
+/* In world space. The kind decides what the three vectors hold.
  *              a                  b                          c
  * triangle     corner, +1 or -1   corner                     corner       (-1 if its front is reversed)
  * sphere       centre, radius
@@ -99,10 +110,10 @@ CONST u32 EMITTER_SMOOTH_FALLOFF = 32u;
  * directional                     the way that light goes */
 STRUCT(Emitter) {
     vec4 a, b, c;
-    vec4
-        radiance; /* intensity for a point, irradiance for a directional light; w: its importance, 0 if never sampled */
+    /* Intensity for a point light, and irradiance for a directional one. w: its importance, or 0 if never sampled. */
+    vec4 radiance;
     u32 flags;
-    u32 trail; /* the way to it from the light tree's root, lowest bit first */
+    u32 bit_trail; /* the way to it from the light tree's root, lowest bit first */
     u32 triangle, material;
 };
 
@@ -123,71 +134,60 @@ CONST f32 PEAK_DENSITY = 32.0f;
 
 /* An entry of Walker's alias table over cells of the environment's importance map. */
 STRUCT(AliasCell) {
-    f32 keep; /* the chance to keep the cell, not its alias */
+    f32 keep; /* the probability of keeping the cell, not its alias */
     u32 cell, alias;
 };
 
-READ_BUFFER(VertexBuffer, Vertex, 16);
-READ_BUFFER(TriangleBuffer, uvec4, 16);
-READ_BUFFER(UvBuffer, vec2, 8);
-READ_BUFFER(TableBuffer, vec4, 16);
-READ_BUFFER(PartBuffer, Part, 16);
-READ_BUFFER(InstanceBuffer, Instance, 16);
-READ_BUFFER(TransformBuffer, Transform, 16);
-READ_BUFFER(MaterialBuffer, Material, 16);
-READ_BUFFER(MaterialLayersBuffer, MaterialLayers, 16);
-READ_BUFFER(BindingBuffer, Binding, 16);
-READ_BUFFER(MediumBuffer, Medium, 16);
-READ_BUFFER(EmitterBuffer, Emitter, 16);
-READ_BUFFER(LightNodeBuffer, LightNode, 16);
-READ_BUFFER(AliasBuffer, AliasCell, 4);
-READ_BUFFER(DensityBuffer, f32, 4);
-
-/* What a scene may lack. Kernels ask with scene_has(). */
-CONST u32 FEATURE_LAYERS = 1u;     /* a material with MATERIAL_HAS_LAYERS; so also media and shadow filters */
-CONST u32 FEATURE_INSTANCES = 2u;  /* anything outside the static batch */
-CONST u32 FEATURE_ANY_HIT = 4u;    /* a part that is not opaque */
-CONST u32 FEATURE_LIGHT_TREE = 8u; /* a light that is not distant */
-/* Sheen, iridescence, anisotropy, dispersion, a mix, a texture on any layer, or a medium that scatters. */
-CONST u32 FEATURE_RARE_LAYERS = 16u;
-CONST u32 FEATURE_CACHE = 32u; /* the radiance cache, which only stills have */
-CONST u32 FEATURE_ALL = 63u;
+READ_BUFFER(VertexInput, Vertex, 16);
+READ_BUFFER(Vec2Input, vec2, 8);
+READ_BUFFER(PartInput, Part, 16);
+READ_BUFFER(InstanceInput, Instance, 16);
+READ_BUFFER(TransformInput, Transform, 16);
+READ_BUFFER(MaterialInput, Material, 16);
+READ_BUFFER(MaterialLayersInput, MaterialLayers, 16);
+READ_BUFFER(BindingInput, Binding, 16);
+READ_BUFFER(MediumInput, Medium, 16);
+READ_BUFFER(EmitterInput, Emitter, 16);
+READ_BUFFER(LightNodeInput, LightNode, 16);
+READ_BUFFER(AliasInput, AliasCell, 4);
 
 STRUCT(SceneData) {
     vec4 sun_disc; /* the direction to the sky's visible sun, and the cosine of its radius */
     vec4 sun_disc_radiance;
     vec4 ambient_above, ambient_below; /* the environment's mean radiance in each hemisphere */
-    VertexBuffer vertices;
-    VertexBuffer previous_vertices; /* at the last frame; only the deforming meshes, which come first */
-    UvBuffer second_uvs;
-    TriangleBuffer triangles; /* three vertices and the part */
-    PartBuffer parts;
-    InstanceBuffer instances;
-    TransformBuffer previous_transforms;
-    MaterialBuffer materials;
-    MaterialLayersBuffer material_layers;
-    BindingBuffer bindings; /* SLOT_COUNT for each material */
-    MediumBuffer media;
-    TableBuffer albedo_tables;
-    EmitterBuffer emitters; /* those of the tree, then the distant ones, then the environment */
-    LightNodeBuffer light_nodes;
-    TableBuffer environment;             /* latitude and longitude */
-    DensityBuffer environment_densities; /* of each cell, over the unit square */
-    AliasBuffer environment_aliases;     /* two tables: of the peaks, such as a sun, and of all other cells */
+    VertexInput vertices;
+    VertexInput previous_vertices; /* at the last frame; only the deforming meshes, which come first */
+    Vec2Input second_uvs;
+    Uvec4Input triangles; /* three vertices and the part */
+    PartInput parts;
+    InstanceInput instances;
+    TransformInput previous_transforms;
+    MaterialInput materials;
+    MaterialLayersInput material_layers;
+    BindingInput bindings; /* SLOT_COUNT for each material */
+    MediumInput media;
+    Vec4Input albedo_tables;
+    EmitterInput emitters; /* those of the tree, then the distant ones, then the environment */
+    LightNodeInput light_nodes;
+    Vec4Input environment;          /* latitude and longitude */
+    F32Input environment_densities; /* of each cell, over the unit square */
+    AliasInput environment_aliases; /* two tables: of the peaks, such as a sun, and of all other cells */
     uvec2 environment_size, environment_cell_counts;
     u32 environment_peak_count;
-    f32 environment_peak_share; /* of its light */
+    f32 environment_peak_fraction; /* of its light */
     f32 environment_scale;
     f32 environment_turn; /* its rotation about +Y, in turns */
     u32 first_distant_emitter, environment_emitter;
     u32 deforming_vertex_count;
     u32 has_second_uvs;
-    u32 has_glass;        /* or any other material that shadow rays may cross */
-    u32 has_tinted_glass; /* one of those without MATERIAL_IS_CLEAR */
-    u32 has_mirrors;      /* or any other material that a guide ray may go on from */
+    u32 has_glass;        /* or any other material that a path may cross without using up a bounce */
+    u32 has_tinted_glass; /* a material that filters shadows and is not MATERIAL_IS_CLEAR */
+    u32 has_clear_glass;
+    u32 has_mirrors;      /* or any other material that primary surface replacement may look past */
+    u32 has_delta_lights; /* a point, spot or directional one */
     u32 has_culling;
     u32 camera_medium;
-    u32 features;
+    u32 features; /* the FEATURE_* that it has */
 };
 
 #endif

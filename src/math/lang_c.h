@@ -19,6 +19,15 @@
 #define READ_BUFFER(Name, Type, alignment) BUFFER(Name, const Type, alignment)
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("nounroll")
+/* The same array as another type of buffer, such as one that is only read. */
+#define BUFFER_CAST(Name, other) ((Name){(other).at})
+#define UNUSED [[maybe_unused]] /* marks a parameter that only a contract asks for */
+#define OUT /* marks an array parameter that the function fills */
+/* Memory that a group's threads share, and a loop whose turns they share. The CPU runs a group on one thread. */
+#define GROUP_SHARED [[maybe_unused]] static thread_local
+#define GROUP_FOR(i, count) for (u32 i = 0u; i < (count); i++)
+#define group_barrier() ((void)0)
+#define PREFETCH(place) __builtin_prefetch(&(place))
 /* Adds to a u32 in a buffer and gives its old value. */
 #define atomic_add(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
 
@@ -130,6 +139,7 @@ BUILT_IN f32 smoothstep(f32 low, f32 high, f32 x) {
     return t * t * (3.0f - 2.0f * t);
 }
 
+BUILT_IN i32 findLSB(u32 bits) { return __builtin_ctz(bits); } /* of any but 0 */
 BUILT_IN u32 bitfieldReverse(u32 bits) { return __builtin_bitreverse32(bits); }
 BUILT_IN u32 floatBitsToUint(f32 x) { return __builtin_bit_cast(u32, x); }
 BUILT_IN f32 uintBitsToFloat(u32 bits) { return __builtin_bit_cast(f32, bits); }

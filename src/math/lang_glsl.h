@@ -12,6 +12,13 @@
     layout(buffer_reference, std430, buffer_reference_align = alignment) restrict readonly buffer Name { Type at[]; }
 #define UNROLL [[unroll]]
 #define NO_UNROLL [[dont_unroll]]
+#define BUFFER_CAST(Name, other) Name(other)
+#define UNUSED
+#define OUT out
+#define GROUP_SHARED shared
+#define GROUP_FOR(i, count) for (u32 i = gl_LocalInvocationIndex; i < (count); i += GROUP_WIDTH * GROUP_HEIGHT)
+#define group_barrier() barrier()
+#define PREFETCH(place)
 #define f32 float
 #define i32 int
 #define u32 uint

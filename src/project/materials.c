@@ -32,29 +32,18 @@ static const Choice kind_choices[] = {
 #define FACTOR(...) MEMBER(SceneMaterial, __VA_ARGS__)
 #define KIND_RANGE(from, to) KIND_NUMBER(0, from, to)
 
+#define LAYER_COLOR(member, key, initial, low, high, help) FACTOR(member, key, COLOR(3, high), help),
+#define LAYER_NUMBER(member, key, initial, low, high, help) FACTOR(member, key, RANGE(low, high), help),
+
 static const Field extension_fields[] = {
     FACTOR(specular, "specularFactor", RANGE(0, 2), "Scales the reflection of a non-metal."),
-    FACTOR(specular_color, "specularColorFactor", COLOR(3, 100), "Tints that reflection."),
     FACTOR(ior, "ior", RANGE(1, 3), "The index of refraction: water 1.33, glass 1.5, diamond 2.42."),
-    FACTOR(transmission, "transmissionFactor", RANGE(0, 1), "The share of light that passes through."),
     FACTOR(thickness, "thicknessFactor", RANGE(0, UNBOUNDED), "0 is a thin sheet; any more makes the mesh a solid."),
+    FACTOR(priority, "priority", INTEGER(0, 0, 15), "Where solids overlap, the one with the highest fills the space."),
     FACTOR(attenuation_color, "attenuationColor", COLOR(3, 1), "What white becomes over the attenuation distance."),
     FACTOR(attenuation_distance, "attenuationDistance", RANGE(0, INFINITY), "In scene units; 0 absorbs nothing."),
-    FACTOR(dispersion, "dispersion", RANGE(0, 20), "20 over the Abbe number: glass 0.33, diamond 0.36."),
-    FACTOR(clearcoat, "clearcoatFactor", RANGE(0, 1), "The strength of a clear layer on top."),
-    FACTOR(clearcoat_roughness, "clearcoatRoughnessFactor", RANGE(0, 1), "That layer's roughness."),
-    FACTOR(clearcoat_normal_scale, "clearcoatNormalScale", RANGE(0, 2), "Scales that layer's normal map."),
-    FACTOR(clearcoat_ior, "clearcoatIor", RANGE(1, 3), "That layer's index of refraction."),
-    FACTOR(sheen_color, "sheenColorFactor", COLOR(3, 1), "The colour of a cloth's sheen; black is none."),
-    FACTOR(sheen_roughness, "sheenRoughnessFactor", RANGE(0, 1), "How far the sheen spreads."),
-    FACTOR(anisotropy, "anisotropyStrength", RANGE(0, 1), "Stretches highlights, as on brushed metal."),
-    FACTOR(anisotropy_rotation, "anisotropyRotation", RANGE(-6.2832, 6.2832), "Their direction, in radians."),
-    FACTOR(iridescence, "iridescenceFactor", RANGE(0, 1), "The strength of a thin film's colours."),
-    FACTOR(iridescence_ior, "iridescenceIor", RANGE(1, 3), "The film's index of refraction."),
+    LAYER_PARAMETERS(LAYER_COLOR, LAYER_NUMBER) /* each row ends with its comma */
     FACTOR(iridescence_thickness, "iridescenceThickness", VECTOR(2, 0, 10000), "Nanometres at a texel of 0 and of 1."),
-    FACTOR(diffuse_transmission, "diffuseTransmissionFactor", RANGE(0, 1),
-           "Light that scatters through, as in a leaf."),
-    FACTOR(diffuse_transmission_color, "diffuseTransmissionColorFactor", COLOR(3, 1), "Tints that light."),
     PARAM_INTEGER("featureMask", "No effect: each feature follows its factor.", 0, UINT32_MAX),
     {},
 };

@@ -1,6 +1,14 @@
 #include "render/back_ends.h"
 
-#include "render/film.h"
+u32 view_source(u32 debug_view) {
+#define SOURCE(id, constant, key, label, source, show) source,
+    static const u32 sources[] = {DEBUG_VIEWS(SOURCE)};
+    return sources[debug_view];
+}
+
+static bool film_shows(u32 debug_view) {
+    return view_source(debug_view) != SOURCE_FRAME || debug_view == VIEW_AMBIENT_OCCLUSION;
+}
 
 static Denoiser wanted_denoiser(const Settings *settings) {
     return settings->denoise.enabled ? settings->denoise.backend : DENOISER_OFF;

@@ -10,6 +10,8 @@ static inline bool uses_di(RenderMode mode) {
 static inline bool uses_gi(RenderMode mode) { return mode == MODE_RESTIR_GI || mode == MODE_RESTIR_GI_DI; }
 static inline bool uses_pt(RenderMode mode) { return mode == MODE_RESTIR_PT || mode == MODE_RESTIR_PT_DI; }
 
+/* A SOURCE_* of kernel/film/view_table.h. */
+u32 view_source(u32 debug_view);
 /* Whether the picture is to go through Open Image Denoise. That is left to whoever reads it, and needs the layers. */
 bool uses_oidn(const Settings *settings);
 /* Whether the picture is a still, and not an interactive frame. */

@@ -1,195 +1,265 @@
 #include "render/film.h"
 
-/* A wave holds up to this many samples of each of its pixels, which then share what they fetch. */
-enum { WAVE_SAMPLES = 16 };
+#include "render/back_ends.h"
 
-static u32 view_source(u32 debug_view) {
-#define X(id, constant, key, label, source, show) source,
-    static const u32 sources[] = {DEBUG_VIEWS(X)};
-#undef X
-    return sources[debug_view];
-}
+#include "kernel/film/accumulate.h"
 
-bool film_shows(u32 debug_view) {
-    return view_source(debug_view) != SOURCE_FRAME || debug_view == VIEW_AMBIENT_OCCLUSION;
-}
+enum {
+    WAVE_SAMPLES = 16, /* of each of a wave's pixels, at most; they share what they fetch */
+    /* A wavefront's wave fills its pool this many times, so that it waits only once for its last, long paths. */
+    POOLS_IN_A_WAVE = 8,
+    TRAINING_WAVE_DIVISOR =
+        2, /* recorded vertices take much memory, so a wave that trains is smaller than the budget */
+};
 
-static size_t plane_bytes(const Film *film) { return (size_t)film->width * film->height * sizeof(vec4); }
-static u32 light_plane_count(const Film *film) { return film->layers ? PLANE_EMISSION + 1 : 1; }
+static size_t sum_bytes(const Film *film) { return (size_t)film->width * film->height * sizeof(vec4); }
+static Resource sum_of(const Film *film, FilmSum sum) { return graph_import(film->sums[sum]); }
 
 bool film_start(Film *film, Device *device, u32 width, u32 height, bool layers, u32 first_sample, Error *error) {
-    size_t all = (size_t)width * height * WAVE_SAMPLES;
-    *film = (Film){width,
-                   height,
-                   layers,
-                   all < paths_wave_limit(device) ? (u32)all : paths_wave_limit(device),
-                   first_sample,
-                   0,
-                   {film->stores[FILM_HITS], film->stores[FILM_PLANES], film->stores[FILM_SUMS]},
-                   film->cache};
-    film_cache_start(&film->cache, (size_t)width * height);
-    size_t sums = plane_bytes(film) * (layers ? SUM_COUNT : SUM_EVEN + 1);
-    if (store_resize(device, &film->stores[FILM_HITS], film->wave_size * sizeof(Hit), error) &&
-        store_resize(device, &film->stores[FILM_PLANES], film->wave_size * sizeof(vec4) * light_plane_count(film),
-                     error) &&
-        store_resize(device, &film->stores[FILM_SUMS], sums, error)) {
-        device_clear(device, film->stores[FILM_SUMS].buffer, 0, sums);
-        return true;
-    }
-    film_free(film, device);
-    return false;
+    if (width != film->width || height != film->height) graph_free(&film->graph, device);
+    film->width = width;
+    film->height = height;
+    film->layers = layers;
+    film->first_sample = first_sample;
+    film->sample_count = 0;
+    film->graph.keeps_memory = true;
+    guiding_start(&film->guiding, (size_t)width * height);
+    bool ok = true;
+    for (FilmSum sum = 0; ok && sum < SUM_COUNT; sum++)
+        ok = store_zero(device, &film->sums[sum], layers || sum <= SUM_EVEN ? sum_bytes(film) : 0, error);
+    if (!ok) film_free(film, device);
+    return ok;
 }
 
-/* Trails take much memory, so waves that leave them are smaller. */
-static u32 learning_wave_size(const Film *film, Device *device) {
-    return min(film->wave_size, paths_wave_limit(device) / 4);
-}
-
-/* The band of rows from `first_row` that a wave of `size` paths holds. */
-static Pass wave_at(const Film *film, u32 size, u32 first_row, u32 first_sample, u32 sample_count) {
-    u32 rows =
-        min(min(size / (film->width * sample_count), film->height - first_row), (u32)IMAGE_SIZE_LIMIT / sample_count);
-    return (Pass){.width = film->width,
-                  .height = rows * sample_count,
-                  .first_row = first_row,
-                  .first_sample = first_sample,
-                  .sample_count = sample_count};
-}
-
-/* The same wave, with one thread for each pixel. */
-static Pass over_pixels(Pass wave, u32 target) {
-    wave.height /= wave.sample_count;
-    wave.target = target;
-    return wave;
-}
-
-/* `adds` is false for samples that only the cache needs. */
-static bool run_wave(const Film *film, const FilmJob *job, Pass wave, bool adds, Error *error) {
-    Device *device = job->device;
-    u32 view = job->parameters.frame.debug_view;
-    device_span(device, "path_trace");
-    device_dispatch(device, KERNEL_trace_primary, wave);
-    if (view == VIEW_AMBIENT_OCCLUSION)
-        device_dispatch(device, KERNEL_occlude_surfaces, wave);
-    else if (view_source(view) == SOURCE_SURFACE)
-        device_dispatch(device, KERNEL_describe_surfaces, over_pixels(wave, SURFACES_TO_PLANES));
-    else if (!paths_run(job->paths, device, &job->parameters, wave, error))
-        return false;
-    if (has_flag(job->parameters.frame.flags, FRAME_LEARNS)) device_dispatch(device, KERNEL_learn_from_trails, wave);
-    if (!adds) return device_submit(device, 0, error);
-    device_span(device, "accumulate");
-    device_dispatch(device, KERNEL_accumulate_light, over_pixels(wave, 0));
-    if (film->layers) device_dispatch(device, KERNEL_describe_surfaces, over_pixels(wave, SURFACES_TO_LAYERS));
-    return device_submit(device, 0, error);
-}
-
-void film_trace_centers(const Film *film, Device *device) {
-    device_dispatch(device, KERNEL_trace_primary, wave_at(film, film->wave_size, 0, CENTER_SAMPLE, 1));
-}
-
-static void find_materials(const Film *film, Device *device) {
-    for (u32 row = 0; row < film->height;) {
-        Pass wave = wave_at(film, film->wave_size, row, CENTER_SAMPLE, 1);
-        device_dispatch(device, KERNEL_trace_primary, wave);
-        device_dispatch(device, KERNEL_describe_surfaces, over_pixels(wave, SURFACES_TO_MATERIALS));
-        row += wave.height;
-    }
-}
-
-static bool needs_generation(const Film *film, const FilmJob *job, u32 generation) {
-    return job->sample_limit && generation != NONE && generation < (uint64_t)film->first_sample + job->sample_limit;
-}
-
-static bool bind(Film *film, FilmJob *job, Error *error) {
-    FrameData *frame = &job->parameters.frame;
+static RenderJob job_for(const Film *film, RenderJob job) {
+    FrameData *frame = &job.parameters.frame;
     frame->width = film->width;
     frame->height = film->height;
-    frame->plane_size = film->wave_size;
-    frame->plane_count = view_source(frame->debug_view) == SOURCE_PATH ? light_plane_count(film) : 1;
-    frame->flags |= frame->plane_count > 1 ? FRAME_SPLITS_LOBES : 0;
-    frame->primary_hits.at = store_address(film->stores[FILM_HITS]);
-    frame->planes.at = store_address(film->stores[FILM_PLANES]);
-    frame->sums.at = store_address(film->stores[FILM_SUMS]);
-    if (!paths_reserve(job->paths, job->device, job->scheduler, film->wave_size, frame, error)) return false;
-    KernelList list = {{KERNEL_trace_primary, KERNEL_accumulate_light, KERNEL_show_still}, 3};
-    if (needs_generation(film, job, film->cache.first_generation)) {
-        if (!film_cache_reserve(&film->cache, job->device, learning_wave_size(film, job->device), &frame->cache, error))
+    if (film->layers && view_source(job.debug_view) == SOURCE_PATH) frame->flags |= FRAME_SPLITS_LOBES;
+    return job;
+}
+
+/* One wave of a film. */
+typedef struct {
+    const Film *film;
+    const RenderJob *job;
+    Wave wave;
+    u32 pool_size;
+    bool builds_guiding, guides, trains;
+    bool accumulates; /* else only the guiding field needs these samples */
+} WaveRun;
+
+static IntegratorResources wave_resources(Graph *graph, const WaveRun *run) {
+    size_t count = wave_sample_count(run->job, run->wave);
+    size_t split = has_flag(run->job->parameters.frame.flags, FRAME_SPLITS_LOBES) ? count : 0;
+    IntegratorResources resources = {.guiding_cells = graph_import(run->film->guiding.cells),
+                                     .guiding_cdfs = graph_import(run->film->guiding.cdfs),
+                                     .guides = run->guides};
+    resources.camera_hits = graph_scratch(graph, count * sizeof(Hit));
+    resources.sums.totals = graph_scratch(graph, count * sizeof(vec4));
+    resources.sums.lobes = graph_scratch(graph, split * sizeof(uvec4));
+    resources.sums.emission = graph_scratch(graph, split * sizeof(uvec2));
+    resources.guiding_records =
+        graph_scratch(graph, run->trains ? count * RECORDED_VERTEX_LIMIT * sizeof(RecordedVertex) : 0);
+    return resources;
+}
+
+static void accumulate_wave(Graph *graph, const WaveRun *run, const IntegratorResources *resources) {
+    const Film *film = run->film;
+    Grid pixels = over_list(film->width * run->wave.row_count);
+    graph_span(graph, "accumulate");
+    GRAPH_PASS(graph, accumulate_samples, pixels, .wave = run->wave, .camera_hits = READ(resources->camera_hits),
+               .totals = READ(resources->sums.totals), .lobes = READ(resources->sums.lobes),
+               .emitted = READ(resources->sums.emission), .beauty = WRITE(sum_of(film, SUM_BEAUTY)),
+               .even = WRITE(sum_of(film, SUM_EVEN)), .diffuse = WRITE(sum_of(film, SUM_DIFFUSE)),
+               .specular = WRITE(sum_of(film, SUM_SPECULAR)), .emission = WRITE(sum_of(film, SUM_EMISSION)));
+    if (!film->layers) return;
+    GRAPH_PASS(graph, accumulate_layers, pixels, .wave = run->wave, .camera_hits = READ(resources->camera_hits),
+               .albedo = WRITE(sum_of(film, SUM_ALBEDO)), .normal = WRITE(sum_of(film, SUM_NORMAL)),
+               .position = WRITE(sum_of(film, SUM_POSITION)), .depth = WRITE(sum_of(film, SUM_DEPTH)),
+               .motion = WRITE(sum_of(film, SUM_MOTION)));
+}
+
+/* A still's wave, as its list of passes. */
+static void wave_passes(Graph *graph, void *context) {
+    const WaveRun *run = context;
+    const RenderJob *job = run->job;
+    u32 count = wave_sample_count(job, run->wave);
+    IntegratorResources resources = wave_resources(graph, run);
+    graph_set_parameters(graph, &job->parameters, job->acceleration);
+    graph_span(graph, "path_trace");
+    if (run->builds_guiding) guiding_build(graph, &run->film->guiding);
+    trace_camera_rays(graph, job, &resources, run->wave);
+    if (run->wave.first_sample == CENTER_SAMPLE) {
+        GRAPH_PASS(graph, find_materials, over_list(count), .wave = run->wave,
+                   .camera_hits = READ(resources.camera_hits), .materials = WRITE(sum_of(run->film, SUM_MATERIAL)));
+    } else if (view_source(job->debug_view) == SOURCE_PATH) {
+        PathPoolResources pool = path_pool_create(graph, job, min(run->pool_size, count));
+        trace_wave(graph, job, &resources, &pool, run->wave);
+    } else {
+        ViewSurfaces pass = {run->wave, READ(resources.camera_hits), WRITE(resources.sums.totals), job->debug_view,
+                             job->occlusion};
+        graph_dispatch(graph, job->debug_view == VIEW_AMBIENT_OCCLUSION ? KERNEL_view_occlusion : KERNEL_view_surfaces,
+                       over_list(count), &pass, sizeof pass);
+    }
+    if (run->trains) guiding_tally(graph, &run->film->guiding, resources.guiding_records, resources.sums.totals, count);
+    if (run->accumulates) accumulate_wave(graph, run, &resources);
+    graph_submit(graph);
+}
+
+static u32 wave_size(const RenderJob *job, bool trains) {
+    u32 budget = device_path_budget(job->device);
+    return trains                                        ? budget / TRAINING_WAVE_DIVISOR
+           : uses_wavefront(job->device, job->scheduler) ? budget * POOLS_IN_A_WAVE
+                                                         : budget;
+}
+
+/* Runs `run.wave`'s samples of every pixel, in bands of rows. */
+static bool run_bands(Film *film, WaveRun run, Error *error) {
+    for (Wave *wave = &run.wave; wave->first_row < film->height; wave->first_row += wave->row_count) {
+        u32 rows = wave_size(run.job, run.trains) / (film->width * wave->sample_count);
+        wave->row_count =
+            min(rows > STRIP_HEIGHT ? rows - rows % STRIP_HEIGHT : max(rows, 1u), film->height - wave->first_row);
+        run.pool_size = device_path_budget(run.job->device);
+        if (!graph_run(&film->graph, run.job->device, run.job->compiled_features, wave_passes, &run, error))
             return false;
-        kernel_list_add(&list, KERNEL_learn_from_trails, true);
-        kernel_list_add(&list, KERNEL_build_cache, true);
+        run.builds_guiding = false;
     }
-    if (view_source(frame->debug_view) == SOURCE_PATH) paths_list_kernels(job->paths, &job->parameters.scene, &list);
-    device_prepare(job->device, list.at, list.count, job->parameters.scene.features);
-    device_set_parameters(job->device, &job->parameters, job->acceleration);
     return true;
 }
 
-/* Runs as many of the samples from `first` as go together, and leaves their number in `count`. The cache must have
- * learnt all that they need. */
-static bool run_samples(Film *film, FilmJob *job, u32 first, u32 *count, bool adds, Error *error) {
-    FilmCache *cache = &film->cache;
-    u32 generation = job->sample_limit ? film_cache_generation(cache, first) : 0,
-        next = film_cache_next_generation(cache, first);
-    bool learns = needs_generation(film, job, next);
-    u32 size = learns ? learning_wave_size(film, job->device) : film->wave_size;
-    *count = min(min(*count, min((u32)WAVE_SAMPLES, size / film->width)), next == NONE ? NONE : next - first);
-    u32 *flags = &job->parameters.frame.flags;
-    *flags = (*flags & ~(FRAME_LEARNS | FRAME_IS_STEERED)) | (learns ? FRAME_LEARNS : 0) |
-             (generation ? FRAME_IS_STEERED : 0);
-    device_set_parameters(job->device, &job->parameters, job->acceleration);
-    if (generation > cache->built) film_cache_build(cache, job->device);
-    for (u32 row = 0; row < film->height;) {
-        Pass wave = wave_at(film, size, row, first, *count);
-        if (!run_wave(film, job, wave, adds, error)) return false;
-        row += wave.height / *count;
-    }
-    if (learns) cache->learnt += *count;
+static bool needs_generation(const Film *film, u32 sample_limit, u32 generation) {
+    return sample_limit && generation != NONE && generation < (uint64_t)film->first_sample + sample_limit;
+}
+
+/* Runs as many of the samples from `first` as go together, and leaves their number in `count`. The guiding field must
+ * have been trained on all that they need. */
+static bool run_samples(Film *film, const RenderJob *job, u32 sample_limit, u32 first, u32 *count, bool accumulates,
+                        Error *error) {
+    GuidingState *guiding = &film->guiding;
+    u32 generation = sample_limit ? guiding_generation(guiding, first) : 0,
+        next = guiding_next_generation(guiding, first);
+    bool trains = needs_generation(film, sample_limit, next);
+    *count = min(min(*count, clamp(wave_size(job, trains) / film->width, 1u, (u32)WAVE_SAMPLES)),
+                 next == NONE ? NONE : next - first);
+    WaveRun run = {film,
+                   job,
+                   {.first_sample = first, .sample_count = *count},
+                   0,
+                   generation > guiding->built,
+                   generation > 0,
+                   trains,
+                   accumulates};
+    if (!run_bands(film, run, error)) return false;
+    guiding->built = max(guiding->built, generation);
+    if (trains) guiding->trained += *count;
     return true;
 }
 
-/* Runs the samples before `sample` that the cache needs and lacks: a film may begin anywhere, and its limit may rise.
- */
-static bool catch_up(Film *film, FilmJob *job, u32 sample, Error *error) {
-    FilmCache *cache = &film->cache;
-    if (!job->sample_limit) return true;
-    u32 end = needs_generation(film, job, film_cache_next_generation(cache, sample))
+/* Trains on the samples before `sample` that the field needs and lacks: a film may begin anywhere, and its limit may
+ * rise. */
+static bool catch_up(Film *film, const RenderJob *job, u32 sample_limit, u32 sample, Error *error) {
+    GuidingState *guiding = &film->guiding;
+    if (!sample_limit) return true;
+    u32 end = needs_generation(film, sample_limit, guiding_next_generation(guiding, sample))
                   ? sample
-                  : film_cache_generation(cache, sample);
-    while (cache->learnt < end)
-        if (!run_samples(film, job, cache->learnt, &(u32){end - cache->learnt}, false, error)) return false;
+                  : guiding_generation(guiding, sample);
+    while (guiding->trained < end)
+        if (!run_samples(film, job, sample_limit, guiding->trained, &(u32){end - guiding->trained}, false, error))
+            return false;
     return true;
 }
 
-bool film_add(Film *film, FilmJob job, u32 count, Error *error) {
-    if (!bind(film, &job, error)) return false;
-    if (film->layers && count && !film->sample_count) find_materials(film, job.device);
+bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *error) {
+    job = job_for(film, job);
+    if (needs_generation(film, sample_limit, film->guiding.first_generation) &&
+        !guiding_reserve(&film->guiding, job.device, error))
+        return false;
+    if (film->layers && count && !film->sample_count &&
+        !run_bands(film,
+                   (WaveRun){.film = film, .job = &job, .wave = {.first_sample = CENTER_SAMPLE, .sample_count = 1}},
+                   error))
+        return false;
     while (count) {
         u32 first = film->first_sample + film->sample_count, samples = count;
-        if (!catch_up(film, &job, first, error) || !run_samples(film, &job, first, &samples, true, error)) return false;
+        if (!catch_up(film, &job, sample_limit, first, error) ||
+            !run_samples(film, &job, sample_limit, first, &samples, true, error))
+            return false;
         film->sample_count += samples;
         count -= samples;
     }
     return true;
 }
 
-bool film_read(const Film *film, Device *device, u32 plane, Image *image, Error *error) {
+void film_precompile(RenderJob job, u32 sample_limit) {
+    Film film = {.width = 1, .height = 1, .graph = {.only_plans = true}};
+    job = job_for(&film, job);
+    bool guides = sample_limit > 1;
+    run_bands(&film, (WaveRun){&film, &job, {.sample_count = 1}, 0, guides, guides, guides, true}, &(Error){});
+}
+
+static void show_passes(Graph *graph, void *context) {
+    const WaveRun *run = context;
+    const Film *film = run->film;
+    graph_set_parameters(graph, &run->job->parameters, run->job->acceleration);
+    graph_span(graph, "copy");
+    GRAPH_PASS(graph, show_still, over_pixels(film->width, film->height), .beauty = READ(sum_of(film, SUM_BEAUTY)),
+               .shown = display_output(graph, run->job, film->width, film->height), .sample_count = film->sample_count,
+               .is_occlusion = run->job->debug_view == VIEW_AMBIENT_OCCLUSION,
+               .occlusion_intensity = run->job->occlusion_intensity);
+}
+
+bool film_show(Film *film, RenderJob job, Error *error) {
+    job = job_for(film, job);
+    return graph_run(&film->graph, job.device, job.compiled_features, show_passes,
+                     &(WaveRun){.film = film, .job = &job}, error);
+}
+
+typedef struct {
+    WaveRun wave_run;
+    ProbeResult *result;
+} ProbeRun;
+
+static void probe_passes(Graph *graph, void *context) {
+    const ProbeRun *probe = context;
+    const WaveRun *run = &probe->wave_run;
+    IntegratorResources resources = wave_resources(graph, run);
+    Resource result = graph_scratch(graph, sizeof(ProbeResult));
+    graph_set_parameters(graph, &run->job->parameters, run->job->acceleration);
+    trace_camera_rays(graph, run->job, &resources, run->wave);
+    GRAPH_PASS(graph, probe_surface, over_list(1), .wave = run->wave, .camera_hits = READ(resources.camera_hits),
+               .results = WRITE(result));
+    graph_download(graph, result, probe->result);
+}
+
+bool film_probe(Film *film, RenderJob job, ProbeResult *result, Error *error) {
+    job = job_for(film, job);
+    ProbeRun run = {
+        {.film = film, .job = &job, .wave = {.row_count = 1, .first_sample = CENTER_SAMPLE, .sample_count = 1}},
+        result};
+    return graph_run(&film->graph, job.device, job.compiled_features, probe_passes, &run, error);
+}
+
+bool film_read(const Film *film, Device *device, FilmSum sum, Image *image, Error *error) {
     if (!image_create(image, film->width, film->height, PIXEL_RGBA32F, error)) return false;
-    if (!device_read(device, film->stores[FILM_SUMS].buffer, plane * plane_bytes(film), image->pixels,
-                     plane_bytes(film), error)) {
+    if (!device_read(device, film->sums[sum].buffer, 0, image->pixels, sum_bytes(film), error)) {
         image_free(image);
         return false;
     }
     vec4 *pixels = image->pixels;
-    f32 samples = plane == SUM_MATERIAL ? 1.0f : (f32)max(film->sample_count, 1u);
+    f32 samples = sum == SUM_MATERIAL ? 1.0f : (f32)max(film->sample_count, 1u);
     for (size_t i = 0; i < (size_t)film->width * film->height; i++) {
         pixels[i] /= samples;
-        if (plane != SUM_BEAUTY) pixels[i].w = 1;
+        if (sum != SUM_BEAUTY) pixels[i].w = 1;
     }
     return true;
 }
 
+size_t film_bytes(const Film *film) { return stores_size(film->sums, SUM_COUNT) + guiding_bytes(&film->guiding); }
+
 void film_free(Film *film, Device *device) {
-    stores_free(device, film->stores, FILM_STORE_COUNT);
-    film_cache_free(&film->cache, device);
+    stores_free(device, film->sums, SUM_COUNT);
+    guiding_free(&film->guiding, device);
+    graph_free(&film->graph, device);
     *film = (Film){};
 }

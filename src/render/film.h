@@ -1,44 +1,53 @@
-/* Sums of independent samples: a reference still, and the small pictures that meter exposure and answer probes. */
+/* Sums of independent samples: a reference still, and the small pictures that meter light and answer probes. */
 #ifndef RENDER_FILM_H
 #define RENDER_FILM_H
 
-#include "render/film_cache.h"
-#include "render/paths.h"
+#include "render/guiding.h"
+#include "render/integrator.h"
 
-enum { FILM_HITS, FILM_PLANES, FILM_SUMS, FILM_STORE_COUNT };
+#include "kernel/debug/surface_views.h"
+
+/* Each has a vec4 for each pixel. From SUM_DIFFUSE on they exist only with layers. */
+typedef enum {
+    SUM_BEAUTY,
+    SUM_EVEN,
+    SUM_DIFFUSE,
+    SUM_SPECULAR,
+    SUM_EMISSION,
+    SUM_ALBEDO,
+    SUM_NORMAL,
+    SUM_POSITION,
+    SUM_DEPTH,
+    SUM_MOTION,
+    SUM_MATERIAL, /* no sum: the material at the pixel's centre */
+    SUM_COUNT
+} FilmSum;
 
 /* Zero is an empty one. Released with film_free. */
 typedef struct {
     u32 width, height;
     bool layers;
-    u32 wave_size;
     u32 first_sample, sample_count; /* the range of indices that it holds */
-    Store stores[FILM_STORE_COUNT];
-    FilmCache cache;
+    Store sums[SUM_COUNT];
+    GuidingState guiding;
+    Graph graph;
 } Film;
-
-/* All that it takes to render into a film. */
-typedef struct {
-    Device *device;
-    Paths *paths;
-    Scheduler scheduler;
-    Acceleration *acceleration;
-    Parameters parameters; /* complete but for the film's own share */
-    u32 sample_limit;      /* how many samples the film is likely to get; 0 to do without the radiance cache */
-} FilmJob;
 
 /* Empties the film and gives it this form. */
 bool film_start(Film *film, Device *device, u32 width, u32 height, bool layers, u32 first_sample, Error *error);
-/* Adds the next `count` samples of the debug view, which may be 0, and leaves the device's parameters set for the film.
- */
-bool film_add(Film *film, FilmJob job, u32 count, Error *error);
-/* Finds what the centre of each pixel of the first wave sees, with the parameters that film_add left. */
-void film_trace_centers(const Film *film, Device *device);
-/* A new image of one SUM_* plane, divided by the number of samples. */
-bool film_read(const Film *film, Device *device, u32 plane, Image *image, Error *error);
+/* Adds the next `count` samples of the debug view. `sample_limit` is how many the film is likely to get in all, or 0 to
+ * do without path guiding. */
+bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *error);
+/* Has the device start to compile the kernels for such a film. */
+void film_precompile(RenderJob job, u32 sample_limit);
+/* Writes the job's display pixels. */
+bool film_show(Film *film, RenderJob job, Error *error);
+/* What the centre of the first pixel sees. */
+bool film_probe(Film *film, RenderJob job, ProbeResult *result, Error *error);
+/* A new image of one sum, divided by the number of samples. */
+bool film_read(const Film *film, Device *device, FilmSum sum, Image *image, Error *error);
+/* Without the graph's scratch memory. */
+size_t film_bytes(const Film *film);
 void film_free(Film *film, Device *device);
-
-/* Whether a film can show this debug view, rather than only an interactive frame. */
-bool film_shows(u32 debug_view);
 
 #endif

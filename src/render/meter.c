@@ -28,9 +28,8 @@ static MeterReading read_cells(const vec4 *all, const vec4 *emitted) {
 }
 
 static bool take_picture(Renderer *renderer, u32 bounces, Image *image, Error *error) {
-    FilmJob job = renderer_film_job(renderer);
+    RenderJob job = renderer_side_job(renderer);
     FrameData *frame = &job.parameters.frame;
-    frame->debug_view = VIEW_FINAL;
     frame->flags |= FRAME_HIDES_BACKGROUND;
     frame->max_bounces = bounces;
     return renderer_side_picture(renderer, job, METER_WIDTH, METER_HEIGHT, METER_SAMPLES, image, error);

@@ -12,16 +12,16 @@ static bool read_display(Renderer *renderer, Image *image, Error *error) {
 }
 
 static bool read_film(Renderer *renderer, Layer layer, Image *image, Error *error) {
-    static const u32 planes[] = {[LAYER_BEAUTY] = SUM_BEAUTY,        [LAYER_ALBEDO] = SUM_ALBEDO,
-                                 [LAYER_NORMAL] = SUM_NORMAL,        [LAYER_DEPTH] = SUM_DEPTH,
-                                 [LAYER_POSITION] = SUM_POSITION,    [LAYER_MOTION] = SUM_MOTION,
-                                 [LAYER_MATERIAL_ID] = SUM_MATERIAL, [LAYER_DIFFUSE] = SUM_DIFFUSE,
-                                 [LAYER_SPECULAR] = SUM_SPECULAR,    [LAYER_EMISSION] = SUM_EMISSION};
+    static const FilmSum sums[] = {[LAYER_BEAUTY] = SUM_BEAUTY,        [LAYER_ALBEDO] = SUM_ALBEDO,
+                                   [LAYER_NORMAL] = SUM_NORMAL,        [LAYER_DEPTH] = SUM_DEPTH,
+                                   [LAYER_POSITION] = SUM_POSITION,    [LAYER_MOTION] = SUM_MOTION,
+                                   [LAYER_MATERIAL_ID] = SUM_MATERIAL, [LAYER_DIFFUSE] = SUM_DIFFUSE,
+                                   [LAYER_SPECULAR] = SUM_SPECULAR,    [LAYER_EMISSION] = SUM_EMISSION};
     if (layer > LAYER_EMISSION)
-        return FAIL(error, ERROR_ARGUMENT, "Guides and lighting signals exist only in an interactive frame.");
+        return FAIL(error, ERROR_ARGUMENT, "The G-buffer and the lighting signals exist only in an interactive frame.");
     if (layer != LAYER_BEAUTY && !renderer->film.layers)
         return FAIL(error, ERROR_ARGUMENT, "This still was rendered without layers.");
-    if (!film_read(&renderer->film, renderer->device, planes[layer], image, error)) return false;
+    if (!film_read(&renderer->film, renderer->device, sums[layer], image, error)) return false;
     vec4 *pixels = image->pixels;
     bool is_occlusion = layer == LAYER_BEAUTY && renderer->settings.view.debug_view == VIEW_AMBIENT_OCCLUSION;
     for (size_t i = 0; is_occlusion && i < (size_t)image->width * image->height; i++)
@@ -34,7 +34,7 @@ bool renderer_read(Renderer *renderer, Layer layer, Image *image, Error *error) 
     if (!renderer_has_picture(renderer, error) || !renderer_finish(renderer, error)) return false;
     if (layer == LAYER_DISPLAY) return read_display(renderer, image, error);
     return renderer->shows_film ? read_film(renderer, layer, image, error)
-                                : interactive_read(&renderer->interactive, renderer->device, layer, image, error);
+                                : realtime_read(&renderer->realtime, renderer->device, layer, image, error);
 }
 
 bool renderer_estimate_noise(Renderer *renderer, f32 *relative_error, Error *error) {

@@ -20,19 +20,47 @@ void renderer_free(Renderer *renderer) {
     device_scene_free(renderer->scene, device);
     film_free(&renderer->film, device);
     film_free(&renderer->side_film, device);
-    interactive_free(&renderer->interactive, device);
-    paths_free(&renderer->paths, device);
+    realtime_free(&renderer->realtime, device);
     store_free(device, &renderer->display);
-    store_free(device, &renderer->probe);
     free(renderer);
 }
 
+static bool is_reference(const Settings *settings) {
+    return settings->quality.quality_profile == PROFILE_REFERENCE_STILL;
+}
+
+/* Builds the BVHs of a scene that has just been uploaded. The kernels that its first picture needs compile meanwhile.
+ */
+static bool build_scene(Renderer *renderer, Error *error) {
+    if (renderer->scene->geometry.acceleration) return true;
+    const Settings *settings = &renderer->settings;
+    FrameRequest request = renderer->request;
+    renderer->request = (FrameRequest){.width = 1, .height = 1};
+    if (needs_film(settings)) {
+        film_precompile(renderer_job(renderer), is_reference(settings) ? settings->quality.reference_spp : 0);
+    } else {
+        film_precompile(renderer_side_job(renderer), 0); /* it meters the light first */
+        realtime_precompile(
+            &(RealtimeJob){.job = renderer_job(renderer), .settings = settings, .request = &renderer->request});
+    }
+    renderer->request = request;
+    return device_scene_build(renderer->scene, renderer->device, error);
+}
+
 bool renderer_set_scene(Renderer *renderer, const Scene *scene, const Settings *settings, Error *error) {
-    DeviceScene *uploaded = device_scene_create(renderer->device, scene, settings, error);
+    DeviceScene *uploaded = device_scene_create(renderer->device, scene, settings, error),
+                *last_scene = renderer->scene;
     if (!uploaded) return false;
-    device_scene_free(renderer->scene, renderer->device);
+    Settings last_settings = renderer->settings;
     renderer->scene = uploaded;
     renderer->settings = *settings;
+    if (!build_scene(renderer, error)) {
+        device_scene_free(uploaded, renderer->device);
+        renderer->scene = last_scene;
+        renderer->settings = last_settings;
+        return false;
+    }
+    device_scene_free(last_scene, renderer->device);
     renderer->previous_camera = settings->camera;
     renderer->request = (FrameRequest){};
     renderer->resets = HISTORY_ALL;
@@ -58,7 +86,8 @@ bool renderer_has_picture(const Renderer *renderer, Error *error) {
 
 bool renderer_upload_changes(Renderer *renderer, bool time_passes, Error *error) {
     SceneNews news;
-    bool ok = device_scene_update(renderer->scene, renderer->device, &renderer->settings, time_passes, &news, error);
+    bool ok = device_scene_update(renderer->scene, renderer->device, &renderer->settings, time_passes, &news, error) &&
+              build_scene(renderer, error);
     renderer->resets |= news.spoiled_history;
     renderer->scene_moved |= news.moved;
     if (news.spoiled_history) device_scene_count(renderer->scene, &renderer->stats);
@@ -87,7 +116,7 @@ static void take_report(Renderer *renderer, const DeviceReport *report) {
     stats->recent[measured->serial % RECENT_FRAME_COUNT] = *measured;
     if (note.samples) renderer->sample_milliseconds = measured->milliseconds / note.samples;
     if (note.interactive)
-        budget_measure(&renderer->interactive.budget, &renderer->settings, report->tag, stats->frame_serial + 1,
+        budget_measure(&renderer->realtime.budget, &renderer->settings, report->tag, stats->frame_serial + 1,
                        measured->milliseconds);
 }
 
@@ -103,10 +132,6 @@ bool renderer_finish(Renderer *renderer, Error *error) {
 }
 
 const RenderStats *renderer_stats(const Renderer *renderer) { return &renderer->stats; }
-
-static bool is_reference(const Settings *settings) {
-    return settings->quality.quality_profile == PROFILE_REFERENCE_STILL;
-}
 
 static u32 samples_to_add(const Renderer *renderer, u32 limit) {
     u32 room = limit - min(renderer->film.sample_count, limit), wanted = renderer->request.samples;
@@ -124,7 +149,7 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
     const FrameRequest *request = &renderer->request;
     const Settings *settings = &renderer->settings;
     Film *film = &renderer->film;
-    interactive_free(&renderer->interactive, renderer->device);
+    realtime_free(&renderer->realtime, renderer->device);
     if ((has_flag(renderer->resets, HISTORY_ACCUMULATION) || !film->width) &&
         !film_start(film, renderer->device, request->width, request->height, request->layers, request->first_sample,
                     error))
@@ -132,14 +157,11 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
     u32 limit = !is_reference(settings) ? settings->path_tracing.max_accum_samples
                 : request->sample_limit ? request->sample_limit
                                         : settings->quality.reference_spp;
-    FilmJob job = renderer_film_job(renderer);
+    RenderJob job = renderer_job(renderer);
     if (request->transparent_background) job.parameters.frame.flags |= FRAME_HIDES_BACKGROUND;
-    if (is_reference(settings) && settings->view.debug_view == VIEW_FINAL) job.sample_limit = limit;
+    bool is_guided = is_reference(settings) && settings->view.debug_view == VIEW_FINAL;
     note->samples = samples_to_add(renderer, limit);
-    if (!film_add(film, job, note->samples, error)) return false;
-    device_span(renderer->device, "copy");
-    device_dispatch(renderer->device, KERNEL_show_still,
-                    (Pass){.width = film->width, .height = film->height, .sample_count = film->sample_count});
+    if (!film_add(film, job, note->samples, is_guided ? limit : 0, error) || !film_show(film, job, error)) return false;
 
     RenderStats *stats = &renderer->stats;
     stats->render_width = film->width;
@@ -157,9 +179,15 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
 static bool interactive_step(Renderer *renderer, FrameNote *note, Error *error) {
     film_free(&renderer->film, renderer->device);
     note->interactive = true;
-    InteractiveJob job = {renderer_film_job(renderer), &renderer->settings,   &renderer->request, renderer->resets,
-                          renderer->scene_moved,       renderer->signal_scale};
-    return interactive_frame(&renderer->interactive, job, &renderer->stats, error);
+    RealtimeJob job = {renderer_job(renderer), &renderer->settings, &renderer->request, renderer->resets,
+                       renderer->scene_moved};
+    return realtime_frame(&renderer->realtime, &job, &renderer->stats, error);
+}
+
+static void count_frame_memory(const Renderer *renderer, MemoryUse *memory) {
+    memory->history = film_bytes(&renderer->film) + film_bytes(&renderer->side_film) + store_size(renderer->display);
+    memory->scratch = graph_scratch_bytes(&renderer->film.graph) + graph_scratch_bytes(&renderer->side_film.graph);
+    realtime_count_memory(&renderer->realtime, memory);
 }
 
 /* Takes over the settings and the request, and notes the history that they spoil. */
@@ -211,12 +239,8 @@ static bool run_frame(Renderer *renderer, Error *error) {
     renderer->resets = 0;
     renderer->scene_moved = false;
 
-    stats->ray_queues_active = renderer->paths.queued;
-    targets_count(&renderer->interactive.targets, uses_pt(stats->mode), &stats->memory);
-    stats->memory.frame_and_history += stores_size(renderer->film.stores, FILM_STORE_COUNT) +
-                                       stores_size(renderer->film.cache.stores, CACHE_STORE_COUNT) +
-                                       store_size(renderer->display);
-    stats->memory.ray_queues += store_size(renderer->paths.queues);
+    stats->ray_queues_active = uses_wavefront(renderer->device, renderer->settings.path_tracing.scheduler);
+    count_frame_memory(renderer, &stats->memory);
     if (request->budget_control) device_expect_edits(renderer->device);
     return device_submit(renderer->device, stats->frame_serial, error);
 }

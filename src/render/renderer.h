@@ -3,7 +3,7 @@
 #define RENDER_RENDERER_H
 
 #include "device/open.h"
-#include "kernel/post/tonemap.h"
+#include "kernel/film/tonemap.h"
 #include "render/settings.h"
 #include "render/stats.h"
 #include "scene/scene.h"

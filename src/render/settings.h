@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/field.h"
-#include "kernel/post/tonemap.h"
-#include "kernel/post/view_table.h"
+#include "kernel/film/tonemap.h"
+#include "kernel/film/view_table.h"
 #include "render/settings_table.h"
 #include "scene/camera.h"
 

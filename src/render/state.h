@@ -3,7 +3,7 @@
 #define RENDER_STATE_H
 
 #include "render/film.h"
-#include "render/interactive/interactive.h"
+#include "render/realtime/realtime.h"
 #include "render/upload/device_scene.h"
 
 /* What is remembered of a frame until the device reports on it. */
@@ -26,9 +26,8 @@ struct Renderer {
     f32 signal_scale;       /* brings radiance near 1 for half floats; 0 until the scene's first interactive frame */
     bool shows_film;        /* the last frame was a still's, not an interactive one */
     Film film, side_film;
-    Interactive interactive;
-    Paths paths;
-    Store display, probe;
+    Realtime realtime;
+    Store display;
     FrameNote notes[2 * DEVICE_BATCHES_IN_FLIGHT + 2]; /* by serial */
     double sample_milliseconds;                        /* of a still's last samples; 0 if not yet known */
     RenderStats stats;
@@ -39,13 +38,16 @@ bool renderer_has_picture(const Renderer *renderer, Error *error);
 /* As device_scene_update, with the last settings. What it spoils is dropped by the next frame. */
 bool renderer_upload_changes(Renderer *renderer, bool time_passes, Error *error);
 
-/* frame_data.c */
-/* What any frame with the last settings and request has in common, with the still's rules for paths. */
-FilmJob renderer_film_job(Renderer *renderer);
+/* job.c */
+/* For the main picture, with the last settings and request, and with a still's rules for paths. */
+RenderJob renderer_job(const Renderer *renderer);
+/* For a small still beside it, of the final view. */
+RenderJob renderer_side_job(const Renderer *renderer);
+void job_set_view(RenderJob *job, u32 debug_view);
 
 /* probe.c */
 /* A small still beside the frame, as a new image. */
-bool renderer_side_picture(Renderer *renderer, FilmJob job, u32 width, u32 height, u32 samples, Image *image,
+bool renderer_side_picture(Renderer *renderer, RenderJob job, u32 width, u32 height, u32 samples, Image *image,
                            Error *error);
 
 #endif

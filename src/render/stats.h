@@ -3,7 +3,7 @@
 #define RENDER_STATS_H
 
 #include "kernel/counters.h"
-#include "kernel/post/tonemap.h"
+#include "kernel/film/tonemap.h"
 #include "render/settings.h"
 
 enum { PASS_TIME_LIMIT = 32, RECENT_FRAME_COUNT = 8 };
@@ -29,9 +29,10 @@ typedef struct {
 typedef struct {
     size_t geometry, textures, lights;
     size_t acceleration, acceleration_uncompacted;
-    size_t frame_and_history; /* guides, signals, reservoirs, TAA and output */
-    size_t ray_queues, denoiser;
-    size_t di_reservoirs, gi_reservoirs, pt_reservoirs; /* parts of frame_and_history */
+    /* These two are all that the picture holds. */
+    size_t history; /* that lasts from frame to frame, the output and a still's sums included */
+    size_t scratch; /* that passes share within a frame: the G-buffer, paths, queues and the filters' images */
+    size_t denoiser, di_reservoirs, gi_reservoirs, pt_reservoirs; /* parts of `history` */
     size_t texture_budget;
 } MemoryUse;
 

@@ -1,10 +1,15 @@
 #include "render/store.h"
 
 bool store_resize(Device *device, Store *store, size_t size, Error *error) {
-    if (store_size(*store) == __builtin_align_up(size, 16)) return true;
+    if (store_has_size(*store, size)) return true;
     store_free(device, store);
     if (size) store->buffer = device_buffer_create(device, size, error);
     return store->buffer || !size;
+}
+
+bool store_zero(Device *device, Store *store, size_t size, Error *error) {
+    if (size && store_has_size(*store, size)) device_clear(device, store->buffer, 0, size);
+    return store_resize(device, store, size, error);
 }
 
 bool store_upload(Device *device, Store *store, const void *data, size_t size, Error *error) {

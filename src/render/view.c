@@ -12,6 +12,7 @@ View view_of_camera(const Camera *camera, f32 aspect, u32 rows) {
                   .forward = vec4(axes.forward, camera->focus_distance),
                   .corner = span * -0.5f,
                   .span = span,
+                  .clip = {camera->near_clip, camera->far_clip > 0 ? camera->far_clip : FAR},
                   .pixel_size = height / (f32)rows,
                   .orthographic = orthographic};
 }

@@ -3,7 +3,8 @@
 #define SCENE_MATERIAL_H
 
 #include "image/image.h"
-#include "kernel/material/slots.h"
+#include "kernel/closure_table.h"
+#include "kernel/texture/slots.h"
 
 typedef enum { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } TextureWrap;
 
@@ -51,18 +52,16 @@ typedef struct {
 
     bool invisible; /* no ray meets it, but light samples still find its emission: pbrt's area light of alpha 0 */
 
-    f32 ior, specular, specular_color[3];
-    f32 transmission;
+    f32 ior, specular;
     f32 thickness; /* 0 is a thin sheet; any more makes the mesh the boundary of a solid */
+    u32 priority;  /* where solids overlap, the space belongs to the highest */
     f32 attenuation_color[3];
-    f32 attenuation_distance; /* scene units; 0 means that nothing is absorbed */
-    f32 dispersion;           /* 20 over the Abbe number */
-    f32 clearcoat, clearcoat_roughness, clearcoat_normal_scale, clearcoat_ior;
-    f32 sheen_color[3], sheen_roughness;
-    f32 anisotropy, anisotropy_rotation; /* as in KHR_materials_anisotropy; radians */
-    f32 iridescence, iridescence_ior;
+    f32 attenuation_distance;     /* scene units; 0 means that nothing is absorbed */
     f32 iridescence_thickness[2]; /* nanometres at a texel of 0 and of 1; the second without a texture */
-    f32 diffuse_transmission, diffuse_transmission_color[3];
+    /* Transmission, clear coat, sheen and the other layers, as in glTF's extensions. */
+#define DECLARE_COLOR_PARAMETER(member, ...) f32 member[3];
+#define DECLARE_NUMBER_PARAMETER(member, ...) f32 member;
+    LAYER_PARAMETERS(DECLARE_COLOR_PARAMETER, DECLARE_NUMBER_PARAMETER)
 
     bool conductor; /* the metal has this complex index of refraction, and the base colour only tints it */
     f32 conductor_eta[3], conductor_k[3];

@@ -104,11 +104,12 @@ typedef struct {
     u32 film_width, film_height, max_bounces;
     f32 film_aspect;       /* width over height, from a file that gives no size */
     bool has_own_lighting; /* a pbrt scene, or one with punctual lights: no default sun and sky */
+    bool relative_iors; /* a pbrt scene: each surface states the ratio of the indices on its two sides, so none nests */
     bool single_scattering; /* a pbrt scene: no energy compensation */
 
     ARRAY(char *)extensions_used, extensions_required, extensions_unsupported; /* glTF's */
-    ARRAY(char *)source_files;    /* every file that was read, to watch for changes */
-    Warnings warnings;     /* all that was ignored or approximated */
+    ARRAY(char *)source_files; /* every file that was read, to watch for changes */
+    Warnings warnings;  /* all that was ignored or approximated */
 } Scene;
 
 Scene *scene_create(Error *error);

@@ -3,7 +3,7 @@
 #ifndef TESTS_DEVICE_FAULTY_VULKAN_H
 #define TESTS_DEVICE_FAULTY_VULKAN_H
 
-#include "kernel/scene_data.h"
+#include "kernel/features.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -19,7 +19,7 @@ typedef struct {
     atomic_bool compiler_held; /* compiling waits while this is set */
 
     atomic_long allocations, pipelines; /* that are alive */
-    bool bound[FEATURE_ALL + 1];        /* the sets of features with which a pipeline was bound */
+    bool bound[ALL_FEATURES + 1];       /* the sets of features with which a pipeline was bound */
 } FaultyVulkan;
 
 extern FaultyVulkan faulty;

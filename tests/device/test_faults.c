@@ -169,22 +169,22 @@ static void a_gpu_with_low_limits_is_refused_by_name(void **) {
     close_and_count(device);
 }
 
-/* The features of the special pipelines that a frame binds; FEATURE_ALL if it binds none. */
+/* The scene features of the special pipelines that a frame binds; SCENE_FEATURES if it binds none. Only the general
+ * ones hold a still's hook too. */
 static u32 features_of_frame(Renderer *renderer, bool edits) {
     memset(faulty.bound, 0, sizeof faulty.bound);
     assert_ok(show(renderer, 8, edits), &error);
-    u32 features = 0;
-    while (features < FEATURE_ALL && !faulty.bound[features]) features++;
-    return features;
+    for (u32 features = 0; features <= ALL_FEATURES; features++)
+        if (faulty.bound[features] && !has_flag(features, HOOK_GUIDING)) return features & SCENE_FEATURES;
+    return SCENE_FEATURES;
 }
 
 static bool compiler_is_idle(Compiler *compiler) {
     bool idle = true;
     pthread_mutex_lock(&compiler->lock);
-    for (u32 i = 0; i < KERNEL_COUNT * (FEATURE_ALL + 1); i++) {
-        PipelineState state = compiler->slots[i % KERNEL_COUNT][i / KERNEL_COUNT].state;
-        idle &= state == PIPELINE_ABSENT || state == PIPELINE_READY;
-    }
+    for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        for (const PipelineSlot *slot = compiler->slots[kernel]; slot; slot = slot->next)
+            idle &= slot->state == PIPELINE_ABSENT || slot->state == PIPELINE_READY;
     pthread_mutex_unlock(&compiler->lock);
     return idle;
 }
@@ -206,9 +206,9 @@ static void no_edit_waits_for_the_compiler(void **) {
         material->alpha_mode = ALPHA_MASK;
         material->clearcoat = 1;
         renderer_invalidate(renderer, CHANGED_MATERIAL, 0);
-        assert_int_equal(features_of_frame(renderer, true), FEATURE_ALL);
+        assert_int_equal(features_of_frame(renderer, true), SCENE_FEATURES);
         faulty.compiler_held = false;
-        while (features_of_frame(renderer, true) == FEATURE_ALL) continue;
+        while (features_of_frame(renderer, true) == SCENE_FEATURES) continue;
         renderer_free(renderer);
         close_and_count(device);
     }
@@ -225,12 +225,11 @@ static void kernels_are_compiled_before_the_first_frame_and_none_in_vain(void **
         assert_ok(renderer && renderer_set_scene(renderer, scene, &settings, &error), &error);
         while (!compiler_is_idle(compiler)) usleep(1000);
         long ahead = faulty.pipelines, fitting = 0;
-        u32 features = features_of_frame(renderer, false);
+        assert_ok(show(renderer, 8, false), &error);
         while (!compiler_is_idle(compiler)) usleep(1000);
+        /* A still's first frame does not yet run every kernel of the still, but each has one form. */
         for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
-            fitting +=
-                compiler->dispatched[kernel] || compiler->slots[kernel][features].state == PIPELINE_READY ||
-                (kernel_needs(kernel) == KERNEL_IMAGES && compiler->slots[kernel][FEATURE_ALL].state == PIPELINE_READY);
+            fitting += compiler->slots[kernel] && compiler->slots[kernel]->state == PIPELINE_READY;
         assert_true(ahead >= 5);
         assert_int_equal(faulty.pipelines, fitting);
         renderer_free(renderer);

@@ -1,9 +1,9 @@
 #include "studio.h"
 
-const Tracer all_tracers[3] = {TRACER_EMBREE, TRACER_BVH, TRACER_PIPELINE};
+const Tracer all_tracers[4] = {TRACER_EMBREE, TRACER_BVH, TRACER_PIPELINE, TRACER_QUERY};
 
 static Error error;
-static Device *devices[TRACER_EMBREE + 1];
+static Device *devices[TRACER_QUERY + 1];
 
 Studio studio_open(u32 width, u32 height) {
     Studio studio = {scene_create(&error), settings_default(), {.width = width, .height = height}, NULL};

@@ -15,7 +15,7 @@ typedef struct {
     Renderer *renderer; /* made by the first picture */
 } Studio;
 
-extern const Tracer all_tracers[3];
+extern const Tracer all_tracers[4];
 
 Studio studio_open(u32 width, u32 height);
 void studio_close(Studio *studio);

@@ -2,7 +2,7 @@
 #include "studio.h"
 
 #include "image/compare.h"
-#include "render/interactive/budget.h"
+#include "render/realtime/budget.h"
 
 static Error error;
 

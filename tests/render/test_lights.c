@@ -33,7 +33,7 @@ static void unload(Loaded *loaded, Studio *studio) {
 
 /* From the origin. */
 static vec3 draw_light(const void *, vec3 u) {
-    Selection selection = select_emitter((Receiver){}, u.z, floatBitsToUint(u.x));
+    EmitterChoice selection = select_emitter((LightReceiver){}, u.z, floatBitsToUint(u.x));
     return selection.emitter == NONE ? vec3(0.0f)
                                      : emitter_evaluate(emitter_sample(selection, vec3(0.0f), u.xy), vec3(0.0f)).wi;
 }
@@ -48,13 +48,13 @@ static f32 distance_to(Emitter emitter, vec3 w) {
 }
 
 static f32 light_density(const void *, vec3 w) {
-    f32 density =
-        selection_probability((Receiver){}, SCENE.environment_emitter) * environment_pdf(environment_coordinates(w), w);
+    f32 density = selection_probability((LightReceiver){}, SCENE.environment_emitter) *
+                  environment_pdf(environment_coordinates(w), w);
     for (u32 i = 0; i < SCENE.first_distant_emitter; i++) {
         f32 reach = distance_to(SCENE.emitters.at[i], w);
         if (reach > 0)
-            density +=
-                selection_probability((Receiver){}, i) * area_emitter_pdf(SCENE.emitters.at[i], vec3(0.0f), w * reach);
+            density += selection_probability((LightReceiver){}, i) *
+                       area_emitter_pdf(SCENE.emitters.at[i], vec3(0.0f), w * reach);
     }
     return density;
 }
@@ -123,13 +123,14 @@ static void the_tree_picks_each_of_many_lights_as_often_as_it_says(void **) {
     }
     Loaded loaded;
     load(&loaded, &studio);
-    Receiver receiver = {vec3(1, 2, 3), vec3(0, 1, 0)};
+    LightReceiver receiver = {vec3(1, 2, 3), vec3(0, 1, 0)};
     double irradiance = 0, estimate = 0, squares = 0;
     for (u32 i = 0; i < LIGHTS + DRAWS; i++) {
-        Selection selection = i < LIGHTS ? (Selection){.emitter = i} : select_emitter(receiver, unit_float(hash(i)), i);
+        EmitterChoice selection =
+            i < LIGHTS ? (EmitterChoice){.emitter = i} : select_emitter(receiver, unit_float(hash(i)), i);
         if (selection.emitter == NONE) continue;
-        Incidence incidence = emitter_evaluate((LightPoint){.emitter = selection.emitter}, receiver.position);
-        f32 light = incidence.radiance.x * max(incidence.wi.y, 0.0f),
+        LightSample arriving = emitter_evaluate((LightPoint){.emitter = selection.emitter}, receiver.position);
+        f32 light = arriving.radiance.x * max(arriving.wi.y, 0.0f),
             probability = selection_probability(receiver, selection.emitter);
         assert_true(light == 0 || probability > 0);
         if (i < LIGHTS) irradiance += light;

@@ -1,19 +1,9 @@
 /* The samplers and the material model, as plain functions. */
 #include "chi_square.h"
-#include "support.h"
+#include "studio.h"
+#include "swatch.h"
 
 #include "base/memory.h"
-#include "device/cpu/prelude.h"
-#include "kernel/material/scatter.h"
-#include "render/upload/albedo_tables.h"
-
-static Parameters parameters = {.scene = {.albedo_tables = {(const vec4 *)albedo_table_bytes}, .features = FEATURE_ALL},
-                                .frame = {.flags = FRAME_COMPENSATES_ENERGY}};
-
-static int set_up(void **) {
-    kernel_thread.parameters = &parameters;
-    return 0;
-}
 
 static void sobol_points_fill_every_elementary_interval(void **) {
     for (u32 dimension = 0; dimension < 20; dimension++) {
@@ -82,28 +72,30 @@ typedef enum {
     TRANSLUCENT,
     TINTED,
     DARKENED,
-    LOBE_COUNT
-} Lobe;
+    KIND_COUNT
+} Kind;
 
-/* White, whatever the lobe. */
-static Bsdf white_bsdf(Lobe lobe, f32 roughness, f32 metallic, f32 cosine) {
-    MaterialInputs inputs = inputs_plain(vec3(0, 0, 1));
-    inputs.roughness = roughness;
-    inputs.metallic = metallic;
-    inputs.flags = lobe == PLAIN ? 0 : MATERIAL_HAS_LAYERS;
-    if (lobe == SOLID_GLASS || lobe == FROM_INSIDE) inputs.flags |= MATERIAL_IS_SOLID;
-    if (lobe == DARKENED) inputs.flags |= MATERIAL_REFLECTS_INSIDE;
-    inputs.transmission = lobe >= THIN_GLASS && lobe <= FROM_INSIDE ? 1.0f : 0.0f;
-    inputs.coat = lobe == COATED ? 1.0f : 0.0f;
-    inputs.coat_roughness = roughness;
-    inputs.sheen = vec4(vec3(lobe == SHEEN), roughness);
-    inputs.anisotropy = lobe == ANISOTROPIC ? 0.7f : 0;
-    inputs.tangent = vec3(1, 1, 0);
-    inputs.iridescence = vec3(lobe == IRIDESCENT, 1.3f, 400.0f);
-    inputs.diffuse_transmission = vec4(vec3(1.0f), lobe == TRANSLUCENT ? 0.4f : 0.0f);
-    inputs.specular = lobe == TINTED ? 0.5f : 1;
-    inputs.ior = lobe == TINTED ? 2.2f : 1.5f;
-    return bsdf_prepare(inputs, vec3(safe_sqrt(1 - cosine * cosine), 0, cosine), lobe != FROM_INSIDE, 550);
+static Bsdf bsdf_at(SceneMaterial material, f32 cosine, bool front) {
+    return swatch_bsdf(material, vec3(0, 0, 1), vec3(safe_sqrt(1 - cosine * cosine), 0, cosine), front);
+}
+
+/* White, whatever the kind. */
+static Bsdf white_bsdf(Kind kind, f32 roughness, f32 metallic, f32 cosine) {
+    SceneMaterial material = metal(1, roughness);
+    material.metallic = metallic;
+    material.thickness = kind == SOLID_GLASS || kind == FROM_INSIDE;
+    material.internal_reflection = kind == DARKENED;
+    material.transmission = kind >= THIN_GLASS && kind <= FROM_INSIDE;
+    material.clearcoat = kind == COATED;
+    material.clearcoat_roughness = material.sheen_roughness = roughness;
+    vec3_store(material.sheen_color, vec3(kind == SHEEN));
+    material.anisotropy = kind == ANISOTROPIC ? 0.7f : 0;
+    material.anisotropy_rotation = 0.25f * PI;
+    material.iridescence = kind == IRIDESCENT;
+    material.diffuse_transmission = kind == TRANSLUCENT ? 0.4f : 0.0f;
+    material.specular = kind == TINTED ? 0.5f : 1;
+    material.ior = kind == TINTED ? 2.2f : 1.5f;
+    return bsdf_at(material, cosine, kind != FROM_INSIDE);
 }
 
 static vec3 draw_bsdf(const void *bsdf, vec3 u) {
@@ -114,11 +106,11 @@ static vec3 draw_bsdf(const void *bsdf, vec3 u) {
 static f32 bsdf_density(const void *bsdf, vec3 wi) { return bsdf_evaluate(*(const Bsdf *)bsdf, wi).pdf; }
 
 static void each_lobe_is_sampled_with_its_density(void **) {
-    for (Lobe lobe = PLAIN; lobe < LOBE_COUNT; lobe++) {
+    for (Kind kind = PLAIN; kind < KIND_COUNT; kind++) {
         for (u32 i = 0; i < 2; i++) {
-            Bsdf bsdf = white_bsdf(lobe, i ? 0.8f : 0.5f, i ? 0.0f : 0.5f, i ? 0.3f : 0.85f);
+            Bsdf bsdf = white_bsdf(kind, i ? 0.8f : 0.5f, i ? 0.0f : 0.5f, i ? 0.3f : 0.85f);
             f32 excess = chi_square_excess((DirectionSampler){draw_bsdf, bsdf_density, &bsdf});
-            if (!(excess < CHI_SQUARE_LIMIT)) fail_msg("lobe %d, case %u: %.1f deviations", lobe, i, excess);
+            if (!(excess < CHI_SQUARE_LIMIT)) fail_msg("kind %d, case %u: %.1f deviations", kind, i, excess);
         }
     }
     for (i32 i = -1; i <= 1; i++) {
@@ -129,12 +121,12 @@ static void each_lobe_is_sampled_with_its_density(void **) {
 
 /* The largest channel of the light that comes back, with refraction's change of radiance undone. */
 static f32 furnace(Bsdf bsdf) {
-    const u32 count = max_component(bsdf.sheen.xyz) > 0 ? 65536 : 4096; /* smooth sheen is a thin ring */
+    const u32 count = has_flag(bsdf.closures, CLOSURE_SHEEN) ? 65536 : 4096; /* smooth sheen is a thin ring */
     vec3 sum = vec3(0.0f);
     for (u32 i = 0; i < count; i++) {
         BsdfSample drawn = bsdf_sample(bsdf, ((f32)i + 0.5f) / (f32)count, sampler_pair(sampler_start(1, i), 0));
-        bool refracted = has_flag(drawn.flags, SCATTER_TRANSMITTED) && has_flag(bsdf.flags, BSDF_REFRACTS);
-        sum += (drawn.diffuse + drawn.specular) * (refracted ? square(bsdf.eta) : 1.0f);
+        bool refracted = has_flag(drawn.flags, SAMPLE_IS_TRANSMITTED) && bsdf_has(bsdf, LOBE_REFRACTS);
+        sum += (drawn.diffuse + drawn.specular) * (refracted ? square(bsdf.microfacet.facet.eta) : 1.0f);
     }
     return max_component(sum) / (f32)count;
 }
@@ -142,12 +134,12 @@ static f32 furnace(Bsdf bsdf) {
 static void white_materials_return_all_light(void **) {
     const f32 roughnesses[] = {0, 0.05f, 0.2f, 0.45f, 0.7f, 1}, cosines[] = {0.2f, 0.6f, 1};
     u32 failures = 0;
-    for (Lobe lobe = PLAIN; lobe < LOBE_COUNT; lobe++) {
+    for (Kind kind = PLAIN; kind < KIND_COUNT; kind++) {
         for (size_t i = 0; i < COUNT_OF(roughnesses) * 9; i++) {
             f32 roughness = roughnesses[i / 9], metallic = 0.5f * (f32)(i % 3), cosine = cosines[i / 3 % 3];
-            f32 returned = furnace(white_bsdf(lobe, roughness, metallic, cosine));
+            f32 returned = furnace(white_bsdf(kind, roughness, metallic, cosine));
             if (abs(returned - 1) <= 0.01f) continue;
-            print_error("lobe %d, roughness %g, metallic %g, cosine %g: %.4f\n", lobe, roughness, metallic, cosine,
+            print_error("kind %d, roughness %g, metallic %g, cosine %g: %.4f\n", kind, roughness, metallic, cosine,
                         returned);
             failures++;
         }
@@ -155,10 +147,51 @@ static void white_materials_return_all_light(void **) {
     assert_int_equal(failures, 0);
 }
 
+/* Half of the draws lie at an end of the range, where faults gather. */
+static f32 draw_between(u32 *seed, f32 low, f32 high) {
+    *seed = hash(*seed + 1);
+    return mix(low, high, saturate(2 * unit_float(*seed) - 0.5f));
+}
+
+static void draw_color(u32 *seed, f32 color[3], f32 low, f32 high) {
+    vec3_store(color, vec3(draw_between(seed, low, high)));
+    color[*seed % 3] = draw_between(seed, low, high);
+}
+
+/* Each parameter is either left alone or drawn from all of its range. */
+static SceneMaterial random_material(u32 seed) {
+    SceneMaterial material = metal(1, draw_between(&seed, 0, 1));
+    draw_color(&seed, material.base_color, 0.5f, 1);
+    material.metallic = draw_between(&seed, 0, 1) * draw_between(&seed, 0, 1);
+    material.specular = draw_between(&seed, 0, 2);
+    material.ior = draw_between(&seed, 1, 3);
+    material.thickness = (f32)(seed % 2);
+    material.internal_reflection = seed % 7 == 0;
+    material.iridescence_thickness[1] = draw_between(&seed, 0, 1200);
+#define DRAW_COLOR(member, key, initial, low, high, help)                                                              \
+    if ((seed = hash(seed)) % 2) draw_color(&seed, material.member, low, min((f32)(high), 4.0f));
+#define DRAW_NUMBER(member, key, initial, low, high, help)                                                             \
+    if ((seed = hash(seed)) % 2) material.member = draw_between(&seed, (f32)(low), (f32)(high));
+    LAYER_PARAMETERS(DRAW_COLOR, DRAW_NUMBER)
+    return material;
+}
+
+static void no_material_gains_energy(void **) {
+    u32 failures = 0;
+    for (u32 seed = 0; seed < 600; seed++) {
+        f32 cosine = 0.05f + 0.95f * unit_float(hash(~seed));
+        f32 returned = furnace(bsdf_at(random_material(hash(seed)), cosine, seed % 4));
+        if (returned <= 1.015f) continue; /* the estimate's noise and the albedo tables' error */
+        print_error("seed %u, cosine %g: %.4f\n", seed, cosine, returned);
+        failures++;
+    }
+    assert_int_equal(failures, 0);
+}
+
 static void one_scattering_loses_what_ggx_is_known_to(void **) {
-    parameters.frame.flags = 0;
+    swatch_parameters.frame.flags = 0;
     f32 returned = furnace(white_bsdf(PLAIN, 1, 1, 1));
-    parameters.frame.flags = FRAME_COMPENSATES_ENERGY;
+    swatch_parameters.frame.flags = FRAME_COMPENSATES_ENERGY;
     assert_near(returned, 1 - M_LN2, 0.003); /* the closed form at alpha 1 and normal incidence */
 }
 
@@ -171,7 +204,8 @@ int main(void) {
         cmocka_unit_test(fresnel_matches_known_values),
         cmocka_unit_test(each_lobe_is_sampled_with_its_density),
         cmocka_unit_test(white_materials_return_all_light),
+        cmocka_unit_test(no_material_gains_energy),
         cmocka_unit_test(one_scattering_loses_what_ggx_is_known_to),
     };
-    return cmocka_run_group_tests(tests, set_up, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,8 +1,10 @@
-/* The three tracers show the same, on lavapipe where there is no GPU. The scenes have every feature, so that all tests
+/* All tracers show the same, on lavapipe where there is no GPU. The scenes have every feature, so that all tests
  * share one set of pipelines. */
 #include "studio.h"
 
+#include "device/cpu/prelude.h"
 #include "device/vulkan/context.h"
+#include "kernel/debug/language_check.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -26,7 +28,7 @@ static void a_message_of_the_validation_layer_ends_the_program(void **) {
 }
 
 static void the_language_means_the_same_on_both_devices(void **) {
-    enum { WIDTH = 256, ROWS = 10, COUNT = WIDTH * ROWS };
+    enum { WIDTH = 256, ROWS = 11, COUNT = WIDTH * ROWS };
     static vec4 results[2][COUNT];
     for (u32 side = 0; side < 2; side++) {
         for (u32 i = 0; i < 4 * COUNT; i++) results[side][i / 4][i % 4] = 4 * unit_float(hash(i + 1)) - 2;
@@ -34,8 +36,13 @@ static void the_language_means_the_same_on_both_devices(void **) {
         DeviceBuffer *buffer = device ? device_buffer_create(device, sizeof results[0], &error) : NULL;
         assert_ok(buffer, &error);
         device_write(device, buffer, 0, results[side], sizeof results[0]);
-        device_set_parameters(device, &(Parameters){.frame = {.planes = {buffer->address}}}, NULL);
-        device_dispatch(device, KERNEL_check_language, (Pass){.width = WIDTH, .height = ROWS});
+        device_set_parameters(device, &(Parameters){}, NULL);
+        device_dispatch(device, &(Dispatch){KERNEL_check_language,
+                                            ALL_FEATURES,
+                                            {.width = WIDTH, .height = ROWS},
+                                            &(CheckLanguage){{buffer->address}, WIDTH},
+                                            sizeof(CheckLanguage),
+                                            false});
         assert_ok(device_read(device, buffer, 0, results[side], sizeof results[0], &error), &error);
         device_buffer_free(device, buffer);
         device_close(device);

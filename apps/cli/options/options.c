@@ -11,8 +11,8 @@
 
 /* In the order of DeviceKind and Tracer. */
 static const Choice device_choices[] = {{.name = "auto"}, {.name = "cpu"}, {.name = "vulkan"}, {}};
-static const Choice tracer_choices[] = {
-    {.name = "auto"}, {.name = "bvh"}, {.name = "pipeline"}, {.name = "embree"}, {}};
+static const Choice tracer_choices[] = {{.name = "auto"},   {.name = "bvh"},   {.name = "pipeline"},
+                                        {.name = "embree"}, {.name = "query"}, {}};
 
 const CommandInfo command_table[COMMAND_COUNT] = {
 #define X(CONSTANT, name, ...) {#name, __VA_ARGS__},

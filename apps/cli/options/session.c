@@ -7,7 +7,10 @@
 #include <string.h>
 
 DeviceOptions device_options_of(const Options *options) {
-    DeviceOptions device = {.kind = options->device, .tracer = options->tracer, .gpu_index = options->gpu};
+    DeviceOptions device = {.kind = options->device,
+                            .tracer = options->tracer,
+                            .gpu_index = options->gpu,
+                            .best_kind_only = !options->given.gpu};
     if (device.kind == DEVICE_AUTO && device.tracer != TRACER_AUTO)
         device.kind = device.tracer == TRACER_EMBREE ? DEVICE_CPU : DEVICE_VULKAN;
     return device;

@@ -92,8 +92,7 @@ static void draw_figures(const Viewer *viewer) {
                 rays / 1e3 / fmax(stats->measured.milliseconds, 1e-3));
     row_of_text("Memory, MiB", "%.0f scene, %.0f textures, %.0f frame",
                 (double)(memory->geometry + memory->acceleration + memory->lights) / mebibyte,
-                (double)memory->textures / mebibyte,
-                (double)(memory->frame_and_history + memory->ray_queues + memory->denoiser) / mebibyte);
+                (double)memory->textures / mebibyte, (double)(memory->history + memory->scratch) / mebibyte);
     row_of_text("Interface", "%.2f ms a frame", viewer->interface_milliseconds);
 }
 

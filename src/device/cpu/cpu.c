@@ -7,7 +7,7 @@
 #include "device/cpu/embree_scene.h"
 #include "device/cpu/prelude.h"
 #include "device/cpu/texture.h"
-#include "kernel/path/queue_layout.h"
+#include "kernel/queue_header.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     CpuDevice *cpu;
     TileKernel *kernel;
-    Pass pass;
+    const void *arguments;
     u32 width, height, tile_width, tile_height, columns;
 } Launch;
 
@@ -38,38 +38,42 @@ void count(u32 counter, u32 amount) { kernel_thread.counters[counter] += amount;
 static void run_tile(void *context, size_t index) {
     const Launch *launch = context;
     CpuDevice *cpu = launch->cpu;
-    kernel_thread = (KernelThread){
-        .parameters = &cpu->parameters, .pass = launch->pass, .textures = cpu->textures.at, .embree = cpu->embree};
+    kernel_thread = (KernelThread){.parameters = &cpu->parameters, .textures = cpu->textures.at, .embree = cpu->embree};
     u32 x = (u32)(index % launch->columns) * launch->tile_width,
         y = (u32)(index / launch->columns) * launch->tile_height;
     enum { DENORMALS_ARE_ZERO = 0x8040 }; /* as on a GPU, and as Embree asks */
     unsigned control = _mm_getcsr();
     _mm_setcsr(control | DENORMALS_ARE_ZERO);
-    launch->kernel(
-        (Tile){x, min(x + launch->tile_width, launch->width), y, min(y + launch->tile_height, launch->height)});
+    launch->kernel(launch->arguments, (Tile){x, min(x + launch->tile_width, launch->width), y,
+                                             min(y + launch->tile_height, launch->height)});
     _mm_setcsr(control);
     for (u32 i = 0; i < COUNTER_COUNT; i++)
         if (kernel_thread.counters[i]) atomic_add(cpu->base.open_report.counters[i], kernel_thread.counters[i]);
 }
 
-static void cpu_dispatch(Device *device, KernelId kernel, Pass pass, DeviceBuffer *headers, u32 header) {
+/* The first variant that has the kernel, and all the features that are in use. */
+static TileKernel *find_kernel(KernelId kernel, u32 features) {
+    const CpuKernels *const *variant = cpu_variants;
+    while (!(*variant)->at[kernel] || (features & ~(*variant)->features)) variant++;
+    return (*variant)->at[kernel];
+}
+
+static void cpu_dispatch(Device *device, const Dispatch *dispatch) {
     CpuDevice *cpu = (CpuDevice *)device;
-    bool layers = has_flag(cpu->parameters.scene.features, FEATURE_LAYERS),
-         filters = kernel_needs(kernel) == KERNEL_IMAGES;
+    const KernelInfo *info = kernel_info(dispatch->kernel);
+    Grid grid = dispatch->grid;
     /* Rays like square tiles; filters like long rows. */
+    bool is_square = info->grid == GRID_PIXELS && info->needs != NEEDS_IMAGES;
     Launch launch = {cpu,
-                     (layers ? cpu_kernels : cpu_plain_kernels)[kernel],
-                     pass,
-                     pass.width,
-                     pass.height,
-                     filters ? 256 : 16,
-                     filters ? 8 : 16,
+                     find_kernel(dispatch->kernel, cpu->parameters.frame.features),
+                     dispatch->arguments,
+                     grid.width,
+                     grid.height,
+                     is_square ? 16 : 256,
+                     is_square ? 16 : 8,
                      0};
-    if (kernel == KERNEL_finish_paths) launch.kernel = layers ? finish_path_batches : finish_plain_path_batches;
-    if (kernel == KERNEL_trace_primary) launch.kernel = trace_primary_packets;
-    if (headers) {
-        launch.width = ((const u32 *)headers->address)[header + HEADER_ENTRY_COUNT];
-        launch.tile_width = 256;
+    if (grid.queue) {
+        launch.width = ((const u32 *)grid.queue->address)[grid.header_offset / sizeof(u32) + HEADER_ENTRY_COUNT];
         launch.height = 1;
     }
     launch.columns = (launch.width + launch.tile_width - 1) / launch.tile_width;
@@ -188,6 +192,6 @@ Device *cpu_open(Error *error) {
     };
     CpuDevice *cpu;
     if (!ALLOCATE(cpu, 1, error)) return NULL;
-    cpu->base = (Device){.backend = &backend, .info = cpu_info()};
+    cpu->base = (Device){.backend = &backend, .info = cpu_info(), .path_budget = 1 << 18};
     return &cpu->base;
 }

@@ -11,16 +11,16 @@ typedef struct {
     u32 x_begin, x_end, y_begin, y_end;
 } Tile;
 
-/* Each runs its kernel over a tile, as kernel_thread is set up. */
-typedef void TileKernel(Tile tile);
-extern TileKernel *const cpu_kernels[KERNEL_COUNT];
-/* The same, compiled for scenes without FEATURE_LAYERS. */
-extern TileKernel *const cpu_plain_kernels[KERNEL_COUNT];
+/* Runs one kernel over a tile of pixels or a run of entries, as kernel_thread is set up. */
+typedef void TileKernel(const void *arguments, Tile tile);
 
-/* What runs in place of KERNEL_finish_paths, likewise in both forms. */
-TileKernel finish_path_batches, finish_plain_path_batches;
+/* Some of the kernels, compiled for some of the features; the others are NULL. */
+typedef struct {
+    u32 features;
+    TileKernel *at[KERNEL_COUNT];
+} CpuKernels;
 
-/* And in place of KERNEL_trace_primary. */
-TileKernel trace_primary_packets;
+/* The build lists them, the most specialised first. The last has every kernel and every feature. */
+extern const CpuKernels *const cpu_variants[];
 
 #endif

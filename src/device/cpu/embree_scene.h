@@ -1,4 +1,4 @@
-/* The embree tracer. It also supplies the kernels' trace_closest and trace_shadow. */
+/* The embree tracer. It also supplies the kernels' functions that trace. */
 #ifndef DEVICE_CPU_EMBREE_SCENE_H
 #define DEVICE_CPU_EMBREE_SCENE_H
 
@@ -10,10 +10,5 @@ typedef struct EmbreeScene EmbreeScene; /* begins with an Acceleration */
 EmbreeScene *embree_scene_create(const TracedScene *scene, Error *error);
 bool embree_scene_update(EmbreeScene *embree, const uint8_t *model_changes, Error *error);
 void embree_scene_free(EmbreeScene *embree);
-
-/* trace_closest and trace_shadow for up to PACKET_SIZE rays that do not cull. */
-enum { PACKET_SIZE = 16 };
-void trace_closest_packet(const Ray *rays, u32 count, bool coherent, Hit *hits);
-void trace_shadow_packet(const Ray *rays, u32 count, u32 *answers);
 
 #endif

@@ -1,2 +1,39 @@
-#define KERNEL_TABLE cpu_kernels
-#include "device/cpu/tile_kernels.h"
+/* Compiles the kernels into loops over tiles. The build includes this file again for each specialised variant, with the
+ * three macros below already defined. */
+#ifndef VARIANT
+#define VARIANT all_kernels
+#define VARIANT_HAS(kernel, needs) true
+#endif
+
+#if defined(__OPTIMIZE__) && !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+/* Else the stages would copy their large structs at each call. */
+#define KERNEL_FN [[maybe_unused]] static inline __attribute__((always_inline))
+#endif
+
+#include "device/cpu/cpu.h"
+#include "device/cpu/prelude.h"
+
+#include "kernel_headers.h" /* which the build makes from the table */
+
+#define RUN_PIXELS(function, width, height)                                                                            \
+    for (u32 y = tile.y_begin; y < tile.y_end; y++)                                                                    \
+        for (u32 x = tile.x_begin; x < tile.x_end; x++) function(pass, x, y)
+#define RUN_TILES(function, width, height)                                                                             \
+    for (u32 y = tile.y_begin; y < tile.y_end; y += height)                                                            \
+        for (u32 x = tile.x_begin; x < tile.x_end; x += width) function(pass, x, y)
+#define RUN_LIST(function, width, height)                                                                              \
+    for (u32 i = tile.x_begin; i < tile.x_end; i++) function(pass, i)
+#define RUN_BATCHES(function, width, height)                                                                           \
+    for (u32 i = tile.x_begin; i < tile.x_end; i += RAY_BATCH) function(pass, i, min(tile.x_end - i, RAY_BATCH))
+
+#define DEFINE_TILE_KERNEL(name, function, Arguments, header, grid, width, height, needs)                              \
+    [[maybe_unused]] static void run_##name(const void *arguments, Tile tile) {                                        \
+        static_assert(sizeof(Arguments) <= DEVICE_ARGUMENT_LIMIT);                                                     \
+        const Arguments pass = *(const Arguments *)arguments;                                                          \
+        RUN_##grid(function, width, height);                                                                           \
+    }
+KERNELS(DEFINE_TILE_KERNEL)
+
+#define LIST_TILE_KERNEL(name, function, Arguments, header, grid, width, height, needs)                                \
+    VARIANT_HAS(KERNEL_##name, NEEDS_##needs) ? run_##name : NULL,
+const CpuKernels VARIANT = {COMPILED_FEATURES, {KERNELS(LIST_TILE_KERNEL)}};

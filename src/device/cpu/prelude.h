@@ -3,12 +3,11 @@
 #define DEVICE_CPU_PRELUDE_H
 
 #include "kernel/counters.h"
-#include "kernel/parameters.h"
+#include "kernel/frame_data.h"
 
 /* What a thread knows while it runs kernels. */
 typedef struct {
     const Parameters *parameters;
-    Pass pass;
     const struct CpuTexture *textures;
     const struct EmbreeScene *embree;
     u32 counters[COUNTER_COUNT];
@@ -18,9 +17,9 @@ extern thread_local KernelThread kernel_thread __attribute__((tls_model("initial
 
 #define SCENE (kernel_thread.parameters->scene)
 #define FRAME (kernel_thread.parameters->frame)
-#define PASS (kernel_thread.pass)
+#define RAY_BATCH 64u
 #ifndef COMPILED_FEATURES
-#define COMPILED_FEATURES FEATURE_ALL
+#define COMPILED_FEATURES ALL_FEATURES
 #endif
 
 #include "kernel/device.h"

@@ -1,6 +1,7 @@
 #include "device/cpu/texture.h"
 
 #include "device/cpu/prelude.h"
+#include "kernel/film/tonemap.h"
 
 #include <pthread.h>
 

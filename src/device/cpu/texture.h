@@ -15,7 +15,4 @@ typedef struct CpuTexture {
 /* Takes over `image` and leaves it empty. Released with image_free on its `image`. */
 CpuTexture cpu_texture_make(Image *image, bool srgb);
 
-/* Starts to load what texture_fetch will read for these arguments, if the texture repeats. */
-void texture_prefetch(u32 image, vec2 uv, f32 level);
-
 #endif

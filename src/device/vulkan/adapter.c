@@ -4,12 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const ray_tracing_extensions[] = {VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME,
-                                                     VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
-                                                     VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME};
-static const char portability_extension[] = "VK_KHR_portability_subset";
-
 /* clang-format off */
+#define OPTIONAL_EXTENSIONS(X) \
+    X(acceleration, VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) \
+    X(host_operations, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME) \
+    X(ray_pipeline, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME) \
+    X(ray_query, VK_KHR_RAY_QUERY_EXTENSION_NAME) \
+    X(reconvergence, VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME) \
+    X(swapchain, VK_KHR_SWAPCHAIN_EXTENSION_NAME) \
+    X(portability, "VK_KHR_portability_subset")
+
 #define REQUIRED_FEATURES(X) \
     X(bufferDeviceAddress) \
     X(uniformBufferStandardLayout) \
@@ -40,26 +44,50 @@ bool vulkan_check(VkResult result, const char *action, Error *error) {
 }
 
 typedef struct {
-    bool ray_tracing, ray_query, swapchain, portability;
+#define X(member, name) bool member;
+    OPTIONAL_EXTENSIONS(X)
+#undef X
 } Extensions;
+
+/* The features of those extensions, to be asked after or for. */
+typedef struct {
+    VkPhysicalDeviceVulkan12Features core;
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR acceleration;
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR ray_pipeline;
+    VkPhysicalDeviceRayQueryFeaturesKHR ray_query;
+    VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR reconvergence;
+} Features;
+
+/* Links those of the extensions behind `core`, with every feature off. */
+static void chain_features(Features *features, Extensions extensions) {
+    *features =
+        (Features){{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES},
+                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR},
+                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR},
+                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR},
+                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR}};
+#define LINK(member)                                                                                                   \
+    if (extensions.member) {                                                                                           \
+        features->member.pNext = features->core.pNext;                                                                 \
+        features->core.pNext = &features->member;                                                                      \
+    }
+    LINK(acceleration) LINK(ray_pipeline) LINK(ray_query) LINK(reconvergence)
+#undef LINK
+}
 
 static Extensions find_extensions(VkPhysicalDevice handle) {
     Extensions found = {};
-    u32 count = 0, ray_tracing = 0;
+    u32 count = 0;
     VkExtensionProperties *all = NULL;
     if (vkEnumerateDeviceExtensionProperties(handle, NULL, &count, NULL) < 0 ||
         !(all = calloc(count + 1, sizeof *all)) || vkEnumerateDeviceExtensionProperties(handle, NULL, &count, all) < 0)
         count = 0;
     for (u32 i = 0; i < count; i++) {
-        const char *name = all[i].extensionName;
-        for (size_t j = 0; j < COUNT_OF(ray_tracing_extensions); j++)
-            ray_tracing += strcmp(name, ray_tracing_extensions[j]) == 0;
-        found.ray_query |= strcmp(name, VK_KHR_RAY_QUERY_EXTENSION_NAME) == 0;
-        found.swapchain |= strcmp(name, VK_KHR_SWAPCHAIN_EXTENSION_NAME) == 0;
-        found.portability |= strcmp(name, portability_extension) == 0;
+#define X(member, name) found.member |= strcmp(all[i].extensionName, name) == 0;
+        OPTIONAL_EXTENSIONS(X)
+#undef X
     }
     free(all);
-    found.ray_tracing = ray_tracing == COUNT_OF(ray_tracing_extensions);
     return found;
 }
 
@@ -76,10 +104,10 @@ static bool find_queue(Adapter *adapter, VkQueueFlags needs) {
     return false;
 }
 
-/* Some limits count the samplers and the uniform buffer too. */
+/* Some limits count the samplers and the two uniform buffers too. */
 static u32 find_texture_limit(const VkPhysicalDeviceVulkan12Properties *limits) {
     u32 shared = min(limits->maxPerStageUpdateAfterBindResources, limits->maxUpdateAfterBindDescriptorsInAllPools);
-    return min(min((u32)TEXTURE_LIMIT, shared - min(shared, SAMPLER_COUNT + 1)),
+    return min(min((u32)TEXTURE_LIMIT, shared - min(shared, SAMPLER_COUNT + 2)),
                min(limits->maxPerStageDescriptorUpdateAfterBindSampledImages,
                    limits->maxDescriptorSetUpdateAfterBindSampledImages));
 }
@@ -88,41 +116,43 @@ static u32 find_texture_limit(const VkPhysicalDeviceVulkan12Properties *limits) 
 static const char *inspect_features(Adapter *adapter, bool needs_window) {
     if (adapter->properties.apiVersion < VK_API_VERSION_1_2) return "Vulkan 1.2";
     Extensions extensions = find_extensions(adapter->handle);
-    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR};
-    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, .pNext = &structures};
-    VkPhysicalDeviceVulkan12Features core = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                                             .pNext = extensions.ray_tracing ? &rays : NULL};
-    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &core};
+    Features offered;
+    chain_features(&offered, extensions);
+    VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                          .pNext = &offered.core};
     vkGetPhysicalDeviceFeatures2(adapter->handle, &features);
-
-    adapter->acceleration.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR;
-    adapter->ray_pipeline.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR;
-    adapter->ray_pipeline.pNext = &adapter->acceleration;
-    /* NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver fills it in */
-    VkPhysicalDeviceVulkan12Properties limits = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
-                                                 .pNext = extensions.ray_tracing ? &adapter->ray_pipeline : NULL};
-    VkPhysicalDeviceVulkan11Properties basics = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
-                                                 .pNext = &limits};
-    vkGetPhysicalDeviceProperties2(
-        adapter->handle,
-        &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &basics});
-    adapter->ray_pipeline.pNext = NULL;
-
-    adapter->texture_limit = find_texture_limit(&limits);
-    adapter->allocation_limit = basics.maxMemoryAllocationSize;
+    bool builds = offered.acceleration.accelerationStructure && extensions.host_operations;
+    adapter->info.has_pipeline =
+        builds && offered.ray_pipeline.rayTracingPipeline && offered.ray_pipeline.rayTracingPipelineTraceRaysIndirect;
+    adapter->info.has_query = builds && offered.ray_query.rayQuery;
+    /* A GPU with ray-tracing hardware offers ray queries. One that only emulates the pipeline is slower at it than we
+     * are. */
+    adapter->info.tracer = adapter->info.has_query ? TRACER_QUERY : TRACER_BVH;
+    adapter->reconverges = offered.reconvergence.shaderSubgroupUniformControlFlow;
     adapter->has_block_compression = features.features.textureCompressionBC;
     adapter->is_portability_subset = extensions.portability;
-    adapter->info.has_pipeline =
-        structures.accelerationStructure && rays.rayTracingPipeline && rays.rayTracingPipelineTraceRaysIndirect;
-    /* A GPU with ray-tracing hardware also offers ray queries. One that emulates the pipeline is slower at it than we.
-     */
-    adapter->info.tracer =
-        adapter->info.has_pipeline && extensions.ray_query && !adapter->info.software ? TRACER_PIPELINE : TRACER_BVH;
+
+    /* NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): the driver fills it in */
+    VkPhysicalDeviceVulkan12Properties limits = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    VkPhysicalDeviceVulkan11Properties basics = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+    VkPhysicalDeviceMaintenance4Properties buffers = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, NULL,
+                                                      VK_WHOLE_SIZE};
+    adapter->acceleration.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR;
+    adapter->ray_pipeline.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR;
+    void *wanted[] = {&limits, &basics, adapter->properties.apiVersion >= VK_API_VERSION_1_3 ? &buffers : NULL,
+                      builds ? &adapter->acceleration : NULL,
+                      adapter->info.has_pipeline ? &adapter->ray_pipeline : NULL};
+    for (size_t i = 0; i < COUNT_OF(wanted); i++)
+        if (wanted[i])
+            vkGetPhysicalDeviceProperties2(
+                adapter->handle, &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                                                .pNext = wanted[i]});
+    adapter->texture_limit = find_texture_limit(&limits);
+    adapter->allocation_limit =
+        buffers.maxBufferSize < basics.maxMemoryAllocationSize ? buffers.maxBufferSize : basics.maxMemoryAllocationSize;
 
 #define X(feature)                                                                                                     \
-    if (!core.feature) return #feature;
+    if (!offered.core.feature) return #feature;
     REQUIRED_FEATURES(X)
 #undef X
     VkSubgroupFeatureFlags operations = VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
@@ -155,23 +185,25 @@ Adapter adapter_inspect(VkPhysicalDevice handle, bool needs_window) {
 }
 
 bool adapter_create_device(const Adapter *adapter, Tracer tracer, bool needs_window, VkDevice *device, Error *error) {
-    const char *extensions[COUNT_OF(ray_tracing_extensions) + 2];
+    Extensions used = {.acceleration = tracer != TRACER_BVH,
+                       .host_operations = tracer != TRACER_BVH,
+                       .ray_pipeline = tracer == TRACER_PIPELINE,
+                       .ray_query = tracer == TRACER_QUERY,
+                       .reconvergence = adapter->reconverges,
+                       .swapchain = needs_window,
+                       .portability = adapter->is_portability_subset};
+    const char *extensions[sizeof used];
     u32 count = 0;
-    for (size_t i = 0; tracer == TRACER_PIPELINE && i < COUNT_OF(ray_tracing_extensions); i++)
-        extensions[count++] = ray_tracing_extensions[i];
-    if (needs_window) extensions[count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
-    if (adapter->is_portability_subset) extensions[count++] = portability_extension;
-
-    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, .accelerationStructure = true};
-    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays = {
-        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
-        .pNext = &structures,
-        .rayTracingPipeline = true,
-        .rayTracingPipelineTraceRaysIndirect = true};
-    VkPhysicalDeviceVulkan12Features core = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                                             .pNext = tracer == TRACER_PIPELINE ? &rays : NULL};
-#define X(feature) core.feature = true;
+#define X(member, name)                                                                                                \
+    if (used.member) extensions[count++] = name;
+    OPTIONAL_EXTENSIONS(X)
+#undef X
+    Features features;
+    chain_features(&features, used);
+    features.acceleration.accelerationStructure = features.ray_query.rayQuery = true;
+    features.ray_pipeline.rayTracingPipeline = features.ray_pipeline.rayTracingPipelineTraceRaysIndirect = true;
+    features.reconvergence.shaderSubgroupUniformControlFlow = true;
+#define X(feature) features.core.feature = true;
     REQUIRED_FEATURES(X)
 #undef X
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
@@ -181,7 +213,7 @@ bool adapter_create_device(const Adapter *adapter, Tracer tracer, bool needs_win
     VkPhysicalDeviceFeatures basics = {.textureCompressionBC = adapter->has_block_compression,
                                        .shaderSampledImageArrayDynamicIndexing = true};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                               .pNext = &core,
+                               .pNext = &features.core,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = count,

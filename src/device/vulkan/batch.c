@@ -23,7 +23,8 @@ static bool create_batch(Vulkan *vulkan, Batch *batch, Error *error) {
                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                     .queryCount = BATCH_STAMP_LIMIT};
     batch->staging = vulkan_buffer_create(vulkan, STAGING_SIZE, MEMORY_UPLOAD, error);
-    batch->counters = batch->staging ? vulkan_buffer_create(vulkan, COUNTER_BYTES, MEMORY_DOWNLOAD, error) : NULL;
+    batch->constants = batch->staging ? vulkan_buffer_create(vulkan, CONSTANTS_SIZE, MEMORY_UPLOAD, error) : NULL;
+    batch->counters = batch->constants ? vulkan_buffer_create(vulkan, COUNTER_BYTES, MEMORY_DOWNLOAD, error) : NULL;
     return batch->counters &&
            vulkan_check(vkAllocateCommandBuffers(vulkan->device, &commands, &batch->commands),
                         "create a command buffer", error) &&
@@ -40,8 +41,11 @@ bool batches_create(Vulkan *vulkan, Error *error) {
     for (u32 i = 0; i < DEVICE_BATCHES_IN_FLIGHT; i++)
         if (!create_batch(vulkan, &vulkan->batches[i], error)) return false;
     vulkan->download = vulkan_buffer_create(vulkan, STAGING_SIZE, MEMORY_DOWNLOAD, error);
-    vulkan->uniforms = vulkan->download ? vulkan_buffer_create(vulkan, sizeof(Uniforms), MEMORY_DEVICE, error) : NULL;
-    vulkan->counters = vulkan->uniforms ? vulkan_buffer_create(vulkan, COUNTER_BYTES, MEMORY_DEVICE, error) : NULL;
+    vulkan->constants = vulkan->download
+                            ? vulkan_buffer_create(vulkan, CONSTANTS_SIZE + sizeof(Uniforms) + DEVICE_ARGUMENT_LIMIT,
+                                                   MEMORY_DEVICE, error)
+                            : NULL;
+    vulkan->counters = vulkan->constants ? vulkan_buffer_create(vulkan, COUNTER_BYTES, MEMORY_DEVICE, error) : NULL;
     return vulkan->counters;
 }
 
@@ -49,12 +53,13 @@ void batches_destroy(Vulkan *vulkan) {
     for (u32 i = 0; i < DEVICE_BATCHES_IN_FLIGHT; i++) {
         Batch *batch = &vulkan->batches[i];
         vulkan_buffer_destroy(vulkan, batch->staging);
+        vulkan_buffer_destroy(vulkan, batch->constants);
         vulkan_buffer_destroy(vulkan, batch->counters);
         vkDestroyFence(vulkan->device, batch->fence, NULL);
         vkDestroyQueryPool(vulkan->device, batch->stamps, NULL);
     }
     vulkan_buffer_destroy(vulkan, vulkan->download);
-    vulkan_buffer_destroy(vulkan, vulkan->uniforms);
+    vulkan_buffer_destroy(vulkan, vulkan->constants);
     vulkan_buffer_destroy(vulkan, vulkan->counters);
     vkDestroyCommandPool(vulkan->device, vulkan->command_pool, NULL);
 }
@@ -67,12 +72,14 @@ static void report_batch(Vulkan *vulkan, const Batch *batch) {
                                            sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
                      "read timestamps"))
         return;
+    double total = 0;
     for (u32 i = 0; i + 1 < batch->stamp_count; i++) {
         uint64_t elapsed = (ticks[i + 1] - ticks[i]) & (UINT64_MAX >> (64 - vulkan->adapter.timestamp_bits));
-        if (batch->spans[i])
-            device_report_span(&vulkan->base, batch->spans[i],
-                               1e-6 * (double)elapsed * (double)vulkan->adapter.properties.limits.timestampPeriod);
+        double milliseconds = 1e-6 * (double)elapsed * (double)vulkan->adapter.properties.limits.timestampPeriod;
+        if (batch->spans[i]) device_report_span(&vulkan->base, batch->spans[i], milliseconds);
+        total += milliseconds;
     }
+    if (!vulkan->base.info.software) device_measure_batch(&vulkan->base, batch->paths, total);
     for (u32 i = 0; i < COUNTER_COUNT; i++)
         vulkan->base.open_report.counters[i] += ((const u32 *)batch->counters->mapped)[i];
     device_report_end(&vulkan->base, batch->tag);
@@ -119,7 +126,9 @@ static bool begin(Vulkan *vulkan) {
         return false;
     vulkan->batches_begun++;
     vulkan->recording = true;
-    batch->staged = batch->stamp_count = 0;
+    vulkan->follows_dispatch = false;
+    vulkan->uniforms_offset = NONE;
+    batch->staged = batch->stamp_count = batch->constant_bytes = 0;
     vkCmdResetQueryPool(batch->commands, batch->stamps, 0, BATCH_STAMP_LIMIT);
     vkCmdFillBuffer(batch->commands, vulkan->counters->handle, 0, COUNTER_BYTES, 0);
     barrier(batch->commands, 0);
@@ -131,6 +140,8 @@ static void end(Vulkan *vulkan, uint64_t tag) {
     if (!vulkan->recording || !healthy(vulkan)) return;
     Batch *batch = open_batch(vulkan);
     batch->tag = tag;
+    batch->paths = vulkan->base.open_batch_paths;
+    vulkan->base.open_batch_paths = 0;
     barrier(batch->commands, 0);
     stamp(vulkan, NULL);
     vkCmdCopyBuffer(batch->commands, vulkan->counters->handle, batch->counters->handle, 1,
@@ -148,7 +159,44 @@ static void end(Vulkan *vulkan, uint64_t tag) {
 VkCommandBuffer batch_commands(Vulkan *vulkan, bool overlaps) {
     if (!begin(vulkan)) return NULL;
     if (!overlaps) barrier(open_batch(vulkan)->commands, 0);
+    vulkan->follows_dispatch = false;
     return open_batch(vulkan)->commands;
+}
+
+enum { CONSTANTS_ALIGNMENT = 256 }; /* the most that a driver may ask of a uniform buffer's offset */
+
+static u32 add_constants(Batch *batch, const void *data, size_t size) {
+    u32 offset = batch->constant_bytes;
+    memcpy((char *)batch->constants->mapped + offset, data, size);
+    batch->constant_bytes += (u32)__builtin_align_up(size, CONSTANTS_ALIGNMENT);
+    return offset;
+}
+
+VkCommandBuffer batch_dispatch_commands(Vulkan *vulkan, const Dispatch *dispatch, u32 offsets[2]) {
+    size_t needed = sizeof(Uniforms) + CONSTANTS_ALIGNMENT + dispatch->argument_size;
+    if (vulkan->recording && open_batch(vulkan)->constant_bytes + needed > CONSTANTS_SIZE) end(vulkan, 0);
+    if (!begin(vulkan)) return NULL;
+    Batch *batch = open_batch(vulkan);
+    /* The copy runs once the batch is submitted, so it also takes what later dispatches add. */
+    if (!batch->constant_bytes)
+        vkCmdCopyBuffer(batch->commands, batch->constants->handle, vulkan->constants->handle, 1,
+                        &(VkBufferCopy){.size = CONSTANTS_SIZE});
+    if (vulkan->uniforms_offset == NONE)
+        vulkan->uniforms_offset = add_constants(batch, &vulkan->uniforms, sizeof(Uniforms));
+    offsets[0] = vulkan->uniforms_offset;
+    offsets[1] = add_constants(batch, dispatch->arguments, dispatch->argument_size);
+
+    VkMemoryBarrier memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                              .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT,
+                              .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
+                                               VK_ACCESS_INDIRECT_COMMAND_READ_BIT};
+    VkPipelineStageFlags stages = vulkan->kernel_stages | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+    if (!vulkan->follows_dispatch)
+        barrier(batch->commands, 0);
+    else if (!dispatch->overlaps)
+        vkCmdPipelineBarrier(batch->commands, stages, stages, 0, 1, &memory, 0, NULL, 0, NULL);
+    vulkan->follows_dispatch = true;
+    return batch->commands;
 }
 
 bool batch_stage(Vulkan *vulkan, const void *data, size_t size, VkBuffer *buffer, VkDeviceSize *offset) {
@@ -173,6 +221,7 @@ void batches_drain(Vulkan *vulkan) {
 
 void vulkan_span(Device *device, const char *name) {
     Vulkan *vulkan = (Vulkan *)device;
+    if (name == vulkan->span) return;
     if (vulkan->recording && open_batch(vulkan)->stamp_count + 2 > BATCH_STAMP_LIMIT) end(vulkan, 0);
     if (begin(vulkan)) stamp(vulkan, name);
     vulkan->span = name;

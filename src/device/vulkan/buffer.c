@@ -23,13 +23,17 @@ static VkResult allocate_from(Vulkan *vulkan, u32 type, VkDeviceSize size, VkDev
     return vkAllocateMemory(vulkan->device, &info, NULL, memory);
 }
 
+static bool check_size(const Vulkan *vulkan, VkDeviceSize size, Error *error) {
+    return size <= vulkan->adapter.allocation_limit ||
+           FAIL(error, ERROR_OUT_OF_MEMORY,
+                "This GPU gives at most %zu MiB in one piece, and %zu MiB are needed; try a smaller picture or "
+                "--device cpu.",
+                (size_t)vulkan->adapter.allocation_limit >> 20, (size_t)size >> 20);
+}
+
 bool vulkan_allocate(Vulkan *vulkan, VkMemoryRequirements needs, MemoryKind kind, VkDeviceMemory *memory, u32 *type,
                      Error *error) {
-    if (needs.size > vulkan->adapter.allocation_limit)
-        return FAIL(error, ERROR_OUT_OF_MEMORY,
-                    "This GPU gives at most %zu MiB in one piece, and %zu MiB are needed; try a smaller picture or "
-                    "--device cpu.",
-                    (size_t)vulkan->adapter.allocation_limit >> 20, (size_t)needs.size >> 20);
+    if (!check_size(vulkan, needs.size, error)) return false;
     const VkMemoryPropertyFlags host = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
                                 local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     const VkMemoryPropertyFlags best[] = {[MEMORY_DEVICE] = local,
@@ -52,9 +56,11 @@ static bool create_buffer(Vulkan *vulkan, VulkanBuffer *buffer, MemoryKind kind,
     VkBufferUsageFlags usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                                VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
                                VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-    if (vulkan->base.info.tracer == TRACER_PIPELINE)
+    if (vulkan->base.info.tracer != TRACER_BVH)
         usage |= VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
-                 VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR | VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
+                 VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR;
+    if (vulkan->base.info.tracer == TRACER_PIPELINE) usage |= VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
+    if (!check_size(vulkan, buffer->base.size, error)) return false;
     VkBufferCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = buffer->base.size, .usage = usage};
     if (!VULKAN_CREATE(vulkan, vkCreateBuffer, &info, &buffer->handle, "create a buffer", error)) return false;

@@ -4,19 +4,19 @@
  * both. The instances that move have a tree of their own, which is refitted, and built again once it has grown loose.
  */
 #include "base/parallel.h"
+#include "device/bvh/wide_bvh.h"
 #include "device/vulkan/context.h"
-#include "device/vulkan/wide_tree.h"
 
 typedef struct {
-    WideTree tree;
+    WideBvh tree;
     u32 first_node, first_primitive;
-} PlacedTree;
+} PlacedBvh;
 
 typedef struct {
     VulkanAcceleration base;
     TracedScene scene;
     RTCDevice embree;
-    PlacedTree *trees; /* one for each model, then that of the moving instances */
+    PlacedBvh *trees; /* one for each model, then that of the moving instances */
     Bounds *instance_bounds;
     f32 built_looseness; /* of the last tree */
     VulkanBuffer *nodes, *primitives;
@@ -53,10 +53,10 @@ static bool list_tree_items(const BvhTracer *tracer, u32 tree, Items *items, Err
 static bool build_tree(BvhTracer *tracer, u32 index, Error *error) {
     Items items = {};
     bool moving = index == moving_tree(tracer);
-    WideTree *tree = &tracer->trees[index].tree;
+    WideBvh *tree = &tracer->trees[index].tree;
     bool ok = list_tree_items(tracer, index, &items, error) &&
-              wide_tree_build(tree, tracer->embree, item_source(tracer), &items,
-                              moving || tracer->scene.models[index].deforms, error);
+              wide_bvh_build(tree, tracer->embree, item_source(tracer), &items,
+                             moving || tracer->scene.models[index].deforms, error);
     ARRAY_FREE(&items);
     if (moving) tracer->built_looseness = tree->looseness;
     /* A walk keeps one entry for each level of two trees, and three more. */
@@ -82,14 +82,14 @@ static WidePrimitive primitive_of(const BvhTracer *tracer, u32 item) {
     WidePrimitive primitive = {scene->vertices[corners.x].position_normal, scene->vertices[corners.y].position_normal,
                                scene->vertices[corners.z].position_normal};
     primitive.a.w = item;
-    primitive.b.w = scene->parts[corners.w].opaque ? PRIMITIVE_OPAQUE : PRIMITIVE_ASKS;
+    primitive.b.w = scene->parts[corners.w].opaque ? PRIMITIVE_OPAQUE : PRIMITIVE_NON_OPAQUE;
     return primitive;
 }
 
 enum { UPLOAD_CHUNK = 16384 };
 
 static bool upload_tree(Device *device, const BvhTracer *tracer, u32 index, Error *error) {
-    const PlacedTree *placed = &tracer->trees[index];
+    const PlacedBvh *placed = &tracer->trees[index];
     size_t node_count = placed->tree.nodes.count, item_count = placed->tree.items.count;
     WideNode *nodes;
     WidePrimitive *primitives = NULL;
@@ -121,7 +121,7 @@ static bool build(Vulkan *vulkan, BvhTracer *tracer, Error *error) {
 
     size_t node_count = 0, primitive_count = 0;
     for (u32 i = 0; i <= last; i++) {
-        PlacedTree *placed = &tracer->trees[i];
+        PlacedBvh *placed = &tracer->trees[i];
         placed->first_node = (u32)node_count;
         placed->first_primitive = (u32)primitive_count;
         node_count += i < last ? placed->tree.nodes.count : placed->tree.items.count + 1; /* room for any rebuild */
@@ -159,13 +159,13 @@ bool bvh_tracer_update(Device *device, Acceleration *acceleration, const uint8_t
     BvhTracer *tracer = (BvhTracer *)acceleration;
     u32 last = moving_tree(tracer);
     for (u32 i = 0; i < last; i++) {
-        if ((model_changes[i] & MODEL_DEFORMED) && !wide_tree_refit(&tracer->trees[i].tree, item_source(tracer), error))
+        if ((model_changes[i] & MODEL_DEFORMED) && !wide_bvh_refit(&tracer->trees[i].tree, item_source(tracer), error))
             return false;
         if (model_changes[i] && !upload_tree(device, tracer, i, error)) return false;
     }
-    WideTree *moving = &tracer->trees[last].tree;
+    WideBvh *moving = &tracer->trees[last].tree;
     bound_instances(tracer, tracer->scene.first_moving);
-    return wide_tree_refit(moving, item_source(tracer), error) &&
+    return wide_bvh_refit(moving, item_source(tracer), error) &&
            (moving->looseness <= 2 * tracer->built_looseness || build_tree(tracer, last, error)) &&
            upload_tree(device, tracer, last, error);
 }
@@ -175,7 +175,7 @@ void bvh_tracer_free(Device *device, Acceleration *acceleration) {
     batches_drain((Vulkan *)device);
     vulkan_buffer_destroy((Vulkan *)device, tracer->nodes);
     vulkan_buffer_destroy((Vulkan *)device, tracer->primitives);
-    for (u32 i = 0; tracer->trees && i <= moving_tree(tracer); i++) wide_tree_free(&tracer->trees[i].tree);
+    for (u32 i = 0; tracer->trees && i <= moving_tree(tracer); i++) wide_bvh_free(&tracer->trees[i].tree);
     if (tracer->embree) rtcReleaseDevice(tracer->embree);
     free(tracer->trees);
     free(tracer->instance_bounds);

@@ -4,50 +4,48 @@
 #include "base/parallel.h"
 #include "device/vulkan/context.h"
 
-static u32 compiled_features(KernelId kernel, u32 features) {
-    return kernel_needs(kernel) == KERNEL_IMAGES ? FEATURE_ALL : features;
+/* The static functions are called with the lock held. Gives NULL if memory runs out. */
+static PipelineSlot *slot_of(Compiler *compiler, KernelId kernel, u32 features, Error *error) {
+    features = compiled_features(kernel, features);
+    PipelineSlot **slot = &compiler->slots[kernel];
+    while (*slot && (*slot)->features != features) slot = &(*slot)->next;
+    if (!*slot && ALLOCATE(*slot, 1, error)) **slot = (PipelineSlot){.kernel = kernel, .features = features};
+    return *slot;
 }
 
-/* The static functions are called with the lock held. This one lets go of it meanwhile. */
-static bool compile(Vulkan *vulkan, KernelId kernel, u32 features, Error *error) {
+/* It lets go of the lock meanwhile. */
+static bool compile(Vulkan *vulkan, PipelineSlot *slot, Error *error) {
     Compiler *compiler = &vulkan->compiler;
-    PipelineSlot *slot = &compiler->slots[kernel][features];
     slot->state = PIPELINE_COMPILING;
     pthread_mutex_unlock(&compiler->lock);
-    bool ok = pipeline_create(vulkan, kernel, features, &slot->pipeline, error);
+    bool ok = pipeline_create(vulkan, slot->kernel, slot->features, &slot->pipeline, error);
     pthread_mutex_lock(&compiler->lock);
     slot->state = ok ? PIPELINE_READY : PIPELINE_FAILED;
     pthread_cond_broadcast(&compiler->changed);
     return ok;
 }
 
-/* Finds the one in that state which has waited longest. */
-static bool find_waiting(const Compiler *compiler, PipelineState state, KernelId *kernel, u32 *features) {
-    u32 turn = NONE;
-    for (KernelId i = 0; i < KERNEL_COUNT; i++) {
-        for (u32 j = 0; j <= FEATURE_ALL; j++) {
-            if (compiler->slots[i][j].state != state || compiler->slots[i][j].turn > turn) continue;
-            turn = compiler->slots[i][j].turn;
-            *kernel = i;
-            *features = j;
-        }
-    }
-    return turn != NONE;
+/* The one in that state which has waited longest, or NULL. */
+static PipelineSlot *find_waiting(const Compiler *compiler, PipelineState state) {
+    PipelineSlot *first = NULL;
+    for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        for (PipelineSlot *slot = compiler->slots[kernel]; slot; slot = slot->next)
+            if (slot->state == state && (!first || slot->turn < first->turn)) first = slot;
+    return first;
 }
 
 static void *work(void *context) {
     Vulkan *vulkan = context;
     Compiler *compiler = &vulkan->compiler;
     Error ignored; /* it shows again if the kernel is dispatched */
-    KernelId kernel = 0;
-    u32 features = 0;
+    PipelineSlot *slot;
     pthread_mutex_lock(&compiler->lock);
     while (!compiler->stopping) {
-        if (find_waiting(compiler, PIPELINE_WANTED, &kernel, &features)) {
-            compile(vulkan, kernel, features, &ignored);
-        } else if (!compiler->compiles_spare && find_waiting(compiler, PIPELINE_SPARE, &kernel, &features)) {
+        if ((slot = find_waiting(compiler, PIPELINE_WANTED))) {
+            compile(vulkan, slot, &ignored);
+        } else if (!compiler->compiles_spare && (slot = find_waiting(compiler, PIPELINE_SPARE))) {
             compiler->compiles_spare = true;
-            compile(vulkan, kernel, features, &ignored);
+            compile(vulkan, slot, &ignored);
             compiler->compiles_spare = false;
         } else {
             pthread_cond_wait(&compiler->changed, &compiler->lock);
@@ -57,11 +55,11 @@ static void *work(void *context) {
     return NULL;
 }
 
-/* With no thread to take it, it waits until it is dispatched. */
+/* With no thread or no memory for it, it waits until it is dispatched. */
 static void enqueue(Vulkan *vulkan, KernelId kernel, u32 features, PipelineState state) {
     Compiler *compiler = &vulkan->compiler;
-    PipelineSlot *slot = &compiler->slots[kernel][features];
-    if (slot->state >= state) return;
+    PipelineSlot *slot = slot_of(compiler, kernel, features, &(Error){});
+    if (!slot || slot->state >= state) return;
     slot->state = state;
     slot->turn = compiler->turns++;
     if (compiler->thread_count < min(parallel_thread_count(), (u32)COMPILER_THREAD_LIMIT) &&
@@ -71,36 +69,44 @@ static void enqueue(Vulkan *vulkan, KernelId kernel, u32 features, PipelineState
 }
 
 /* Without edits only the exact form will do, so that a picture never depends on how fast the compiler was. */
-static const Pipeline *find_ready(const Vulkan *vulkan, KernelId kernel, u32 features) {
-    const PipelineSlot *slots = vulkan->compiler.slots[kernel];
-    for (u32 i = features; i <= (vulkan->base.expects_edits ? FEATURE_ALL : features); i = (i + 1) | features)
-        if (slots[i].state == PIPELINE_READY) return &slots[i].pipeline;
+static const Pipeline *find_ready(const Vulkan *vulkan, const PipelineSlot *exact) {
+    if (exact->state == PIPELINE_READY) return &exact->pipeline;
+    for (const PipelineSlot *slot = vulkan->compiler.slots[exact->kernel]; slot && vulkan->base.expects_edits;
+         slot = slot->next)
+        if (slot->state == PIPELINE_READY && !(exact->features & ~slot->features)) return &slot->pipeline;
     return NULL;
 }
 
 const Pipeline *compiler_find(Vulkan *vulkan, KernelId kernel, u32 features, Error *error) {
     Compiler *compiler = &vulkan->compiler;
-    features = compiled_features(kernel, features);
     const Pipeline *pipeline = NULL;
     pthread_mutex_lock(&compiler->lock);
-    compiler->dispatched[kernel] = true;
-    while (!(pipeline = find_ready(vulkan, kernel, features))) {
-        if (compiler->slots[kernel][features].state == PIPELINE_COMPILING)
+    PipelineSlot *slot = slot_of(compiler, kernel, features, error);
+    while (slot && !(pipeline = find_ready(vulkan, slot))) {
+        if (slot->state == PIPELINE_COMPILING)
             pthread_cond_wait(&compiler->changed, &compiler->lock);
-        else if (!compile(vulkan, kernel, features, error))
+        else if (!compile(vulkan, slot, error))
             break;
     }
-    enqueue(vulkan, kernel, features, PIPELINE_WANTED);
+    if (pipeline) {
+        slot->dispatched = true;
+        enqueue(vulkan, kernel, features, PIPELINE_WANTED);
+    }
     pthread_mutex_unlock(&compiler->lock);
     return pipeline;
 }
 
-void vulkan_prepare(Device *device, const KernelId *kernels, size_t count, u32 features) {
+void vulkan_prepare(Device *device, KernelId kernel, u32 features) {
     Vulkan *vulkan = (Vulkan *)device;
     pthread_mutex_lock(&vulkan->compiler.lock);
-    for (size_t i = 0; i < count; i++)
-        enqueue(vulkan, kernels[i], compiled_features(kernels[i], features), PIPELINE_WANTED);
+    enqueue(vulkan, kernel, features, PIPELINE_WANTED);
     pthread_mutex_unlock(&vulkan->compiler.lock);
+}
+
+static bool was_dispatched(const Compiler *compiler, KernelId kernel) {
+    const PipelineSlot *slot = compiler->slots[kernel];
+    while (slot && !slot->dispatched) slot = slot->next;
+    return slot;
 }
 
 /* The kernels in use come first. The others serve new glass, another mode or a probe; a software driver is spared them,
@@ -108,10 +114,13 @@ void vulkan_prepare(Device *device, const KernelId *kernels, size_t count, u32 f
 void compiler_prepare_for_edits(Vulkan *vulkan) {
     Compiler *compiler = &vulkan->compiler;
     pthread_mutex_lock(&compiler->lock);
-    for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
-        if (compiler->dispatched[kernel]) enqueue(vulkan, kernel, FEATURE_ALL, PIPELINE_SPARE);
+    for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        if (!was_dispatched(compiler, kernel)) continue;
+        enqueue(vulkan, kernel, ALL_FEATURES, PIPELINE_SPARE);
+        if (kernel == KERNEL_shade_plain) enqueue(vulkan, KERNEL_shade_layered, ALL_FEATURES, PIPELINE_SPARE);
+    }
     for (KernelId kernel = 0; kernel < KERNEL_COUNT && !vulkan->base.info.software; kernel++)
-        enqueue(vulkan, kernel, FEATURE_ALL, PIPELINE_SPARE);
+        enqueue(vulkan, kernel, ALL_FEATURES, PIPELINE_SPARE);
     pthread_mutex_unlock(&compiler->lock);
 }
 
@@ -122,7 +131,11 @@ void compiler_destroy(Vulkan *vulkan) {
     pthread_cond_broadcast(&compiler->changed);
     pthread_mutex_unlock(&compiler->lock);
     for (u32 i = 0; i < compiler->thread_count; i++) pthread_join(compiler->threads[i], NULL);
-    for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
-        for (u32 features = 0; features <= FEATURE_ALL; features++)
-            pipeline_destroy(vulkan, &compiler->slots[kernel][features].pipeline);
+    for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        for (PipelineSlot *slot = compiler->slots[kernel], *next; slot; slot = next) {
+            next = slot->next;
+            pipeline_destroy(vulkan, &slot->pipeline);
+            free(slot);
+        }
+    }
 }

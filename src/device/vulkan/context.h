@@ -23,14 +23,17 @@ typedef enum {
     MEMORY_TABLE, /* small, written once by the host, and read by every ray */
 } MemoryKind;
 
-enum { BATCH_STAMP_LIMIT = 256, STAGING_SIZE = 8 << 20 };
+enum { BATCH_STAMP_LIMIT = 256, STAGING_SIZE = 8 << 20, CONSTANTS_SIZE = 192 << 10 };
 
 /* One command buffer, with what it reads from the host and measures. */
 typedef struct {
     VkCommandBuffer commands;
     VkFence fence;
     VulkanBuffer *staging, *counters;
-    size_t staged; /* bytes in use */
+    size_t staged;           /* bytes in use */
+    VulkanBuffer *constants; /* its dispatches' uniforms and arguments, which it copies to the GPU before the first */
+    u32 constant_bytes;
+    u32 paths; /* see device_note_paths */
     VkQueryPool stamps;
     const char *spans[BATCH_STAMP_LIMIT]; /* the span that each timestamp starts, or NULL */
     u32 stamp_count;
@@ -65,20 +68,23 @@ typedef enum {
     PIPELINE_FAILED, /* only a dispatch tries it again */
 } PipelineState;
 
-typedef struct {
+typedef struct PipelineSlot {
+    struct PipelineSlot *next; /* of the same kernel */
+    KernelId kernel;
+    u32 features;
     Pipeline pipeline;
     PipelineState state;
+    bool dispatched;
     u32 turn; /* among those that wait, the lowest goes first */
 } PipelineSlot;
 
 enum { COMPILER_THREAD_LIMIT = 12 };
 
-/* Every pipeline, by kernel and scene features. The lock guards all but a pipeline that is ready. */
+/* Every pipeline, by kernel and features. The lock guards all but a pipeline that is ready. */
 typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    PipelineSlot slots[KERNEL_COUNT][FEATURE_ALL + 1];
-    bool dispatched[KERNEL_COUNT];
+    PipelineSlot *slots[KERNEL_COUNT];
     u32 turns;
     pthread_t threads[COMPILER_THREAD_LIMIT];
     u32 thread_count;
@@ -108,9 +114,10 @@ typedef struct {
     VkPhysicalDeviceMemoryProperties memory;
     VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_pipeline;
     VkPhysicalDeviceAccelerationStructurePropertiesKHR acceleration;
-    VkDeviceSize allocation_limit; /* bytes in one */
+    VkDeviceSize allocation_limit; /* bytes in one allocation and one buffer */
     u32 queue_family, timestamp_bits, texture_limit;
     bool has_block_compression, is_portability_subset;
+    bool reconverges; /* a shader can ask that its subgroups come together again after a branch */
 } Adapter;
 
 typedef struct {
@@ -131,16 +138,19 @@ typedef struct {
     uint64_t batches_begun, batches_collected;
     bool recording;
     const char *span;
-    VulkanBuffer *uniforms, *counters, *download;
+    bool follows_dispatch; /* the last command was one, so a barrier need only wait for shaders */
+    VulkanBuffer *constants, *counters, *download;
+    Uniforms uniforms;
+    u32 uniforms_offset; /* in the open batch's constants, or NONE */
 
     VkSampler samplers[SAMPLER_COUNT];
-    VkDescriptorSetLayout set_layout;
-    VkDescriptorPool descriptor_pool;
-    VkDescriptorSet set;
+    VkDescriptorSetLayout set_layout, constants_layout;
+    VkDescriptorPool descriptor_pool, constants_pool;
+    VkDescriptorSet set, constants_set;
     VkPipelineLayout pipeline_layout;
     VkShaderStageFlags stages;
+    VkPipelineStageFlags kernel_stages;
     Compiler compiler;
-    u32 features; /* of the present scene */
     ARRAY(VulkanTexture) textures;
     u32 first_free_texture; /* no lower number is free */
     ARRAY(TextureBlock) texture_blocks;
@@ -179,6 +189,8 @@ bool batches_create(Vulkan *vulkan, Error *error);
 void batches_destroy(Vulkan *vulkan);
 /* The open batch's commands, after a barrier against all earlier work unless `overlaps`. NULL after a failure. */
 VkCommandBuffer batch_commands(Vulkan *vulkan, bool overlaps);
+/* The same for a dispatch with these arguments, whose offset in the constants it gives, with that of the uniforms. */
+VkCommandBuffer batch_dispatch_commands(Vulkan *vulkan, const Dispatch *dispatch, u32 offsets[2]);
 /* Copies up to STAGING_SIZE bytes to where the open batch can read them, which may first start a new batch. */
 bool batch_stage(Vulkan *vulkan, const void *data, size_t size, VkBuffer *buffer, VkDeviceSize *offset);
 /* Submits, and waits for all on the queue, a window's work too. A failure is kept for later. */
@@ -196,31 +208,31 @@ bool vulkan_texture_create(Device *device, Image *image, bool srgb, u32 *number,
 void vulkan_texture_free(Device *device, u32 number);
 
 /* dispatch.c */
-enum { BINDING_UNIFORMS, BINDING_SAMPLERS, BINDING_TEXTURES, BINDING_COUNT };
+enum { BINDING_SAMPLERS, BINDING_TEXTURES, BINDING_COUNT };
 bool layout_create(Vulkan *vulkan, Error *error);
 void layout_destroy(Vulkan *vulkan);
 void vulkan_set_parameters(Device *device, const Parameters *parameters, Acceleration *acceleration);
-void vulkan_dispatch(Device *device, KernelId kernel, Pass pass, DeviceBuffer *headers, u32 header);
+void vulkan_dispatch(Device *device, const Dispatch *dispatch);
 
 /* pipeline.c: any thread may call these */
 bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pipeline, Error *error);
 void pipeline_destroy(Vulkan *vulkan, Pipeline *pipeline);
 
 /* compiler.c */
-/* A pipeline that can run the kernel on a scene with these features, which it may have to wait for; NULL on failure. */
+/* A pipeline that can run the kernel with these features, which it may have to wait for; NULL on failure. */
 const Pipeline *compiler_find(Vulkan *vulkan, KernelId kernel, u32 features, Error *error);
 /* Starts on the pipelines that suit every scene. */
 void compiler_prepare_for_edits(Vulkan *vulkan);
 /* Waits for what is being compiled, and destroys every pipeline. */
 void compiler_destroy(Vulkan *vulkan);
-void vulkan_prepare(Device *device, const KernelId *kernels, size_t count, u32 features);
+void vulkan_prepare(Device *device, KernelId kernel, u32 features);
 
-/* bvh_tracer.c and pipeline_tracer.c */
+/* bvh_tracer.c and acceleration.c */
 Acceleration *bvh_tracer_create(Device *device, const TracedScene *scene, Error *error);
 bool bvh_tracer_update(Device *device, Acceleration *acceleration, const uint8_t *model_changes, Error *error);
 void bvh_tracer_free(Device *device, Acceleration *acceleration);
-Acceleration *pipeline_tracer_create(Device *device, const TracedScene *scene, Error *error);
-bool pipeline_tracer_update(Device *device, Acceleration *acceleration, const uint8_t *model_changes, Error *error);
-void pipeline_tracer_free(Device *device, Acceleration *acceleration);
+Acceleration *driver_bvh_create(Device *device, const TracedScene *scene, Error *error);
+bool driver_bvh_update(Device *device, Acceleration *acceleration, const uint8_t *model_changes, Error *error);
+void driver_bvh_free(Device *device, Acceleration *acceleration);
 
 #endif

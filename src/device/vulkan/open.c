@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 enum { ADAPTER_LIMIT = 32, INSTANCE_EXTENSION_LIMIT = 16 };
+enum { LEAST_GPU_RANK = 3, BEST_RANK = 4 };
 
 static bool create_instance(DeviceOptions options, VkInstance *instance, Error *error) {
     /* The loader itself offers the first, which also lists drivers such as MoltenVK. */
@@ -13,7 +14,7 @@ static bool create_instance(DeviceOptions options, VkInstance *instance, Error *
     for (u32 i = 0; i < options.window_extension_count && count < INSTANCE_EXTENSION_LIMIT; i++)
         extensions[count++] = options.window_extensions[i];
     VkApplicationInfo application = {
-        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "Lookdev", .apiVersion = VK_API_VERSION_1_2};
+        .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "Lookdev", .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR,
                                  .pApplicationInfo = &application,
@@ -56,26 +57,30 @@ static int rank_adapter(const Adapter *adapter, DeviceOptions options, bool acce
         return FAIL(error, ERROR_DEVICE, "Vulkan finds no GPU, only %s, which runs on the CPU.", info->name);
     if (options.tracer == TRACER_PIPELINE && !info->has_pipeline)
         return FAIL(error, ERROR_DEVICE, "%s lacks ray-tracing pipelines; use --tracer bvh.", info->name);
+    if (options.tracer == TRACER_QUERY && !info->has_query)
+        return FAIL(error, ERROR_DEVICE, "%s lacks ray queries; use --tracer bvh.", info->name);
     if (info->software) return 1 + info->has_pipeline; /* lavapipe had no ray tracing while it cut long loops short */
-    return adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 4 : 3;
+    return adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? BEST_RANK : LEAST_GPU_RANK;
 }
 
 static bool choose_adapter(Vulkan *vulkan, DeviceOptions options, bool accepts_software, Error *error) {
-    VkPhysicalDevice handles[ADAPTER_LIMIT], best[ADAPTER_LIMIT];
-    u32 count = 0, best_count = 0;
-    int best_rank = 1;
+    VkPhysicalDevice handles[ADAPTER_LIMIT], candidates[ADAPTER_LIMIT];
+    int ranks[ADAPTER_LIMIT];
+    u32 count = 0, candidate_count = 0;
+    bool needs_window = options.window_extension_count > 0;
     if (!list_handles(vulkan->instance, handles, &count, error)) return false;
     for (u32 i = 0; i < count; i++) {
-        Adapter adapter = adapter_inspect(handles[i], options.window_extension_count > 0);
-        int rank = rank_adapter(&adapter, options, accepts_software, error);
-        if (rank > best_rank) best_count = 0;
-        if (rank < best_rank) continue;
-        best_rank = rank;
-        best[best_count++] = handles[i];
+        Adapter adapter = adapter_inspect(handles[i], needs_window);
+        ranks[i] = rank_adapter(&adapter, options, accepts_software, error);
     }
-    if (best_count)
-        vulkan->adapter = adapter_inspect(best[options.gpu_index % best_count], options.window_extension_count > 0);
-    return best_count > 0;
+    /* A software driver serves only where there is no GPU. */
+    for (int rank = BEST_RANK; rank > 0 && !(candidate_count && (options.best_kind_only || rank < LEAST_GPU_RANK));
+         rank--)
+        for (u32 i = 0; i < count; i++)
+            if (ranks[i] == rank) candidates[candidate_count++] = handles[i];
+    if (candidate_count)
+        vulkan->adapter = adapter_inspect(candidates[options.gpu_index % candidate_count], needs_window);
+    return candidate_count > 0;
 }
 
 static void vulkan_close(Device *device) {
@@ -114,12 +119,22 @@ static void vulkan_close(Device *device) {
      .finish = vulkan_finish,                                                                                          \
      .poll = vulkan_poll}
 
+/* Until a batch has been timed, the budget is what the slowest GPU of its kind manages. Memory bounds it. */
+static void start_path_budget(Vulkan *vulkan) {
+    constexpr uint64_t GIBIBYTE = 1 << 30;
+    Device *device = &vulkan->base;
+    bool discrete = vulkan->adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    device->path_budget = device->info.software ? 1 << 18 : discrete ? 1 << 19 : 1 << 16;
+    device->largest_path_budget = device->info.memory_bytes > 3 * GIBIBYTE ? 1 << 21 : 1 << 19;
+}
+
 static bool start(Vulkan *vulkan, DeviceOptions options, Error *error) {
-    static const DeviceBackend bvh = BACKEND(bvh_tracer), pipeline = BACKEND(pipeline_tracer);
+    static const DeviceBackend bvh = BACKEND(bvh_tracer), driver = BACKEND(driver_bvh);
     DeviceInfo *info = &vulkan->base.info;
     *info = vulkan->adapter.info;
     if (options.tracer != TRACER_AUTO) info->tracer = options.tracer;
-    vulkan->base.backend = info->tracer == TRACER_PIPELINE ? &pipeline : &bvh;
+    vulkan->base.backend = info->tracer == TRACER_BVH ? &bvh : &driver;
+    start_path_budget(vulkan);
     VkDevice device = NULL;
     if (!adapter_create_device(&vulkan->adapter, info->tracer, options.window_extension_count > 0, &device, error))
         return false;

@@ -1,4 +1,4 @@
-/* Compiling one kernel, for one set of scene features, to a compute or a ray-tracing pipeline. */
+/* Compiling one kernel, for one set of features, to a compute or a ray-tracing pipeline. */
 #include "device/vulkan/context.h"
 #include "device/vulkan/shaders.h"
 
@@ -64,19 +64,28 @@ static bool create_ray_pipeline(Vulkan *vulkan, const VkPipelineShaderStageCreat
            create_binding_table(vulkan, pipeline, error);
 }
 
+static Shader compute_shader(const Vulkan *vulkan, KernelId kernel) {
+    const Shader *forms = kernel_shaders[kernel];
+    ShaderForm best = vulkan->base.info.tracer == TRACER_QUERY ? FORM_QUERY
+                      : vulkan->adapter.reconverges            ? FORM_BVH_QUEUE
+                                                               : FORM_COMPUTE;
+    return forms[forms[best].size ? best : FORM_COMPUTE];
+}
+
 bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pipeline, Error *error) {
     static const VkShaderStageFlagBits ray_stages[RAY_STAGE_COUNT + 1] = {
         VK_SHADER_STAGE_MISS_BIT_KHR,    VK_SHADER_STAGE_MISS_BIT_KHR,    VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR,
         VK_SHADER_STAGE_ANY_HIT_BIT_KHR, VK_SHADER_STAGE_ANY_HIT_BIT_KHR, VK_SHADER_STAGE_RAYGEN_BIT_KHR};
-    bool rays = vulkan->base.info.tracer == TRACER_PIPELINE && ray_generation_shaders[kernel].size, ok = true;
+    bool rays = vulkan->base.info.tracer == TRACER_PIPELINE && kernel_shaders[kernel][FORM_RAY_GENERATION].size,
+         ok = true;
     VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof features}, sizeof features,
                                       &features};
     VkPipelineShaderStageCreateInfo stages[RAY_STAGE_COUNT + 1];
     u32 loaded = 0;
     for (u32 i = 0; ok && i < (rays ? RAY_STAGE_COUNT + 1 : 1); i++, loaded++) {
-        Shader shader = !rays                 ? compute_shaders[kernel]
+        Shader shader = !rays                 ? compute_shader(vulkan, kernel)
                         : i < RAY_STAGE_COUNT ? ray_stage_shaders[i]
-                                              : ray_generation_shaders[kernel];
+                                              : kernel_shaders[kernel][FORM_RAY_GENERATION];
         stages[i] = (VkPipelineShaderStageCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                       .stage = rays ? ray_stages[i] : VK_SHADER_STAGE_COMPUTE_BIT,
                                                       .pName = "main",

@@ -11,10 +11,14 @@ typedef struct {
     size_t size; /* in bytes; 0 if there is no such shader */
 } Shader;
 
-/* Each kernel as a compute shader, which traces with the 8-wide tree if it traces at all. */
-extern const Shader compute_shaders[KERNEL_COUNT];
-/* Each kernel that traces, as a ray-generation shader. */
-extern const Shader ray_generation_shaders[KERNEL_COUNT];
+typedef enum {
+    FORM_COMPUTE,   /* which traces with the 8-wide BVH if it traces at all */
+    FORM_BVH_QUEUE, /* the same, with a loop that hands idle lanes their next rays; only the two kernels that suit it */
+    FORM_QUERY,     /* this and the next exist for the kernels that trace */
+    FORM_RAY_GENERATION,
+    SHADER_FORM_COUNT
+} ShaderForm;
+extern const Shader kernel_shaders[KERNEL_COUNT][SHADER_FORM_COUNT];
 
 typedef enum {
     STAGE_PATH_MISS,

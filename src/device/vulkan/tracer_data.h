@@ -2,44 +2,26 @@
 #ifndef DEVICE_VULKAN_TRACER_DATA_H
 #define DEVICE_VULKAN_TRACER_DATA_H
 
-#include "kernel/parameters.h"
-
-/* A node of the compressed 8-wide tree of Ylitie, Karras and Laine (2017). A child in slot s lies towards the positive
- * side of axis k if bit k of s is set, so that a ray's octant orders the slots from near to far. */
-STRUCT(WideNode) {
-    uvec4 grid; /* the origin of the grid of its children's boxes; w: a byte for each axis, the exponent of the step */
-    /* x: the first child node; y: the first primitive; z: bit 24 + s for a node in slot s, and bits from 3 s for the
-     * up to three primitives of a leaf there. Nodes and primitives are packed in the order of those bits. */
-    uvec4 children;
-    uvec4 planes_x, planes_y, planes_z; /* a byte for each slot: the low planes in xy, the high ones in zw */
-};
-
-CONST u32 WIDE_LEAF_BITS = 0x00ffffffu;
-CONST u32 WIDE_STACK_SIZE = 64u;
-
-CONST u32 PRIMITIVE_OPAQUE = 0u;
-CONST u32 PRIMITIVE_ASKS = 1u; /* any_hit decides */
-CONST u32 PRIMITIVE_INSTANCE = 2u;
-
-/* A triangle's corners. a.w is its index or the instance's, b.w a PRIMITIVE_*, and c.w an instance's root node. */
-STRUCT(WidePrimitive) {
-    uvec4 a, b, c;
-};
-
-READ_BUFFER(WideNodeBuffer, WideNode, 16);
-READ_BUFFER(WidePrimitiveBuffer, WidePrimitive, 16);
+#include "device/bvh/layout.h"
+#include "kernel/frame_data.h"
 
 STRUCT(TracerData) {
     U32Buffer counters;
-    WideNodeBuffer nodes;
-    WidePrimitiveBuffer primitives;
-    uvec2 top_level; /* the pipeline tracer's address of it */
-    u32 moving_root; /* the tree of the instances that move, or NONE; node 0 is the root of all else */
+    WideNodeInput nodes;
+    WidePrimitiveInput primitives;
+    uvec2 top_level; /* the address of the driver's TLAS */
+    u32 moving_root; /* the BVH of the instances that move, or NONE; node 0 is the root of all else */
 };
 
 STRUCT(Uniforms) {
     Parameters parameters;
     TracerData tracer;
+};
+
+/* The push constants. */
+STRUCT(Launch) {
+    U32Buffer queue_header; /* that holds the number of entries, if `height` is 0 */
+    u32 width, height;
 };
 
 #endif

@@ -59,7 +59,7 @@ bool pbrt_import(Importer *importer, Error *error) {
         .sensitivity = 1,
         .open_object = NONE,
     };
-    scene->has_own_lighting = scene->single_scattering = true;
+    scene->has_own_lighting = scene->single_scattering = scene->relative_iors = true;
     scene->film_width = 1280;
     scene->film_height = 720;
     scene->max_bounces = 5;

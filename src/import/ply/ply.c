@@ -3,7 +3,7 @@
 
 #include "import/maps/maps.h"
 #include "import/ply/file.h"
-#include "kernel/post/tonemap.h"
+#include "kernel/film/tonemap.h"
 
 #include <stdio.h>
 #include <string.h>

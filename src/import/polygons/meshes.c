@@ -1,7 +1,7 @@
 /* From polygons to the scene's meshes. Corners that agree in every value become one vertex. */
 #include "import/handedness.h"
 #include "import/polygons/face.h"
-#include "kernel/post/tonemap.h"
+#include "kernel/film/tonemap.h"
 
 #include <stdio.h>
 #include <string.h>

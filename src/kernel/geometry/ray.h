@@ -4,11 +4,17 @@
 
 #include "kernel/sampling/sampler.h"
 
+CONST u32 RAY_CULLS = 1u; /* it passes the backs of one-sided materials */
+/* A shadow ray with these goes straight through smooth glass: through thin sheets and interfaces, and through solids.
+ */
+CONST u32 RAY_CROSSES_SHEETS = 2u;
+CONST u32 RAY_CROSSES_SOLIDS = 4u;
+
 /* Runs from its origin, which was already moved off any surface, to `distance`. */
 STRUCT(Ray) {
     vec3 origin, direction;
     f32 distance;
-    bool culls; /* the tracer asks is_culled about every candidate */
+    u32 flags;
     f32 spread; /* radians; picks the mip level of alpha tests, and 0 the finest */
 };
 
@@ -17,6 +23,9 @@ STRUCT(Hit) {
     u32 instance;
     vec2 barycentrics; /* of the second and third corner */
 };
+
+BUFFER(HitBuffer, Hit, 16);
+READ_BUFFER(HitInput, Hit, 16);
 
 /* What lies on a shadow ray. */
 CONST u32 SHADOW_CLEAR = 0u;
@@ -28,7 +37,7 @@ KERNEL_FN Ray ray_from(vec3 origin, vec3 direction, f32 reach) {
     ray.origin = origin;
     ray.direction = direction;
     ray.distance = reach;
-    ray.culls = false;
+    ray.flags = 0u;
     ray.spread = 0.0f;
     return ray;
 }
@@ -66,7 +75,7 @@ KERNEL_FN u32 ray_seed(Ray ray) {
            floatBitsToUint(ray.direction.x) * 0x9e3779b9u + floatBitsToUint(ray.direction.y);
 }
 
-/* A bound on rounding, as a share of the coordinates' size: four units in the last place. */
+/* A bound on rounding, as a fraction of the coordinates' size: four units in the last place. */
 CONST f32 POSITION_ERROR = 2.4e-7f;
 
 /* How far along `normal` a point must move to be clear of its own triangle, whose edges are up to `extent` long. */

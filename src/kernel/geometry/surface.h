@@ -1,24 +1,26 @@
-/* The geometry at a hit. */
+/* The geometry at a hit: the surface interaction. */
 #ifndef KERNEL_GEOMETRY_SURFACE_H
 #define KERNEL_GEOMETRY_SURFACE_H
 
-#include "kernel/geometry/any_hit.h"
+#include "kernel/texture/lookup.h"
 
 /* In world space. Both normals are on the side from which the ray came. */
 STRUCT(Surface) {
     vec3 position;
     vec3 geometric_normal, normal;
-    vec3 edge_u, edge_v; /* from the first corner to the other two */
-    vec3 lift;           /* from the flat triangle to the smooth surface that its normals describe */
-    f32 error;           /* how far a ray must start from it */
-    f32 distance;        /* from the ray's origin */
+    vec3 edge_u, edge_v;    /* from the first corner to the other two */
+    vec3 terminator_offset; /* from the flat triangle to the smooth surface that its normals describe */
+    f32 error;              /* how far a ray must start from it */
+    f32 distance;           /* from the ray's origin */
     bool front;
     uvec4 corners;
     Hit hit;
     TexturePoint point;
 };
 
-KERNEL_FN bool is_instanced(Hit hit) { return scene_has(FEATURE_INSTANCES) && hit.instance != STATIC_BATCH; }
+KERNEL_FN vec3 vertex_position(u32 vertex) { return unpack_vector(SCENE.vertices.at[vertex].position_normal); }
+KERNEL_FN u32 hit_material(Hit hit) { return SCENE.parts.at[SCENE.triangles.at[hit.triangle].w].material; }
+KERNEL_FN bool is_instanced(Hit hit) { return has_feature(FEATURE_INSTANCES) && hit.instance != STATIC_BATCH; }
 
 KERNEL_FN vec3 interpolate_position(vec3 a, vec3 b, vec3 c, vec2 barycentrics) {
     return a + ((b - a) * barycentrics.x + (c - a) * barycentrics.y);
@@ -32,27 +34,27 @@ KERNEL_FN vec3 hit_position(Hit hit) {
 }
 
 /* Where a triangle of an instance was in the last frame. */
-STRUCT(PastPose) {
+STRUCT(PreviousPose) {
     vec3 position; /* of the point that was hit */
     vec3 normal;
 };
 
-KERNEL_FN PastPose hit_past_pose(Hit hit) {
+KERNEL_FN PreviousPose hit_previous_pose(Hit hit) {
     uvec4 corners = SCENE.triangles.at[hit.triangle];
-    VertexBuffer vertices = SCENE.vertices;
+    VertexInput vertices = SCENE.vertices;
     if (corners.x < SCENE.deforming_vertex_count) vertices = SCENE.previous_vertices;
     vec3 a = unpack_vector(vertices.at[corners.x].position_normal),
          b = unpack_vector(vertices.at[corners.y].position_normal),
          c = unpack_vector(vertices.at[corners.z].position_normal);
     Transform to_world = SCENE.previous_transforms.at[hit.instance];
-    PastPose pose;
+    PreviousPose pose;
     pose.position = transform_point(to_world, interpolate_position(a, b, c, hit.barycentrics));
     pose.normal = normalize_or(cross(transform_vector(to_world, b - a), transform_vector(to_world, c - a)), vec3(0.0f));
     return pose;
 }
 
 KERNEL_FN vec3 hit_previous_position(Hit hit) {
-    return is_instanced(hit) ? hit_past_pose(hit).position : hit_position(hit);
+    return is_instanced(hit) ? hit_previous_pose(hit).position : hit_position(hit);
 }
 
 /* `ray` is the one that made the hit. Its cone has `cone_width` at its origin, and widens by `cone_spread`. */
@@ -99,7 +101,7 @@ KERNEL_FN Surface surface_at(Hit hit, Ray ray, f32 cone_width, f32 cone_spread) 
     surface.geometric_normal = area > 1e-30f ? face * (sign_of(cosine) / area) : -ray.direction;
     normal = normalize_or(normal, surface.geometric_normal);
     surface.normal = normal * sign_of(dot(normal, surface.geometric_normal));
-    surface.lift = dot(lift, surface.geometric_normal) > 0.0f ? lift : vec3(0.0f);
+    surface.terminator_offset = dot(lift, surface.geometric_normal) > 0.0f ? lift : vec3(0.0f);
     surface.error = position_error(abs(position) + magnitude, surface.geometric_normal,
                                    max_component(max(abs(edge_u), abs(edge_v))));
     surface.error += SCENE.parts.at[surface.corners.w].clearance;
@@ -108,16 +110,17 @@ KERNEL_FN Surface surface_at(Hit hit, Ray ray, f32 cone_width, f32 cone_spread) 
     if (surface.point.textured != 0u && frame_has(FRAME_FILTERS_TEXTURES)) {
         /* The cone's ellipse is taken as a circle of the same area, which keeps slanted surfaces sharp. */
         f32 width = (cone_width + cone_spread * surface.distance) * FRAME.texture_sharpness;
-        surface.point.footprint = texture_footprint(surface.corners, area * max(abs(cosine), 0.01f), width);
+        surface.point.footprints = texture_footprints(surface.corners, area * max(abs(cosine), 0.01f), width);
     }
     return surface;
 }
 
-/* A point in a medium, or nowhere. */
-KERNEL_FN Surface surface_in_air(vec3 position, f32 reach) {
+/* A point in a medium, or where a ray leaves the scene. */
+KERNEL_FN Surface surface_none(vec3 position, f32 reach) {
     Surface surface;
     surface.position = position;
-    surface.geometric_normal = surface.normal = surface.edge_u = surface.edge_v = surface.lift = vec3(0.0f);
+    surface.geometric_normal = surface.normal = surface.edge_u = surface.edge_v = surface.terminator_offset =
+        vec3(0.0f);
     surface.error = 0.0f;
     surface.distance = reach;
     surface.front = true;
@@ -125,32 +128,32 @@ KERNEL_FN Surface surface_in_air(vec3 position, f32 reach) {
     surface.hit = hit_none();
     surface.point.material = surface.point.textured = 0u;
     surface.point.uv = surface.point.second_uv = vec2(0.0f);
-    surface.point.footprint = FINEST_DETAIL;
+    surface.point.footprints = vec2(FINEST_DETAIL);
     return surface;
 }
 
 /* Where a ray that leaves in `direction` starts. One that grazes a coarse mesh starts on the smooth surface instead,
  * which the facets do not shadow. */
-KERNEL_FN vec3 surface_exit(Surface surface, vec3 direction, bool transmitted) {
+KERNEL_FN vec3 offset_ray_origin(Surface surface, vec3 direction, bool transmitted) {
     if (transmitted) return surface.position - surface.geometric_normal * surface.error;
     f32 grazing = saturate(1.0f - 10.0f * dot(direction, surface.geometric_normal));
-    return surface.position + (surface.geometric_normal * surface.error + surface.lift * grazing);
+    return surface.position + (surface.geometric_normal * surface.error + surface.terminator_offset * grazing);
 }
 
-/* The directions in which the position moves with u and with v, each of a unit of uv. Zero without coordinates. */
-STRUCT(SurfaceGradients) {
+/* dp/du and dp/dv. Zero without texture coordinates. */
+STRUCT(PositionDerivatives) {
     vec3 u, v;
 };
 
-KERNEL_FN SurfaceGradients surface_gradients(Surface surface) {
+KERNEL_FN PositionDerivatives position_derivatives(Surface surface) {
     vec2 origin = SCENE.vertices.at[surface.corners.x].uv;
     vec2 b = SCENE.vertices.at[surface.corners.y].uv - origin, c = SCENE.vertices.at[surface.corners.z].uv - origin;
     f32 determinant = b.x * c.y - b.y * c.x,
         inverse_determinant = abs(determinant) > 1e-20f ? 1.0f / determinant : 0.0f;
-    SurfaceGradients gradients;
-    gradients.u = (surface.edge_u * c.y - surface.edge_v * b.y) * inverse_determinant;
-    gradients.v = (surface.edge_v * b.x - surface.edge_u * c.x) * inverse_determinant;
-    return gradients;
+    PositionDerivatives dp;
+    dp.u = (surface.edge_u * c.y - surface.edge_v * b.y) * inverse_determinant;
+    dp.v = (surface.edge_v * b.x - surface.edge_u * c.x) * inverse_determinant;
+    return dp;
 }
 
 /* The frame of normal maps: x goes with u, and y up the image. Seen from behind, all three axes are reversed. */
@@ -168,9 +171,9 @@ KERNEL_FN Basis surface_tangents(Surface surface) {
             handedness *= sign_of(SCENE.instances.at[surface.hit.instance].scale);
         }
     } else {
-        SurfaceGradients gradients = surface_gradients(surface);
-        tangent = gradients.u;
-        handedness = -side * sign_of(dot(cross(surface.normal, gradients.u), gradients.v));
+        PositionDerivatives dp = position_derivatives(surface);
+        tangent = dp.u;
+        handedness = -side * sign_of(dot(cross(surface.normal, dp.u), dp.v));
     }
     Basis basis = basis_about(surface.normal);
     basis.x = normalize_or(tangent - surface.normal * dot(tangent, surface.normal), basis.x) * side;

@@ -12,6 +12,7 @@ STRUCT(View) {
     vec2 corner;    /* the picture's top left along `right` and `up`: a slope, or a length if orthographic */
     vec2 span;      /* from there to its bottom right */
     vec2 jitter;    /* an interactive frame's offset from the pixel centres, in pixels */
+    vec2 clip;      /* the depths between which camera rays see */
     f32 pixel_size; /* the span of one pixel */
     u32 orthographic;
 };
@@ -33,6 +34,14 @@ KERNEL_FN Ray view_ray(View view, vec2 point, vec2 lens) {
         ray.direction -= shift / view.forward.w;
     }
     ray.direction = normalize(ray.direction);
+    return ray;
+}
+
+/* The part of a camera ray that lies between the clipping planes. */
+KERNEL_FN Ray view_clip(View view, Ray ray) {
+    f32 length_per_depth = ratio(1.0f, dot(ray.direction, view.forward.xyz));
+    ray.origin += ray.direction * (view.clip.x * length_per_depth);
+    if (view.clip.y < FAR) ray.distance = max(view.clip.y - view.clip.x, 0.0f) * length_per_depth;
     return ray;
 }
 

@@ -6,7 +6,7 @@
 
 #include "kernel/light/environment.h"
 #include "kernel/light/selection.h"
-#include "kernel/material/inputs.h"
+#include "kernel/material/emission.h"
 #include "kernel/sampling/spherical_triangle.h"
 
 STRUCT(LightPoint) {
@@ -14,13 +14,14 @@ STRUCT(LightPoint) {
     vec2 uv; /* barycentrics, an octahedral normal of a sphere, or the environment's coordinates */
 };
 
-STRUCT(Incidence) {
+STRUCT(LightSample) {
     vec3 wi;
     vec3 radiance; /* for a point or directional light, the irradiance on a surface that faces it */
     f32 pdf;       /* per steradian, once the emitter is chosen; 0 for those two, which no ray can hit */
     f32 jacobian;  /* steradians for each unit of the emitter's own area; 1 for those two */
     vec3 target;   /* where a shadow ray ends, unless `distant` */
     bool distant;
+    bool can_be_hit; /* so that BSDF samples find it too */
 };
 
 /* 1 - cos of the half angle under which a sphere is seen; 0 from inside. */
@@ -54,20 +55,20 @@ KERNEL_FN vec2 triangle_sample(Emitter emitter, vec3 position, vec2 u) {
     return volumes.yz * ratio(1.0f, volumes.x + volumes.y + volumes.z);
 }
 
-KERNEL_FN LightPoint emitter_sample(Selection selection, vec3 position, vec2 u) {
-    u32 kind = SCENE.emitters.at[selection.emitter].flags & EMITTER_KIND_MASK;
+KERNEL_FN LightPoint emitter_sample(EmitterChoice choice, vec3 position, vec2 u) {
+    u32 kind = SCENE.emitters.at[choice.emitter].flags & EMITTER_KIND_MASK;
     LightPoint point;
-    point.emitter = selection.emitter;
+    point.emitter = choice.emitter;
     point.uv = u;
-    if (scene_has(FEATURE_LIGHT_TREE) && kind == EMITTER_TRIANGLE)
-        point.uv = triangle_sample(SCENE.emitters.at[selection.emitter], position, u);
-    if (kind == EMITTER_ENVIRONMENT) point.uv = environment_sample(selection.rest, u);
-    if (scene_has(FEATURE_LIGHT_TREE) && kind == EMITTER_SPHERE)
-        point.uv = octahedral_encode(sphere_sample(SCENE.emitters.at[selection.emitter].a, position, u));
+    if (has_feature(FEATURE_LIGHT_TREE) && kind == EMITTER_TRIANGLE)
+        point.uv = triangle_sample(SCENE.emitters.at[choice.emitter], position, u);
+    if (kind == EMITTER_ENVIRONMENT) point.uv = environment_sample(choice.rest, u);
+    if (has_feature(FEATURE_LIGHT_TREE) && kind == EMITTER_SPHERE)
+        point.uv = octahedral_encode(sphere_sample(SCENE.emitters.at[choice.emitter].a, position, u));
     return point;
 }
 
-/* Incidence.pdf of a triangle or a sphere, whose point at `offset` from `position` is seen. */
+/* LightSample.pdf of a triangle or a sphere, whose point at `offset` from `position` is seen. */
 KERNEL_FN f32 area_emitter_pdf(Emitter emitter, vec3 position, vec3 offset) {
     if ((emitter.flags & EMITTER_KIND_MASK) == EMITTER_SPHERE)
         return ratio(0.5f * INVERSE_PI, sphere_opening(emitter.a, position));
@@ -84,8 +85,8 @@ KERNEL_FN f32 spot_falloff(Emitter emitter, vec3 wi, f32 reach) {
     return emitter.a.w > 0.0f ? falloff * saturate(1.0f - square(square(reach / emitter.a.w))) : falloff;
 }
 
-/* Completes `incidence` for a triangle, a sphere or a point. */
-KERNEL_FN Incidence near_emitter_evaluate(Incidence incidence, Emitter emitter, vec2 uv, vec3 position) {
+/* Completes `light` for a triangle, a sphere or a point. */
+KERNEL_FN LightSample near_emitter_evaluate(LightSample light, Emitter emitter, vec2 uv, vec3 position) {
     u32 kind = emitter.flags & EMITTER_KIND_MASK;
     vec3 place = emitter.a.xyz, normal = vec3(0.0f);
     f32 extent = emitter.a.w;
@@ -100,62 +101,61 @@ KERNEL_FN Incidence near_emitter_evaluate(Incidence incidence, Emitter emitter, 
     }
     vec3 offset = place - position;
     f32 distance_squared = max(dot(offset, offset), 1e-30f), reach = sqrt(distance_squared);
-    incidence.wi = offset / reach;
-    incidence.target = place;
-    incidence.distant = false;
+    light.wi = offset / reach;
+    light.target = place;
+    light.distant = false;
     if (kind == EMITTER_POINT) {
-        incidence.radiance *= spot_falloff(emitter, incidence.wi, reach) / distance_squared;
-        return incidence;
+        light.radiance *= spot_falloff(emitter, light.wi, reach) / distance_squared;
+        return light;
     }
-    f32 cosine = -dot(normal, incidence.wi);
-    incidence.target += normal * (sign_of(cosine) * 4.0f * position_error(place, normal, extent));
-    incidence.jacobian = abs(cosine) / distance_squared;
-    incidence.pdf = area_emitter_pdf(emitter, position, offset);
-    if (incidence.pdf <= 0.0f || (cosine <= 0.0f && !has_flag(emitter.flags, EMITTER_TWO_SIDED))) {
-        incidence.radiance = vec3(0.0f);
+    f32 cosine = -dot(normal, light.wi);
+    light.target += normal * (sign_of(cosine) * 4.0f * position_error(place, normal, extent));
+    light.jacobian = abs(cosine) / distance_squared;
+    light.pdf = area_emitter_pdf(emitter, position, offset);
+    light.can_be_hit = !has_flag(emitter.flags, EMITTER_INVISIBLE);
+    if (light.pdf <= 0.0f || (cosine <= 0.0f && !has_flag(emitter.flags, EMITTER_TWO_SIDED))) {
+        light.radiance = vec3(0.0f);
     } else if (has_flag(emitter.flags, EMITTER_TEXTURED)) {
         uvec4 corners = SCENE.triangles.at[emitter.triangle];
         TexturePoint point = texture_point(corners, uv, emitter.material);
-        incidence.radiance *= emission_texel(point) * material_coverage(point, corners, uv);
+        light.radiance *= emission_texel(point) * material_coverage(point, corners, uv);
+        if (has_flag(emitter.flags, EMITTER_COATED)) light.radiance *= coat_transmittance(point, abs(cosine));
     }
-    return incidence;
+    return light;
 }
 
-KERNEL_FN Incidence incidence_from(Emitter emitter, LightPoint point, vec3 position) {
-    Incidence incidence;
-    incidence.wi = -emitter.b.xyz;
-    incidence.radiance = emitter.radiance.xyz;
-    incidence.pdf = 0.0f;
-    incidence.jacobian = 1.0f;
-    incidence.target = position;
-    incidence.distant = true;
+KERNEL_FN LightSample light_sample_of(Emitter emitter, LightPoint point, vec3 position) {
+    LightSample light;
+    light.wi = -emitter.b.xyz;
+    light.radiance = emitter.radiance.xyz;
+    light.pdf = 0.0f;
+    light.jacobian = 1.0f;
+    light.target = position;
+    light.distant = true;
+    light.can_be_hit = point.emitter == SCENE.environment_emitter;
     if (point.emitter == SCENE.environment_emitter) {
-        incidence.wi = environment_direction(point.uv);
-        incidence.jacobian = environment_jacobian(incidence.wi);
-        incidence.pdf = environment_pdf(point.uv, incidence.wi);
-        incidence.radiance = incidence.pdf > 0.0f ? environment_radiance(point.uv) : vec3(0.0f);
-    } else if (scene_has(FEATURE_LIGHT_TREE) && point.emitter < SCENE.first_distant_emitter) {
-        incidence = near_emitter_evaluate(incidence, emitter, point.uv, position);
+        light.wi = environment_direction(point.uv);
+        light.jacobian = environment_jacobian(light.wi);
+        light.pdf = environment_pdf(point.uv, light.wi);
+        light.radiance = light.pdf > 0.0f ? environment_radiance(point.uv) : vec3(0.0f);
+    } else if (has_feature(FEATURE_LIGHT_TREE) && point.emitter < SCENE.first_distant_emitter) {
+        light = near_emitter_evaluate(light, emitter, point.uv, position);
     }
-    return incidence;
+    return light;
 }
 
-KERNEL_FN Incidence emitter_evaluate(LightPoint point, vec3 position) {
-    return incidence_from(SCENE.emitters.at[point.emitter], point, position);
+KERNEL_FN LightSample emitter_evaluate(LightPoint point, vec3 position) {
+    return light_sample_of(SCENE.emitters.at[point.emitter], point, position);
 }
 
 /* The same, but cheap: a textured triangle is grey, and as bright all over as the light tree takes it to be. */
-KERNEL_FN Incidence emitter_estimate(LightPoint point, vec3 position) {
+KERNEL_FN LightSample emitter_estimate(LightPoint point, vec3 position) {
     Emitter emitter = SCENE.emitters.at[point.emitter];
     if (has_flag(emitter.flags, EMITTER_TEXTURED))
         emitter.radiance = vec4(ratio(2.0f * emitter.radiance.w,
                                       length(cross(emitter.b.xyz - emitter.a.xyz, emitter.c.xyz - emitter.a.xyz))));
     emitter.flags &= ~EMITTER_TEXTURED;
-    return incidence_from(emitter, point, position);
-}
-
-KERNEL_FN Ray shadow_ray(Incidence incidence, vec3 origin) {
-    return incidence.distant ? ray_from(origin, incidence.wi, FAR) : ray_between(origin, incidence.target);
+    return light_sample_of(emitter, point, position);
 }
 
 #endif

@@ -38,11 +38,13 @@ KERNEL_FN vec2 environment_grid() {
 /* Steradians for each unit of the map's area. */
 KERNEL_FN f32 environment_jacobian(vec3 direction) { return 2.0f * PI * PI * max(length(direction.xz), 1e-6f); }
 
-/* The factors on the densities of the peaks and of all other cells. In a still a ray follows each light sample and
- * finds the broad sky well, so light samples mostly go to the peaks (after Karlik et al. 2019). */
+CONST f32 COMPENSATED_SKY_EMPHASIS = 0.125f;
+
+/* The factors on the densities of the peaks and of all other cells. In a still a BSDF sample follows each light sample
+ * and finds the broad sky well, so light samples mostly go to the peaks: MIS compensation (Karlik et al. 2019). */
 KERNEL_FN vec2 environment_emphasis() {
-    f32 others = frame_has(FRAME_IS_INTERACTIVE) ? 1.0f : 0.125f;
-    return vec2(1.0f, others) / mix(others, 1.0f, SCENE.environment_peak_share);
+    f32 others = has_feature(HOOK_REALTIME) ? 1.0f : COMPENSATED_SKY_EMPHASIS;
+    return vec2(1.0f, others) / mix(others, 1.0f, SCENE.environment_peak_fraction);
 }
 
 /* Per steradian. */
@@ -56,14 +58,14 @@ KERNEL_FN f32 environment_pdf(vec2 uv, vec3 direction) {
  */
 KERNEL_FN vec2 environment_sample(f32 choice, vec2 u) {
     u32 columns = SCENE.environment_cell_counts.x, cell_count = columns * SCENE.environment_cell_counts.y;
-    f32 peak_chance = 1.0f - (1.0f - SCENE.environment_peak_share) * environment_emphasis().y;
-    bool peak = choice < peak_chance && SCENE.environment_peak_count > 0u;
+    f32 peak_probability = 1.0f - (1.0f - SCENE.environment_peak_fraction) * environment_emphasis().y;
+    bool peak = choice < peak_probability && SCENE.environment_peak_count > 0u;
     u32 peaks = SCENE.environment_peak_count, entry_count = peak ? peaks : cell_count - peaks;
     AliasCell entry =
         SCENE.environment_aliases.at[(peak ? 0u : peaks) + min(u32(u.x * f32(entry_count)), entry_count - 1u)];
     u32 cell = u.y < entry.keep ? entry.cell : entry.alias, row = cell / columns;
     /* Away from the cell's border, so that rounding finds the same cell again. */
-    vec2 within = clamp(vec2(reuse_uniform(choice, peak_chance), reuse_uniform(u.y, entry.keep)), 0.001f, 0.999f);
+    vec2 within = clamp(vec2(reuse_uniform(choice, peak_probability), reuse_uniform(u.y, entry.keep)), 0.001f, 0.999f);
     return (vec2(f32(cell - row * columns), f32(row)) + vec2(within.y, within.x)) / environment_grid();
 }
 

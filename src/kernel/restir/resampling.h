@@ -6,7 +6,7 @@
 #ifndef KERNEL_RESTIR_RESAMPLING_H
 #define KERNEL_RESTIR_RESAMPLING_H
 
-#include "kernel/interactive/reproject.h"
+#include "kernel/gbuffer/reproject.h"
 
 /* What a reservoir knows besides its sample. */
 STRUCT(Weights) {
@@ -24,7 +24,9 @@ KERNEL_FN Weights weights_none(f32 confidence) {
     return weights;
 }
 
-/* Thirteen bits. */
+/* The confidence and the age, in thirteen bits. The two above them are free, and the next is this one. */
+CONST u32 COUNTS_FROM_NEIGHBOUR = 0x8000u;
+
 KERNEL_FN u32 pack_counts(Weights weights) {
     return u32(clamp(weights.confidence + 0.5f, 0.0f, 127.0f)) | (min(weights.age, 63u) << 7u);
 }
@@ -38,11 +40,11 @@ KERNEL_FN Weights unpack_weights(u32 contribution, u32 target, u32 counts) {
     return weights;
 }
 
-/* Picks one of a stream of samples. */
+/* Weighted reservoir sampling: picks one of a stream of samples (Bitterli et al. 2020, algorithm 2). */
 STRUCT(Resampler) {
     f32 sum;
-    f32 kept;        /* the weight of the one that it holds */
-    Weights weights; /* of that one, but for the division by its chance */
+    f32 kept;        /* the resampling weight of the one that it holds */
+    Weights weights; /* of that one, but for the division by its probability */
     u32 bits;
     bool took; /* the last one offered */
 };
@@ -56,10 +58,9 @@ KERNEL_FN Resampler resampler_start(u32 slot, u32 stream) {
     return resampler;
 }
 
-/* `share` is the sample's MIS weight, and `target` is at this pixel.
- */
-KERNEL_FN Resampler resampler_offer(Resampler resampler, Weights offered, f32 share, f32 target) {
-    f32 weight = share * offered.contribution * target;
+/* The resampling weight is m p W (Lin et al. 2022, equation 19). `target` is at this pixel. */
+KERNEL_FN Resampler resampler_offer(Resampler resampler, Weights offered, f32 mis_weight, f32 target) {
+    f32 weight = mis_weight * offered.contribution * target;
     resampler.bits = hash(resampler.bits + 0x9e3779b9u);
     resampler.took = false;
     if (!(weight > 0.0f) || !is_finite(weight)) return resampler;
@@ -68,12 +69,13 @@ KERNEL_FN Resampler resampler_offer(Resampler resampler, Weights offered, f32 sh
     if (resampler.took) {
         resampler.kept = weight;
         resampler.weights = offered;
-        resampler.weights.contribution *= share;
+        resampler.weights.contribution *= mis_weight;
         resampler.weights.target = target;
     }
     return resampler;
 }
 
+/* W is the sum of the resampling weights over the target function (equation 22 there). */
 KERNEL_FN Weights resampler_finish(Resampler resampler, f32 confidence) {
     Weights weights = resampler.weights;
     weights.contribution = min(weights.contribution * ratio(resampler.sum, resampler.kept), 1e30f);
@@ -83,40 +85,66 @@ KERNEL_FN Weights resampler_finish(Resampler resampler, f32 confidence) {
 
 /* The MIS weights within one pair of the pixel's own reservoir and another: x is that of the other's sample, and y
  * this pair's part of that of the pixel's own. `others` is the confidence of all the others together. */
-KERNEL_FN vec2 pairwise_shares(Weights own, Weights other, f32 others, f32 theirs_here, f32 ours_there) {
-    vec2 winners = vec2(others * other.target, own.confidence * own.target),
-         losers = vec2(own.confidence * theirs_here, others * ours_there);
-    return vec2(ratio(winners.x, winners.x + losers.x), ratio(winners.y, winners.y + losers.y)) *
+KERNEL_FN vec2 pairwise_mis(Weights own, Weights other, f32 others, f32 theirs_here, f32 ours_there) {
+    vec2 at_home = vec2(others * other.target, own.confidence * own.target),
+         abroad = vec2(own.confidence * theirs_here, others * ours_there);
+    return vec2(ratio(at_home.x, at_home.x + abroad.x), ratio(at_home.y, at_home.y + abroad.y)) *
            ratio(other.confidence, others);
 }
 
+CONST u32 REUSE_REPROJECTS = 1u; /* history is found along motion vectors */
+CONST u32 REUSE_VALIDATES = 2u;  /* and only on the same surface */
+
+/* Where one kind of ReSTIR finds samples to reuse. */
+STRUCT(Reuse) {
+    GBuffer gbuffer;
+    Uvec2Input motions;
+    f32 confidence_limit; /* of history; 0 if there is none to reuse */
+    u32 age_limit;        /* frames; NONE where nothing moves, since dropping old samples darkens */
+    u32 neighbours;
+    u32 tile_size; /* within which they lie: a power of two */
+    u32 flags;
+};
+
 /* The last frame's slot whose reservoir this pixel reuses, or NONE. Every pass of a frame gets the same. */
-KERNEL_FN u32 reused_slot(ivec2 pixel, f32 confidence_limit) {
-    if (!live_has(LIVE_HAS_RESERVOIRS) || confidence_limit <= 0.0f) return NONE;
-    Footprint footprint = pixel_footprint(pixel);
-    if (live_has(LIVE_REPROJECTS_RESERVOIRS) && (footprint.match > 0.0f || live_has(LIVE_VALIDATES_RESERVOIRS)))
+KERNEL_FN u32 reused_slot(Reuse reuse, ivec2 pixel) {
+    if (reuse.confidence_limit <= 0.0f) return NONE;
+    Footprint footprint = pixel_footprint(pixel, unpack_motion(reuse.motions.at[slot_at(pixel)]));
+    bool reprojects = has_flag(reuse.flags, REUSE_REPROJECTS);
+    if (reprojects && (footprint.match > 0.0f || has_flag(reuse.flags, REUSE_VALIDATES)))
         return footprint_pick(footprint, unit_float(hash_pair(slot_at(pixel), FRAME.index + FRAME.seed)));
-    ivec2 place = ivec2(
-        floor((live_has(LIVE_REPROJECTS_RESERVOIRS) ? footprint.place : previous_place(pixel, vec2(0.0f))) + 0.5f));
-    return is_inside(place, LIVE.previous_width, LIVE.previous_height) ? previous_slot_at(place) : NONE;
+    ivec2 place = ivec2(floor((reprojects ? footprint.place : previous_place(pixel, vec2(0.0f))) + 0.5f));
+    return is_inside(place, FRAME.previous_width, FRAME.previous_height) ? previous_slot_at(place) : NONE;
 }
 
-/* History as it enters a frame. Where nothing moves no sample goes stale, and dropping old ones would darken. */
-KERNEL_FN Weights aged(Weights weights, f32 confidence_limit) {
+/* History as it enters a frame. */
+KERNEL_FN Weights aged(Reuse reuse, Weights weights) {
     weights.age++;
-    weights.confidence = min(weights.confidence, confidence_limit);
-    return live_has(LIVE_SCENE_MOVES) && weights.age > LIVE.reservoir_age_limit ? weights_none(0.0f) : weights;
+    weights.confidence = min(weights.confidence, reuse.confidence_limit);
+    return weights.age > reuse.age_limit ? weights_none(0.0f) : weights;
 }
 
-/* A pixel's partner in one round of spatial reuse, whose partner it is in turn, so that both gain from the same two
- * shifts (Lin et al. 2026). Within a tile, which lies elsewhere in each round, both coordinates are XORed. */
-KERNEL_FN ivec2 partner_of(ivec2 pixel, u32 turn) {
-    u32 side = LIVE.reuse_radius, bits = hash_pair(hash_pair(FRAME.seed, FRAME.index), turn);
+/* A pixel's partner in one round of spatial reuse. The pairing is mutual, so that both gain from the same two shifts
+ * (Lin et al. 2026). Within a tile, which lies elsewhere in each round, both coordinates are XORed. */
+KERNEL_FN ivec2 partner_of(Reuse reuse, ivec2 pixel, u32 turn) {
+    u32 side = reuse.tile_size, bits = hash_pair(hash_pair(FRAME.seed, FRAME.index), turn);
     ivec2 shift = pixel_at(bits & (side - 1u), (bits >> 8u) & (side - 1u));
     u32 x = u32(pixel.x + shift.x), y = u32(pixel.y + shift.y),
         mask = hash_pair(bits, (x & ~(side - 1u)) | ((y & ~(side - 1u)) << 16u));
     u32 flip_x = mask & (side - 1u), flip_y = (mask >> 8u) & (side - 1u);
     return pixel_at(x ^ (flip_x == 0u && flip_y == 0u ? 1u : flip_x), y ^ flip_y) - shift;
+}
+
+CONST f32 SIMILAR_NORMAL_COSINE = 0.5f;
+CONST f32 SIMILAR_DEPTH_FRACTION = 0.1f;
+
+/* Whether two pixels show surfaces so alike that each may use the other's samples. Symmetric. */
+KERNEL_FN bool are_similar(GBuffer gbuffer, ivec2 a, ivec2 b) {
+    if (!is_inside(b, FRAME.width, FRAME.height)) return false;
+    PixelGeometry first = geometry_at(gbuffer, slot_at(a)), second = geometry_at(gbuffer, slot_at(b));
+    if (is_sky(first) || is_sky(second)) return false;
+    return dot(first.normal, second.normal) > SIMILAR_NORMAL_COSINE &&
+           abs(first.depth - second.depth) < SIMILAR_DEPTH_FRACTION * max(first.depth, second.depth);
 }
 
 #endif

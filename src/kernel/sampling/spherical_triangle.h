@@ -28,7 +28,8 @@ KERNEL_FN SphericalTriangle spherical_triangle(vec3 a, vec3 b, vec3 c) {
     return triangle;
 }
 
-/* u.x cuts off the part of that share of the solid angle, and u.y goes from `b` to where the cut meets the far side. */
+/* u.x cuts off the part of that fraction of the solid angle, and u.y goes from `b` to where the cut meets the far side.
+ */
 KERNEL_FN vec3 sample_spherical_triangle(SphericalTriangle t, vec2 u) {
     vec2 turn = unit_circle(t.solid_angle * u.x * (0.25f * INVERSE_PI));
     vec3 halfway = t.a * (t.volume * turn.x - dot(t.a + t.b, t.c) * turn.y) + t.c * ((1.0f + dot(t.a, t.b)) * turn.y);

@@ -33,8 +33,8 @@ KERNEL_FN vec2 unit_circle(f32 turns) {
 
 KERNEL_FN vec2 sample_disk(vec2 u) { return unit_circle(u.y) * sqrt(u.x); }
 
-/* Its density is z / pi. */
 KERNEL_FN vec3 sample_cosine(vec2 u) { return vec3(sample_disk(u), sqrt(1.0f - u.x)); }
+KERNEL_FN f32 cosine_pdf(f32 z) { return max(z, 0.0f) * INVERSE_PI; }
 
 /* Uniform barycentrics of the second and third corner (Heitz 2019). */
 KERNEL_FN vec2 sample_triangle(vec2 u) {
@@ -53,7 +53,7 @@ KERNEL_FN vec3 sample_henyey_greenstein(vec2 u, f32 g) {
     return vec3(unit_circle(u.y) * safe_sqrt(1.0f - cosine * cosine), cosine);
 }
 
-/* Veach's power heuristic, as a ratio so that sharp lobes do not overflow. */
+/* The power heuristic (Veach 1997, equation 9.13), as a ratio so that sharp lobes do not overflow. */
 KERNEL_FN f32 power_heuristic(f32 pdf, f32 other_pdf) {
     return pdf > 0.0f ? 1.0f / (1.0f + square(min(other_pdf / pdf, 1e18f))) : 0.0f;
 }

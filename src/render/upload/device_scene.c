@@ -1,7 +1,5 @@
 #include "render/upload/device_scene.h"
 
-#include "render/forecast.h"
-
 static bool has_changed(const DeviceScene *uploaded, SceneChange change) {
     return has_flag(uploaded->changes, 1u << change);
 }
@@ -109,15 +107,17 @@ bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *
 
     bool ok = do_work(uploaded, device, settings, work, time_passes, news, error);
     if (ok && news->spoiled_history) describe(uploaded, settings);
-    if (ok && work.structure) { /* the trees come last, so that the kernels are compiled meanwhile */
-        forecast_kernels(device, settings, &uploaded->data);
-        ok = geometry_commit(&uploaded->geometry, device, error);
-    }
     uploaded->changes = ok ? 0 : 1u << CHANGED_STRUCTURE | 1u << CHANGED_ENVIRONMENT;
     uploaded->deformed.count = 0;
     uploaded->lighting = settings->lighting;
     uploaded->texture_size_limit = settings->quality.texture_size_limit;
     return ok;
+}
+
+bool device_scene_build(DeviceScene *uploaded, Device *device, Error *error) {
+    if (geometry_commit(&uploaded->geometry, device, error) && device_submit(device, 0, error)) return true;
+    uploaded->changes |= 1u << CHANGED_STRUCTURE;
+    return false;
 }
 
 DeviceScene *device_scene_create(Device *device, const Scene *scene, const Settings *settings, Error *error) {

@@ -38,6 +38,9 @@ typedef struct {
 bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *settings, bool time_passes,
                          SceneNews *news, Error *error);
 
+/* Builds the BVHs, which a new scene lacks, and one whose structure has changed. */
+bool device_scene_build(DeviceScene *uploaded, Device *device, Error *error);
+
 /* Fills in the part of the stats that describes the scene. */
 void device_scene_count(const DeviceScene *uploaded, RenderStats *stats);
 

@@ -171,7 +171,7 @@ void environment_describe(const Environment *environment, const LightingSettings
     data->environment_densities.at = store_address(environment->stores[ENVIRONMENT_DENSITIES]);
     data->environment_aliases.at = store_address(environment->stores[ENVIRONMENT_ALIASES]);
     data->environment_peak_count = environment->peak_count;
-    data->environment_peak_share = environment->peak_share;
+    data->environment_peak_fraction = environment->peak_share;
     data->environment_size = environment->size;
     data->environment_cell_counts = environment->cell_counts;
     data->environment_scale = environment->is_image ? lighting->environment_intensity : lighting->sky_intensity;

@@ -378,8 +378,7 @@ bool geometry_set_opacity(Geometry *geometry, const Material *materials) {
     for (u32 m = 0; m < geometry->traced.model_count; m++) {
         TracedModel model = geometry->models[m];
         for (u32 i = model.first_part; i < model.first_part + model.part_count; i++) {
-            bool opaque = !has_flag(materials[geometry->parts[i].material].flags,
-                                    MATERIAL_MASKED | MATERIAL_BLENDED | MATERIAL_FILTERS_SHADOWS);
+            bool opaque = !has_flag(materials[geometry->parts[i].material].flags, MATERIAL_NEEDS_ANY_HIT);
             if (geometry->traced_parts[i].opaque == opaque) continue;
             geometry->traced_parts[i].opaque = opaque;
             geometry->model_changes[m] |= MODEL_OPACITY_CHANGED;

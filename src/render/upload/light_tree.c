@@ -3,7 +3,7 @@
 #include "kernel/packing.h"
 #include "math/affine.h"
 
-enum { BIN_COUNT = 12, DEPTH_LIMIT = 32 }; /* a trail has 32 bits */
+enum { BIN_COUNT = 12, DEPTH_LIMIT = 32 }; /* a bit_trail has 32 bits */
 
 /* What is known of some emitters. */
 typedef struct {
@@ -148,13 +148,13 @@ static Cluster join_clusters(Cluster a, Cluster b) {
     return joined;
 }
 
-static Cluster fit_node(LightTree *tree, u32 node, Emitter *emitters, u32 trail, u32 depth) {
+static Cluster fit_node(LightTree *tree, u32 node, Emitter *emitters, u32 bit_trail, u32 depth) {
     u32 link = tree->at[node].link & ~LIGHT_NODE_TWO_SIDED, index = link & LIGHT_NODE_INDEX_MASK;
-    if (has_flag(link, LIGHT_NODE_LEAF)) emitters[index].trail = trail;
+    if (has_flag(link, LIGHT_NODE_LEAF)) emitters[index].bit_trail = bit_trail;
     Cluster cluster = has_flag(link, LIGHT_NODE_LEAF)
                           ? cluster_of(emitters, index)
-                          : join_clusters(fit_node(tree, index, emitters, trail, depth + 1),
-                                          fit_node(tree, index + 1, emitters, trail | 1u << depth, depth + 1));
+                          : join_clusters(fit_node(tree, index, emitters, bit_trail, depth + 1),
+                                          fit_node(tree, index + 1, emitters, bit_trail | 1u << depth, depth + 1));
     f32 angle = cluster.angle + 1e-3f; /* the axis is rounded */
     tree->at[node] = (LightNode){vec4((cluster.bounds.low + cluster.bounds.high) * 0.5f,
                                       0.5f * length(cluster.bounds.high - cluster.bounds.low)),

@@ -49,9 +49,13 @@ static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources
                                                            &sources.scene->materials.at[index], SLOT_EMISSIVE)
                                            : NULL;
     vec3 radiance = light == NONE ? material->emission.xyz : light_color(&sources.scene->lights.at[light]);
-    f32 brightness = light != NONE || sources.lighting->emissive_triangle_lights ? average(radiance) : 0;
+    bool is_sampled =
+        light != NONE || sources.lighting->emissive_triangle_lights || has_flag(material->flags, MATERIAL_IS_INVISIBLE);
+    f32 brightness = is_sampled ? average(radiance) : 0;
     u32 flags = EMITTER_TRIANGLE | (has_flag(material->flags, MATERIAL_EMITS_BEHIND) ? EMITTER_TWO_SIDED : 0) |
-                (texture || has_flag(material->flags, MATERIAL_MASKED | MATERIAL_BLENDED) ? EMITTER_TEXTURED : 0);
+                (texture || has_flag(material->flags, MATERIAL_MASKED | MATERIAL_BLENDED) ? EMITTER_TEXTURED : 0) |
+                (has_flag(material->flags, MATERIAL_IS_INVISIBLE) ? EMITTER_INVISIBLE : 0) |
+                (sources.materials->layers[index].clearcoat > 0 ? EMITTER_COATED | EMITTER_TEXTURED : 0);
     f32 least_brightness =
         texture ? 0.2f * thumbnail_mean(&texture->thumbnail) + 0.002f : 0; /* a few points can miss what glows */
     if (lights->emitters.count + range.triangle_count > EMITTER_LIMIT)
@@ -145,26 +149,6 @@ static bool add_directional(Lights *lights, const f32 direction[3], vec3 irradia
                                 .flags = EMITTER_DIRECTIONAL});
 }
 
-/* No path from the camera can find a point or a direction, so such light stops at solid glass. */
-static void warn_of_solid_glass(const Lights *lights, LightSources sources) {
-    bool has_point = false;
-    for (size_t i = lights->emitters.count - 1; i-- > 0 && !has_point;) {
-        u32 kind = lights->emitters.at[i].flags & EMITTER_KIND_MASK;
-        if (kind != EMITTER_POINT && kind != EMITTER_DIRECTIONAL) return;
-        has_point = lights->emitters.at[i].radiance.w > 0;
-    }
-    for (size_t i = 0; has_point && i < sources.scene->materials.count; i++) {
-        u32 flags = sources.materials->core[i].flags;
-        if (!has_flag(flags, MATERIAL_IS_SOLID) || !has_flag(flags, MATERIAL_FILTERS_SHADOWS)) continue;
-        warnings_add(sources.warnings,
-                     "In a reference still, solid glass such as material \"%s\" blocks the sun and point, spot and "
-                     "directional lights. "
-                     "Make it thin, or use a light that has a size.",
-                     sources.scene->materials.at[i].name);
-        return;
-    }
-}
-
 static bool add_distant(Lights *lights, LightSources sources, Error *error) {
     const LightingSettings *lighting = sources.lighting;
     lights->emitters.count = lights->first_distant;
@@ -179,11 +163,8 @@ static bool add_distant(Lights *lights, LightSources sources, Error *error) {
     SceneData sky = {};
     environment_describe(sources.environment, lighting, &sky);
     f32 irradiance = lighting->sky_nee ? 0.5f * PI * average(sky.ambient_above.xyz + sky.ambient_below.xyz) : 0;
-    if (!ARRAY_PUSH(&lights->emitters, error,
-                    (Emitter){.radiance = vec4(vec3(1.0f), irradiance), .flags = EMITTER_ENVIRONMENT}))
-        return false;
-    warn_of_solid_glass(lights, sources);
-    return true;
+    return ARRAY_PUSH(&lights->emitters, error,
+                      (Emitter){.radiance = vec4(vec3(1.0f), irradiance), .flags = EMITTER_ENVIRONMENT});
 }
 
 static bool upload_emitters(Lights *lights, Device *device, size_t first, Error *error) {
@@ -236,5 +217,9 @@ void lights_describe(const Lights *lights, SceneData *data) {
     data->light_nodes.at = store_address(lights->stores[LIGHTS_NODES]);
     data->first_distant_emitter = lights->first_distant;
     data->environment_emitter = (u32)lights->emitters.count - 1;
+    /* Point lights come last among the near ones, and directional lights follow them. */
+    data->has_delta_lights = data->environment_emitter > lights->first_distant ||
+                             (lights->first_distant && (lights->emitters.at[lights->first_distant - 1].flags &
+                                                        EMITTER_KIND_MASK) == EMITTER_POINT);
     if (lights->tree.count) data->features |= FEATURE_LIGHT_TREE;
 }

@@ -1,7 +1,9 @@
 #include "render/upload/materials.h"
 
-#include "kernel/material/microfacet.h"
+#include "device/cpu/prelude.h"
 #include "render/upload/albedo_tables.h"
+
+#include "kernel/closure/bsdf.h"
 
 #include <string.h>
 
@@ -13,31 +15,41 @@ static size_t medium_count(const Scene *scene) {
 }
 
 static u32 scene_medium(u32 index) { return index == NONE ? 0 : index + 1; }
-static vec4 load_with(const f32 rgb[3], f32 w) { return vec4(max(vec3_load(rgb), vec3(0.0f)), w); }
+static vec4 load_color(const f32 rgb[3], f32 w) { return vec4(max(vec3_load(rgb), vec3(0.0f)), w); }
 
-static MaterialLayers convert_layers(const SceneMaterial *m) {
-    return (MaterialLayers){.specular_color = load_with(m->specular_color, saturate(m->transmission)),
-                            .coat = {saturate(m->clearcoat), saturate(m->clearcoat_roughness),
-                                     m->clearcoat_normal_scale, max(m->clearcoat_ior, 1.0f)},
-                            .sheen = min(load_with(m->sheen_color, m->sheen_roughness), vec4(1.0f)),
-                            .iridescence = {saturate(m->iridescence), m->iridescence_ior, m->iridescence_thickness[0],
-                                            m->iridescence_thickness[1]},
-                            .diffuse_transmission =
-                                clamp(load_with(m->diffuse_transmission_color, m->diffuse_transmission), 0.0f, 1.0f),
-                            .conductor_eta = load_with(m->conductor_eta, m->dispersion),
-                            .conductor_k = load_with(m->conductor_k, m->bump_scale),
-                            .anisotropy = {saturate(m->anisotropy), cos(m->anisotropy_rotation),
-                                           sin(m->anisotropy_rotation), m->mix_amount},
-                            .media = {scene_medium(m->inside_medium), scene_medium(m->outside_medium)},
-                            .mixed = {m->mix_materials[0], m->mix_materials[1]}};
+/* Fills all of `layers`, padding too, so that records compare as bytes. */
+static void convert_layers(const SceneMaterial *m, MaterialLayers *layers) {
+    memset(layers, 0, sizeof *layers);
+#define CONVERT_COLOR(member, key, initial, low, high, help)                                                           \
+    layers->member = vec4(clamp(vec3_load(m->member), (f32)(low), (f32)(high)), 0.0f);
+#define CONVERT_NUMBER(member, key, initial, low, high, help)                                                          \
+    layers->member = (low) < 0 ? m->member : clamp(m->member, (f32)(low), (f32)(high));
+    LAYER_PARAMETERS(CONVERT_COLOR, CONVERT_NUMBER)
+    layers->conductor_eta = load_color(m->conductor_eta, 0);
+    layers->conductor_k = load_color(m->conductor_k, 0);
+    layers->iridescence_thickness = vec2(m->iridescence_thickness[0], m->iridescence_thickness[1]);
+    layers->mix_materials = uvec2(m->mix_materials[0], m->mix_materials[1]);
+    layers->mix_amount = m->mix_amount;
+    layers->bump_scale = m->bump_scale;
+    layers->inside_medium = scene_medium(m->inside_medium);
+    layers->outside_medium = scene_medium(m->outside_medium);
+#define FIND_CLOSURE(name, Type, constant, index, features)                                                            \
+    layers->closures |= name##_is_present(*layers) ? constant : 0;
+    SURFACE_CLOSURES(FIND_CLOSURE)
 }
 
-static bool needs_layers(const SceneMaterial *m, u32 textured) {
-    vec3 tint = vec3_load(m->specular_color) - 1.0f;
-    return m->kind == MATERIAL_INTERFACE || m->kind == MATERIAL_MIX || m->transmission > 0 || m->clearcoat > 0 ||
-           m->anisotropy > 0 || m->iridescence > 0 || m->diffuse_transmission > 0 ||
-           max_component(vec3_load(m->sheen_color)) > 0 || m->conductor || m->internal_reflection ||
-           dot(tint, tint) > 0 || has_flag(textured, 1u << SLOT_SPECULAR | 1u << SLOT_SPECULAR_COLOR | 1u << SLOT_BUMP);
+/* The closures that need a feature, or any of several. */
+static u32 closures_needing(u32 wanted) {
+#define IF_NEEDED(name, Type, constant, index, features) | (has_flag(features, wanted) ? constant : 0)
+    return 0 SURFACE_CLOSURES(IF_NEEDED);
+}
+
+static bool needs_layers(const SceneMaterial *m, const MaterialLayers *layers, u32 textured) {
+    return m->kind == MATERIAL_INTERFACE || m->kind == MATERIAL_MIX ||
+           has_flag(layers->closures, closures_needing(ALL_FEATURES)) || m->transmission > 0 || m->anisotropy > 0 ||
+           m->iridescence > 0 || m->conductor || m->internal_reflection ||
+           length(layers->specular_color.xyz - 1.0f) > 0 ||
+           has_flag(textured, 1u << SLOT_SPECULAR | 1u << SLOT_SPECULAR_COLOR | 1u << SLOT_BUMP);
 }
 
 /* Whether some of it may be smooth glass, or not there at all. */
@@ -45,7 +57,7 @@ static bool lets_shadows_through(const Scene *scene, const SceneMaterial *m, u32
     if (m->kind == MATERIAL_MIX)
         return depth < 4 && (lets_shadows_through(scene, &scene->materials.at[m->mix_materials[0]], depth + 1) ||
                              lets_shadows_through(scene, &scene->materials.at[m->mix_materials[1]], depth + 1));
-    bool smooth = square(m->roughness) < SMOOTH_ALPHA || m->textures[SLOT_ROUGHNESS].image != NONE ||
+    bool smooth = square(m->roughness) < DELTA_ALPHA || m->textures[SLOT_ROUGHNESS].image != NONE ||
                   (m->thickness > 0 && m->ior < 1.001f);
     return m->kind == MATERIAL_INTERFACE || (m->kind == MATERIAL_LAYERED && m->transmission > 0 && smooth);
 }
@@ -65,10 +77,13 @@ static bool shares_one_fetch(const Binding *bindings, u32 textured) {
            length(roughness.matrix - metallic.matrix) + length(roughness.offset - metallic.offset) == 0;
 }
 
-static Material convert_core(const Scene *scene, const SceneMaterial *m, const Binding *bindings, u32 textured,
-                             f32 emission_scale) {
+static Material convert_core(const Scene *scene, const SceneMaterial *m, const MaterialLayers *layers,
+                             const Binding *bindings, u32 textured, f32 emission_scale) {
     bool scatters = m->kind != MATERIAL_UNLIT;
-    vec3 emission = clamp(vec3_load(m->emissive) * (m->emissive[3] * emission_scale), 0.0f, 1e20f);
+    bool transmits = m->transmission > 0 || m->diffuse_transmission > 0,
+         is_solid = m->kind == MATERIAL_LAYERED && m->thickness > 0 && transmits;
+    vec3 emission =
+        scatters ? clamp(vec3_load(m->emissive) * (m->emissive[3] * emission_scale), 0.0f, 1e20f) : vec3(0.0f);
     const struct {
         bool set;
         u32 flag;
@@ -80,37 +95,48 @@ static Material convert_core(const Scene *scene, const SceneMaterial *m, const B
         {(m->packed_orm && has_flag(textured, 1u << SLOT_ROUGHNESS)) || shares_one_fetch(bindings, textured),
          MATERIAL_PACKED_ORM},
         {m->normal_flip_y, MATERIAL_FLIPS_GREEN},
-        {scatters && needs_layers(m, textured), MATERIAL_HAS_LAYERS},
+        {scatters && needs_layers(m, layers, textured), MATERIAL_HAS_LAYERS},
         {!scatters, MATERIAL_IS_UNLIT},
         {m->kind == MATERIAL_INTERFACE, MATERIAL_IS_INTERFACE},
         {m->kind == MATERIAL_MIX && max_component(emission) == 0, MATERIAL_IS_MIX},
-        {m->kind == MATERIAL_LAYERED && m->thickness > 0 && (m->transmission > 0 || m->diffuse_transmission > 0),
-         MATERIAL_IS_SOLID},
-        {m->culls_back && !m->double_sided && m->transmission + m->diffuse_transmission <= 0, MATERIAL_CULLS_BACK},
+        {is_solid, MATERIAL_IS_SOLID},
+        {is_solid && m->transmission > 0 && !scene->relative_iors && !scene->media.count, MATERIAL_NESTS},
+        {transmits || m->kind == MATERIAL_INTERFACE, MATERIAL_TRANSMITS},
+        {m->invisible, MATERIAL_IS_INVISIBLE},
+        {m->culls_back && !m->double_sided && !transmits, MATERIAL_CULLS_BACK},
         {!textured && is_clear_glass(m), MATERIAL_IS_CLEAR},
         {m->conductor, MATERIAL_IS_CONDUCTOR},
         {m->internal_reflection, MATERIAL_REFLECTS_INSIDE},
     };
-    /* glTF's index of 0 stands for one so high that everything is reflected. */
-    Material material = {.base_color = load_with(m->base_color, m->base_color[3]),
-                         .emission = vec4(emission, m->normal_strength),
+    constexpr f32 LARGEST_IOR = 1e6f; /* which glTF's index of 0 stands for: everything is reflected */
+    Material material = {.base_color = load_color(m->base_color, m->base_color[3]),
+                         .emission = vec4(emission, 0.0f),
                          .roughness = m->roughness,
                          .metallic = scatters ? m->metallic : 0,
                          .specular = scatters ? max(m->specular, 0.0f) : 0,
-                         .ior = m->ior > 0 ? clamp(m->ior, 0.25f, 100.0f) : 100.0f,
+                         .ior = m->ior > 0 ? clamp(m->ior, 1.0f / LARGEST_ETA, LARGEST_IOR) : LARGEST_IOR,
                          .alpha_cutoff = m->alpha_cutoff,
+                         .normal_strength = m->normal_strength,
                          .textured = textured};
     for (size_t i = 0; i < COUNT_OF(flags); i++) material.flags |= flags[i].set ? flags[i].flag : 0;
     return material;
 }
 
-/* Beer and Lambert's law, from the colour that is left after the attenuation distance. */
-static Medium inner_medium(const SceneMaterial *m) {
-    if (!(m->attenuation_distance > 0)) return (Medium){};
-    return (Medium){
-        .extinction =
-            vec4(min(-log(clamp(vec3_load(m->attenuation_color), 1e-6f, 1.0f)) / m->attenuation_distance, vec3(1e18f)),
-                 0.0f)};
+void material_convert(const Scene *scene, const SceneMaterial *source, const Binding *bindings, u32 textured,
+                      f32 emission_scale, Material *core, MaterialLayers *layers) {
+    convert_layers(source, layers);
+    *core = convert_core(scene, source, layers, bindings, textured, emission_scale);
+}
+
+/* What fills a solid. Its extinction follows from the colour that is left after the attenuation distance. */
+static void convert_interior(const SceneMaterial *m, const Material *core, Medium *medium) {
+    bool nests = has_flag(core->flags, MATERIAL_NESTS);
+    memset(medium, 0, sizeof *medium);
+    medium->ior = nests ? clamp(core->ior, 1.0f, LARGEST_ETA) : 1.0f;
+    medium->priority = nests ? m->priority : 0;
+    if (m->attenuation_distance > 0)
+        medium->extinction.xyz =
+            min(-log(clamp(vec3_load(m->attenuation_color), 1e-6f, 1.0f)) / m->attenuation_distance, vec3(1e18f));
 }
 
 bool materials_create(Materials *materials, Device *device, const Scene *scene, Error *error) {
@@ -123,11 +149,12 @@ bool materials_create(Materials *materials, Device *device, const Scene *scene, 
         !ALLOCATE(materials->media, medium_count(scene), error))
         return false;
     materials->core[count - 1] = (Material){.roughness = 1, .ior = 1, .flags = MATERIAL_IS_LIGHT};
+    materials->media[0].ior = 1;
     for (size_t i = 0; i < scene->media.count; i++) {
         const SceneMedium *medium = &scene->media.at[i];
-        vec4 scattering = load_with(medium->scattering, clamp(medium->asymmetry, -0.99f, 0.99f));
-        materials->media[i + 1] =
-            (Medium){vec4(load_with(medium->absorption, 0).xyz + scattering.xyz, 0.0f), scattering};
+        vec4 scattering = load_color(medium->scattering, 0);
+        materials->media[i + 1] = (Medium){load_color(medium->absorption, 0) + scattering, scattering,
+                                           clamp(medium->asymmetry, -0.99f, 0.99f), 1, 0};
     }
     Store *stores = materials->stores;
     return store_upload(device, &stores[MATERIALS_CORE], materials->core, count * sizeof(Material), error) &&
@@ -154,10 +181,11 @@ static bool patch_record(Patch *patch, size_t index, const void *record, size_t 
 }
 
 /* Whether what the lights were made from has changed. */
-static bool emits_differently(Material before, Material after, bool bindings_differ) {
+static bool emits_differently(Material before, Material after, bool rest_differs) {
     if (max_component(before.emission.xyz + after.emission.xyz) == 0) return false;
-    return bindings_differ || length(before.emission.xyz - after.emission.xyz) > 0 ||
-           has_flag(before.flags ^ after.flags, MATERIAL_EMITS_BEHIND | MATERIAL_MASKED | MATERIAL_BLENDED);
+    return rest_differs || length(before.emission.xyz - after.emission.xyz) > 0 ||
+           has_flag(before.flags ^ after.flags,
+                    MATERIAL_EMITS_BEHIND | MATERIAL_IS_INVISIBLE | MATERIAL_MASKED | MATERIAL_BLENDED);
 }
 
 bool materials_update(Materials *materials, Device *device, const Scene *scene, const Textures *textures,
@@ -176,19 +204,22 @@ bool materials_update(Materials *materials, Device *device, const Scene *scene, 
             if (texture) bindings[slot] = texture_binding(texture, &source->textures[slot], slot);
             textured |= texture ? 1u << slot : 0;
         }
-        Material before = materials->core[i], core = convert_core(scene, source, bindings, textured, emission_scale);
-        MaterialLayers layers = convert_layers(source);
+        MaterialLayers layers;
+        Material before = materials->core[i], core;
+        material_convert(scene, source, bindings, textured, emission_scale, &core, &layers);
         /* Where a file names its media, glass without one leaves a ray in the medium that it was in. */
-        if (has_flag(core.flags, MATERIAL_IS_SOLID) && !layers.media.x &&
+        if (has_flag(core.flags, MATERIAL_IS_SOLID) && !layers.inside_medium &&
             (source->attenuation_distance > 0 || !scene->media.count) && next_medium < medium_count(scene)) {
-            Medium medium = inner_medium(source);
-            layers.media.x = (u32)next_medium;
+            Medium medium;
+            convert_interior(source, &core, &medium);
+            layers.inside_medium = (u32)next_medium;
             patch_record(&patches[MATERIALS_MEDIA], next_medium++, &medium, sizeof medium);
         }
+        bool coat_changed = (layers.clearcoat > 0) != (materials->layers[i].clearcoat > 0);
         patch_record(&patches[MATERIALS_CORE], i, &core, sizeof core);
         patch_record(&patches[MATERIALS_LAYERS], i, &layers, sizeof layers);
-        emission_changed |=
-            emits_differently(before, core, patch_record(&patches[MATERIALS_BINDINGS], i, bindings, sizeof bindings));
+        emission_changed |= emits_differently(
+            before, core, patch_record(&patches[MATERIALS_BINDINGS], i, bindings, sizeof bindings) || coat_changed);
     }
     for (size_t i = 0; i < COUNT_OF(patches); i++)
         device_write(device, materials->stores[i].buffer, patches[i].begin,
@@ -209,8 +240,8 @@ static bool has_rare_layers(const Material *core, const MaterialLayers *layers) 
     u32 core_slots = (1u << (SLOT_ALPHA + 1)) - 1;
     return has_flag(core->flags, MATERIAL_HAS_LAYERS) &&
            (has_flag(core->flags, MATERIAL_IS_MIX) || has_flag(core->textured, ~(core_slots | 1u << SLOT_THICKNESS)) ||
-            max_component(layers->sheen.xyz) + layers->iridescence.x + layers->anisotropy.x + layers->conductor_eta.w >
-                0);
+            has_flag(layers->closures, closures_needing(FEATURE_RARE_LAYERS)) ||
+            layers->iridescence + layers->anisotropy + layers->dispersion > 0);
 }
 
 void materials_describe(const Materials *materials, const Scene *scene, SceneData *data) {
@@ -220,19 +251,19 @@ void materials_describe(const Materials *materials, const Scene *scene, SceneDat
     data->media.at = store_address(materials->stores[MATERIALS_MEDIA]);
     data->albedo_tables.at = store_address(materials->stores[MATERIALS_ALBEDOS]);
     data->camera_medium = scene_medium(scene->camera_medium);
-    if (scene->media.count) data->features |= FEATURE_RARE_LAYERS;
-    if (data->camera_medium) data->features |= FEATURE_LAYERS;
+    if (scene->media.count) data->features |= FEATURE_LAYERS | FEATURE_RARE_LAYERS | FEATURE_MEDIA;
     for (u32 i = 0; i < materials->count; i++) {
         u32 flags = materials->core[i].flags;
-        data->has_mirrors |= has_flag(flags, MATERIAL_FILTERS_SHADOWS) ||
-                             square(materials->core[i].roughness) < SMOOTH_ALPHA ||
+        data->has_mirrors |= has_flag(flags, MATERIAL_FILTERS_SHADOWS | MATERIAL_NESTS) ||
+                             square(materials->core[i].roughness) < DELTA_ALPHA ||
                              has_flag(materials->core[i].textured, 1u << SLOT_ROUGHNESS);
         data->has_culling |= has_flag(flags, MATERIAL_CULLS_BACK);
         data->has_tinted_glass |= has_flag(flags, MATERIAL_FILTERS_SHADOWS) && !has_flag(flags, MATERIAL_IS_CLEAR);
-        data->has_glass |= has_flag(flags, MATERIAL_FILTERS_SHADOWS);
+        data->has_clear_glass |= has_flag(flags, MATERIAL_FILTERS_SHADOWS) && has_flag(flags, MATERIAL_IS_CLEAR);
+        data->has_glass |= has_flag(flags, MATERIAL_FILTERS_SHADOWS | MATERIAL_NESTS);
+        if (has_flag(flags, MATERIAL_IS_SOLID)) data->features |= FEATURE_MEDIA;
         if (has_flag(flags, MATERIAL_HAS_LAYERS)) data->features |= FEATURE_LAYERS;
         if (has_rare_layers(&materials->core[i], &materials->layers[i])) data->features |= FEATURE_RARE_LAYERS;
-        if (has_flag(flags, MATERIAL_MASKED | MATERIAL_BLENDED | MATERIAL_FILTERS_SHADOWS))
-            data->features |= FEATURE_ANY_HIT;
+        if (has_flag(flags, MATERIAL_NEEDS_ANY_HIT)) data->features |= FEATURE_ANY_HIT;
     }
 }

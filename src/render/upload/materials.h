@@ -23,6 +23,10 @@ typedef struct {
     Store stores[MATERIALS_STORE_COUNT];
 } Materials;
 
+/* One material's two records. `textured` has a bit for each slot whose binding is in use. */
+void material_convert(const Scene *scene, const SceneMaterial *source, const Binding *bindings, u32 textured,
+                      f32 emission_scale, Material *core, MaterialLayers *layers);
+
 bool materials_create(Materials *materials, Device *device, const Scene *scene, Error *error);
 /* Converts every material, and uploads those that differ from before. Says whether one emits differently. */
 bool materials_update(Materials *materials, Device *device, const Scene *scene, const Textures *textures,

@@ -135,12 +135,14 @@ json_t *texture_residency_json(const SessionStatus *status) {
 }
 
 static json_t *memory_stats(const Settings *settings, const MemoryUse *memory) {
-    enum { BUDGET_MIB = 512 };
-    double mebibytes = (double)memory->frame_and_history / (1 << 20);
-    return json_pack("{s:I, s:f, s:i, s:f, s:b, s:I, s:I, s:I, s:I, s:b, s:s}", "frameAndHistoryBytes",
-                     memory->frame_and_history, "frameAndHistoryMiB", mebibytes, "budgetMiB", BUDGET_MIB, "headroomMiB",
-                     BUDGET_MIB - mebibytes, "withinBudget", mebibytes <= BUDGET_MIB, "restirAliasHeapBytes",
-                     memory->gi_reservoirs + memory->pt_reservoirs, "rayQueueBytes", memory->ray_queues,
+    /* The budget is for a picture of 1080p with the default settings. */
+    enum { BUDGET_MIB = 640 };
+    size_t total = memory->history + memory->scratch;
+    double mebibytes = (double)total / (1 << 20);
+    return json_pack("{s:I, s:f, s:i, s:f, s:b, s:I, s:I, s:I, s:I, s:I, s:b, s:s}", "frameAndHistoryBytes", total,
+                     "frameAndHistoryMiB", mebibytes, "budgetMiB", BUDGET_MIB, "headroomMiB", BUDGET_MIB - mebibytes,
+                     "withinBudget", mebibytes <= BUDGET_MIB, "historyBytes", memory->history, "scratchBytes",
+                     memory->scratch, "restirAliasHeapBytes", memory->gi_reservoirs + memory->pt_reservoirs,
                      "denoiserBytes", memory->denoiser, "geometryBytes", memory->geometry, "taaOutputHistoryAliased",
                      false, "allocationProfile", profile_choices[settings->quality.quality_profile].name);
 }

@@ -5,12 +5,12 @@
 
 #include "device/vulkan/tracer_data.h"
 
-layout(constant_id = 0) const u32 COMPILED_FEATURES = FEATURE_ALL;
-layout(binding = 0, std430) uniform UniformBlock { Uniforms uniforms; };
-layout(binding = 1) uniform sampler samplers[SAMPLER_COUNT];
-layout(binding = 2) uniform texture2D textures[];
-layout(push_constant, std430) uniform PassBlock { Pass PASS; };
+layout(constant_id = 0) const u32 COMPILED_FEATURES = ALL_FEATURES;
+layout(set = 0, binding = 0) uniform sampler samplers[SAMPLER_COUNT];
+layout(set = 0, binding = 1) uniform texture2D textures[];
+layout(set = 1, binding = 0, std430) uniform UniformBlock { Uniforms uniforms; };
 
+#define RAY_BATCH 1u
 #define SCENE uniforms.parameters.scene
 #define FRAME uniforms.parameters.frame
 #define TRACER uniforms.tracer
@@ -20,6 +20,8 @@ layout(push_constant, std430) uniform PassBlock { Pass PASS; };
 vec4 texture_fetch(u32 image, u32 sampler_index, vec2 uv, f32 level) {
     return textureLod(nonuniformEXT(sampler2D(textures[nonuniformEXT(image)], samplers[nonuniformEXT(sampler_index)])), uv, level);
 }
+
+void texture_prefetch(u32 image, vec2 uv, f32 level) {}
 
 void count(u32 counter, u32 amount) {
 #ifdef COMPUTE_STAGE /* other stages need not have subgroup operations */

@@ -5,10 +5,10 @@ struct PathPayload { /* 28 bytes */
     Hit hit;
     u32 seed;
     f32 spread;
-    bool culls;
+    u32 flags;
 };
 
-struct ShadowPayload { /* 12 bytes */
-    u32 seed;
+struct ShadowPayload { /* 16 bytes */
+    u32 seed, flags;
     bool missed, filtered;
 };

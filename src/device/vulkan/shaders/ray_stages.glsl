@@ -1,6 +1,6 @@
 /* The miss, closest-hit and any-hit shaders. The build defines the name of one, as in RayStage of shaders.h. */
 #include "device/vulkan/shaders/ray_payloads.glsl"
-#include "kernel/geometry/any_hit.h"
+#include "device/vulkan/shaders/driver_bvh.glsl"
 
 #if defined(STAGE_SHADOW_MISS) || defined(STAGE_SHADOW_ANY_HIT)
 layout(location = 1) rayPayloadInEXT ShadowPayload payload;
@@ -11,10 +11,7 @@ layout(location = 0) rayPayloadInEXT PathPayload payload;
 #if !defined(STAGE_PATH_MISS) && !defined(STAGE_SHADOW_MISS)
 hitAttributeEXT vec2 barycentrics;
 
-Hit candidate() {
-    u32 part = SCENE.instances.at[gl_InstanceID].first_part + gl_GeometryIndexEXT;
-    return Hit(SCENE.parts.at[part].first_triangle + gl_PrimitiveID, gl_InstanceID, barycentrics);
-}
+Hit candidate() { return driver_hit(gl_InstanceID, gl_GeometryIndexEXT, gl_PrimitiveID, barycentrics); }
 #endif
 
 void main() {
@@ -23,10 +20,10 @@ void main() {
 #elif defined(STAGE_CLOSEST_HIT)
     payload.hit = candidate();
 #elif defined(STAGE_PATH_ANY_HIT)
-    if (payload.culls && is_culled(candidate(), gl_WorldRayDirectionEXT)) ignoreIntersectionEXT;
-    if (any_hit(candidate(), payload.spread * gl_HitTEXT, payload.seed, false) == SHADOW_CLEAR) ignoreIntersectionEXT;
+    if (has_flag(payload.flags, RAY_CULLS) && is_culled(candidate(), gl_WorldRayDirectionEXT)) ignoreIntersectionEXT;
+    if (any_hit(candidate(), AnyHitRay(gl_WorldRayDirectionEXT, payload.spread * gl_HitTEXT, payload.seed, payload.flags)) == SHADOW_CLEAR) ignoreIntersectionEXT;
 #elif defined(STAGE_SHADOW_ANY_HIT)
-    u32 answer = any_hit(candidate(), 0.0f, payload.seed, true);
+    u32 answer = any_hit(candidate(), AnyHitRay(gl_WorldRayDirectionEXT, 0.0f, payload.seed, payload.flags));
     if (answer == SHADOW_FILTERED) payload.filtered = true;
     if (answer != SHADOW_BLOCKED) ignoreIntersectionEXT;
 #endif

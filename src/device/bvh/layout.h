@@ -1,0 +1,32 @@
+/* The compressed 8-wide BVH, in the kernel language. */
+#ifndef DEVICE_BVH_LAYOUT_H
+#define DEVICE_BVH_LAYOUT_H
+
+#include "math/lang.h"
+
+/* A node of the compressed 8-wide BVH of Ylitie, Karras and Laine (2017). A child in slot s lies towards the positive
+ * side of axis k if bit k of s is set, so that a ray's octant orders the slots from near to far. */
+STRUCT(WideNode) {
+    uvec4 grid; /* the origin of the grid of its children's boxes; w: a byte for each axis, the exponent of the step */
+    /* x: the first child node; y: the first primitive; z: bit 24 + s for a node in slot s, and bits from 3 s for the
+     * up to three primitives of a leaf there. Nodes and primitives are packed in the order of those bits. */
+    uvec4 children;
+    uvec4 planes_x, planes_y, planes_z; /* a byte for each slot: the low planes in xy, the high ones in zw */
+};
+
+CONST u32 WIDE_LEAF_BITS = 0x00ffffffu;
+CONST u32 WIDE_STACK_SIZE = 64u;
+
+CONST u32 PRIMITIVE_OPAQUE = 0u;
+CONST u32 PRIMITIVE_NON_OPAQUE = 1u; /* any_hit decides */
+CONST u32 PRIMITIVE_INSTANCE = 2u;
+
+/* A triangle's corners. a.w is its index or the instance's, b.w a PRIMITIVE_*, and c.w an instance's root node. */
+STRUCT(WidePrimitive) {
+    uvec4 a, b, c;
+};
+
+READ_BUFFER(WideNodeInput, WideNode, 16);
+READ_BUFFER(WidePrimitiveInput, WidePrimitive, 16);
+
+#endif

@@ -1,0 +1,156 @@
+/* The kernels' functions that trace, on Embree. */
+#include "device/cpu/embree_state.h"
+#include "device/cpu/prelude.h"
+
+#include "kernel/material/any_hit.h"
+
+enum { PACKET_SIZE = 16 };
+
+/* Of one ray or a packet. Embree's id of a ray is its index here. */
+typedef struct {
+    struct RTCRayQueryContext base;
+    const Ray *rays;
+    u32 filtered; /* a bit for each ray */
+} Query;
+
+/* A packet of any width has the fields of the single `Type`, each as an array. */
+#define LANE(Type, field, packet, width, lane)                                                                         \
+    ((const typeof(((struct Type *)NULL)                                                                               \
+                       ->field) *)(packet))[offsetof(struct Type, field) / sizeof(u32) * (width) + (lane)]
+
+static inline Hit hit_from(const struct RTCHitN *found, u32 width, u32 lane) {
+    const EmbreeScene *embree = kernel_thread.embree;
+    u32 geometry = LANE(RTCHit, geomID, found, width, lane), id = LANE(RTCHit, instID[0], found, width, lane);
+    if (geometry == RTC_INVALID_GEOMETRY_ID) return hit_none();
+    u32 instance = id == RTC_INVALID_GEOMETRY_ID ? STATIC_BATCH : id - embree->first_instance_id;
+    u32 part = embree->scene.models[embree->scene.instances[instance].model].first_part + geometry;
+    if (embree->is_flat && geometry >= embree->first_instance_id) {
+        instance = embree->copies.at[geometry - embree->first_instance_id].instance;
+        part = embree->copies.at[geometry - embree->first_instance_id].part;
+    }
+    return (Hit){embree->scene.parts[part].first_triangle + LANE(RTCHit, primID, found, width, lane),
+                 instance,
+                 {LANE(RTCHit, u, found, width, lane), LANE(RTCHit, v, found, width, lane)}};
+}
+
+void embree_filter_candidate(const struct RTCFilterFunctionNArguments *arguments) {
+    Query *query = (Query *)arguments->context;
+    for (u32 lane = 0, width = arguments->N; lane < width; lane++) {
+        if (!arguments->valid[lane]) continue;
+        u32 id = LANE(RTCRay, id, arguments->ray, width, lane);
+        u32 answer = any_hit(hit_from(arguments->hit, width, lane),
+                             any_hit_ray(query->rays[id], LANE(RTCRay, tfar, arguments->ray, width, lane)));
+        query->filtered |= (u32)(answer == SHADOW_FILTERED) << id;
+        if (answer != SHADOW_BLOCKED) arguments->valid[lane] = 0;
+    }
+}
+
+/* For single rays only. */
+static void cull_candidate(const struct RTCFilterFunctionNArguments *arguments) {
+    if (is_culled(hit_from(arguments->hit, 1, 0), ((const Query *)arguments->context)->rays->direction))
+        arguments->valid[0] = 0;
+}
+
+static Query query_for(const Ray *rays) {
+    Query query = {.rays = rays};
+    rtcInitRayQueryContext(&query.base);
+    return query;
+}
+
+/* Embree's behaviour is undefined for rays that are not finite. */
+static bool is_traceable(Ray ray) { return dot(ray.origin, ray.origin) + dot(ray.direction, ray.direction) < 1e36f; }
+
+static struct RTCRay embree_ray(Ray ray) {
+    return (struct RTCRay){.org_x = ray.origin.x,
+                           .org_y = ray.origin.y,
+                           .org_z = ray.origin.z,
+                           .dir_x = ray.direction.x,
+                           .dir_y = ray.direction.y,
+                           .dir_z = ray.direction.z,
+                           .tfar = ray.distance,
+                           .mask = NONE};
+}
+
+Hit trace_closest(Ray ray) {
+    if (!is_traceable(ray)) return hit_none();
+    Query query = query_for(&ray);
+    struct RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    arguments.context = &query.base;
+    if (has_flag(ray.flags, RAY_CULLS)) {
+        arguments.flags |= RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER;
+        arguments.filter = cull_candidate;
+    }
+    struct RTCRayHit found = {.ray = embree_ray(ray),
+                              .hit = {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
+    rtcIntersect1(kernel_thread.embree->top, &found, &arguments);
+    return hit_from((const struct RTCHitN *)&found.hit, 1, 0);
+}
+
+u32 trace_shadow(Ray ray) {
+    if (!is_traceable(ray)) return SHADOW_BLOCKED;
+    Query query = query_for(&ray);
+    struct RTCOccludedArguments arguments;
+    rtcInitOccludedArguments(&arguments);
+    arguments.context = &query.base;
+    struct RTCRay shadow = embree_ray(ray);
+    rtcOccluded1(kernel_thread.embree->top, &shadow, &arguments);
+    return shadow.tfar < 0 ? SHADOW_BLOCKED : query.filtered ? SHADOW_FILTERED : SHADOW_CLEAR;
+}
+
+/* Sets Embree's mask of the lanes in use. */
+static void fill_packet(struct RTCRay16 *packet, int *valid, const Ray *rays, u32 ray_count) {
+    *packet = (struct RTCRay16){};
+    for (u32 i = 0; i < PACKET_SIZE; i++) {
+        valid[i] = i < ray_count && is_traceable(rays[i]) ? -1 : 0;
+        if (!valid[i]) continue;
+        packet->org_x[i] = rays[i].origin.x;
+        packet->org_y[i] = rays[i].origin.y;
+        packet->org_z[i] = rays[i].origin.z;
+        packet->dir_x[i] = rays[i].direction.x;
+        packet->dir_y[i] = rays[i].direction.y;
+        packet->dir_z[i] = rays[i].direction.z;
+        packet->tfar[i] = rays[i].distance;
+        packet->mask[i] = NONE;
+        packet->id[i] = i;
+    }
+}
+
+static void trace_closest_packet(const Ray *rays, u32 ray_count, bool are_coherent, Hit *hits) {
+    Query query = query_for(rays);
+    struct RTCIntersectArguments arguments;
+    rtcInitIntersectArguments(&arguments);
+    arguments.context = &query.base;
+    if (are_coherent) arguments.flags |= RTC_RAY_QUERY_FLAG_COHERENT;
+    alignas(64) int valid[PACKET_SIZE];
+    struct RTCRayHit16 found;
+    fill_packet(&found.ray, valid, rays, ray_count);
+    for (u32 i = 0; i < PACKET_SIZE; i++) found.hit.geomID[i] = found.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
+    rtcIntersect16(valid, kernel_thread.embree->top, &found, &arguments);
+    for (u32 i = 0; i < ray_count; i++) hits[i] = hit_from((const struct RTCHitN *)&found.hit, PACKET_SIZE, i);
+}
+
+static void trace_shadow_packet(const Ray *rays, u32 ray_count, u32 *answers) {
+    Query query = query_for(rays);
+    struct RTCOccludedArguments arguments;
+    rtcInitOccludedArguments(&arguments);
+    arguments.context = &query.base;
+    alignas(64) int valid[PACKET_SIZE];
+    struct RTCRay16 packet;
+    fill_packet(&packet, valid, rays, ray_count);
+    rtcOccluded16(valid, kernel_thread.embree->top, &packet, &arguments);
+    for (u32 i = 0; i < ray_count; i++)
+        answers[i] = !is_traceable(rays[i]) || packet.tfar[i] < 0 ? SHADOW_BLOCKED
+                     : has_flag(query.filtered, 1u << i)          ? SHADOW_FILTERED
+                                                                  : SHADOW_CLEAR;
+}
+
+void trace_closest_batch(const Ray rays[RAY_BATCH], u32 ray_count, bool are_coherent, Hit hits[RAY_BATCH]) {
+    for (u32 i = 0; i < ray_count; i += PACKET_SIZE)
+        trace_closest_packet(rays + i, min(ray_count - i, (u32)PACKET_SIZE), are_coherent, hits + i);
+}
+
+void trace_shadow_batch(const Ray rays[RAY_BATCH], u32 ray_count, u32 answers[RAY_BATCH]) {
+    for (u32 i = 0; i < ray_count; i += PACKET_SIZE)
+        trace_shadow_packet(rays + i, min(ray_count - i, (u32)PACKET_SIZE), answers + i);
+}

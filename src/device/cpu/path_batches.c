@@ -1,2 +1,0 @@
-#define BATCH_KERNEL finish_path_batches
-#include "device/cpu/path_batches.h"

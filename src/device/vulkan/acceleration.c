@@ -1,0 +1,336 @@
+/* The driver's own acceleration structures, for the query and pipeline tracers: compacted BLASes, and one TLAS. */
+#include "device/vulkan/context.h"
+
+#include <string.h>
+
+enum {
+    STRUCTURE_ALIGNMENT = 256,
+    SCRATCH_BUDGET = 128 << 20, /* bottom levels are built, and submitted, in groups that fit this */
+};
+
+/* Bottom levels that share one buffer. That of an empty model is null. */
+typedef struct {
+    VkAccelerationStructureKHR *at;
+    VulkanBuffer *buffer;
+} Levels;
+
+typedef struct {
+    VulkanAcceleration base;
+    TracedScene scene;
+    VulkanBuffer *indices, *instances, *scratch, *top_buffer;
+    VkAccelerationStructureGeometryKHR *geometries;   /* for each part */
+    VkAccelerationStructureBuildRangeInfoKHR *ranges; /* likewise */
+    u32 *triangle_counts;                             /* likewise */
+    VkDeviceSize *sizes, *scratch_sizes;              /* for each model */
+    Levels bottom;
+    VkAccelerationStructureKHR top;
+} DriverBvh;
+
+static void destroy_levels(Vulkan *vulkan, Levels *levels, u32 count) {
+    batches_drain(vulkan);
+    for (u32 i = 0; levels->at && i < count; i++)
+        vulkan->vkDestroyAccelerationStructureKHR(vulkan->device, levels->at[i], NULL);
+    vulkan_buffer_destroy(vulkan, levels->buffer);
+    free(levels->at);
+    *levels = (Levels){};
+}
+
+static bool create_structure(Vulkan *vulkan, VkAccelerationStructureTypeKHR type, const VulkanBuffer *buffer,
+                             VkDeviceSize offset, VkDeviceSize size, VkAccelerationStructureKHR *structure,
+                             Error *error) {
+    VkAccelerationStructureCreateInfoKHR info = {.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
+                                                 .buffer = buffer->handle,
+                                                 .offset = offset,
+                                                 .size = size,
+                                                 .type = type};
+    return VULKAN_CREATE(vulkan, vulkan->vkCreateAccelerationStructureKHR, &info, structure,
+                         "create an acceleration structure", error);
+}
+
+static bool create_levels(Vulkan *vulkan, const VkDeviceSize *sizes, u32 count, Levels *levels, Error *error) {
+    VkDeviceSize total = 0;
+    for (u32 i = 0; i < count; i++) total += __builtin_align_up(sizes[i], STRUCTURE_ALIGNMENT);
+    levels->at = memory_allocate(count, sizeof(VkAccelerationStructureKHR), error);
+    levels->buffer = levels->at ? vulkan_buffer_create(vulkan, total, MEMORY_DEVICE, error) : NULL;
+    if (!levels->buffer) return false;
+    for (VkDeviceSize i = 0, offset = 0; i < count; offset += __builtin_align_up(sizes[i++], STRUCTURE_ALIGNMENT))
+        if (sizes[i] && !create_structure(vulkan, VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR, levels->buffer,
+                                          offset, sizes[i], &levels->at[i], error))
+            return false;
+    return true;
+}
+
+static VkDeviceAddress structure_address(Vulkan *vulkan, VkAccelerationStructureKHR structure) {
+    VkAccelerationStructureDeviceAddressInfoKHR info = {
+        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR, NULL, structure};
+    return structure ? vulkan->vkGetAccelerationStructureDeviceAddressKHR(vulkan->device, &info) : 0;
+}
+
+static VkDeviceSize align_scratch(const Vulkan *vulkan, VkDeviceSize place) {
+    return __builtin_align_up(place, vulkan->adapter.acceleration.minAccelerationStructureScratchOffsetAlignment);
+}
+
+static bool reserve_scratch(Vulkan *vulkan, DriverBvh *tracer, VkDeviceSize size, Error *error) {
+    size += align_scratch(vulkan, 1);
+    if (tracer->scratch && tracer->scratch->base.size >= size) return true;
+    batches_drain(vulkan);
+    vulkan_buffer_destroy(vulkan, tracer->scratch);
+    tracer->scratch = vulkan_buffer_create(vulkan, size, MEMORY_DEVICE, error);
+    return tracer->scratch;
+}
+
+static VkAccelerationStructureBuildSizesInfoKHR
+build_sizes(Vulkan *vulkan, const VkAccelerationStructureBuildGeometryInfoKHR *build, const u32 *counts) {
+    VkAccelerationStructureBuildSizesInfoKHR sizes = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
+    vulkan->vkGetAccelerationStructureBuildSizesKHR(vulkan->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
+                                                    build, counts, &sizes);
+    return sizes;
+}
+
+static void describe_parts(DriverBvh *tracer) {
+    const TracedScene *scene = &tracer->scene;
+    for (u32 i = 0; i < scene->part_count; i++) {
+        TracedPart part = scene->parts[i];
+        tracer->geometries[i] = (VkAccelerationStructureGeometryKHR){
+            .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
+            .geometryType = VK_GEOMETRY_TYPE_TRIANGLES_KHR,
+            .geometry.triangles = {.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,
+                                   .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
+                                   .vertexData.deviceAddress = (uintptr_t)scene->vertex_buffer->address,
+                                   .vertexStride = sizeof(Vertex),
+                                   .maxVertex = scene->vertex_count - 1,
+                                   .indexType = VK_INDEX_TYPE_UINT32,
+                                   .indexData.deviceAddress =
+                                       vulkan_address(tracer->indices) + part.first_triangle * sizeof(u32[3])},
+            .flags = part.opaque ? VK_GEOMETRY_OPAQUE_BIT_KHR : 0};
+        tracer->ranges[i].primitiveCount = tracer->triangle_counts[i] = part.triangle_count;
+    }
+}
+
+static VkAccelerationStructureBuildGeometryInfoKHR bottom_build(const DriverBvh *tracer, u32 index) {
+    TracedModel model = tracer->scene.models[index];
+    return (VkAccelerationStructureBuildGeometryInfoKHR){
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
+        .type = VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
+        .flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR |
+                 (model.deforms ? VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR
+                                : VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR),
+        .geometryCount = model.part_count,
+        .pGeometries = tracer->geometries + model.first_part};
+}
+
+/* Builds every level of `levels`, or with `changes` refits those that have deformed. */
+static bool build_levels(Vulkan *vulkan, DriverBvh *tracer, const Levels *levels, const uint8_t *changes,
+                         Error *error) {
+    VkDeviceSize total = 0, largest = SCRATCH_BUDGET, used = 0;
+    for (u32 i = 0; i < tracer->scene.model_count; i++) {
+        total += !changes || changes[i] ? tracer->scratch_sizes[i] : 0;
+        if (tracer->scratch_sizes[i] > largest) largest = tracer->scratch_sizes[i];
+    }
+    if (!reserve_scratch(vulkan, tracer, total < largest ? total : largest, error)) return false;
+    for (u32 i = 0; i < tracer->scene.model_count; i++) {
+        if (!levels->at[i] || (changes && !changes[i])) continue;
+        if (used + tracer->scratch_sizes[i] > largest) {
+            if (!vulkan_submit(&vulkan->base, 0, error)) return false;
+            used = 0;
+        }
+        VkAccelerationStructureBuildGeometryInfoKHR build = bottom_build(tracer, i);
+        build.mode =
+            changes ? VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR : VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR;
+        build.srcAccelerationStructure = changes ? levels->at[i] : NULL;
+        build.dstAccelerationStructure = levels->at[i];
+        build.scratchData.deviceAddress = align_scratch(vulkan, vulkan_address(tracer->scratch)) + used;
+        const VkAccelerationStructureBuildRangeInfoKHR *ranges = tracer->ranges + tracer->scene.models[i].first_part;
+        VkCommandBuffer commands = batch_commands(vulkan, used > 0);
+        if (commands) vulkan->vkCmdBuildAccelerationStructuresKHR(commands, 1, &build, &ranges);
+        used += tracer->scratch_sizes[i];
+    }
+    return true;
+}
+
+static bool is_compacted(const DriverBvh *tracer, u32 model) {
+    return tracer->sizes[model] && !tracer->scene.models[model].deforms;
+}
+
+/* Replaces `sizes` with what the built levels need once they are compacted. */
+static bool query_compacted_sizes(Vulkan *vulkan, DriverBvh *tracer, const Levels *built, Error *error) {
+    u32 count = tracer->scene.model_count;
+    VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                  .queryType = VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR,
+                                  .queryCount = count};
+    VkQueryPool pool = NULL;
+    if (!VULKAN_CREATE(vulkan, vkCreateQueryPool, &info, &pool, "create queries", error)) return false;
+    VkCommandBuffer commands = batch_commands(vulkan, false);
+    if (commands) vkCmdResetQueryPool(commands, pool, 0, count);
+    for (u32 i = 0; commands && i < count; i++)
+        if (is_compacted(tracer, i))
+            vulkan->vkCmdWriteAccelerationStructuresPropertiesKHR(commands, 1, &built->at[i], info.queryType, pool, i);
+    bool ok = vulkan_finish(&vulkan->base, error);
+    for (u32 i = 0; ok && i < count; i++)
+        ok =
+            !is_compacted(tracer, i) ||
+            vulkan_check(vkGetQueryPoolResults(vulkan->device, pool, i, 1, sizeof(VkDeviceSize), &tracer->sizes[i],
+                                               sizeof(VkDeviceSize), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+                         "read compacted sizes", error);
+    vkDestroyQueryPool(vulkan->device, pool, NULL);
+    return ok;
+}
+
+static bool build_bottom(Vulkan *vulkan, DriverBvh *tracer, Error *error) {
+    u32 count = tracer->scene.model_count;
+    describe_parts(tracer);
+    for (u32 i = 0; i < count; i++) {
+        VkAccelerationStructureBuildGeometryInfoKHR build = bottom_build(tracer, i);
+        if (!build.geometryCount) continue;
+        VkAccelerationStructureBuildSizesInfoKHR sizes =
+            build_sizes(vulkan, &build, tracer->triangle_counts + tracer->scene.models[i].first_part);
+        tracer->sizes[i] = sizes.accelerationStructureSize;
+        tracer->scratch_sizes[i] =
+            align_scratch(vulkan, sizes.buildScratchSize > sizes.updateScratchSize ? sizes.buildScratchSize
+                                                                                   : sizes.updateScratchSize);
+    }
+    Levels built = {}, compacted = {};
+    bool ok = create_levels(vulkan, tracer->sizes, count, &built, error) &&
+              build_levels(vulkan, tracer, &built, NULL, error) &&
+              query_compacted_sizes(vulkan, tracer, &built, error) &&
+              create_levels(vulkan, tracer->sizes, count, &compacted, error);
+    VkCommandBuffer commands = ok ? batch_commands(vulkan, false) : NULL;
+    for (u32 i = 0; commands && i < count; i++) {
+        VkCopyAccelerationStructureInfoKHR copy = {
+            VK_STRUCTURE_TYPE_COPY_ACCELERATION_STRUCTURE_INFO_KHR, NULL, built.at[i], compacted.at[i],
+            is_compacted(tracer, i) ? VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR
+                                    : VK_COPY_ACCELERATION_STRUCTURE_MODE_CLONE_KHR};
+        if (built.at[i]) vulkan->vkCmdCopyAccelerationStructureKHR(commands, &copy);
+    }
+    if (ok) tracer->base.base = (Acceleration){compacted.buffer->base.size, built.buffer->base.size};
+    destroy_levels(vulkan, ok ? &tracer->bottom : &compacted, count);
+    if (ok) tracer->bottom = compacted;
+    destroy_levels(vulkan, &built, count);
+    vulkan_buffer_destroy(vulkan, tracer->scratch);
+    tracer->scratch = NULL;
+    return ok;
+}
+
+static bool write_instances(Vulkan *vulkan, DriverBvh *tracer, u32 first, Error *error) {
+    u32 count = tracer->scene.instance_count - first;
+    VkAccelerationStructureInstanceKHR *records;
+    if (!ALLOCATE(records, count, error)) return false;
+    for (u32 i = 0; i < count; i++) {
+        const TracedInstance *instance = &tracer->scene.instances[first + i];
+        records[i] = (VkAccelerationStructureInstanceKHR){
+            .transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+            .mask = instance->visible ? 0xff : 0,
+            .accelerationStructureReference = structure_address(vulkan, tracer->bottom.at[instance->model])};
+        if (instance->visible) memcpy(&records[i].transform, &instance->to_world, sizeof(Transform));
+    }
+    vulkan_write(&vulkan->base, &tracer->instances->base, first * sizeof *records, records, count * sizeof *records);
+    free(records);
+    return true;
+}
+
+/* The top level is small enough to build anew whenever something moves, which keeps it as good as it was. */
+static bool build_top(Vulkan *vulkan, DriverBvh *tracer, u32 first_changed, Error *error) {
+    VkAccelerationStructureGeometryKHR geometry = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
+        .geometryType = VK_GEOMETRY_TYPE_INSTANCES_KHR,
+        .geometry.instances = {.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR,
+                               .data.deviceAddress = vulkan_address(tracer->instances)}};
+    VkAccelerationStructureBuildGeometryInfoKHR build = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
+        .type = VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR,
+        .flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR,
+        .geometryCount = 1,
+        .pGeometries = &geometry};
+    VkAccelerationStructureBuildSizesInfoKHR sizes = build_sizes(vulkan, &build, &tracer->scene.instance_count);
+    if (!tracer->top) {
+        tracer->top_buffer = vulkan_buffer_create(vulkan, sizes.accelerationStructureSize, MEMORY_DEVICE, error);
+        if (!tracer->top_buffer || !create_structure(vulkan, build.type, tracer->top_buffer, 0,
+                                                     sizes.accelerationStructureSize, &tracer->top, error))
+            return false;
+        VkDeviceAddress address = structure_address(vulkan, tracer->top);
+        tracer->base.data.top_level = uvec2((u32)address, (u32)(address >> 32));
+    }
+    if (!reserve_scratch(vulkan, tracer, sizes.buildScratchSize, error) ||
+        !write_instances(vulkan, tracer, first_changed, error))
+        return false;
+    build.dstAccelerationStructure = tracer->top;
+    build.scratchData.deviceAddress = align_scratch(vulkan, vulkan_address(tracer->scratch));
+    const VkAccelerationStructureBuildRangeInfoKHR *range =
+        &(VkAccelerationStructureBuildRangeInfoKHR){.primitiveCount = tracer->scene.instance_count};
+    VkCommandBuffer commands = batch_commands(vulkan, false);
+    if (commands) vulkan->vkCmdBuildAccelerationStructuresKHR(commands, 1, &build, &range);
+    return true;
+}
+
+/* Builds take indices with no gaps, so the triangles' fourth words are left out. */
+static bool upload_indices(Vulkan *vulkan, DriverBvh *tracer, Error *error) {
+    size_t count = tracer->scene.triangle_count;
+    uint32_t (*indices)[3];
+    if (!ALLOCATE(indices, count, error)) return false;
+    for (size_t i = 0; i < count; i++) memcpy(indices[i], &tracer->scene.triangles[i], sizeof *indices);
+    tracer->indices = vulkan_buffer_create(vulkan, count * sizeof *indices, MEMORY_DEVICE, error);
+    if (tracer->indices) vulkan_write(&vulkan->base, &tracer->indices->base, 0, indices, count * sizeof *indices);
+    free(indices);
+    return tracer->indices;
+}
+
+static bool check_counts(const Vulkan *vulkan, const TracedScene *scene, Error *error) {
+    const VkPhysicalDeviceAccelerationStructurePropertiesKHR *limits = &vulkan->adapter.acceleration;
+    bool fits = scene->instance_count <= limits->maxInstanceCount;
+    for (u32 i = 0; i < scene->model_count; i++) {
+        TracedModel model = scene->models[i];
+        uint64_t triangles = 0;
+        for (u32 j = 0; j < model.part_count; j++) triangles += scene->parts[model.first_part + j].triangle_count;
+        fits &= model.part_count <= limits->maxGeometryCount && triangles <= limits->maxPrimitiveCount;
+    }
+    return fits ||
+           FAIL(
+               error, ERROR_LIMIT,
+               "The scene has more instances, parts or triangles than this GPU's ray tracing takes; try --tracer bvh.");
+}
+
+Acceleration *driver_bvh_create(Device *device, const TracedScene *scene, Error *error) {
+    Vulkan *vulkan = (Vulkan *)device;
+    DriverBvh *tracer;
+    if (!check_counts(vulkan, scene, error) || !ALLOCATE(tracer, 1, error)) return NULL;
+    tracer->scene = *scene;
+    tracer->instances = vulkan_buffer_create(vulkan, scene->instance_count * sizeof(VkAccelerationStructureInstanceKHR),
+                                             MEMORY_DEVICE, error);
+    if (tracer->instances && ALLOCATE(tracer->geometries, scene->part_count, error) &&
+        ALLOCATE(tracer->ranges, scene->part_count, error) &&
+        ALLOCATE(tracer->triangle_counts, scene->part_count, error) &&
+        ALLOCATE(tracer->sizes, scene->model_count, error) &&
+        ALLOCATE(tracer->scratch_sizes, scene->model_count, error) && upload_indices(vulkan, tracer, error) &&
+        build_bottom(vulkan, tracer, error) && build_top(vulkan, tracer, 0, error))
+        return &tracer->base.base;
+    driver_bvh_free(device, &tracer->base.base);
+    return NULL;
+}
+
+bool driver_bvh_update(Device *device, Acceleration *acceleration, const uint8_t *model_changes, Error *error) {
+    Vulkan *vulkan = (Vulkan *)device;
+    DriverBvh *tracer = (DriverBvh *)acceleration;
+    u32 changes = 0;
+    for (u32 i = 0; i < tracer->scene.model_count; i++) changes |= model_changes[i];
+    /* A refit may not change a geometry's flags. */
+    bool ok = changes & MODEL_OPACITY_CHANGED
+                  ? build_bottom(vulkan, tracer, error)
+                  : !changes || build_levels(vulkan, tracer, &tracer->bottom, model_changes, error);
+    return ok && build_top(vulkan, tracer, changes & MODEL_OPACITY_CHANGED ? 0 : tracer->scene.first_moving, error);
+}
+
+void driver_bvh_free(Device *device, Acceleration *acceleration) {
+    Vulkan *vulkan = (Vulkan *)device;
+    DriverBvh *tracer = (DriverBvh *)acceleration;
+    destroy_levels(vulkan, &tracer->bottom, tracer->scene.model_count);
+    vulkan->vkDestroyAccelerationStructureKHR(vulkan->device, tracer->top, NULL);
+    VulkanBuffer *buffers[] = {tracer->indices, tracer->instances, tracer->scratch, tracer->top_buffer};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++) vulkan_buffer_destroy(vulkan, buffers[i]);
+    free(tracer->geometries);
+    free(tracer->ranges);
+    free(tracer->triangle_counts);
+    free(tracer->sizes);
+    free(tracer->scratch_sizes);
+    free(tracer);
+}

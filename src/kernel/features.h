@@ -1,0 +1,24 @@
+/* The parts of the kernels that can be compiled out. Kernels ask for each with has_feature(). */
+#ifndef KERNEL_FEATURES_H
+#define KERNEL_FEATURES_H
+
+#include "math/lang.h"
+
+/* What a scene may lack. */
+CONST u32 FEATURE_LAYERS = 0x1u; /* a material with MATERIAL_HAS_LAYERS */
+/* Sheen, iridescence, anisotropy, dispersion, a mix, a texture on any layer, or a medium that scatters. */
+CONST u32 FEATURE_RARE_LAYERS = 0x2u;
+CONST u32 FEATURE_MEDIA = 0x4u;       /* a solid, or any other medium */
+CONST u32 FEATURE_INSTANCES = 0x8u;   /* anything outside the static batch */
+CONST u32 FEATURE_ANY_HIT = 0x10u;    /* a part that is not opaque */
+CONST u32 FEATURE_LIGHT_TREE = 0x20u; /* a light that is not distant */
+CONST u32 SCENE_FEATURES = 0x3fu;
+
+/* What may attach to the integrator: see kernel/integrator/hooks.h. */
+CONST u32 HOOK_GUIDING = 0x40u;  /* a still's path guiding */
+CONST u32 HOOK_REALTIME = 0x80u; /* an interactive frame's G-buffer and ray budget */
+CONST u32 HOOK_RESTIR = 0x100u;
+CONST u32 HOOK_REPLAY = 0x200u; /* the paths are ReSTIR PT's shifts */
+CONST u32 ALL_FEATURES = 0x3ffu;
+
+#endif

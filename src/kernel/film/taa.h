@@ -1,0 +1,164 @@
+/* Temporal anti-aliasing and upscaling of HDR radiance (Karis 2014), after the denoiser.
+ *
+ * The first pass works at the render size: it remodulates the signals, and finds each pixel's range of plausible
+ * colours and its motion. The second works at the output size. While anything moves, history is short and clipped to
+ * that range; at rest it is a plain running mean, which converges to the box filter of a reference still. */
+#ifndef KERNEL_FILM_TAA_H
+#define KERNEL_FILM_TAA_H
+
+#include "kernel/denoise/signals.h"
+#include "kernel/film/display.h"
+
+KERNEL_FN vec3 to_ycocg(vec3 c) {
+    return vec3(0.25f * (c.x + c.z) + 0.5f * c.y, 0.5f * (c.x - c.z), 0.5f * c.y - 0.25f * (c.x + c.z));
+}
+KERNEL_FN vec3 from_ycocg(vec3 c) { return vec3(c.x + c.y - c.z, c.x + c.z, c.x - c.y - c.z); }
+
+STRUCT(TaaGather) {
+    GBuffer gbuffer;
+    Uvec2Input motions;
+    Uvec4Input signals;
+    Remodulation remodulation;
+    f32 clamp_sigma;
+    Uvec4Buffer colors; /* as half floats, and the motion */
+    /* The middle and the half width of each range, in YCoCg. The middle's w is the frames that history may count for,
+     * or 0 if no pixel nearby has any. */
+    Uvec4Buffer ranges;
+};
+
+/* A group remodulates its tile and a border once, for all its pixels' neighbourhoods. */
+CONST u32 TAA_TILE_WIDTH = 16u;
+CONST u32 TAA_TILE_HEIGHT = 8u;
+CONST u32 TAA_BORDERED_WIDTH = TAA_TILE_WIDTH + 2u;
+CONST u32 TAA_BORDERED_SIZE = TAA_BORDERED_WIDTH * (TAA_TILE_HEIGHT + 2u);
+GROUP_SHARED vec4 taa_tile[TAA_BORDERED_SIZE]; /* YCoCg, and the depth */
+
+/* `center` is the pixel's place in the tile. */
+KERNEL_FN void gather_pixel(TaaGather pass, ivec2 pixel, u32 center) {
+    u32 slot = slot_at(pixel), nearest = slot, taps = 0u;
+    vec3 sum = vec3(0.0f), sum_of_squares = vec3(0.0f);
+    f32 least_depth = FAR;
+    UNROLL for (u32 place = 0u; place < 9u; place++) {
+        ivec2 offset = block_offset(place);
+        vec4 neighbour = taa_tile[i32(center) + offset.y * i32(TAA_BORDERED_WIDTH) + offset.x];
+        sum += neighbour.xyz;
+        sum_of_squares += neighbour.xyz * neighbour.xyz;
+        if (place % 2u == 0u && FRAME.rest_frames == 0u) { /* an edge moves with what is in front */
+            u32 other = clamped_slot(pixel + offset);
+            if (neighbour.w < least_depth) nearest = other;
+            least_depth = min(least_depth, neighbour.w);
+            taps |= unpack_motion(pass.motions.at[other]).taps;
+        }
+    }
+    vec3 mean = sum * (1.0f / 9.0f), deviation = sqrt(max(sum_of_squares * (1.0f / 9.0f) - mean * mean, vec3(0.0f)));
+    Motion front = unpack_motion(pass.motions.at[nearest]);
+    pass.colors.at[slot] = join_words(pack_halves(vec4(max(from_ycocg(taa_tile[center].xyz), vec3(0.0f)), 0.0f)),
+                                      uvec2(floatBitsToUint(front.offset.x), floatBitsToUint(front.offset.y)));
+    pass.ranges.at[slot] = pack_signals(signals_of(vec4(mean, taps != 0u ? front.lifetime - 1.0f : 0.0f),
+                                                   vec4(deviation * pass.clamp_sigma + 0.01f * mean.x, 0.0f)));
+}
+
+/* Kernel, over the picture's tiles. */
+KERNEL_FN void taa_gather(TaaGather pass, u32 left, u32 top) {
+    GROUP_FOR(i, TAA_BORDERED_SIZE) {
+        u32 slot = clamped_slot(pixel_at(left, top) + pixel_of_slot(i, TAA_BORDERED_WIDTH) - 1);
+        vec3 color = min(remodulate(pass.remodulation, pass.signals.at[slot], slot), vec3(HALF_LIMIT));
+        taa_tile[i] = vec4(to_ycocg(color), geometry_at(pass.gbuffer, slot).depth);
+    }
+    group_barrier();
+    GROUP_FOR(i, TAA_TILE_WIDTH * TAA_TILE_HEIGHT) {
+        ivec2 within = pixel_of_slot(i, TAA_TILE_WIDTH), pixel = pixel_at(left, top) + within;
+        if (is_inside(pixel, FRAME.width, FRAME.height))
+            gather_pixel(pass, pixel, u32(within.y + 1) * TAA_BORDERED_WIDTH + u32(within.x + 1));
+    }
+}
+
+STRUCT(TaaResolve) {
+    Uvec4Input colors, ranges;
+    Uvec2Input history; /* radiance, and the weight of its history */
+    Uvec2Buffer resolved;
+    DisplayOutput shown;
+    u32 antialiases, has_history;
+    f32 window; /* the most frames that history may count for */
+    f32 sharpness;
+};
+
+/* The weight with which the bilinear colour fills in between upscaled samples, at rest and in motion. */
+CONST f32 RESTING_FILL = 0.02f;
+CONST f32 MOVING_FILL = 0.3f;
+CONST f32 SHARPENED_FRAMES = 16.0f; /* of history, from which sharpening is at its full strength */
+
+/* The last frame's output at a place, with whole numbers at the pixel centres. */
+KERNEL_FN vec4 resolved_history(TaaResolve pass, vec2 place) {
+    vec4 across = catmull_rom_weights(fract(place.x)), down = catmull_rom_weights(fract(place.y)), sum = vec4(0.0f);
+    ivec2 corner = ivec2(floor(place)) - 1;
+    UNROLL for (u32 row = 0u; row < 4u; row++) {
+        vec4 line = vec4(0.0f);
+        UNROLL for (u32 column = 0u; column < 4u; column++) {
+            ivec2 pixel = clamp_pixel(corner + pixel_at(column, row), pass.shown.width, pass.shown.height);
+            line += unpack_halves(pass.history.at[u32(pixel.y) * pass.shown.width + u32(pixel.x)]) * across[column];
+        }
+        sum += line * down[row];
+    }
+    return max(sum, vec4(0.0f));
+}
+
+KERNEL_FN vec3 color_at(Uvec4Input colors, ivec2 pixel) { return unpack_halves(colors.at[clamped_slot(pixel)].xy).xyz; }
+
+/* This frame's colour for an output pixel at `place` among the rendered ones, and its weight. A sample counts fully
+ * only where it fell; elsewhere a little of the bilinear colour fills in until one does. */
+KERNEL_FN vec4 upscaled_sample(TaaResolve pass, vec2 place, ivec2 nearest, vec3 nearest_color, vec2 scale) {
+    vec2 apart = (place - vec2(nearest)) / scale, t = fract(place);
+    ivec2 corner = ivec2(floor(place));
+    vec3 bilinear =
+        mix(mix(color_at(pass.colors, corner), color_at(pass.colors, corner + ivec2(1, 0)), t.x),
+            mix(color_at(pass.colors, corner + ivec2(0, 1)), color_at(pass.colors, corner + ivec2(1, 1)), t.x), t.y);
+    f32 fill = scale.x * scale.y * (FRAME.rest_frames > 0u ? RESTING_FILL : MOVING_FILL);
+    f32 weight = pass.antialiases != 0u ? square(max(1.0f - 1.2f * dot(apart, apart), 0.0f)) : 0.0f;
+    return vec4(mix(bilinear, nearest_color, weight / (weight + fill)), weight + fill);
+}
+
+KERNEL_FN vec3 clip_to_range(vec3 color, vec3 middle, vec3 reach) {
+    vec3 apart = to_ycocg(color) - middle;
+    f32 excess = max_component(abs(apart) / (reach + 1e-9f));
+    return excess > 1.0f ? max(from_ycocg(middle + apart / excess), vec3(0.0f)) : color;
+}
+
+/* Kernel, over the output. */
+KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
+    u32 slot = y * pass.shown.width + x;
+    vec2 size = vec2(f32(pass.shown.width), f32(pass.shown.height)), scale = render_size() / size,
+         own = vec2(f32(x), f32(y));
+    bool upscales = FRAME.width != pass.shown.width || FRAME.height != pass.shown.height;
+    vec2 place = upscales ? (own + 0.5f) * scale - 0.5f - FRAME.view.jitter : own;
+    ivec2 nearest = clamp_pixel(ivec2(floor(place + 0.5f)), FRAME.width, FRAME.height);
+    uvec4 gathered = pass.colors.at[slot_at(nearest)], range = pass.ranges.at[slot_at(nearest)];
+    vec4 middle = unpack_halves(range.xy), current = vec4(unpack_halves(gathered.xy).xyz, 1.0f), history = vec4(0.0f);
+    if (upscales) current = upscaled_sample(pass, place, nearest, current.xyz, scale);
+
+    if (pass.antialiases != 0u && pass.has_history != 0u) {
+        vec2 before = own + vec2(uintBitsToFloat(gathered.z), uintBitsToFloat(gathered.w)) * size;
+        if (FRAME.rest_frames > 0u) {
+            history = unpack_halves(pass.history.at[slot]);
+        } else if (middle.w > 0.0f && min(before.x, before.y) > -0.5f && before.x < size.x - 0.5f &&
+                   before.y < size.y - 0.5f) {
+            history = resolved_history(pass, before);
+            history =
+                vec4(clip_to_range(history.xyz, middle.xyz, unpack_halves(range.zw).xyz), min(history.w, middle.w));
+        }
+        history.w = min(history.w, pass.window * (upscales ? max(scale.x * scale.y, 0.3f) : 1.0f));
+    }
+    count_on_request(COUNTER_TAA_HISTORY_TESTED, pass.antialiases != 0u);
+    count_on_request(COUNTER_TAA_HISTORY_ACCEPTED, history.w > 0.0f);
+    vec3 color = mix(history.xyz, current.xyz, current.w / (history.w + current.w));
+    pass.resolved.at[slot] = pack_running_mean(color, history.w + current.w, slot);
+
+    if (pass.sharpness > 0.0f) { /* only history that has settled, and less at hard edges */
+        f32 brightness = to_ycocg(color).x, detail = ratio(brightness - middle.x, brightness + middle.x);
+        color *=
+            1.0f + 2.0f * pass.sharpness * saturate(history.w / SHARPENED_FRAMES) * detail * square(1.0f - abs(detail));
+    }
+    display_pixel(pass.shown, x, y, color / FRAME.signal_scale, 1.0f);
+}
+
+#endif

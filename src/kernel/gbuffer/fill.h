@@ -1,0 +1,180 @@
+/* The passes that fill the G-buffer from the camera's hits. */
+#ifndef KERNEL_GBUFFER_FILL_H
+#define KERNEL_GBUFFER_FILL_H
+
+#include "kernel/gbuffer/plan.h"
+#include "kernel/gbuffer/replacement.h"
+#include "kernel/path/emission.h"
+#include "kernel/path/queue.h"
+
+CONST f32 LEAST_ALBEDO = 0.01f;            /* that light is divided by */
+CONST f32 LEAST_MIRROR_THROUGHPUT = 0.05f; /* likewise, of the mirrors in front */
+/* What glass in front reflects joins the specular light, and has nothing of the surface's texture. */
+CONST f32 ALBEDO_BEHIND_GLASS = 0.25f;
+CONST f32 STALE_ROTATION = 0.04f; /* radians by which a surface turns before its light is out of date */
+
+STRUCT(FillGBuffer) {
+    Wave wave;
+    HitInput camera_hits;
+    Reprojection reprojection;
+    History history;
+    u32 has_history;
+    RayBudget budget;
+    u32 joins_albedos; /* the diffuse signal is to hold all light */
+    u32 channel_count;
+
+    Uvec2Buffer geometry, motions, albedos;
+    Uvec4Buffer surfaces;
+    Uvec4Buffer materials; /* pack_material_inputs, of the first hit itself */
+    U32Buffer plans, hit_distances;
+    RadianceSums sums;  /* start with the emission that is seen, which has no noise and so bypasses the denoiser */
+    IndexQueue mirrors; /* the pixels that are left to replace_surfaces */
+};
+
+KERNEL_FN PixelSurface describe_surface(PathVertex vertex, VirtualSurface seen) {
+    PixelSurface shown;
+    shown.bits = seen.is_pinned ? 2u : 0u; /* the sky in a curved mirror is a surface of its own */
+    shown.plane_normal = shown.smooth_normal = seen.plane_normal;
+    shown.albedo = vec3(0.0f);
+    shown.specular_albedo = 0.0f;
+    if (vertex.surface.hit.triangle == NONE) return shown;
+    Part part = SCENE.parts.at[vertex.surface.corners.w];
+    shown.bits = (hash_pair(hash_pair(vertex.surface.hit.instance, part.owner), part.material) & SURFACE_ID_MASK) | 1u;
+    if (has_flag(vertex.material_flags, MATERIAL_MASKED | MATERIAL_BLENDED)) shown.bits |= SURFACE_IS_CUT_OUT;
+    if (takes_light_from_behind(vertex.bsdf)) shown.bits |= SURFACE_LIT_FROM_BEHIND;
+    if (is_curved(vertex.surface)) shown.bits |= SURFACE_IS_CURVED;
+    if (vertex.path.depth == 0u && !vertex_is_unlit(vertex) && !vertex.is_interface &&
+        !bsdf_is_all_delta(vertex.bsdf) && top_medium(vertex.path.media) == 0u)
+        shown.bits |= SURFACE_TAKES_LIGHT;
+    shown.smooth_normal = to_world(seen.mirroring, vertex.surface.normal);
+    shown.albedo = min(vertex.bsdf.diffuse_albedo, vec3(1.0f));
+    shown.specular_albedo = min(average(vertex.bsdf.specular_albedo), 1.0f);
+    return shown;
+}
+
+/* That of the lobe whose reflections are sharpest among those that matter. */
+KERNEL_FN f32 dominant_roughness(Bsdf bsdf) {
+    Lobe coat = bsdf.coat.lobe, base = bsdf.microfacet.lobe;
+    if (has_feature(FEATURE_LAYERS) && coat.probability > 0.5f * base.probability) return sqrt(coat.alpha.x);
+    return base.probability > 0.0f ? sqrt(0.5f * (base.alpha.x + base.alpha.y)) : 1.0f;
+}
+
+/* Lag is weighed against noise: the noisier the history at slot `before`, the longer it is kept. */
+KERNEL_FN f32 light_lifetime(History history, f32 rotation, u32 before) {
+    if (rotation * LONGEST_HISTORY < STALE_ROTATION || before == NONE) return LONGEST_HISTORY;
+    f32 noise = ratio(unpack_moments(history.moments.at[before]).deviation.x,
+                      luminance(unpack_halves(history.means.at[before].xy).xyz));
+    return clamp(STALE_ROTATION * (1.0f + 2.0f * noise * noise) / rotation, 2.0f, LONGEST_HISTORY);
+}
+
+/* `ray` is the camera's, and `vertex` is on the surface that the pixel shows, or nowhere. */
+KERNEL_FN void write_gbuffer(FillGBuffer pass, ivec2 pixel, Ray ray, PathVertex vertex, VirtualSurface seen) {
+    u32 slot = slot_at(pixel);
+    bool misses = vertex.surface.hit.triangle == NONE, sky = misses && !seen.is_pinned;
+    vec3 offset = sky ? ray.direction : ray.origin - FRAME.view.position.xyz + ray.direction * seen.distance;
+    HistoryQuery shown;
+    shown.surface = describe_surface(vertex, seen);
+    shown.offset = sky ? offset : offset + seen.motion + (FRAME.view.position.xyz - FRAME.previous_view.position.xyz);
+    vec3 now = view_project(FRAME.view, offset), before = view_project(FRAME.previous_view, shown.offset);
+    shown.geometry.depth = sky ? FAR : now.z;
+    shown.geometry.normal = misses ? seen.plane_normal : to_world(seen.mirroring, vertex.bsdf.frame.basis.z);
+    shown.geometry.roughness = dominant_roughness(vertex.bsdf);
+
+    Motion motion;
+    motion.offset = before.z > 0.0f ? before.xy - now.xy : vec2(2.0f);
+    motion.offset = unpack_halves(pack_halves(vec4(motion.offset, motion.offset) * MOTION_SCALE)).xy *
+                    (1.0f / MOTION_SCALE); /* as later passes see it */
+    motion.depth_change = sky ? 0.0f : ratio(before.z - now.z, now.z);
+    vec2 place = previous_place(pixel, motion.offset);
+    motion.taps = find_taps(pass.reprojection, shown, place, true);
+    u32 previous_slot = pass.has_history != 0u ? footprint_pick(footprint_of(place, motion.taps), 0.5f) : NONE;
+    motion.lifetime = light_lifetime(pass.history, seen.rotation, previous_slot);
+    count_on_request(COUNTER_DISOCCLUDED, motion.taps == 0u && !sky);
+
+    vec3 through = max(vertex.path.throughput, vec3(LEAST_MIRROR_THROUGHPUT));
+    vec3 diffuse = max(vertex.bsdf.diffuse_albedo, vec3(LEAST_ALBEDO)) * through;
+    vec3 specular = vertex.path.depth > 0u ? vec3(ALBEDO_BEHIND_GLASS)
+                                           : max(vertex.bsdf.specular_albedo, vec3(LEAST_ALBEDO)) * through;
+    pass.geometry.at[slot] = pack_geometry(shown.geometry);
+    pass.surfaces.at[slot] = pack_pixel_surface(shown.surface);
+    pass.motions.at[slot] = pack_motion(motion);
+    pass.albedos.at[slot] =
+        uvec2(pack_radiance(pass.joins_albedos != 0u ? diffuse + specular : diffuse), pack_radiance(specular));
+    pass.plans.at[slot] = plan_pixel(pass.budget, pass.history, pixel, shown, previous_slot, diffuse);
+}
+
+KERNEL_FN void start_sums(FillGBuffer pass, u32 slot, vec3 emission) {
+    for (u32 channel = 0u; channel < pass.channel_count; channel++)
+        pass.sums.lobes.at[channel_index(channel, slot)] = uvec4(0u, 0u, 0u, 0u);
+    pass.sums.emission.at[slot] = pack_color(emission);
+    pass.hit_distances.at[slot] = 0u;
+}
+
+/* A vertex on the G-buffer's way, and what it emits towards the camera. */
+STRUCT(SeenVertex) {
+    PathVertex vertex;
+    vec3 emission;
+    uvec4 material;
+};
+
+/* The material is rounded as the G-buffer rounds it, so that paths see the same. */
+KERNEL_FN SeenVertex see_vertex(Path path, Hit hit) {
+    SeenVertex result;
+    if (hit.triangle == NONE) {
+        result.material = uvec4(0u, 0u, 0u, 0u);
+        result.vertex = medium_vertex(path_attenuate(path, FAR), FAR);
+        result.emission = result.vertex.path.throughput * emission_of_background(path).radiance;
+        return result;
+    }
+    Surface surface = path_surface(path, hit);
+    path = path_attenuate(path, surface.distance);
+    result.emission = path.throughput * emission_of_surface(path, surface).radiance;
+    result.material = pack_material_inputs(material_inputs(surface));
+    result.vertex = surface_vertex(path, surface, unpack_material_inputs(result.material));
+    return result;
+}
+
+KERNEL_FN Path gbuffer_path(ivec2 pixel) {
+    return path_from_camera(frame_ray(pixel), sampler_start(0u, 0u), slot_at(pixel));
+}
+
+/* Kernel, over the wave's pixels. */
+KERNEL_FN void fill_gbuffer(FillGBuffer pass, u32 x, u32 row) {
+    ivec2 pixel = pixel_at(x, pass.wave.first_row + row);
+    Path path = gbuffer_path(pixel);
+    SeenVertex first = see_vertex(path, pass.camera_hits.at[path.slot]);
+    pass.materials.at[path.slot] = first.material;
+    if (SCENE.has_mirrors != 0u && is_replaced(first.vertex)) {
+        queue_append(pass.mirrors, path.slot);
+        return;
+    }
+    start_sums(pass, path.slot, first.emission);
+    write_gbuffer(pass, pixel, path.ray, first.vertex,
+                  virtual_surface_at(virtual_surface_start(path.ray), first.vertex.surface));
+}
+
+/* Kernel, over the queue of mirrors. */
+KERNEL_FN void replace_surfaces(FillGBuffer pass, u32 entry) {
+    ivec2 pixel = pixel_of_slot(pass.mirrors.indices.at[entry], FRAME.width);
+    Path path = gbuffer_path(pixel);
+    Hit hit = pass.camera_hits.at[path.slot];
+    VirtualSurface seen = virtual_surface_start(path.ray);
+    vec3 emission = vec3(0.0f);
+    while (true) {
+        SeenVertex next = see_vertex(path, hit);
+        emission += next.emission;
+        seen = virtual_surface_at(seen, next.vertex.surface);
+        if (!is_replaced(next.vertex)) {
+            start_sums(pass, path.slot, emission);
+            write_gbuffer(pass, pixel, frame_ray(pixel), next.vertex, seen);
+            break;
+        }
+        BsdfSample scattered = replacement_sample(next.vertex);
+        seen = virtual_surface_beyond(seen, next.vertex, scattered);
+        path = path_scatter(next.vertex, scattered);
+        hit = trace_closest(path.ray);
+    }
+    count(COUNTER_SECONDARY_RAYS, path.depth);
+}
+
+#endif

@@ -1,0 +1,59 @@
+/* What each pixel of an interactive frame traces: more paths where history is short or noisy, and secondary rays in
+ * only every other frame where it is long and calm. */
+#ifndef KERNEL_GBUFFER_PLAN_H
+#define KERNEL_GBUFFER_PLAN_H
+
+#include "kernel/gbuffer/history.h"
+
+/* A plan is one word. */
+CONST u32 PLAN_SAMPLES_MASK = 31u;
+CONST u32 PLAN_SKIPS_SECONDARY = 32u;    /* half-rate shading: in this frame it stops at the first surface */
+CONST u32 PLAN_DOUBLES_SECONDARY = 64u;  /* and in the other frames it makes up for that */
+CONST u32 PLAN_LIGHT_MASK = 0xffff0000u; /* the high bits of a float: its diffuse light a frame ago, or 0 */
+
+CONST u32 RATE_FULL = 0u;
+CONST u32 RATE_HALF_WHERE_CALM = 1u;
+CONST u32 RATE_CHECKERBOARD = 2u;
+
+STRUCT(RayBudget) {
+    u32 base_samples, max_samples;
+    u32 secondary_rate;
+    f32 variance_threshold, disocclusion_boost;
+};
+
+CONST f32 DISOCCLUDED_FRAMES = 4.0f; /* of history, below which a pixel gets the most samples at a boost of 1 */
+/* A pixel is calm with this much history, if its reflections are blurred and faint. */
+CONST f32 CALM_FRAMES = 8.0f;
+CONST f32 CALM_ROUGHNESS = 0.15f;
+CONST f32 CALM_SPECULAR_ALBEDO = 0.3f;
+CONST f32 DARK_SIGNAL = 0.01f; /* noise in darker light is measured against this */
+
+/* `before` is the pixel's slot in `history`, or NONE. */
+KERNEL_FN u32 plan_pixel(RayBudget budget, History history, ivec2 pixel, HistoryQuery shown, u32 before, vec3 albedo) {
+    if (is_sky(shown.geometry)) return 1u;
+    f32 frames = 0.0f, noise = 0.0f;
+    vec3 light = before != NONE ? unpack_halves(history.means.at[before].xy).xyz : vec3(0.0f);
+    if (before != NONE && (budget.max_samples > budget.base_samples || budget.secondary_rate == RATE_HALF_WHERE_CALM)) {
+        Moments moments = unpack_moments(history.moments.at[before]);
+        frames = moments.frames.x;
+        noise = ratio(moments.deviation.x * inversesqrt(max(frames, 1.0f)), luminance(light) + DARK_SIGNAL) +
+                moments.change.x;
+    }
+    bool noisy = noise > budget.variance_threshold || frames < DISOCCLUDED_FRAMES * budget.disocclusion_boost;
+    bool calm = !noisy && frames >= CALM_FRAMES && shown.geometry.roughness >= CALM_ROUGHNESS &&
+                shown.surface.specular_albedo < CALM_SPECULAR_ALBEDO &&
+                !has_flag(shown.surface.bits, SURFACE_IS_CUT_OUT);
+    u32 plan = noisy ? budget.max_samples : budget.base_samples;
+    bool halves = budget.secondary_rate == RATE_CHECKERBOARD || (calm && budget.secondary_rate == RATE_HALF_WHERE_CALM);
+    /* A path that reaches its surface through glass has work to do in every frame. */
+    if (halves && has_flag(shown.surface.bits, SURFACE_TAKES_LIGHT))
+        plan |= ((u32(pixel.x + pixel.y) + FRAME.index) & 1u) != 0u ? PLAN_SKIPS_SECONDARY : PLAN_DOUBLES_SECONDARY;
+    return plan | (floatBitsToUint(luminance(light * albedo) / FRAME.signal_scale) & PLAN_LIGHT_MASK);
+}
+
+/* The factor on what a path brings from beyond its first vertex. */
+KERNEL_FN f32 secondary_weight(u32 plan) {
+    return has_flag(plan, PLAN_SKIPS_SECONDARY) ? 0.0f : has_flag(plan, PLAN_DOUBLES_SECONDARY) ? 2.0f : 1.0f;
+}
+
+#endif

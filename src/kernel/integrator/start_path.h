@@ -1,0 +1,18 @@
+/* The first stage: a path from the camera, with the hit that intersect_camera found for it. */
+#ifndef KERNEL_INTEGRATOR_START_PATH_H
+#define KERNEL_INTEGRATOR_START_PATH_H
+
+#include "kernel/integrator/hooks.h"
+
+/* `number` counts the samples of the wave, or the replayed pixels. */
+KERNEL_FN PathStart start_path(Integrator integrator, u32 number) {
+    if (has_feature(HOOK_REPLAY)) return shift_start(integrator.shift, integrator.replayed_slots.at[number]);
+    PixelSample pixel = wave_sample(integrator.wave, number);
+    PathStart start;
+    start.path = path_from_camera(camera_ray(integrator.wave, pixel), pixel.points, pixel.slot);
+    start.hit = integrator.camera_hits.at[pixel.slot];
+    start.exists = true;
+    return hook_start(integrator, start);
+}
+
+#endif

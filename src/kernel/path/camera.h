@@ -1,0 +1,93 @@
+/* From a sample's number to its pixel, its random numbers and its camera ray. */
+#ifndef KERNEL_PATH_CAMERA_H
+#define KERNEL_PATH_CAMERA_H
+
+#include "kernel/device.h"
+
+/* As Wave.first_sample: no random offsets, on the film or on the lens. */
+CONST u32 CENTER_SAMPLE = NONE;
+
+/* The samples that are in flight together: a band of rows, with some samples of each pixel. */
+STRUCT(Wave) {
+    u32 first_row, row_count;
+    u32 first_sample, sample_count; /* in an interactive frame: which of each pixel's paths, and 1 */
+};
+
+STRUCT(PixelSample) {
+    u32 x, y;
+    u32 slot; /* in an interactive frame, the pixel's index; in a still, the sample's number within its wave */
+    Sampler points;
+};
+
+KERNEL_FN ivec2 pixel_at(u32 x, u32 y) { return ivec2(i32(x), i32(y)); }
+KERNEL_FN u32 slot_at(ivec2 pixel) { return u32(pixel.y) * FRAME.width + u32(pixel.x); }
+KERNEL_FN ivec2 pixel_of_slot(u32 slot, u32 width) { return pixel_at(slot % width, slot / width); }
+KERNEL_FN u32 pixel_count() { return FRAME.width * FRAME.height; }
+
+CONST u32 STRIP_HEIGHT = 4u;
+
+/* A wave's pixels are numbered down the columns of strips, so that neighbouring threads take a compact block. */
+KERNEL_FN ivec2 wave_pixel(Wave wave, u32 number) {
+    u32 strip = number / (STRIP_HEIGHT * FRAME.width), within = number - strip * (STRIP_HEIGHT * FRAME.width);
+    u32 top = strip * STRIP_HEIGHT, height = wave.row_count - top;
+    u32 x = height >= STRIP_HEIGHT ? within / STRIP_HEIGHT : within / height;
+    return pixel_at(x, wave.first_row + top + within - x * min(height, STRIP_HEIGHT));
+}
+
+/* Spreads three bits to every other place. */
+KERNEL_FN u32 spread_bits(u32 bits) { return (bits & 1u) | ((bits & 2u) << 1u) | ((bits & 4u) << 2u); }
+
+/* The 64 pixels of a tile take consecutive points, which pushes their error to the high frequencies that a denoiser
+ * removes best (Ahmed and Wonka 2020). `stream` keeps the uses within one frame apart. */
+KERNEL_FN PixelSample frame_sample(ivec2 pixel, u32 stream) {
+    PixelSample result;
+    result.x = u32(pixel.x);
+    result.y = u32(pixel.y);
+    result.slot = slot_at(pixel);
+    u32 tile = (result.x >> 3u) | ((result.y >> 3u) << 11u) | (stream << 22u);
+    result.points = sampler_start(hash_pair(FRAME.seed, tile),
+                                  (FRAME.index << 6u) | spread_bits(result.x) | (spread_bits(result.y) << 1u));
+    return result;
+}
+
+/* The samples of one pixel are consecutive, so they share what they fetch. */
+KERNEL_FN PixelSample wave_sample(Wave wave, u32 number) {
+    if (has_feature(HOOK_REALTIME)) return frame_sample(wave_pixel(wave, number), wave.first_sample);
+    u32 pixel_number = number / wave.sample_count;
+    ivec2 pixel = wave_pixel(wave, pixel_number);
+    PixelSample result;
+    result.x = u32(pixel.x);
+    result.y = u32(pixel.y);
+    result.slot = number;
+    result.points = sampler_start(hash_pair(FRAME.seed, slot_at(pixel)),
+                                  wave.first_sample + (number - pixel_number * wave.sample_count));
+    return result;
+}
+
+/* In picture coordinates. */
+KERNEL_FN vec2 film_point(ivec2 pixel, vec2 offset) {
+    return (vec2(pixel) + offset) / vec2(f32(FRAME.width), f32(FRAME.height));
+}
+
+/* Every path of an interactive pixel shares this ray, since all continue from the G-buffer. */
+KERNEL_FN Ray frame_ray(ivec2 pixel) {
+    vec2 lens = vec2(0.0f);
+    if (FRAME.view.position.w > 0.0f) lens = sample_disk(sampler_pair(frame_sample(pixel, 0u).points, DIMENSION_LENS));
+    Ray ray = view_ray(FRAME.view, film_point(pixel, FRAME.view.jitter + 0.5f), lens);
+    if (FRAME.view.orthographic == 0u && frame_has(FRAME_FILTERS_TEXTURES))
+        ray.spread = FRAME.view.pixel_size * FRAME.texture_sharpness;
+    return ray;
+}
+
+/* A still has a box filter. */
+KERNEL_FN Ray camera_ray(Wave wave, PixelSample pixel) {
+    if (has_feature(HOOK_REALTIME)) return frame_ray(pixel_at(pixel.x, pixel.y));
+    vec2 offset = vec2(0.5f), lens = vec2(0.0f);
+    if (wave.first_sample != CENTER_SAMPLE) {
+        offset = sampler_pair(pixel.points, DIMENSION_PIXEL);
+        if (FRAME.view.position.w > 0.0f) lens = sample_disk(sampler_pair(pixel.points, DIMENSION_LENS));
+    }
+    return view_ray(FRAME.view, film_point(pixel_at(pixel.x, pixel.y), offset), lens);
+}
+
+#endif

@@ -1,0 +1,111 @@
+/* What a path does for ReSTIR as it is traced: it leaves its first light sample to DI, and for GI and PT it finds its
+ * reconnection vertex, records it, and sorts its light into the parts that are resampled. */
+#ifndef KERNEL_RESTIR_RECONNECTION_H
+#define KERNEL_RESTIR_RECONNECTION_H
+
+#include "kernel/path/direct_light.h"
+#include "kernel/path/emission.h"
+
+/* PT reconnects after a direction of less than this pdf, to a lobe of at least this alpha. */
+CONST f32 CONNECTABLE_PDF = 8.0f;
+CONST f32 CONNECTABLE_ALPHA = 0.04f;
+CONST u32 PREFIX_DEPTH_LIMIT = 16u; /* up to which a prefix is spared Russian roulette */
+CONST f32 LEAST_SUFFIX_SURVIVAL = 0.25f;
+
+/* A guess at how many times as often as at random reuse picks a light. Knowing would cost a descent of the tree. */
+CONST f32 RESERVOIR_PICKS = 16.0f;
+CONST f32 RESERVOIR_PICKS_AMONG_NEAR_LIGHTS = 64.0f;
+
+/* DI's MIS weight for the light from a direction. The rest, in sharp highlights of large lights, is left to the path's
+ * next ray. */
+KERNEL_FN f32 reservoir_mis_weight(u32 emitter, f32 emitter_pdf, f32 bsdf_pdf) {
+    f32 picks = emitter < SCENE.first_distant_emitter
+                    ? min(RESERVOIR_PICKS_AMONG_NEAR_LIGHTS / f32(SCENE.first_distant_emitter), RESERVOIR_PICKS)
+                    : RESERVOIR_PICKS;
+    return power_heuristic(picks * emitter_pdf, bsdf_pdf);
+}
+
+KERNEL_FN bool is_lit_by_reservoir(Path path) {
+    return frame_has(FRAME_RESTIR_DI) && path.depth == 0u && top_medium(path.media) == 0u;
+}
+
+KERNEL_FN bool is_reconnection_vertex(PathVertex vertex) {
+    if (!path_has(vertex.path, PATH_CONNECTABLE) || vertex_is_unlit(vertex) || vertex.is_interface) return false;
+    if (bsdf_is_phase(vertex.bsdf) || vertex.path.bounces >= FRAME.max_bounces) return false;
+    if (max_component(vertex.bsdf.diffuse_albedo) > 0.0f) return true;
+    return !bsdf_is_all_delta(vertex.bsdf) && vertex.bsdf.microfacet.lobe.alpha.y >= CONNECTABLE_ALPHA;
+}
+
+/* Amends the path that leaves a vertex. GI always reconnects at the second hit. */
+KERNEL_FN Path restir_scatter(PathVertex vertex, BsdfSample scattered, bool reconnects, Path next) {
+    bool is_rough = scattered.pdf > 0.0f;
+    next.flags &= ~(PATH_CONNECTABLE |
+                    (passes_straight(vertex, scattered) ? 0u : PATH_LIT_BY_RESERVOIR | PATH_LEFT_RECONNECTION));
+    if (is_rough && is_lit_by_reservoir(vertex.path)) next.flags |= PATH_LIT_BY_RESERVOIR;
+    if (reconnects) next.flags |= is_rough ? PATH_IS_SUFFIX | PATH_LEFT_RECONNECTION : PATH_NOT_RESAMPLED;
+    if (frame_has(FRAME_RESTIR_INDIRECT) && is_rough && top_medium(next.media) == 0u && !bsdf_is_phase(vertex.bsdf) &&
+        !path_has(next, PATH_IS_SUFFIX | PATH_NOT_RESAMPLED) &&
+        (frame_has(FRAME_RESTIR_PT) ? scattered.pdf < CONNECTABLE_PDF : vertex.path.depth == 0u))
+        next.flags |= PATH_CONNECTABLE;
+    return next;
+}
+
+KERNEL_FN f32 restir_survival(Path path, Path next, f32 survival) {
+    if (!frame_has(FRAME_RESTIR_INDIRECT)) return survival;
+    /* Up to the reconnection vertex, a path's value must follow from its random numbers alone. */
+    if (!path_has(next, PATH_IS_SUFFIX | PATH_NOT_RESAMPLED) && next.depth <= PREFIX_DEPTH_LIMIT) return 1.0f;
+    /* Other pixels reuse a suffix, so only each bounce's own albedo says what it is worth. */
+    if (path_has(path, PATH_IS_SUFFIX) && next.pdf > 0.0f)
+        survival = min(ratio(max_component(next.throughput), max_component(path.throughput)), 1.0f);
+    return path_has(next, PATH_IS_SUFFIX) ? max(survival, LEAST_SUFFIX_SURVIVAL) : survival;
+}
+
+/* For light that the path finds at its vertex number `depth`, the first hit being 0. */
+KERNEL_FN Contribution restir_sort_light(Path path, Contribution found, u32 depth) {
+    if (found.channel != CHANNEL_SCATTERED) return found;
+    if (path_has(path, PATH_IS_SUFFIX))
+        found.channel = CHANNEL_SUFFIX;
+    else if (frame_has(FRAME_RESTIR_PT) && depth >= 2u && !path_has(path, PATH_NOT_RESAMPLED))
+        found.channel = CHANNEL_REPLAYED;
+    return found;
+}
+
+/* The planes of a frame's reconnection vertices. */
+CONST u32 RECORD_HIT = 0u;
+CONST u32 RECORD_PREFIX =
+    1u; /* the throughput up to it, the specular fraction, and the light pdf of the next emission */
+CONST u32 RECORD_WEIGHTS = 2u; /* its pdf by area, its depth, and the BSDF towards the light and the next vertex */
+CONST u32 RECORD_SAMPLES = 3u; /* the direction and pdf of the light sample, and of the BSDF sample */
+CONST u32 RECORD_PLANE_COUNT = 4u;
+
+KERNEL_FN void forget_reconnection(Uvec4Buffer records, u32 slot) {
+    records.at[channel_index(RECORD_HIT, slot)].x = NONE;
+}
+
+KERNEL_FN void record_reconnection(Uvec4Buffer records, PathVertex vertex, DirectLight direct, BsdfSample scattered) {
+    Path path = vertex.path;
+    f32 area_pdf =
+        path.pdf * ratio(-dot(path.ray.direction, vertex.surface.geometric_normal), square(vertex.surface.distance));
+    records.at[channel_index(RECORD_HIT, path.slot)] = pack_hit(vertex.surface.hit);
+    records.at[channel_index(RECORD_PREFIX, path.slot)] =
+        join_words(pack_color(path.throughput), uvec2(pack_fractions(path.specular_fraction), 0u));
+    records.at[channel_index(RECORD_WEIGHTS, path.slot)] =
+        uvec4(floatBitsToUint(area_pdf), path.depth, pack_radiance(direct.bsdf),
+              pack_radiance(scattered.diffuse + scattered.specular));
+    records.at[channel_index(RECORD_SAMPLES, path.slot)] =
+        uvec4(pack_direction(direct.shadow.ray.direction), floatBitsToUint(direct.pdf), pack_direction(scattered.wi),
+              floatBitsToUint(scattered.pdf));
+}
+
+KERNEL_FN Contribution restir_weigh_emission(Uvec4Buffer records, Path path, Emission emission, f32 light_pdf,
+                                             Contribution found) {
+    if (path_has(path, PATH_LEFT_RECONNECTION)) { /* its MIS weight depends on the pixel that reuses it */
+        records.at[channel_index(RECORD_PREFIX, path.slot)].w = floatBitsToUint(light_pdf);
+        return contribution_of(path.throughput * emission.radiance, vec3(0.0f), CHANNEL_NEXT_EMISSION);
+    }
+    if (path_has(path, PATH_LIT_BY_RESERVOIR) && emission.pdf > 0.0f)
+        found.radiance *= 1.0f - reservoir_mis_weight(emission.emitter, emission.pdf, path.pdf);
+    return found;
+}
+
+#endif

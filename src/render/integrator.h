@@ -1,0 +1,62 @@
+/* The passes that trace a wave's paths: the path loop, or the rounds of a wavefront. */
+#ifndef RENDER_INTEGRATOR_H
+#define RENDER_INTEGRATOR_H
+
+#include "render/queues.h"
+#include "render/settings.h"
+
+#include "kernel/film/display.h"
+#include "kernel/integrator/intersect_camera.h"
+#include "kernel/integrator/wavefront.h"
+#include "kernel/path/occlusion.h"
+
+/* What every picture starts from. */
+typedef struct {
+    Device *device;
+    Acceleration *acceleration;
+    Parameters parameters;
+    u32 compiled_features; /* at least those of the parameters */
+    Scheduler scheduler;
+    u32 debug_view;
+    AmbientOcclusion occlusion;
+    f32 occlusion_intensity;
+    Store display_pixels;
+    Display display;
+} RenderJob;
+
+bool uses_wavefront(const Device *device, Scheduler scheduler);
+/* Whether any shadow ray may need filter_shadow. */
+bool filters_shadows(const Parameters *parameters);
+DisplayOutput display_output(Graph *graph, const RenderJob *job, u32 width, u32 height);
+
+/* The resources behind an Integrator. Those of hooks that are off are none. */
+typedef struct {
+    Resource camera_hits;
+    SumResources sums;
+    Resource materials, plans, hit_distances;
+    Resource guiding_cells, guiding_cdfs, guiding_records;
+    bool guides;
+    Resource reconnections;
+} IntegratorResources;
+
+/* A wavefront's scratch buffers; all none for the path loop. */
+typedef struct {
+    u32 size; /* of the pool */
+    Resource rays, states, extras, hits, shadows;
+    Resource traced, plain, layered, freed; /* the queues' entries */
+    Resource headers;
+} PathPoolResources;
+
+/* An interactive frame's pool must have room for its whole wave. */
+PathPoolResources path_pool_create(Graph *graph, const RenderJob *job, u32 size);
+
+static inline u32 wave_sample_count(const RenderJob *job, Wave wave) {
+    return job->parameters.frame.width * wave.row_count * wave.sample_count;
+}
+
+void trace_camera_rays(Graph *graph, const RenderJob *job, const IntegratorResources *resources, Wave wave);
+/* Continues each of the wave's samples from its camera ray's hit. */
+void trace_wave(Graph *graph, const RenderJob *job, const IntegratorResources *resources, const PathPoolResources *pool,
+                Wave wave);
+
+#endif

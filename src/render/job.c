@@ -1,0 +1,75 @@
+/* From the renderer's settings to what every picture starts from. */
+#include "render/back_ends.h"
+#include "render/state.h"
+#include "render/view.h"
+
+/* Ray cones are narrowed, since a still's many samples, or TAA's, average each pixel anyway. */
+static constexpr f32 TEXTURE_SHARPNESS = 0.5f;
+static constexpr f32 DEFAULT_OCCLUSION_RADIUS = 0.1f; /* of the scene's size */
+
+static u32 frame_flags(const Settings *settings, const FrameRequest *request) {
+    return (request->counters ? FRAME_COUNTS : 0) |
+           (settings->path_tracing.texture_filtering ? FRAME_FILTERS_TEXTURES : 0) |
+           (settings->view.normal_map_y_flip ? 0 : FRAME_FLIPS_GREEN) |
+           (settings->path_tracing.energy_compensation ? FRAME_COMPENSATES_ENERGY : 0);
+}
+
+/* The hooks of the picture that these settings ask for. */
+static u32 hooks_of(const Settings *settings) {
+    RenderStats chosen = {};
+    choose_back_ends(settings, false, &chosen);
+    if (needs_film(settings)) return HOOK_GUIDING;
+    return uses_di(chosen.mode) || uses_gi(chosen.mode) || uses_pt(chosen.mode) ? HOOK_REALTIME | HOOK_RESTIR
+                                                                                : HOOK_REALTIME;
+}
+
+void job_set_view(RenderJob *job, u32 debug_view) {
+    job->debug_view = debug_view;
+    job->parameters.frame.light_filter = debug_view == VIEW_DIRECT_NEE     ? SHOW_DIRECT_LIGHT
+                                         : debug_view == VIEW_INDIRECT     ? SHOW_INDIRECT_LIGHT
+                                         : debug_view == VIEW_SKY          ? SHOW_ENVIRONMENT_LIGHT
+                                         : debug_view == VIEW_BOUNCE_COUNT ? SHOW_BOUNCE_COUNT
+                                                                           : SHOW_ALL_LIGHT;
+}
+
+RenderJob renderer_job(const Renderer *renderer) {
+    const Settings *settings = &renderer->settings;
+    const FrameRequest *request = &renderer->request;
+    const SceneData *scene = &renderer->scene->data;
+    f32 aspect = (f32)request->width / (f32)request->height, size = renderer->scene->size;
+    u32 limit = settings->path_tracing.bounce_limit, features = scene->features | hooks_of(settings);
+    FrameData frame = {
+        .view = view_of_camera(&settings->camera, aspect, request->height),
+        .previous_view = view_of_camera(&renderer->previous_camera, aspect, request->height),
+        .features = features,
+        .flags = frame_flags(settings, request),
+        .seed = hash_pair(hash((u32)request->seed), (u32)(request->seed >> 32)),
+        .max_bounces = limit ? min(limit, PATH_DEPTH_LIMIT) : PATH_DEPTH_LIMIT,
+        .min_bounces = settings->path_tracing.min_bounces,
+        .texture_sharpness = TEXTURE_SHARPNESS,
+        .scene_size = size,
+        .signal_scale = renderer->signal_scale,
+    };
+    RenderJob job = {
+        .device = renderer->device,
+        .acceleration = renderer->scene->geometry.acceleration,
+        .parameters = {*scene, frame},
+        .compiled_features = features,
+        .scheduler = settings->path_tracing.scheduler,
+        .occlusion = {settings->rtao.radius > 0 ? settings->rtao.radius : DEFAULT_OCCLUSION_RADIUS * size,
+                      settings->rtao.samples},
+        .occlusion_intensity = settings->rtao.intensity,
+        .display_pixels = renderer->display,
+        .display = renderer->stats.display,
+    };
+    job_set_view(&job, settings->view.debug_view);
+    return job;
+}
+
+/* It runs on the kernels of the main picture, so that none has to be compiled for it. */
+RenderJob renderer_side_job(const Renderer *renderer) {
+    RenderJob job = renderer_job(renderer);
+    job.parameters.frame.features &= SCENE_FEATURES;
+    job_set_view(&job, VIEW_FINAL);
+    return job;
+}

@@ -1,0 +1,94 @@
+/* One interactive frame, as the files that list its passes see it. */
+#ifndef RENDER_REALTIME_FRAME_H
+#define RENDER_REALTIME_FRAME_H
+
+#include "render/integrator.h"
+
+#include "kernel/debug/frame_views.h"
+#include "kernel/denoise/options.h"
+
+/* The buffers that more than one group of passes uses. */
+typedef struct {
+    /* The G-buffer. Only ReSTIR GI and PT need the last frame's hits and materials. */
+    ResourcePair camera_hits, materials, geometry, surfaces;
+    Resource motions, albedos, plans, hit_distances;
+    SumResources sums;
+    PassQueues queues;
+    /* ReSTIR */
+    Resource direct_reservoirs, indirect_reservoirs, reconnections, candidate_reservoirs, candidate_values, fresh_light;
+    /* The denoiser and TAA */
+    Resource signals, denoised, means, moments;
+    ResourcePair resolved;
+} FrameResources;
+
+typedef struct {
+    RenderJob job;
+    u32 output_width, output_height;
+    size_t capacity; /* pixels at the largest render size, which all buffers have room for */
+    u32 band_rows;   /* that one wave takes */
+    bool is_raw, scene_moves, occludes;
+    bool has_surfaces, has_reservoirs, has_filtered; /* which history exists */
+
+    RayBudget budget;
+    RestirSettings restir;
+    f32 luminance_limit;
+    bool denoises;
+    DenoiseOptions denoise;
+    f32 albedo_tolerance;
+    u32 filter_passes;
+    bool antialiases;
+    f32 taa_window, taa_clamp_sigma, sharpness;
+
+    FrameResources resources;
+} Frame;
+
+static inline bool frame_uses(const Frame *frame, u32 flag) {
+    return has_flag(frame->job.parameters.frame.flags, flag);
+}
+static inline Grid over_frame(const Frame *frame) {
+    return over_pixels(frame->job.parameters.frame.width, frame->job.parameters.frame.height);
+}
+static inline Grid over_band(const Frame *frame, Wave band) {
+    return over_pixels(frame->job.parameters.frame.width, band.row_count);
+}
+
+/* Passes that fill queues run band by band. */
+static inline Wave band_at(const Frame *frame, u32 row) {
+    return (Wave){.first_row = row,
+                  .row_count = min(frame->band_rows, frame->job.parameters.frame.height - row),
+                  .sample_count = 1};
+}
+#define FOR_EACH_BAND(band, frame)                                                                                     \
+    for (Wave band = band_at(frame, 0); band.row_count; band = band_at(frame, band.first_row + band.row_count))
+
+/* frame.c */
+void frame_passes(Graph *graph, void *frame);
+/* Ends the batch after a band, unless that is the whole frame. */
+void end_band(Graph *graph, const Frame *frame, Wave band);
+GBuffer read_gbuffer(Graph *graph, const Frame *frame, bool previous);
+Reprojection read_reprojection(Graph *graph, const Frame *frame);
+Remodulation read_remodulation(Graph *graph, const Frame *frame);
+
+/* restir.c */
+extern const char DIRECT_RESERVOIRS[], INDIRECT_RESERVOIRS[]; /* the names of their history */
+void restir_create_resources(Graph *graph, Frame *frame);
+/* Takes a wave's fresh paths as GI's or PT's candidates. */
+void restir_take_candidates(Graph *graph, const Frame *frame, Wave wave);
+void restir_direct(Graph *graph, const Frame *frame);
+void restir_indirect(Graph *graph, const Frame *frame);
+
+/* denoise.c */
+extern const char DENOISER_MEANS[], DENOISER_MOMENTS[];
+/* Sets `resources.signals` and `resources.denoised`. */
+void denoise_frame(Graph *graph, Frame *frame);
+void antialias_frame(Graph *graph, const Frame *frame);
+
+/* views.c */
+/* The arguments for a view at the output size, with nowhere to put it yet. */
+ShowFrame read_frame_view(Graph *graph, const Frame *frame, u32 view);
+/* Puts the job's debug view on the display. */
+void display_frame_view(Graph *graph, const Frame *frame);
+/* Keeps all that views read until the next frame. */
+void keep_frame_views(Graph *graph, const Frame *frame);
+
+#endif

@@ -1,0 +1,47 @@
+#include "render/realtime/realtime.h"
+
+#include "render/back_ends.h"
+
+bool realtime_frame(Realtime *realtime, const RealtimeJob *job, RenderStats *stats, Error *error) {
+    Graph *graph = &realtime->graph;
+    Frame *frame = &realtime->frame;
+    if (job->settings->path_tracing.freeze_accumulation && frame->capacity && job->resets != HISTORY_ALL) {
+        frame->job.display = job->job.display;
+        stats->converged = true;
+        graph_resume(graph);
+        graph_set_parameters(graph, &frame->job.parameters, NULL);
+        display_frame_view(graph, frame);
+        return true;
+    }
+    *frame = realtime_set_up(realtime, job, stats);
+    if (!graph_run(graph, job->job.device, job->job.compiled_features, frame_passes, frame, error)) {
+        realtime_free(realtime, job->job.device);
+        return false;
+    }
+    if (graph->history_is_new) realtime->filtered_frames = 0;
+    return true;
+}
+
+void realtime_precompile(const RealtimeJob *job) {
+    Realtime realtime = {.graph = {.only_plans = true}};
+    RenderStats stats = {};
+    choose_back_ends(job->settings, false, &stats);
+    Frame frame = realtime_set_up(&realtime, job, &stats);
+    graph_run(&realtime.graph, job->job.device, job->job.compiled_features, frame_passes, &frame, &(Error){});
+}
+
+void realtime_count_memory(const Realtime *realtime, MemoryUse *memory) {
+    const Graph *graph = &realtime->graph;
+    memory->history += graph_history_bytes(graph, NULL);
+    memory->scratch += graph_scratch_bytes(graph);
+    memory->denoiser = graph_history_bytes(graph, DENOISER_MEANS) + graph_history_bytes(graph, DENOISER_MOMENTS);
+    memory->di_reservoirs = graph_history_bytes(graph, DIRECT_RESERVOIRS);
+    size_t indirect = graph_history_bytes(graph, INDIRECT_RESERVOIRS);
+    memory->pt_reservoirs = frame_uses(&realtime->frame, FRAME_RESTIR_PT) ? indirect : 0;
+    memory->gi_reservoirs = indirect - memory->pt_reservoirs;
+}
+
+void realtime_free(Realtime *realtime, Device *device) {
+    graph_free(&realtime->graph, device);
+    *realtime = (Realtime){};
+}

@@ -1,0 +1,44 @@
+/* Interactive frames: from about one sample a pixel to a clean, stable picture. */
+#ifndef RENDER_REALTIME_REALTIME_H
+#define RENDER_REALTIME_REALTIME_H
+
+#include "render/realtime/budget.h"
+#include "render/realtime/frame.h"
+
+/* Zero is a fresh one. Released with realtime_free. */
+typedef struct {
+    Graph graph;
+    Budget budget;
+    Camera camera;       /* of the last frame */
+    Frame frame;         /* the last one, so that its buffers can be read */
+    u32 frame_index;     /* since all history was last dropped */
+    u32 rest_frames;     /* since the camera or the scene last moved */
+    u32 filtered_frames; /* since the denoiser's and TAA's history was last dropped */
+} Realtime;
+
+typedef struct {
+    RenderJob job;
+    const Settings *settings;
+    const FrameRequest *request;
+    u32 resets; /* a HistoryDomain mask */
+    bool scene_moved;
+} RealtimeJob;
+
+/* realtime.c */
+/* Records one frame, and describes it in `stats`. */
+bool realtime_frame(Realtime *realtime, const RealtimeJob *job, RenderStats *stats, Error *error);
+/* Has the device start to compile the kernels for such a frame. */
+void realtime_precompile(const RealtimeJob *job);
+/* Adds what it holds. */
+void realtime_count_memory(const Realtime *realtime, MemoryUse *memory);
+void realtime_free(Realtime *realtime, Device *device);
+
+/* setup.c */
+/* Advances the history's counters, makes the next frame but for its resources, and describes it in `stats`. */
+Frame realtime_set_up(Realtime *realtime, const RealtimeJob *job, RenderStats *stats);
+
+/* views.c: of the last frame */
+bool realtime_read(Realtime *realtime, Device *device, Layer layer, Image *image, Error *error);
+bool realtime_probe(Realtime *realtime, Device *device, vec2 point, f32 radiance[3], f32 *confidence, Error *error);
+
+#endif

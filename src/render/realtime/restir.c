@@ -1,0 +1,138 @@
+/* The passes of ReSTIR DI, GI and PT. */
+#include "render/realtime/frame.h"
+
+#include "kernel/restir/direct.h"
+
+const char DIRECT_RESERVOIRS[] = "direct reservoirs", INDIRECT_RESERVOIRS[] = "indirect reservoirs";
+
+enum { DIRECT_NEIGHBOUR_LIMIT = 8 };
+
+void restir_create_resources(Graph *graph, Frame *frame) {
+    FrameResources *resources = &frame->resources;
+    size_t direct = frame_uses(frame, FRAME_RESTIR_DI) ? frame->capacity : 0,
+           indirect = frame_uses(frame, FRAME_RESTIR_INDIRECT) ? frame->capacity : 0;
+    size_t reservoir_size =
+        (frame_uses(frame, FRAME_RESTIR_PT) ? PT_RESERVOIR_WORDS : GI_RESERVOIR_WORDS) * sizeof(uvec2);
+    resources->direct_reservoirs = graph_history(graph, DIRECT_RESERVOIRS, direct * DI_RESERVOIR_WORDS * sizeof(uvec2));
+    resources->indirect_reservoirs = graph_history(graph, INDIRECT_RESERVOIRS, indirect * reservoir_size);
+    resources->reconnections = graph_scratch(graph, indirect * RECORD_PLANE_COUNT * sizeof(uvec4));
+    resources->candidate_reservoirs = graph_scratch(graph, indirect * reservoir_size);
+    resources->candidate_values = graph_scratch(graph, indirect * sizeof(uvec4));
+    resources->fresh_light = graph_scratch(graph, indirect * sizeof(u32));
+}
+
+static u32 indirect_neighbours(const Frame *frame) { return (frame->restir.spatial_reuse_passes + 1) / 2; }
+
+static Reuse read_reuse(Graph *graph, const Frame *frame, bool direct) {
+    const RestirSettings *restir = &frame->restir;
+    bool is_temporal = frame->has_reservoirs && (direct ? restir->di_temporal_reuse : restir->temporal_reuse);
+    return (Reuse){
+        .gbuffer = read_gbuffer(graph, frame, false),
+        .motions = READ(frame->resources.motions),
+        .confidence_limit = !is_temporal ? 0
+                            : direct     ? restir->di_m_clamp
+                                         : restir->m_clamp,
+        .age_limit = frame->scene_moves ? restir->reservoir_max_age : NONE,
+        .neighbours =
+            direct ? min(2 * restir->di_spatial_reuse_passes, (u32)DIRECT_NEIGHBOUR_LIMIT) : indirect_neighbours(frame),
+        .tile_size = 1u << (31 - __builtin_clz(max(restir->spatial_radius, 2u))),
+        .flags = (restir->reservoir_reprojection ? REUSE_REPROJECTS : 0) |
+                 (restir->reservoir_validation ? REUSE_VALIDATES : 0),
+    };
+}
+
+void restir_direct(Graph *graph, const Frame *frame) {
+    const FrameResources *resources = &frame->resources;
+    Resource reservoirs = graph_scratch(graph, resources->direct_reservoirs.size);
+    graph_span(graph, "restir_candidate");
+    GRAPH_PASS(graph, direct_temporal, over_frame(frame), .reuse = read_reuse(graph, frame, true),
+               .previous = read_gbuffer(graph, frame, true), .history = READ(resources->direct_reservoirs),
+               .reservoirs = WRITE(reservoirs), .candidates = 2 * frame->restir.di_candidate_samples);
+    FOR_EACH_BAND(band, frame) {
+        graph_span(graph, "restir_spatial");
+        pass_queues_empty(graph, resources->queues);
+        GRAPH_PASS(graph, direct_spatial, over_band(frame, band), .wave = band, .reuse = read_reuse(graph, frame, true),
+                   .reservoirs = READ(reservoirs), .camera_hits = READ(resources->camera_hits.current),
+                   .materials = READ(resources->materials.current), .history = WRITE(resources->direct_reservoirs),
+                   .shadows = append_shadow_rays(graph, resources->queues.shadows));
+        graph_span(graph, "restir_shade");
+        trace_shadow_rays(graph, resources->queues.shadows,
+                          filters_shadows(&frame->job.parameters) ? resources->queues.indices : (Queue){},
+                          resources->sums);
+        end_band(graph, frame, band);
+    }
+}
+
+static CandidatesOutput write_candidates(Graph *graph, const FrameResources *resources) {
+    return (CandidatesOutput){WRITE(resources->candidate_reservoirs), WRITE(resources->candidate_values)};
+}
+
+void restir_take_candidates(Graph *graph, const Frame *frame, Wave wave) {
+    const FrameResources *resources = &frame->resources;
+    graph_span(graph, frame_uses(frame, FRAME_RESTIR_PT) ? "restir_pt_initial" : "restir_gi_initial");
+    GRAPH_PASS(graph, indirect_initial, over_band(frame, wave), .wave = wave,
+               .camera_hits = READ(resources->camera_hits.current), .plans = READ(resources->plans),
+               .reconnections = READ(resources->reconnections), .lobes = WRITE(resources->sums.lobes),
+               .candidates = write_candidates(graph, resources), .fresh_light = WRITE(resources->fresh_light),
+               .is_last_path = wave.first_sample + 1 == frame->budget.max_samples);
+}
+
+static Shift read_shift(Graph *graph, const Frame *frame, u32 kind) {
+    const FrameResources *resources = &frame->resources;
+    bool to_history = kind == SHIFT_TO_HISTORY;
+    return (Shift){kind, read_reuse(graph, frame, false),
+                   READ(kind == SHIFT_FROM_HISTORY ? resources->indirect_reservoirs : resources->candidate_reservoirs),
+                   READ(to_history ? resources->camera_hits.previous : resources->camera_hits.current),
+                   READ(to_history ? resources->materials.previous : resources->materials.current)};
+}
+
+/* Runs the queued shifts through the path loop, with the replay hook on. */
+static void replay_paths(Graph *graph, const Frame *frame, u32 kind, SumResources values) {
+    Queue queue = frame->resources.queues.indices;
+    Parameters replaying = frame->job.parameters;
+    replaying.frame.features |= HOOK_REPLAY;
+    graph_set_parameters(graph, &replaying, frame->job.acceleration);
+    graph->features |= HOOK_REPLAY;
+    GRAPH_PASS(graph, trace_paths, over_queue(graph, queue.header), .sums = access_sums(graph, values, ACCESS_SHARE),
+               .shift = read_shift(graph, frame, kind), .replayed_slots = READ(queue.entries));
+    graph->features &= ~HOOK_REPLAY;
+    graph_set_parameters(graph, &frame->job.parameters, frame->job.acceleration);
+}
+
+/* Finds the value of one shift for each pixel. */
+static void run_shift(Graph *graph, const Frame *frame, u32 kind, Resource values) {
+    PassQueues queues = frame->resources.queues;
+    /* A surface that is found again a frame later sees what it saw, unless something has moved. */
+    bool tests_visibility = kind >= SHIFT_FROM_PARTNER || frame->restir.gi_validation_ray || frame->scene_moves;
+    FOR_EACH_BAND(band, frame) {
+        pass_queues_empty(graph, queues);
+        GRAPH_PASS(graph, shift_samples, over_band(frame, band), .wave = band, .shift = read_shift(graph, frame, kind),
+                   .values = WRITE(values), .shadows = append_shadow_rays(graph, queues.shadows),
+                   .replayed = append_indices(graph, queues.indices), .tests_visibility = tests_visibility);
+        if (tests_visibility) trace_shadow_rays(graph, queues.shadows, (Queue){}, (SumResources){.lobes = values});
+        if (frame_uses(frame, FRAME_RESTIR_PT)) replay_paths(graph, frame, kind, (SumResources){.lobes = values});
+        end_band(graph, frame, band);
+    }
+}
+
+void restir_indirect(Graph *graph, const Frame *frame) {
+    const FrameResources *resources = &frame->resources;
+    size_t plane_size = (size_t)frame->job.parameters.frame.width * frame->job.parameters.frame.height * sizeof(uvec4);
+    Resource from_history = graph_scratch(graph, frame->capacity * sizeof(uvec4)),
+             to_history = graph_scratch(graph, from_history.size);
+    Resource from_partners = graph_scratch(graph, from_history.size * indirect_neighbours(frame));
+    graph_span(graph, frame_uses(frame, FRAME_RESTIR_PT) ? "restir_pt_fused" : "restir_gi_fused");
+    if (frame->has_reservoirs && frame->restir.temporal_reuse) {
+        run_shift(graph, frame, SHIFT_FROM_HISTORY, from_history);
+        run_shift(graph, frame, SHIFT_TO_HISTORY, to_history);
+        GRAPH_PASS(graph, indirect_temporal, over_frame(frame), .reuse = read_reuse(graph, frame, false),
+                   .history = READ(resources->indirect_reservoirs), .from_history = READ(from_history),
+                   .to_history = READ(to_history), .candidates = write_candidates(graph, resources));
+    }
+    for (u32 turn = 0; turn < indirect_neighbours(frame); turn++)
+        run_shift(graph, frame, SHIFT_FROM_PARTNER + turn, resource_part(from_partners, turn * plane_size, plane_size));
+    GRAPH_PASS(graph, indirect_spatial, over_frame(frame), .reuse = read_reuse(graph, frame, false),
+               .candidates = {READ(resources->candidate_reservoirs), READ(resources->candidate_values)},
+               .from_partners = READ(from_partners), .history = WRITE(resources->indirect_reservoirs),
+               .lobes = WRITE(resources->sums.lobes));
+}
