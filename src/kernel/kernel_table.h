@@ -41,6 +41,7 @@
     X(probe_surface, probe_surface, ProbeSurface, "debug/surface_views.h", LIST, 64, 1, SHADES) \
     X(fill_gbuffer, fill_gbuffer, FillGBuffer, "gbuffer/fill.h", PIXELS, 8, 8, SHADES) \
     X(replace_surfaces, replace_surfaces, FillGBuffer, "gbuffer/fill.h", LIST, 64, 1, TRACES) \
+    X(plan_pixels, plan_pixels, PlanPixels, "gbuffer/plan.h", PIXELS, 8, 8, IMAGES) \
     X(direct_temporal, direct_temporal, DirectTemporal, "restir/direct.h", PIXELS, 8, 8, SHADES) \
     X(direct_spatial, direct_spatial, DirectSpatial, "restir/direct.h", PIXELS, 8, 8, SHADES) \
     X(indirect_initial, indirect_initial, IndirectInitial, "restir/indirect.h", PIXELS, 8, 8, IMAGES) \

@@ -6,7 +6,7 @@
 
 static Material core;
 static MaterialLayers layers;
-static const Vertex vertex;
+static const Vertex vertex = {.color = NONE};
 static const Part part;
 Parameters swatch_parameters = {.scene = {.vertices = {&vertex},
                                           .parts = {&part},

@@ -99,13 +99,14 @@ static void motion_says_where_a_point_was(void **) {
     go_interactive(&studio, MODE_BASELINE, false);
     studio_start(&studio, TRACER_EMBREE);
     studio_frames(&studio, 1);
-    studio.settings.camera.position[0] = 1;
-    studio.scene->instances.at[0].to_world.y.w = 0.5f;
+    studio.settings.camera.position[0] = 1.25f; /* so that the motion is exact in half floats */
+    studio.scene->instances.at[0].to_world.y.w = 0.625f;
     renderer_invalidate(studio.renderer, CHANGED_TRANSFORM, 0);
     for (u32 resting = 0; resting < 2; resting++) {
         studio_frames(&studio, 1);
         Image motion = studio_read(&studio, LAYER_SURFACE_MOTION_HIT);
-        assert_near(length(pixel_of(&motion, 9, 20).xyz - (resting ? vec3(0.0f) : vec3(0.1f, 0.05f, 0.0f))), 0, 1e-5);
+        assert_near(length(pixel_of(&motion, 9, 20).xyz - (resting ? vec3(0.0f) : vec3(0.125f, 0.0625f, 0.0f))), 0,
+                    1e-5);
         image_free(&motion);
     }
     studio_close(&studio);

@@ -20,7 +20,7 @@ static void load(Loaded *loaded, const Studio *studio) {
     assert_ok(loaded->device, &error);
     loaded->scene = device_scene_create(loaded->device, studio->scene, &studio->settings, &error);
     assert_ok(loaded->scene, &error);
-    loaded->parameters = (Parameters){.scene = loaded->scene->data};
+    loaded->parameters = (Parameters){.scene = loaded->scene->data, .frame.features = loaded->scene->data.features};
     kernel_thread.parameters = &loaded->parameters;
 }
 

@@ -145,7 +145,7 @@ static void a_light_that_is_off_leaves_no_trace(void **) {
         renderer_invalidate(studio.renderer, CHANGED_LIGHTS, 0);
     }
     const MemoryUse *memory = &renderer_stats(studio.renderer)->memory;
-    assert_int_equal(memory->di_reservoirs, 2 * 24 * SIDE * SIDE);
+    assert_int_equal(memory->di_reservoirs, 24 * SIDE * SIDE);
     assert_int_equal(memory->gi_reservoirs, 2 * 32 * SIDE * SIDE);
     studio.settings.mode = MODE_RESTIR_PT;
     studio_frames(&studio, 1);

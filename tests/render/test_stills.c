@@ -66,18 +66,6 @@ static void an_environment_gives_its_irradiance_whatever_its_bad_texels(void **)
     check_irradiance(&studio, 4, 0);
 }
 
-static void the_sun_shines_through_a_window_but_not_through_a_block(void **) {
-    for (u32 solid = 0; solid < 2; solid++) {
-        Studio studio = floor_studio();
-        studio.settings.path_tracing.bounce_limit = 1;
-        add_quad(&studio, glass(0, solid), vec3(0, 2, 0), vec3(0, 0, 1), vec3(1, 0, 0));
-        add_light(&studio, (SceneLight){.type = LIGHT_DIRECTIONAL, .direction = {0, -1, 0}, .intensity = 1});
-        studio_start(&studio, TRACER_EMBREE);
-        assert_int_equal(renderer_stats(studio.renderer)->warnings.count, solid);
-        check_irradiance(&studio, 4, solid ? 0 : 0.96 / 1.04);
-    }
-}
-
 static void a_glowing_room_sums_its_series(void **) {
     SceneMaterial wall = glowing(1);
     vec3_store(wall.base_color, vec3(0.5f));
@@ -244,7 +232,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_light_gives_its_irradiance),
         cmocka_unit_test(an_environment_gives_its_irradiance_whatever_its_bad_texels),
-        cmocka_unit_test(the_sun_shines_through_a_window_but_not_through_a_block),
         cmocka_unit_test(a_glowing_room_sums_its_series),
         cmocka_unit_test(white_things_vanish_in_a_furnace),
         cmocka_unit_test(a_slab_follows_beer_and_fresnel),

@@ -114,8 +114,8 @@ static void all_tracers_agree_at_any_scale_and_place(void **) {
     studio_close(&studio);
     const vec4 placements[] = {{0, 0, 0, 1}, {0, 0, 0, 0.001f}, {0, 0, 0, 1000}, {3000, 3000, -3000, 1}};
     for (size_t i = 0; i < COUNT_OF(placements) * COUNT_OF(all_tracers); i++) {
-        studio = workshop(placements[i / 3].w, placements[i / 3].xyz);
-        check_agreement(studio_still(&studio, all_tracers[i % 3], 16), &expected);
+        studio = workshop(placements[i / COUNT_OF(all_tracers)].w, placements[i / COUNT_OF(all_tracers)].xyz);
+        check_agreement(studio_still(&studio, all_tracers[i % COUNT_OF(all_tracers)], 16), &expected);
         studio_close(&studio);
     }
     image_free(&expected);

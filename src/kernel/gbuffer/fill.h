@@ -2,7 +2,7 @@
 #ifndef KERNEL_GBUFFER_FILL_H
 #define KERNEL_GBUFFER_FILL_H
 
-#include "kernel/gbuffer/plan.h"
+#include "kernel/gbuffer/gbuffer.h"
 #include "kernel/gbuffer/replacement.h"
 #include "kernel/path/emission.h"
 #include "kernel/path/queue.h"
@@ -16,17 +16,13 @@ CONST f32 STALE_ROTATION = 0.04f; /* radians by which a surface turns before its
 STRUCT(FillGBuffer) {
     Wave wave;
     HitInput camera_hits;
-    Reprojection reprojection;
-    History history;
-    u32 has_history;
-    RayBudget budget;
     u32 joins_albedos; /* the diffuse signal is to hold all light */
     u32 channel_count;
 
     Uvec2Buffer geometry, motions, albedos;
     Uvec4Buffer surfaces;
     Uvec4Buffer materials; /* pack_material_inputs, of the first hit itself */
-    U32Buffer plans, hit_distances;
+    U32Buffer hit_distances;
     RadianceSums sums;  /* start with the emission that is seen, which has no noise and so bypasses the denoiser */
     IndexQueue mirrors; /* the pixels that are left to replace_surfaces */
 };
@@ -59,48 +55,33 @@ KERNEL_FN f32 dominant_roughness(Bsdf bsdf) {
     return base.probability > 0.0f ? sqrt(0.5f * (base.alpha.x + base.alpha.y)) : 1.0f;
 }
 
-/* Lag is weighed against noise: the noisier the history at slot `before`, the longer it is kept. */
-KERNEL_FN f32 light_lifetime(History history, f32 rotation, u32 before) {
-    if (rotation * LONGEST_HISTORY < STALE_ROTATION || before == NONE) return LONGEST_HISTORY;
-    f32 noise = ratio(unpack_moments(history.moments.at[before]).deviation.x,
-                      luminance(unpack_halves(history.means.at[before].xy).xyz));
-    return clamp(STALE_ROTATION * (1.0f + 2.0f * noise * noise) / rotation, 2.0f, LONGEST_HISTORY);
-}
-
 /* `ray` is the camera's, and `vertex` is on the surface that the pixel shows, or nowhere. */
-KERNEL_FN void write_gbuffer(FillGBuffer pass, ivec2 pixel, Ray ray, PathVertex vertex, VirtualSurface seen) {
-    u32 slot = slot_at(pixel);
+KERNEL_FN void write_gbuffer(FillGBuffer pass, u32 slot, Ray ray, PathVertex vertex, VirtualSurface seen) {
     bool misses = vertex.surface.hit.triangle == NONE, sky = misses && !seen.is_pinned;
     vec3 offset = sky ? ray.direction : ray.origin - FRAME.view.position.xyz + ray.direction * seen.distance;
-    HistoryQuery shown;
-    shown.surface = describe_surface(vertex, seen);
-    shown.offset = sky ? offset : offset + seen.motion + (FRAME.view.position.xyz - FRAME.previous_view.position.xyz);
-    vec3 now = view_project(FRAME.view, offset), before = view_project(FRAME.previous_view, shown.offset);
-    shown.geometry.depth = sky ? FAR : now.z;
-    shown.geometry.normal = misses ? seen.plane_normal : to_world(seen.mirroring, vertex.bsdf.frame.basis.z);
-    shown.geometry.roughness = dominant_roughness(vertex.bsdf);
+    vec3 previous_offset =
+        sky ? offset : offset + seen.motion + (FRAME.view.position.xyz - FRAME.previous_view.position.xyz);
+    vec3 now = view_project(FRAME.view, offset), before = view_project(FRAME.previous_view, previous_offset);
+    PixelGeometry geometry;
+    geometry.depth = sky ? FAR : now.z;
+    geometry.normal = misses ? seen.plane_normal : to_world(seen.mirroring, vertex.bsdf.frame.basis.z);
+    geometry.roughness = dominant_roughness(vertex.bsdf);
 
     Motion motion;
     motion.offset = before.z > 0.0f ? before.xy - now.xy : vec2(2.0f);
-    motion.offset = unpack_halves(pack_halves(vec4(motion.offset, motion.offset) * MOTION_SCALE)).xy *
-                    (1.0f / MOTION_SCALE); /* as later passes see it */
     motion.depth_change = sky ? 0.0f : ratio(before.z - now.z, now.z);
-    vec2 place = previous_place(pixel, motion.offset);
-    motion.taps = find_taps(pass.reprojection, shown, place, true);
-    u32 previous_slot = pass.has_history != 0u ? footprint_pick(footprint_of(place, motion.taps), 0.5f) : NONE;
-    motion.lifetime = light_lifetime(pass.history, seen.rotation, previous_slot);
-    count_on_request(COUNTER_DISOCCLUDED, motion.taps == 0u && !sky);
+    motion.lifetime = clamp(STALE_ROTATION / max(seen.rotation, 1e-9f), 1.0f, LONGEST_HISTORY);
+    motion.taps = 0u;
 
     vec3 through = max(vertex.path.throughput, vec3(LEAST_MIRROR_THROUGHPUT));
     vec3 diffuse = max(vertex.bsdf.diffuse_albedo, vec3(LEAST_ALBEDO)) * through;
     vec3 specular = vertex.path.depth > 0u ? vec3(ALBEDO_BEHIND_GLASS)
                                            : max(vertex.bsdf.specular_albedo, vec3(LEAST_ALBEDO)) * through;
-    pass.geometry.at[slot] = pack_geometry(shown.geometry);
-    pass.surfaces.at[slot] = pack_pixel_surface(shown.surface);
+    pass.geometry.at[slot] = pack_geometry(geometry);
+    pass.surfaces.at[slot] = pack_pixel_surface(describe_surface(vertex, seen));
     pass.motions.at[slot] = pack_motion(motion);
     pass.albedos.at[slot] =
         uvec2(pack_radiance(pass.joins_albedos != 0u ? diffuse + specular : diffuse), pack_radiance(specular));
-    pass.plans.at[slot] = plan_pixel(pass.budget, pass.history, pixel, shown, previous_slot, diffuse);
 }
 
 KERNEL_FN void start_sums(FillGBuffer pass, u32 slot, vec3 emission) {
@@ -149,7 +130,7 @@ KERNEL_FN void fill_gbuffer(FillGBuffer pass, u32 x, u32 row) {
         return;
     }
     start_sums(pass, path.slot, first.emission);
-    write_gbuffer(pass, pixel, path.ray, first.vertex,
+    write_gbuffer(pass, path.slot, path.ray, first.vertex,
                   virtual_surface_at(virtual_surface_start(path.ray), first.vertex.surface));
 }
 
@@ -160,20 +141,19 @@ KERNEL_FN void replace_surfaces(FillGBuffer pass, u32 entry) {
     Hit hit = pass.camera_hits.at[path.slot];
     VirtualSurface seen = virtual_surface_start(path.ray);
     vec3 emission = vec3(0.0f);
+    SeenVertex next;
     while (true) {
-        SeenVertex next = see_vertex(path, hit);
+        next = see_vertex(path, hit);
         emission += next.emission;
         seen = virtual_surface_at(seen, next.vertex.surface);
-        if (!is_replaced(next.vertex)) {
-            start_sums(pass, path.slot, emission);
-            write_gbuffer(pass, pixel, frame_ray(pixel), next.vertex, seen);
-            break;
-        }
+        if (!is_replaced(next.vertex)) break;
         BsdfSample scattered = replacement_sample(next.vertex);
         seen = virtual_surface_beyond(seen, next.vertex, scattered);
         path = path_scatter(next.vertex, scattered);
         hit = trace_closest(path.ray);
     }
+    start_sums(pass, path.slot, emission);
+    write_gbuffer(pass, path.slot, frame_ray(pixel), next.vertex, seen);
     count(COUNTER_SECONDARY_RAYS, path.depth);
 }
 

@@ -56,4 +56,46 @@ KERNEL_FN f32 secondary_weight(u32 plan) {
     return has_flag(plan, PLAN_SKIPS_SECONDARY) ? 0.0f : has_flag(plan, PLAN_DOUBLES_SECONDARY) ? 2.0f : 1.0f;
 }
 
+STRUCT(PlanPixels) {
+    GBuffer gbuffer;
+    Uvec2Input albedos;
+    Reprojection reprojection;
+    History history;
+    u32 has_history;
+    RayBudget budget;
+    Uvec2Buffer motions; /* get their taps */
+    U32Buffer plans;
+};
+
+/* Lag is weighed against noise: the noisier the history at slot `before`, the longer it is kept. */
+KERNEL_FN f32 extend_lifetime(History history, f32 lifetime, u32 before) {
+    if (lifetime >= LONGEST_HISTORY || before == NONE) return LONGEST_HISTORY;
+    f32 noise = ratio(unpack_moments(history.moments.at[before]).deviation.x,
+                      luminance(unpack_halves(history.means.at[before].xy).xyz));
+    return clamp(lifetime * (1.0f + 2.0f * noise * noise), 2.0f, LONGEST_HISTORY);
+}
+
+/* Kernel, over the frame: finds each pixel's history, and plans its paths from that. */
+KERNEL_FN void plan_pixels(PlanPixels pass, u32 x, u32 y) {
+    ivec2 pixel = pixel_at(x, y);
+    u32 slot = slot_at(pixel);
+    Motion motion = unpack_motion(pass.motions.at[slot]);
+    HistoryQuery shown;
+    shown.geometry = geometry_at(pass.gbuffer, slot);
+    shown.surface = pixel_surface_at(pass.gbuffer, slot);
+    View previous_view = FRAME.previous_view;
+    previous_view.position = vec4(0.0f);
+    shown.offset =
+        view_unproject(previous_view, (vec2(pixel) + 0.5f + FRAME.view.jitter) / render_size() + motion.offset,
+                       shown.geometry.depth * (1.0f + motion.depth_change));
+    vec2 place = previous_place(pixel, motion.offset);
+    motion.taps = find_taps(pass.reprojection, shown, place, true);
+    u32 before = pass.has_history != 0u ? footprint_pick(footprint_of(place, motion.taps), 0.5f) : NONE;
+    motion.lifetime = extend_lifetime(pass.history, motion.lifetime, before);
+    count_on_request(COUNTER_DISOCCLUDED, motion.taps == 0u && !is_sky(shown.geometry));
+    pass.motions.at[slot] = pack_motion(motion);
+    pass.plans.at[slot] =
+        plan_pixel(pass.budget, pass.history, pixel, shown, before, unpack_radiance(pass.albedos.at[slot].x));
+}
+
 #endif

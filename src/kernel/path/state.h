@@ -6,7 +6,8 @@
 
 CONST u32 PATH_SCATTERED = 0x1u;   /* by something other than delta lobes */
 CONST u32 PATH_LOBE_CHOSEN = 0x2u; /* `specular_fraction` is settled, and what it finds no longer counts as emission */
-CONST u32 PATH_DISPERSED = 0x4u;   /* it carries one wavelength */
+CONST u32 PATH_REFLECTED_INSIDE = 0x800u; /* its last vertex sent it back into a smooth solid */
+CONST u32 PATH_DISPERSED = 0x4u;          /* it carries one wavelength */
 /* Those of HOOK_REALTIME. */
 CONST u32 PATH_FOLLOWS_GBUFFER = 0x8u;   /* the G-buffer pass took the same way, and has gathered the emission on it */
 CONST u32 PATH_RECORDS_DISTANCE = 0x10u; /* the denoiser wants the length of this segment */

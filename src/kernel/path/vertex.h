@@ -19,6 +19,7 @@ CONST f32 FIRST_REFLECTION_PROBABILITY = 0.3f;
 CONST f32 SHARP_ALPHA = 0.1f;
 /* A scattered ray's cone is this many radians wide for a pdf of 1. */
 CONST f32 SCATTERED_CONE_SPREAD = 0.05f;
+CONST u32 TRAPPED_DEPTH = 8u;
 
 STRUCT(PathVertex) {
     Path path; /* as it arrives */
@@ -54,6 +55,15 @@ KERNEL_FN MaterialPoint material_point(Surface surface, MaterialInputs inputs) {
     return point;
 }
 
+/* Interpolated normals can hold a path in a solid for ever, by total reflections that its triangles would not cause.
+ * Such a path gets the triangle's normal, first where that lets it out and then everywhere. */
+KERNEL_FN bool is_trapped(Path path, MaterialPoint point) {
+    if (!has_feature(FEATURE_MEDIA) || !path_has(path, PATH_REFLECTED_INSIDE) || point.surface.front) return false;
+    f32 critical_cosine = safe_sqrt(1.0f - square(min(relative_ior(point), 1.0f)));
+    return -dot(path.ray.direction, point.inputs.normal) < critical_cosine &&
+           (-dot(path.ray.direction, point.surface.geometric_normal) > critical_cosine || path.depth >= TRAPPED_DEPTH);
+}
+
 KERNEL_FN PathVertex surface_vertex(Path path, Surface surface, MaterialInputs inputs) {
     MaterialPoint point = material_point(surface, inputs);
     Boundary boundary = boundary_at(path.media, surface);
@@ -62,6 +72,7 @@ KERNEL_FN PathVertex surface_vertex(Path path, Surface surface, MaterialInputs i
         point.wavelength = path_wavelength(path);
     if (has_feature(HOOK_REALTIME) && path.depth == 0u)
         point.least_reflection_probability = FIRST_REFLECTION_PROBABILITY;
+    if (is_trapped(path, point)) point.inputs.normal = surface.geometric_normal;
     PathVertex vertex;
     vertex.path = path;
     vertex.surface = surface;
@@ -164,6 +175,9 @@ KERNEL_FN Path path_scatter(PathVertex vertex, BsdfSample scattered) {
         path.flags |= PATH_DISPERSED;
     }
     if (transmitted) path.media = media_beyond(path.media, vertex.surface);
+    path.flags &= ~PATH_REFLECTED_INSIDE;
+    if (!transmitted && !vertex.surface.front && scattered.pdf == 0.0f && bsdf_has(vertex.bsdf, LOBE_REFRACTS))
+        path.flags |= PATH_REFLECTED_INSIDE;
     if (!is_free_bounce(vertex, scattered)) path.bounces++;
     path.depth++;
     path.ray = ray_from(offset_ray_origin(vertex.surface, scattered.wi, transmitted), scattered.wi, FAR);

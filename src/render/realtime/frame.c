@@ -2,6 +2,7 @@
 #include "render/realtime/frame.h"
 
 #include "kernel/gbuffer/fill.h"
+#include "kernel/gbuffer/plan.h"
 
 GBuffer read_gbuffer(Graph *graph, const Frame *frame, bool previous) {
     const FrameResources *resources = &frame->resources;
@@ -74,10 +75,6 @@ static FillGBuffer access_gbuffer(Graph *graph, const Frame *frame, Wave band) {
     return (FillGBuffer){
         .wave = band,
         .camera_hits = READ(resources->camera_hits.current),
-        .reprojection = read_reprojection(graph, frame),
-        .history = {READ(resources->means), READ(resources->moments)},
-        .has_history = frame->has_filtered && frame->denoises,
-        .budget = frame->budget,
         .joins_albedos = frame->occludes,
         .channel_count = channel_count(frame),
         .geometry = WRITE(resources->geometry.current),
@@ -85,7 +82,6 @@ static FillGBuffer access_gbuffer(Graph *graph, const Frame *frame, Wave band) {
         .albedos = WRITE(resources->albedos),
         .surfaces = WRITE(resources->surfaces.current),
         .materials = WRITE(resources->materials.current),
-        .plans = WRITE(resources->plans),
         .hit_distances = WRITE(resources->hit_distances),
         .sums = access_sums(graph, resources->sums, ACCESS_WRITE),
         .mirrors = append_indices(graph, resources->queues.indices),
@@ -120,6 +116,16 @@ static void fill_frame_gbuffer(Graph *graph, const Frame *frame) {
     }
 }
 
+static void plan_frame(Graph *graph, const Frame *frame) {
+    const FrameResources *resources = &frame->resources;
+    const FrameData *data = &frame->job.parameters.frame;
+    GRAPH_PASS(graph, plan_pixels, over_pixels(data->width, data->height), .gbuffer = read_gbuffer(graph, frame, false),
+               .albedos = READ(resources->albedos), .reprojection = read_reprojection(graph, frame),
+               .history = {READ(resources->means), READ(resources->moments)},
+               .has_history = frame->has_filtered && frame->denoises, .budget = frame->budget,
+               .motions = WRITE(resources->motions), .plans = WRITE(resources->plans));
+}
+
 static void trace_frame_paths(Graph *graph, const Frame *frame) {
     IntegratorResources resources = integrator_resources(frame);
     PathPoolResources pool = path_pool_create(graph, &frame->job, band_capacity(frame));
@@ -145,9 +151,10 @@ void frame_passes(Graph *graph, void *context) {
     graph_set_parameters(graph, &frame->job.parameters, frame->job.acceleration);
     frame->resources.queues = pass_queues_create(graph, band_capacity(frame));
     fill_frame_gbuffer(graph, frame);
+    plan_frame(graph, frame);
     trace_frame_paths(graph, frame);
-    frame->resources.queues =
-        pass_queues_create(graph, band_capacity(frame)); /* new ones, which can take the paths' memory */
+    /* New queues, which can take the paths' memory. */
+    frame->resources.queues = pass_queues_create(graph, band_capacity(frame));
     if (frame_uses(frame, FRAME_RESTIR_DI)) restir_direct(graph, frame);
     if (frame_uses(frame, FRAME_RESTIR_INDIRECT)) restir_indirect(graph, frame);
     denoise_frame(graph, frame);

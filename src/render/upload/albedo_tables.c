@@ -1,3 +1,4 @@
+/* ccache:disable, since ccache does not see what #embed reads. */
 #include "render/upload/albedo_tables.h"
 
 alignas(vec4) const unsigned char albedo_table_bytes[] = {
