@@ -27,9 +27,8 @@ void count(u32 counter, u32 amount);
 /* The constant bound lets a GPU, whose batches hold one ray, keep its arrays in registers. */
 #define FOR_BATCH(i, count) for (u32 i = 0u; i < RAY_BATCH && i < (count); i++)
 
-KERNEL_FN bool has_feature(u32 feature) {
-    return has_flag(COMPILED_FEATURES, feature) && has_flag(FRAME.features, feature);
-}
+/* A macro, so that a driver drops what a kernel does not need before it inlines anything. */
+#define has_feature(feature) ((COMPILED_FEATURES & (feature)) != 0u && (FRAME.features & (feature)) != 0u)
 KERNEL_FN bool frame_has(u32 flag) { return has_flag(FRAME.flags, flag); }
 
 /* For the counters that are not always on. */

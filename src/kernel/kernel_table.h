@@ -23,7 +23,6 @@
 #define KERNELS(X) \
     X(intersect_camera, intersect_camera, IntersectCamera, "integrator/intersect_camera.h", BATCHES, 64, 1, TRACES) \
     X(trace_paths, trace_paths, Integrator, "integrator/trace_paths.h", BATCHES, 64, 1, TRACES) \
-    X(start_paths, start_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
     X(sort_paths, sort_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
     X(shade_plain, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, PLAIN) \
     X(shade_layered, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \

@@ -6,10 +6,8 @@
 
 enum {
     WAVE_SAMPLES = 16, /* of each of a wave's pixels, at most; they share what they fetch */
-    /* A wavefront's wave fills its pool this many times, so that it waits only once for its last, long paths. */
-    POOLS_IN_A_WAVE = 8,
-    TRAINING_WAVE_DIVISOR =
-        2, /* recorded vertices take much memory, so a wave that trains is smaller than the budget */
+    /* Recorded vertices take much memory, so a wave that trains is smaller than the budget. */
+    TRAINING_WAVE_DIVISOR = 4,
 };
 
 static size_t sum_bytes(const Film *film) { return (size_t)film->width * film->height * sizeof(vec4); }
@@ -44,7 +42,6 @@ typedef struct {
     const Film *film;
     const RenderJob *job;
     Wave wave;
-    u32 pool_size;
     bool builds_guiding, guides, trains;
     bool accumulates; /* else only the guiding field needs these samples */
 } WaveRun;
@@ -94,7 +91,7 @@ static void wave_passes(Graph *graph, void *context) {
         GRAPH_PASS(graph, find_materials, over_list(count), .wave = run->wave,
                    .camera_hits = READ(resources.camera_hits), .materials = WRITE(sum_of(run->film, SUM_MATERIAL)));
     } else if (view_source(job->debug_view) == SOURCE_PATH) {
-        PathPoolResources pool = path_pool_create(graph, job, min(run->pool_size, count));
+        PathPoolResources pool = path_pool_create(graph, job, count);
         trace_wave(graph, job, &resources, &pool, run->wave);
     } else {
         ViewSurfaces pass = {run->wave, READ(resources.camera_hits), WRITE(resources.sums.totals), job->debug_view,
@@ -108,10 +105,7 @@ static void wave_passes(Graph *graph, void *context) {
 }
 
 static u32 wave_size(const RenderJob *job, bool trains) {
-    u32 budget = device_path_budget(job->device);
-    return trains                                        ? budget / TRAINING_WAVE_DIVISOR
-           : uses_wavefront(job->device, job->scheduler) ? budget * POOLS_IN_A_WAVE
-                                                         : budget;
+    return device_path_budget(job->device) / (trains ? TRAINING_WAVE_DIVISOR : 1);
 }
 
 /* Runs `run.wave`'s samples of every pixel, in bands of rows. */
@@ -120,7 +114,6 @@ static bool run_bands(Film *film, WaveRun run, Error *error) {
         u32 rows = wave_size(run.job, run.trains) / (film->width * wave->sample_count);
         wave->row_count =
             min(rows > STRIP_HEIGHT ? rows - rows % STRIP_HEIGHT : max(rows, 1u), film->height - wave->first_row);
-        run.pool_size = device_path_budget(run.job->device);
         if (!graph_run(&film->graph, run.job->device, run.job->compiled_features, wave_passes, &run, error))
             return false;
         run.builds_guiding = false;
@@ -145,7 +138,6 @@ static bool run_samples(Film *film, const RenderJob *job, u32 sample_limit, u32 
     WaveRun run = {film,
                    job,
                    {.first_sample = first, .sample_count = *count},
-                   0,
                    generation > guiding->built,
                    generation > 0,
                    trains,
@@ -195,7 +187,7 @@ void film_precompile(RenderJob job, u32 sample_limit) {
     Film film = {.width = 1, .height = 1, .graph = {.only_plans = true}};
     job = job_for(&film, job);
     bool guides = sample_limit > 1;
-    run_bands(&film, (WaveRun){&film, &job, {.sample_count = 1}, 0, guides, guides, guides, true}, &(Error){});
+    run_bands(&film, (WaveRun){&film, &job, {.sample_count = 1}, guides, guides, guides, true}, &(Error){});
 }
 
 static void show_passes(Graph *graph, void *context) {

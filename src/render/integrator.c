@@ -1,11 +1,11 @@
 #include "render/integrator.h"
 
 /* Each round has its own header for each queue. */
-enum { QUEUE_TRACED, QUEUE_FREED, QUEUE_PLAIN, QUEUE_LAYERED, QUEUE_SHADOWS, QUEUE_FILTERED, QUEUE_COUNT };
-/* The first header holds no queue, but the number of the next sample to start. */
-enum { FIRST_QUEUE_HEADER = 1, ROUND_LIMIT = 27, HEADER_COUNT = FIRST_QUEUE_HEADER + (ROUND_LIMIT + 1) * QUEUE_COUNT };
+enum { QUEUE_TRACED, QUEUE_PLAIN, QUEUE_LAYERED, QUEUE_SHADOWS, QUEUE_FILTERED, QUEUE_COUNT };
+enum { ROUND_LIMIT = 27, HEADER_COUNT = (ROUND_LIMIT + 1) * QUEUE_COUNT };
 /* Where paths may go on for long, the host looks whether any are left after each so many rounds. */
 enum { ROUNDS_BETWEEN_CHECKS = 8, GLASS_ROUND_LIMIT = 8 };
+static_assert(ROUNDS_BETWEEN_CHECKS % 2 == 0, "A series of rounds must end on the buffer that the next starts on.");
 
 bool uses_wavefront(const Device *device, Scheduler scheduler) {
     return scheduler == SCHEDULER_AUTO ? device_info(device)->kind == DEVICE_VULKAN : scheduler == SCHEDULER_QUEUES;
@@ -28,7 +28,7 @@ static bool is_realtime(const RenderJob *job) { return has_flag(job->parameters.
 
 PathPoolResources path_pool_create(Graph *graph, const RenderJob *job, u32 size) {
     if (!uses_wavefront(job->device, job->scheduler)) return (PathPoolResources){};
-    PathPoolResources pool = {.size = size};
+    PathPoolResources pool = {};
     pool.rays = graph_scratch(graph, 2 * sizeof(uvec4) * size);
     pool.states = graph_scratch(graph, 2 * sizeof(uvec4) * size);
     pool.hits = graph_scratch(graph, sizeof(Hit) * size);
@@ -37,9 +37,7 @@ PathPoolResources path_pool_create(Graph *graph, const RenderJob *job, u32 size)
     pool.plain = graph_scratch(graph, sizeof(u32) * size);
     pool.layered = graph_scratch(graph, sizeof(u32) * size);
     pool.headers = graph_scratch(graph, HEADER_COUNT * HEADER_BYTES);
-    if (is_realtime(job)) return pool;
-    pool.extras = graph_scratch(graph, sizeof(uvec2) * size);
-    pool.freed = graph_scratch(graph, sizeof(u32) * size);
+    pool.pixel_estimates = graph_scratch(graph, is_realtime(job) ? 0 : sizeof(f32) * size);
     return pool;
 }
 
@@ -74,92 +72,69 @@ typedef struct {
     u32 sample_count;
 } WavefrontRun;
 
-static bool regenerates(const WavefrontRun *run) { return run->sample_count > run->pool->size; }
+static bool sorts(const WavefrontRun *run) { return has_flag(run->job->parameters.scene.features, FEATURE_LAYERS); }
 
 static Queue queue_of(const WavefrontRun *run, u32 round, u32 kind) {
     const PathPoolResources *pool = run->pool;
-    /* The plain paths have been shaded by the time that shadow rays are filtered. */
-    const Resource entries[] = {pool->traced, pool->freed, pool->plain, pool->layered, pool->shadows, pool->plain};
-    if (kind == QUEUE_FREED && !regenerates(run)) return (Queue){};
-    return (Queue){header_at(pool->headers, FIRST_QUEUE_HEADER + round * QUEUE_COUNT + kind), entries[kind]};
+    /* Unsorted paths are shaded straight from the last round's queue, so two buffers take turns. The plain paths have
+     * been shaded by the time that shadow rays are filtered. */
+    Resource traced = sorts(run) || round % 2 == 0 ? pool->traced : pool->layered;
+    const Resource entries[] = {traced, pool->plain, pool->layered, pool->shadows, pool->plain};
+    return (Queue){header_at(pool->headers, round * QUEUE_COUNT + kind), entries[kind]};
 }
 
-static Wavefront access_wavefront(Graph *graph, const WavefrontRun *run, Resource entries) {
+/* Runs a kernel of wavefront.h over a queue, or with none over the whole wave. */
+static void dispatch_stage(Graph *graph, const WavefrontRun *run, KernelId kernel, Queue source, Wavefront pass) {
     const PathPoolResources *pool = run->pool;
-    return (Wavefront){.integrator = access_integrator(graph, run->resources, run->wave, ACCESS_SHARE),
-                       .pool = {SHARE(pool->rays), SHARE(pool->states), SHARE(pool->extras), SHARE(pool->hits)},
-                       .entries = READ(entries),
-                       .regenerates = regenerates(run)};
+    pass.integrator = access_integrator(graph, run->resources, run->wave, ACCESS_SHARE);
+    pass.pool = (PathPool){SHARE(pool->rays), SHARE(pool->states), SHARE(pool->pixel_estimates), SHARE(pool->hits)};
+    pass.entries = (U32Input)READ(source.entries);
+    pass.has_entries = source.header.size > 0;
+    graph_dispatch(graph, kernel, pass.has_entries ? over_queue(graph, source.header) : over_list(run->sample_count),
+                   &pass, sizeof pass);
 }
 
-/* Runs sort_paths or start_paths over a queue, or with none over the whole pool. */
-static void sort_into_classes(Graph *graph, const WavefrontRun *run, u32 round, KernelId kernel, Queue source) {
-    Wavefront pass = access_wavefront(graph, run, source.entries);
-    pass.plain = append_indices(graph, queue_of(run, round, QUEUE_PLAIN));
-    pass.layered = append_indices(graph, queue_of(run, round, QUEUE_LAYERED));
-    if (kernel == KERNEL_sort_paths) pass.freed = append_indices(graph, queue_of(run, round, QUEUE_FREED));
-    pass.next_sample = (U32Buffer)SHARE(header_at(run->pool->headers, 0));
-    pass.is_first_round = !source.header.size;
-    Grid grid =
-        pass.is_first_round ? over_list(min(run->sample_count, run->pool->size)) : over_queue(graph, source.header);
-    graph_dispatch(graph, kernel, grid, &pass, sizeof pass);
+static void shade_class(Graph *graph, const WavefrontRun *run, u32 round, bool is_first, KernelId kernel,
+                        Queue source) {
+    dispatch_stage(graph, run, kernel, source,
+                   (Wavefront){.traced = append_indices(graph, queue_of(run, round + 1, QUEUE_TRACED)),
+                               .shadows = append_shadow_rays(graph, queue_of(run, round, QUEUE_SHADOWS)),
+                               .is_first_round = is_first});
 }
 
-static void shade_class(Graph *graph, const WavefrontRun *run, u32 round, KernelId kernel, u32 kind) {
-    Queue source = queue_of(run, round, kind);
-    Wavefront pass = access_wavefront(graph, run, source.entries);
-    pass.shadows = append_shadow_rays(graph, queue_of(run, round, QUEUE_SHADOWS));
-    pass.traced = append_indices(graph, queue_of(run, round + 1, QUEUE_TRACED));
-    pass.freed = append_indices(graph, queue_of(run, round + 1, QUEUE_FREED));
-    graph_dispatch(graph, kernel, over_queue(graph, source.header), &pass, sizeof pass);
-}
-
-/* One vertex of every path in the pool. */
+/* One vertex of every path that is left. */
 static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_first, bool is_last) {
-    const Parameters *parameters = &run->job->parameters;
-    if (!is_first) sort_into_classes(graph, run, round, KERNEL_sort_paths, queue_of(run, round, QUEUE_TRACED));
-    if (is_first || regenerates(run))
-        sort_into_classes(graph, run, round, KERNEL_start_paths,
-                          is_first ? (Queue){} : queue_of(run, round, QUEUE_FREED));
-    if (has_flag(parameters->scene.features, FEATURE_LAYERS))
-        shade_class(graph, run, round, KERNEL_shade_layered, QUEUE_LAYERED);
-    shade_class(graph, run, round, KERNEL_shade_plain, QUEUE_PLAIN);
+    Queue arrived = is_first ? (Queue){} : queue_of(run, round, QUEUE_TRACED);
+    Queue plain = queue_of(run, round, QUEUE_PLAIN), layered = queue_of(run, round, QUEUE_LAYERED);
+    if (sorts(run)) {
+        dispatch_stage(graph, run, KERNEL_sort_paths, arrived,
+                       (Wavefront){.plain = append_indices(graph, plain),
+                                   .layered = append_indices(graph, layered),
+                                   .is_first_round = is_first});
+        shade_class(graph, run, round, is_first, KERNEL_shade_layered, layered);
+    }
+    shade_class(graph, run, round, is_first, KERNEL_shade_plain, sorts(run) ? plain : arrived);
     if (is_last) return;
     trace_shadow_rays(graph, queue_of(run, round, QUEUE_SHADOWS),
-                      filters_shadows(parameters) ? queue_of(run, round, QUEUE_FILTERED) : (Queue){},
+                      filters_shadows(&run->job->parameters) ? queue_of(run, round, QUEUE_FILTERED) : (Queue){},
                       run->resources->sums);
     Queue traced = queue_of(run, round + 1, QUEUE_TRACED);
     GRAPH_PASS(graph, intersect_closest, over_queue(graph, traced.header), .paths = READ(traced.entries),
                .rays = READ(run->pool->rays), .hits = WRITE(run->pool->hits));
 }
 
-/* What one series of rounds hands to the next. */
-typedef struct {
-    u32 next_sample, traced, freed;
-} Carry;
-
-static void reset_headers(Graph *graph, const WavefrontRun *run, u32 rounds, Carry carry) {
-    u32 words[HEADER_COUNT][HEADER_SIZE], count = FIRST_QUEUE_HEADER + (rounds + 1) * QUEUE_COUNT;
-    for (u32 i = 0; i < count; i++) header_fill(words[i], 0);
-    words[0][0] = carry.next_sample;
-    header_fill(words[FIRST_QUEUE_HEADER + QUEUE_TRACED], carry.traced);
-    header_fill(words[FIRST_QUEUE_HEADER + QUEUE_FREED], carry.freed);
+/* Empties the queues of so many rounds. The first gets the `traced` paths that the last series of rounds left. */
+static void reset_headers(Graph *graph, const WavefrontRun *run, u32 rounds, u32 traced) {
+    u32 words[HEADER_COUNT][HEADER_SIZE], count = (rounds + 1) * QUEUE_COUNT;
+    for (u32 i = 0; i < count; i++) header_fill(words[i], i == QUEUE_TRACED ? traced : 0);
     graph_upload(graph, resource_part(run->pool->headers, 0, (size_t)count * HEADER_BYTES), words);
-}
-
-static Carry read_carry(Graph *graph, const WavefrontRun *run, u32 rounds) {
-    u32 words[HEADER_COUNT][HEADER_SIZE], last = FIRST_QUEUE_HEADER + rounds * QUEUE_COUNT;
-    graph_download(graph, resource_part(run->pool->headers, 0, (size_t)(last + QUEUE_COUNT) * HEADER_BYTES), words);
-    u32 next_sample = min(words[0][0], run->sample_count);
-    return (Carry){next_sample, words[last + QUEUE_TRACED][HEADER_ENTRY_COUNT],
-                   next_sample < run->sample_count ? words[last + QUEUE_FREED][HEADER_ENTRY_COUNT] : 0};
 }
 
 /* How many rounds finish every path; 0 if only the paths themselves can tell. */
 static u32 known_rounds(const WavefrontRun *run) {
     const Parameters *parameters = &run->job->parameters;
     const FrameData *frame = &parameters->frame;
-    if (regenerates(run) || (parameters->scene.has_glass && !has_flag(frame->flags, FRAME_FREES_GLASS))) return 0;
+    if (parameters->scene.has_glass && !has_flag(frame->flags, FRAME_FREES_GLASS)) return 0;
     u32 rounds =
         frame->max_bounces + 1 + (parameters->scene.has_glass ? min(frame->glass_bounces, (u32)GLASS_ROUND_LIMIT) : 0);
     return rounds <= (is_realtime(run->job) ? ROUND_LIMIT : ROUNDS_BETWEEN_CHECKS + 1) ? rounds : 0;
@@ -167,14 +142,16 @@ static u32 known_rounds(const WavefrontRun *run) {
 
 static void run_wavefront(Graph *graph, const WavefrontRun *run) {
     u32 known = known_rounds(run), rounds = known ? known : ROUNDS_BETWEEN_CHECKS;
-    Carry carry = {.next_sample = run->pool->size};
-    for (bool starts = true; starts || carry.traced || carry.freed; starts = false) {
-        graph_note_paths(graph, starts ? min(run->sample_count, run->pool->size) : carry.traced + carry.freed);
-        reset_headers(graph, run, rounds, carry);
+    u32 left = run->sample_count;
+    for (bool starts = true; left; starts = false) {
+        graph_note_paths(graph, left);
+        reset_headers(graph, run, rounds, starts ? 0 : left);
         for (u32 round = 0; round < rounds; round++)
             run_round(graph, run, round, starts && round == 0, round + 1 == known);
         if (known) return;
-        carry = read_carry(graph, run, rounds);
+        u32 header[HEADER_SIZE];
+        graph_download(graph, queue_of(run, rounds, QUEUE_TRACED).header, header);
+        left = header[HEADER_ENTRY_COUNT];
     }
 }
 

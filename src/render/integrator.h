@@ -41,13 +41,12 @@ typedef struct {
 
 /* A wavefront's scratch buffers; all none for the path loop. */
 typedef struct {
-    u32 size; /* of the pool */
-    Resource rays, states, extras, hits, shadows;
-    Resource traced, plain, layered, freed; /* the queues' entries */
+    Resource rays, states, pixel_estimates, hits, shadows;
+    Resource traced, plain, layered; /* the queues' entries */
     Resource headers;
 } PathPoolResources;
 
-/* An interactive frame's pool must have room for its whole wave. */
+/* For waves of up to `size` samples. */
 PathPoolResources path_pool_create(Graph *graph, const RenderJob *job, u32 size);
 
 static inline u32 wave_sample_count(const RenderJob *job, Wave wave) {

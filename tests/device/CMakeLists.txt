@@ -13,7 +13,8 @@ target_link_options(device_test_support PUBLIC ${wrapped} LINKER:--wrap=rtcThrea
 # test_amd.c has wrappers of its own, and runs only where tools/fetch_radv has filled build/radv.
 set(wrapped vkCreateDevice vkGetDeviceProcAddr vkCreateComputePipelines vkGetQueryPoolResults pipeline_create)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=)
-set_target_properties(test_device_amd PROPERTIES LINK_LIBRARIES render_test_support LINK_OPTIONS "${wrapped}")
+set_target_properties(test_device_amd PROPERTIES LINK_LIBRARIES render_test_support)
+target_link_options(test_device_amd PRIVATE ${wrapped})
 set(radv ${PROJECT_SOURCE_DIR}/build/radv/usr)
 file(GLOB shim CONFIGURE_DEPENDS ${radv}/lib/*/libamdgpu_noop_drm_shim.so)
 if(shim)

@@ -30,9 +30,8 @@ STRUCT(Bsdf) {
 };
 
 /* Whether the closure is in the mask, and this kernel was compiled for the `features` that it needs. */
-KERNEL_FN bool has_closure(u32 closures, u32 closure, u32 features) {
-    return (features == 0u || (has_feature(FEATURE_LAYERS) && has_feature(features))) && has_flag(closures, closure);
-}
+#define has_closure(closures, closure, features)                                                                       \
+    (((features) == 0u || (has_feature(FEATURE_LAYERS) && has_feature(features))) && has_flag(closures, closure))
 
 KERNEL_FN bool bsdf_has(Bsdf bsdf, u32 lobe_flag) {
     return has_feature(FEATURE_LAYERS) && has_flag(bsdf.lobe_flags, lobe_flag);

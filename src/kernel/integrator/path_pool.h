@@ -1,4 +1,4 @@
-/* The paths of a wavefront. Each stays at one index of the pool for its life, and queues hold those indices.
+/* The paths of a wavefront. Each stays at the number of its sample for its life, and queues hold those indices.
  *
  * The pool is a structure of arrays, so that a tracer loads only rays. Queues pick scattered indices, so each array's
  * entry is a whole 32-byte sector of GPU memory where it can be. */
@@ -9,16 +9,11 @@
 #include "kernel/path/state.h"
 
 STRUCT(PathPool) {
-    Uvec4Buffer rays;   /* two words for each path */
-    Uvec4Buffer states; /* likewise */
-    Uvec2Buffer extras; /* a still's: the number of the path's sample, and its pixel_estimate */
+    Uvec4Buffer rays;          /* two words for each path */
+    Uvec4Buffer states;        /* likewise */
+    F32Buffer pixel_estimates; /* a still's */
     HitBuffer hits;
 };
-
-/* An interactive frame's pool has a place for every sample of the wave. */
-KERNEL_FN u32 pool_sample_number(PathPool pool, u32 index) {
-    return has_feature(HOOK_REALTIME) ? index : pool.extras.at[index].x;
-}
 
 KERNEL_FN Ray pool_ray(Uvec4Input rays, u32 index) {
     return ray_from(unpack_vector(rays.at[2u * index]), unpack_vector(rays.at[2u * index + 1u]), FAR);
@@ -32,7 +27,7 @@ KERNEL_FN void pool_store(PathPool pool, u32 index, Path path) {
                                             uvec2(normal, path.depth | (path.bounces << 10u) | (path.flags << 20u)));
     pool.states.at[2u * index + 1u] = join_words(
         uvec2(pack_fractions(path.specular_fraction), pack_coarse(path.cone_width, path.cone_spread)), path.media);
-    if (has_feature(HOOK_GUIDING)) pool.extras.at[index].y = floatBitsToUint(path.pixel_estimate);
+    if (has_feature(HOOK_GUIDING)) pool.pixel_estimates.at[index] = path.pixel_estimate;
 }
 
 KERNEL_FN uvec2 pool_media(PathPool pool, u32 index) {
@@ -42,7 +37,7 @@ KERNEL_FN uvec2 pool_media(PathPool pool, u32 index) {
 KERNEL_FN Path pool_load(PathPool pool, Wave wave, u32 index) {
     uvec4 origin = pool.rays.at[2u * index], direction = pool.rays.at[2u * index + 1u];
     uvec4 state = pool.states.at[2u * index], rest = pool.states.at[2u * index + 1u];
-    PixelSample pixel = wave_sample(wave, pool_sample_number(pool, index));
+    PixelSample pixel = wave_sample(wave, index);
     Path path;
     path.ray = ray_from(unpack_vector(origin), unpack_vector(direction), FAR);
     path.pdf = uintBitsToFloat(origin.w);
@@ -56,7 +51,7 @@ KERNEL_FN Path pool_load(PathPool pool, Wave wave, u32 index) {
     path.cone_width = unpack_coarse(rest.y).x;
     path.cone_spread = unpack_coarse(rest.y).y;
     path.media = has_feature(FEATURE_MEDIA) ? rest.zw : uvec2(0u, 0u);
-    path.pixel_estimate = has_feature(HOOK_GUIDING) ? uintBitsToFloat(pool.extras.at[index].y) : 0.0f;
+    path.pixel_estimate = has_feature(HOOK_GUIDING) ? pool.pixel_estimates.at[index] : 0.0f;
     path.points = pixel.points;
     path.slot = pixel.slot;
     return path;

@@ -12,7 +12,7 @@ STRUCT(MaterialInputs) {
 };
 
 KERNEL_FN u32 material_flags(Surface surface) { return SCENE.materials.at[surface.point.material].flags; }
-KERNEL_FN bool has_layers(u32 flags) { return has_feature(FEATURE_LAYERS) && has_flag(flags, MATERIAL_HAS_LAYERS); }
+#define has_layers(flags) (has_feature(FEATURE_LAYERS) && has_flag(flags, MATERIAL_HAS_LAYERS))
 
 CONST u32 MIX_DEPTH_LIMIT = 16u;
 
