@@ -73,7 +73,7 @@ void device_note_paths(Device *device, u32 count) { device->open_batch_paths = m
  * grows only while there is twice the room, so that it settles. */
 void device_measure_batch(Device *device, u32 paths, double milliseconds) {
     constexpr double LONGEST_BATCH_MILLISECONDS = 200;
-    constexpr u32 LEAST_BUDGET = 1 << 14, LARGEST_GROWTH = 16;
+    constexpr u32 LEAST_BUDGET = 1 << 14, LARGEST_GROWTH = 32;
     if (!paths || milliseconds <= 0) return;
     double fitting = paths * LONGEST_BATCH_MILLISECONDS / milliseconds;
     u32 budget = device->path_budget;

@@ -30,7 +30,7 @@ STRUCT(FillGBuffer) {
 KERNEL_FN PixelSurface describe_surface(PathVertex vertex, VirtualSurface seen) {
     PixelSurface shown;
     shown.bits = seen.is_pinned ? 2u : 0u; /* the sky in a curved mirror is a surface of its own */
-    shown.plane_normal = shown.smooth_normal = seen.plane_normal;
+    shown.plane_normal = shown.smooth_normal = unpack_direction(seen.plane_normal);
     shown.albedo = vec3(0.0f);
     shown.specular_albedo = 0.0f;
     if (vertex.surface.hit.triangle == NONE) return shown;
@@ -42,7 +42,7 @@ KERNEL_FN PixelSurface describe_surface(PathVertex vertex, VirtualSurface seen) 
     if (vertex.path.depth == 0u && !vertex_is_unlit(vertex) && !vertex.is_interface &&
         !bsdf_is_all_delta(vertex.bsdf) && top_medium(vertex.path.media) == 0u)
         shown.bits |= SURFACE_TAKES_LIGHT;
-    shown.smooth_normal = to_world(seen.mirroring, vertex.surface.normal);
+    shown.smooth_normal = apparent_vector(seen, vertex.surface.normal);
     shown.albedo = min(vertex.bsdf.diffuse_albedo, vec3(1.0f));
     shown.specular_albedo = min(average(vertex.bsdf.specular_albedo), 1.0f);
     return shown;
@@ -64,7 +64,7 @@ KERNEL_FN void write_gbuffer(FillGBuffer pass, u32 slot, Ray ray, PathVertex ver
     vec3 now = view_project(FRAME.view, offset), before = view_project(FRAME.previous_view, previous_offset);
     PixelGeometry geometry;
     geometry.depth = sky ? FAR : now.z;
-    geometry.normal = misses ? seen.plane_normal : to_world(seen.mirroring, vertex.bsdf.frame.basis.z);
+    geometry.normal = misses ? unpack_direction(seen.plane_normal) : apparent_vector(seen, vertex.bsdf.frame.basis.z);
     geometry.roughness = dominant_roughness(vertex.bsdf);
 
     Motion motion;
@@ -84,32 +84,36 @@ KERNEL_FN void write_gbuffer(FillGBuffer pass, u32 slot, Ray ray, PathVertex ver
         uvec2(pack_radiance(pass.joins_albedos != 0u ? diffuse + specular : diffuse), pack_radiance(specular));
 }
 
-KERNEL_FN void start_sums(FillGBuffer pass, u32 slot, vec3 emission) {
+KERNEL_FN void start_sums(FillGBuffer pass, u32 slot) {
     for (u32 channel = 0u; channel < pass.channel_count; channel++)
         pass.sums.lobes.at[channel_index(channel, slot)] = uvec4(0u, 0u, 0u, 0u);
-    pass.sums.emission.at[slot] = pack_color(emission);
+    pass.sums.emission.at[slot] = uvec2(0u, 0u);
     pass.hit_distances.at[slot] = 0u;
 }
 
-/* A vertex on the G-buffer's way, and what it emits towards the camera. */
+/* A vertex on the G-buffer's way. */
 STRUCT(SeenVertex) {
     PathVertex vertex;
-    vec3 emission;
     uvec4 material;
 };
 
-/* The material is rounded as the G-buffer rounds it, so that paths see the same. */
-KERNEL_FN SeenVertex see_vertex(Path path, Hit hit) {
+/* The material is rounded as the G-buffer rounds it, so that paths see the same. What the vertex emits joins the sums.
+ */
+KERNEL_FN SeenVertex see_vertex(FillGBuffer pass, Path path, Hit hit) {
     SeenVertex result;
     if (hit.triangle == NONE) {
         result.material = uvec4(0u, 0u, 0u, 0u);
         result.vertex = medium_vertex(path_attenuate(path, FAR), FAR);
-        result.emission = result.vertex.path.throughput * emission_of_background(path).radiance;
+        deposit(pass.sums, path.slot,
+                contribution_of(result.vertex.path.throughput * emission_of_background(path).radiance, vec3(0.0f),
+                                CHANNEL_EMISSION));
         return result;
     }
     Surface surface = path_surface(path, hit);
     path = path_attenuate(path, surface.distance);
-    result.emission = path.throughput * emission_of_surface(path, surface).radiance;
+    deposit(
+        pass.sums, path.slot,
+        contribution_of(path.throughput * emission_of_surface(path, surface).radiance, vec3(0.0f), CHANNEL_EMISSION));
     result.material = pack_material_inputs(material_inputs(surface));
     result.vertex = surface_vertex(path, surface, unpack_material_inputs(result.material));
     return result;
@@ -123,28 +127,26 @@ KERNEL_FN Path gbuffer_path(ivec2 pixel) {
 KERNEL_FN void fill_gbuffer(FillGBuffer pass, u32 x, u32 row) {
     ivec2 pixel = pixel_at(x, pass.wave.first_row + row);
     Path path = gbuffer_path(pixel);
-    SeenVertex first = see_vertex(path, pass.camera_hits.at[path.slot]);
+    start_sums(pass, path.slot);
+    SeenVertex first = see_vertex(pass, path, pass.camera_hits.at[path.slot]);
     pass.materials.at[path.slot] = first.material;
     if (SCENE.has_mirrors != 0u && is_replaced(first.vertex)) {
         queue_append(pass.mirrors, path.slot);
         return;
     }
-    start_sums(pass, path.slot, first.emission);
     write_gbuffer(pass, path.slot, path.ray, first.vertex,
                   virtual_surface_at(virtual_surface_start(path.ray), first.vertex.surface));
 }
 
 /* Kernel, over the queue of mirrors. */
 KERNEL_FN void replace_surfaces(FillGBuffer pass, u32 entry) {
-    ivec2 pixel = pixel_of_slot(pass.mirrors.indices.at[entry], FRAME.width);
-    Path path = gbuffer_path(pixel);
+    Path path = gbuffer_path(pixel_of_slot(pass.mirrors.indices.at[entry], FRAME.width));
     Hit hit = pass.camera_hits.at[path.slot];
     VirtualSurface seen = virtual_surface_start(path.ray);
-    vec3 emission = vec3(0.0f);
+    start_sums(pass, path.slot);
     SeenVertex next;
     while (true) {
-        next = see_vertex(path, hit);
-        emission += next.emission;
+        next = see_vertex(pass, path, hit);
         seen = virtual_surface_at(seen, next.vertex.surface);
         if (!is_replaced(next.vertex)) break;
         BsdfSample scattered = replacement_sample(next.vertex);
@@ -152,8 +154,7 @@ KERNEL_FN void replace_surfaces(FillGBuffer pass, u32 entry) {
         path = path_scatter(next.vertex, scattered);
         hit = trace_closest(path.ray);
     }
-    start_sums(pass, path.slot, emission);
-    write_gbuffer(pass, path.slot, frame_ray(pixel), next.vertex, seen);
+    write_gbuffer(pass, path.slot, frame_ray(pixel_of_slot(path.slot, FRAME.width)), next.vertex, seen);
     count(COUNTER_SECONDARY_RAYS, path.depth);
 }
 

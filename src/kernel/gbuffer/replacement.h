@@ -26,22 +26,30 @@ KERNEL_FN BsdfSample replacement_sample(PathVertex vertex) {
 
 /* Where the mirrors so far make a surface appear to be. */
 STRUCT(VirtualSurface) {
-    Basis mirroring; /* to_world of a true direction gives the apparent one */
-    f32 distance;    /* along the camera ray */
-    vec3 motion;     /* to where the apparent point was a frame ago */
-    f32 rotation;    /* radians by which its surface has turned since */
-    vec3 plane_normal;
+    /* Directions are packed, since this lives in registers beside a whole material. */
+    u32 x_axis, y_axis, z_axis; /* as the mirrors turn them */
+    f32 distance;               /* along the camera ray */
+    vec3 motion;                /* to where the apparent point was a frame ago */
+    f32 rotation;               /* radians by which its surface has turned since */
+    u32 plane_normal;
     bool is_pinned; /* to a curved mirror, whose picture moves with its surface */
 };
+
+KERNEL_FN vec3 apparent_vector(VirtualSurface seen, vec3 v) {
+    return unpack_direction(seen.x_axis) * v.x + unpack_direction(seen.y_axis) * v.y +
+           unpack_direction(seen.z_axis) * v.z;
+}
 
 KERNEL_FN bool is_curved(Surface surface) { return dot(surface.normal, surface.geometric_normal) < 0.999995f; }
 
 KERNEL_FN VirtualSurface virtual_surface_start(Ray ray) {
     VirtualSurface seen;
-    seen.mirroring = basis_about(vec3(0.0f, 0.0f, 1.0f));
+    seen.x_axis = pack_direction(vec3(1.0f, 0.0f, 0.0f));
+    seen.y_axis = pack_direction(vec3(0.0f, 1.0f, 0.0f));
+    seen.z_axis = pack_direction(vec3(0.0f, 0.0f, 1.0f));
     seen.distance = seen.rotation = 0.0f;
     seen.motion = vec3(0.0f);
-    seen.plane_normal = -ray.direction;
+    seen.plane_normal = pack_direction(-ray.direction);
     seen.is_pinned = false;
     return seen;
 }
@@ -52,10 +60,10 @@ KERNEL_FN VirtualSurface virtual_surface_at(VirtualSurface seen, Surface surface
     seen.motion = vec3(0.0f);
     seen.rotation = 0.0f;
     if (surface.hit.triangle == NONE) return seen;
-    seen.plane_normal = to_world(seen.mirroring, surface.geometric_normal);
+    seen.plane_normal = pack_direction(apparent_vector(seen, surface.geometric_normal));
     if (!is_instanced(surface.hit)) return seen;
     PreviousPose previous = hit_previous_pose(surface.hit);
-    seen.motion = to_world(seen.mirroring, previous.position - surface.position);
+    seen.motion = apparent_vector(seen, previous.position - surface.position);
     seen.rotation = length(cross(previous.normal, surface.geometric_normal));
     return seen;
 }
@@ -63,10 +71,10 @@ KERNEL_FN VirtualSurface virtual_surface_at(VirtualSurface seen, Surface surface
 KERNEL_FN VirtualSurface virtual_surface_beyond(VirtualSurface seen, PathVertex vertex, BsdfSample scattered) {
     seen.is_pinned = seen.is_pinned || (is_curved(vertex.surface) && !has_flag(scattered.flags, SAMPLE_IS_STRAIGHT));
     if (has_flag(scattered.flags, SAMPLE_IS_TRANSMITTED)) return seen;
-    vec3 normal = vertex.bsdf.frame.basis.z, apparent = to_world(seen.mirroring, normal) * 2.0f;
-    seen.mirroring.x -= apparent * normal.x;
-    seen.mirroring.y -= apparent * normal.y;
-    seen.mirroring.z -= apparent * normal.z;
+    vec3 normal = vertex.bsdf.frame.basis.z, apparent = apparent_vector(seen, normal) * 2.0f;
+    seen.x_axis = pack_direction(unpack_direction(seen.x_axis) - apparent * normal.x);
+    seen.y_axis = pack_direction(unpack_direction(seen.y_axis) - apparent * normal.y);
+    seen.z_axis = pack_direction(unpack_direction(seen.z_axis) - apparent * normal.z);
     return seen;
 }
 
