@@ -21,8 +21,8 @@ typedef struct {
     Tracer tracer;
     /* Among the usable GPUs, the best kind first, modulo their number. */
     unsigned gpu_index;
-    bool
-        best_kind_only; /* so that the ranks of a job spread over the discrete GPUs, and none gets the integrated one */
+    /* Counts only those of the best kind, so that a job's ranks spread over the discrete GPUs alone. */
+    bool best_kind_only;
     /* For a window: the Vulkan instance extensions that its surface needs. The device then also enables swapchains. */
     const char *const *window_extensions;
     uint32_t window_extension_count;

@@ -61,6 +61,8 @@ WRAP_VOID(vkGetPhysicalDeviceProperties2, (VkPhysicalDevice gpu, VkPhysicalDevic
     for (VkBaseOutStructure *link = properties->pNext; link; link = link->pNext) {
         if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES && faulty.allocation_limit)
             ((VkPhysicalDeviceVulkan11Properties *)link)->maxMemoryAllocationSize = faulty.allocation_limit;
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES && faulty.buffer_limit)
+            ((VkPhysicalDeviceMaintenance4Properties *)link)->maxBufferSize = faulty.buffer_limit;
         if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES && faulty.sampler_limit)
             ((VkPhysicalDeviceVulkan12Properties *)link)->maxPerStageDescriptorUpdateAfterBindSamplers =
                 faulty.sampler_limit;

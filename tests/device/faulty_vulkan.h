@@ -14,7 +14,7 @@ typedef struct {
     atomic_long submissions; /* the device is lost, for good, after so many more; negative for never */
     atomic_bool lost;
     uint64_t memory_limit; /* bytes in all allocations; 0 for the driver's own limit, as below */
-    uint64_t allocation_limit, instance_limit;
+    uint64_t allocation_limit, buffer_limit, instance_limit;
     uint32_t sampler_limit;
     atomic_bool compiler_held; /* compiling waits while this is set */
 

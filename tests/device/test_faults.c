@@ -136,8 +136,10 @@ static void a_lost_device_says_so_from_then_on(void **) {
 }
 
 static void a_picture_too_large_for_the_gpu_leaves_smaller_ones_possible(void **) {
-    for (u32 in_one_piece = 0; in_one_piece < 2; in_one_piece++) {
-        *(in_one_piece ? &faulty.allocation_limit : &faulty.memory_limit) = 128 << 20;
+    uint64_t *limits[] = {&faulty.memory_limit, &faulty.allocation_limit, &faulty.buffer_limit};
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        bool in_one_piece = i > 0;
+        *limits[i] = 128 << 20;
         Device *device = must_open(TRACER_BVH);
         Renderer *renderer = renderer_create(device, &error);
         assert_ok(renderer && renderer_set_scene(renderer, scene, &settings, &error), &error);
@@ -147,7 +149,7 @@ static void a_picture_too_large_for_the_gpu_leaves_smaller_ones_possible(void **
         assert_ok(show(renderer, 8, false), &error);
         renderer_free(renderer);
         close_and_count(device);
-        faulty.memory_limit = faulty.allocation_limit = 0;
+        *limits[i] = 0;
     }
 }
 

@@ -12,6 +12,7 @@ static Scene *import_members(const char *members) {
 }
 
 static void cameras_keep_their_planes_and_their_shape(void **) {
+    assert_true(shot_mean((Shot){.path = GLTF "znear.gltf", .environment = "0,0,0"}).x == 0);
     Scene *scene = must_import(GLTF "znear.gltf");
     assert_true(scene->cameras.at[0].camera.near_clip == 5 && scene->cameras.at[0].camera.far_clip == 0);
     assert_true(scene->film_aspect == 0);
@@ -57,6 +58,8 @@ static void the_min_filter_decides_on_mipmaps(void **) {
 }
 
 static void an_unlit_material_is_only_its_base_colour(void **) {
+    assert_near(shot_mean((Shot){.path = GLTF "unlit.gltf", .distance = SQUARE_DISTANCE, .environment = "1,1,1"}).x,
+                0.2, 1e-3);
     Scene *scene = must_import(GLTF "unlit.gltf");
     const SceneMaterial *material = &scene->materials.at[0];
     assert_true(material->kind == MATERIAL_UNLIT && material->base_color[0] == 0.2f && material->emissive[0] == 0);

@@ -133,6 +133,8 @@ static void textures_are_folded_or_baked(void **) {
 }
 
 static void an_area_light_of_alpha_0_is_only_invisible(void **) {
+    assert_near(shot_mean((Shot){.path = PBRT "alpha1.pbrt", .samples = 64}).x,
+                shot_mean((Shot){.path = PBRT "alpha0.pbrt", .samples = 64}).x, 0.005);
     Scene *plain = must_import(PBRT "alpha0.pbrt"), *hidden = must_import(PBRT "alpha1.pbrt");
     const SceneMaterial *light = material_of(hidden, 1);
     assert_true(light->invisible && light->alpha_mode == ALPHA_OPAQUE && light->emissive[0] == 10);

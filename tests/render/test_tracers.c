@@ -200,8 +200,8 @@ static void interactive_frames_agree(void **) {
     const RenderMode modes[] = {MODE_RESTIR_GI_DI, MODE_RESTIR_PT, MODE_RTAO};
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         Image expected = moving_frames(TRACER_EMBREE, modes[i]);
-        check_agreement(moving_frames(TRACER_BVH, modes[i]), &expected);
-        check_agreement(moving_frames(TRACER_PIPELINE, modes[i]), &expected);
+        for (size_t tracer = 1; tracer < COUNT_OF(all_tracers); tracer++)
+            check_agreement(moving_frames(all_tracers[tracer], modes[i]), &expected);
         image_free(&expected);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "device/backend.h"
+#include "device/open.h"
 #include "device/vulkan/interop.h"
 #include "device/vulkan/tracer_data.h"
 
@@ -199,6 +200,18 @@ void vulkan_span(Device *device, const char *name);
 bool vulkan_submit(Device *device, uint64_t tag, Error *error);
 bool vulkan_finish(Device *device, Error *error);
 void vulkan_poll(Device *device);
+
+/* open.c */
+typedef enum {
+    RANK_UNUSABLE,
+    RANK_OLD_SOFTWARE, /* lavapipe had no ray tracing while it cut long loops short */
+    RANK_SOFTWARE,
+    RANK_GPU,
+    RANK_DISCRETE_GPU,
+} AdapterRank;
+
+/* The index of the adapter that the options ask for, or NONE. */
+u32 adapter_pick(const AdapterRank *ranks, u32 count, DeviceOptions options);
 
 /* texture.c */
 bool samplers_create(Vulkan *vulkan, Error *error);

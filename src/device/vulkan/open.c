@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 enum { ADAPTER_LIMIT = 32, INSTANCE_EXTENSION_LIMIT = 16 };
-enum { LEAST_GPU_RANK = 3, BEST_RANK = 4 };
 
 static bool create_instance(DeviceOptions options, VkInstance *instance, Error *error) {
     /* The loader itself offers the first, which also lists drivers such as MoltenVK. */
@@ -49,8 +48,8 @@ size_t vulkan_list(DeviceInfo *devices, size_t capacity) {
     return count;
 }
 
-/* 0 if the adapter will not do, with the reason in `error`; else the higher the better. */
-static int rank_adapter(const Adapter *adapter, DeviceOptions options, bool accepts_software, Error *error) {
+/* With the reason in `error` if the adapter is unusable. */
+static AdapterRank rank_adapter(const Adapter *adapter, DeviceOptions options, bool accepts_software, Error *error) {
     const DeviceInfo *info = &adapter->info;
     if (!info->usable) return FAIL(error, ERROR_DEVICE, "%s", info->reason);
     if (info->software && !accepts_software)
@@ -59,28 +58,34 @@ static int rank_adapter(const Adapter *adapter, DeviceOptions options, bool acce
         return FAIL(error, ERROR_DEVICE, "%s lacks ray-tracing pipelines; use --tracer bvh.", info->name);
     if (options.tracer == TRACER_QUERY && !info->has_query)
         return FAIL(error, ERROR_DEVICE, "%s lacks ray queries; use --tracer bvh.", info->name);
-    if (info->software) return 1 + info->has_pipeline; /* lavapipe had no ray tracing while it cut long loops short */
-    return adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? BEST_RANK : LEAST_GPU_RANK;
+    if (info->software) return info->has_pipeline ? RANK_SOFTWARE : RANK_OLD_SOFTWARE;
+    return adapter->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? RANK_DISCRETE_GPU : RANK_GPU;
+}
+
+u32 adapter_pick(const AdapterRank *ranks, u32 count, DeviceOptions options) {
+    u32 candidates[ADAPTER_LIMIT], candidate_count = 0;
+    for (AdapterRank rank = RANK_DISCRETE_GPU; rank > RANK_UNUSABLE; rank--) {
+        /* A software driver serves only where there is no GPU. */
+        if (candidate_count && (options.best_kind_only || rank < RANK_GPU)) break;
+        for (u32 i = 0; i < count; i++)
+            if (ranks[i] == rank) candidates[candidate_count++] = i;
+    }
+    return candidate_count ? candidates[options.gpu_index % candidate_count] : NONE;
 }
 
 static bool choose_adapter(Vulkan *vulkan, DeviceOptions options, bool accepts_software, Error *error) {
-    VkPhysicalDevice handles[ADAPTER_LIMIT], candidates[ADAPTER_LIMIT];
-    int ranks[ADAPTER_LIMIT];
-    u32 count = 0, candidate_count = 0;
+    VkPhysicalDevice handles[ADAPTER_LIMIT];
+    AdapterRank ranks[ADAPTER_LIMIT];
+    u32 count = 0;
     bool needs_window = options.window_extension_count > 0;
     if (!list_handles(vulkan->instance, handles, &count, error)) return false;
     for (u32 i = 0; i < count; i++) {
         Adapter adapter = adapter_inspect(handles[i], needs_window);
         ranks[i] = rank_adapter(&adapter, options, accepts_software, error);
     }
-    /* A software driver serves only where there is no GPU. */
-    for (int rank = BEST_RANK; rank > 0 && !(candidate_count && (options.best_kind_only || rank < LEAST_GPU_RANK));
-         rank--)
-        for (u32 i = 0; i < count; i++)
-            if (ranks[i] == rank) candidates[candidate_count++] = handles[i];
-    if (candidate_count)
-        vulkan->adapter = adapter_inspect(candidates[options.gpu_index % candidate_count], needs_window);
-    return candidate_count > 0;
+    u32 chosen = adapter_pick(ranks, count, options);
+    if (chosen != NONE) vulkan->adapter = adapter_inspect(handles[chosen], needs_window);
+    return chosen != NONE;
 }
 
 static void vulkan_close(Device *device) {

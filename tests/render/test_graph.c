@@ -1,0 +1,62 @@
+/* The pass graph's memory, and what a default frame holds in all. */
+#include "studio.h"
+
+#include "render/graph.h"
+
+static Error error;
+
+enum { BYTES = 1 << 16 };
+
+typedef struct {
+    u32 first[BYTES / sizeof(u32)], last[BYTES / sizeof(u32)];
+} Readings;
+
+/* One buffer lives through both halves, and each half has another. */
+static void overlapping_lives(Graph *graph, void *context) {
+    Readings *readings = context;
+    static const u32 sevens[BYTES / sizeof(u32)] = {7}, eights[BYTES / sizeof(u32)] = {8},
+                                    nines[BYTES / sizeof(u32)] = {9};
+    Resource kept = graph_scratch(graph, BYTES), early = graph_scratch(graph, BYTES),
+             late = graph_scratch(graph, BYTES);
+    graph_scratch(graph, BYTES); /* never used */
+    graph_upload(graph, kept, sevens);
+    graph_upload(graph, early, eights);
+    graph_download(graph, early, readings->first);
+    graph_upload(graph, late, nines);
+    graph_download(graph, kept, readings->last);
+}
+
+static void scratch_buffers_share_memory_only_at_different_times(void **) {
+    static Readings readings;
+    Device *device = device_open((DeviceOptions){.kind = DEVICE_CPU}, &error);
+    Graph graph = {};
+    assert_ok(device && graph_run(&graph, device, 0, overlapping_lives, &readings, &error), &error);
+    assert_int_equal(readings.first[0], 8);
+    assert_int_equal(readings.last[0], 7);
+    assert_int_equal(graph_scratch_bytes(&graph), 2 * BYTES);
+    graph_free(&graph, device);
+    device_close(device);
+}
+
+/* Memory grows with the pixels, so a small frame on a GPU's scheduler stands for a large one. */
+static void a_default_frame_of_1080p_holds_at_most_640_mebibytes(void **) {
+    enum { SHRINK = 6 };
+    Studio studio = studio_open(1920 / SHRINK, 1080 / SHRINK);
+    add_ball(&studio, glass(0, true), vec3(0, 0, 4), 1, 4);
+    add_ball(&studio, metal(0.9f, 0.3f), vec3(2, 0, 4), 1, 4);
+    studio.settings = settings_default();
+    studio.settings.path_tracing.scheduler = SCHEDULER_QUEUES;
+    studio_start(&studio, TRACER_EMBREE);
+    studio_frames(&studio, 2);
+    const MemoryUse *memory = &renderer_stats(studio.renderer)->memory;
+    assert_in_range((memory->history + memory->scratch) * SHRINK * SHRINK >> 20, 300, 640);
+    studio_close(&studio);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(scratch_buffers_share_memory_only_at_different_times),
+        cmocka_unit_test(a_default_frame_of_1080p_holds_at_most_640_mebibytes),
+    };
+    return cmocka_run_group_tests(tests, NULL, studio_tear_down);
+}
