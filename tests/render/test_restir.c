@@ -146,11 +146,11 @@ static void a_light_that_is_off_leaves_no_trace(void **) {
     }
     const MemoryUse *memory = &renderer_stats(studio.renderer)->memory;
     assert_int_equal(memory->di_reservoirs, 24 * SIDE * SIDE);
-    assert_int_equal(memory->gi_reservoirs, 2 * 32 * SIDE * SIDE);
+    assert_int_equal(memory->gi_reservoirs, 32 * SIDE * SIDE);
     studio.settings.mode = MODE_RESTIR_PT;
     studio_frames(&studio, 1);
     assert_int_equal(memory->di_reservoirs + memory->gi_reservoirs, 0);
-    assert_int_equal(memory->pt_reservoirs, 2 * 48 * SIDE * SIDE);
+    assert_int_equal(memory->pt_reservoirs, 48 * SIDE * SIDE);
     studio_close(&studio);
 }
 
