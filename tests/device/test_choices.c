@@ -1,4 +1,5 @@
 /* Which GPU is opened, and how many paths it gets at a time. */
+#include "faulty_vulkan.h"
 #include "support.h"
 
 #include "device/backend.h"
@@ -31,6 +32,7 @@ static void the_path_budget_follows_measured_time(void **) {
 }
 
 int main(void) {
+    faulty.countdown = faulty.submissions = -1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_index_reaches_every_gpu_and_ranks_share_the_best),
         cmocka_unit_test(the_path_budget_follows_measured_time),

@@ -49,7 +49,7 @@ static void a_default_frame_of_1080p_holds_at_most_640_mebibytes(void **) {
     studio_start(&studio, TRACER_EMBREE);
     studio_frames(&studio, 2);
     const MemoryUse *memory = &renderer_stats(studio.renderer)->memory;
-    assert_in_range((memory->history + memory->scratch) * SHRINK * SHRINK >> 20, 300, 640);
+    assert_uint_in_range((memory->history + memory->scratch) * SHRINK * SHRINK >> 20, 300, 640);
     studio_close(&studio);
 }
 

@@ -155,8 +155,10 @@ static void a_mix_is_the_mean_of_its_materials(void **) {
     check_mean(&studio, 64, 0.75 * 0.2 + 0.25, 0.01);
 }
 
+typedef vec4 TexelAt(f32 u);
+
 /* Texel (x, y) of 64 x 64 is `texel` of its centre's u. */
-static u32 add_ramp(Studio *studio, vec4 (*texel)(f32 u)) {
+static u32 add_ramp(Studio *studio, TexelAt *texel) {
     Image image;
     assert_ok(image_create(&image, 64, 64, PIXEL_RGBA32F, &error), &error);
     for (u32 i = 0; i < 64 * 64; i++) ((vec4 *)image.pixels)[i] = texel(((f32)(i % 64) + 0.5f) / 64);
