@@ -44,9 +44,8 @@ Acceleration *device_acceleration_create(Device *device, const TracedScene *scen
     return device->backend->acceleration_create(device, scene, error);
 }
 
-bool device_acceleration_update(Device *device, Acceleration *acceleration, const uint8_t *model_changes,
-                                Error *error) {
-    return device->backend->acceleration_update(device, acceleration, model_changes, error);
+bool device_acceleration_update(Device *device, Acceleration *acceleration, const uint8_t *blas_changes, Error *error) {
+    return device->backend->acceleration_update(device, acceleration, blas_changes, error);
 }
 
 void device_acceleration_free(Device *device, Acceleration *acceleration) {

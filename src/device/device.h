@@ -37,18 +37,18 @@ typedef struct {
     bool opaque; /* else tracers ask any_hit about it */
 } TracedPart;
 
-/* What one bottom-level structure holds. Model 0 is the static batch, which may be empty. */
+/* What one bottom-level structure holds. BLAS 0 is the static batch, which may be empty. */
 typedef struct {
     u32 first_part, part_count;
     bool deforms;
-} TracedModel;
+} TracedBlas;
 
 /* Instance 0 is the static batch. */
 typedef struct {
     Transform to_world;
-    u32 model;
+    u32 blas;
     bool visible;
-    bool moves; /* its transform or its model may change */
+    bool moves; /* its transform or its BLAS may change */
 } TracedInstance;
 
 /* The arrays stay where they are for as long as the acceleration structure lives. */
@@ -56,9 +56,9 @@ typedef struct {
     const Vertex *vertices;
     const uvec4 *triangles;
     const TracedPart *parts;
-    const TracedModel *models;
+    const TracedBlas *blases;
     const TracedInstance *instances;
-    u32 vertex_count, triangle_count, part_count, model_count, instance_count;
+    u32 vertex_count, triangle_count, part_count, blas_count, instance_count;
     u32 first_moving;            /* the instances that move come last */
     DeviceBuffer *vertex_buffer; /* holds `vertices` */
 } TracedScene;
@@ -68,12 +68,12 @@ typedef struct Acceleration {
     size_t bytes, uncompacted_bytes;
 } Acceleration;
 
-typedef enum { MODEL_UNCHANGED, MODEL_DEFORMED = 1, MODEL_OPACITY_CHANGED = 2 } ModelChange;
+typedef enum { BLAS_UNCHANGED, BLAS_DEFORMED = 1, BLAS_OPACITY_CHANGED = 2 } BlasChange;
 
 /* Gives NULL on failure; released with device_acceleration_free. */
 Acceleration *device_acceleration_create(Device *device, const TracedScene *scene, Error *error);
-/* Follows the scene's arrays: the instances that move, and each model as its mask of ModelChange says. */
-bool device_acceleration_update(Device *device, Acceleration *acceleration, const uint8_t *model_changes, Error *error);
+/* Follows the scene's arrays: the instances that move, and each BLAS as its mask of BlasChange says. */
+bool device_acceleration_update(Device *device, Acceleration *acceleration, const uint8_t *blas_changes, Error *error);
 void device_acceleration_free(Device *device, Acceleration *acceleration);
 
 /* What the following dispatches see. */

@@ -1,4 +1,4 @@
-/* Embree's own device, which traces on the CPU and builds the trees of the bvh tracer. */
+/* Embree's own device, which traces on the CPU and builds the BVHs of the bvh tracer. */
 #ifndef DEVICE_EMBREE_DEVICE_H
 #define DEVICE_EMBREE_DEVICE_H
 

@@ -24,7 +24,7 @@ bool film_start(Film *film, Device *device, u32 width, u32 height, bool layers, 
     guiding_start(&film->guiding, (size_t)width * height);
     bool ok = true;
     for (FilmSum sum = 0; ok && sum < SUM_COUNT; sum++)
-        ok = store_zero(device, &film->sums[sum], layers || sum <= SUM_EVEN ? sum_bytes(film) : 0, error);
+        ok = buffer_zero(device, &film->sums[sum], layers || sum <= SUM_EVEN ? sum_bytes(film) : 0, error);
     if (!ok) film_free(film, device);
     return ok;
 }
@@ -247,10 +247,10 @@ bool film_read(const Film *film, Device *device, FilmSum sum, Image *image, Erro
     return true;
 }
 
-size_t film_bytes(const Film *film) { return stores_size(film->sums, SUM_COUNT) + guiding_bytes(&film->guiding); }
+size_t film_bytes(const Film *film) { return buffers_size(film->sums, SUM_COUNT) + guiding_bytes(&film->guiding); }
 
 void film_free(Film *film, Device *device) {
-    stores_free(device, film->sums, SUM_COUNT);
+    buffers_free(device, film->sums, SUM_COUNT);
     guiding_free(&film->guiding, device);
     graph_free(&film->graph, device);
     *film = (Film){};

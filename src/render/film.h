@@ -28,7 +28,7 @@ typedef struct {
     u32 width, height;
     bool layers;
     u32 first_sample, sample_count; /* the range of indices that it holds */
-    Store sums[SUM_COUNT];
+    Buffer sums[SUM_COUNT];
     GuidingState guiding;
     Graph graph;
 } Film;

@@ -50,9 +50,9 @@ static Resource history_half(Graph *graph, const char *name, u32 half, size_t si
     }
     if (!has_room(graph, found, GRAPH_HISTORY_LIMIT)) return (Resource){};
     HistoryBuffer *entry = &graph->history[found];
-    *entry = (HistoryBuffer){name, half, entry->store, size};
-    graph->history_is_new |= !store_has_size(entry->store, size);
-    return (Resource){graph->is_planning ? NULL : entry->store.buffer, 0, size, 0};
+    *entry = (HistoryBuffer){name, half, entry->storage, size};
+    graph->history_is_new |= !buffer_has_size(entry->storage, size);
+    return (Resource){graph->is_planning ? NULL : entry->storage.buffer, 0, size, 0};
 }
 
 Resource graph_history(Graph *graph, const char *name, size_t size) { return history_half(graph, name, 0, size); }
@@ -101,15 +101,15 @@ static void place_scratch(Graph *graph, size_t heap_sizes[GRAPH_SCRATCH_LIMIT]) 
 
 static bool allocate(Graph *graph, Error *error) {
     for (HistoryBuffer *entry = graph->history; entry < graph->history + GRAPH_HISTORY_LIMIT; entry++) {
-        if (!store_resize(graph->device, &entry->store, entry->size, error)) return false;
+        if (!buffer_resize(graph->device, &entry->storage, entry->size, error)) return false;
         if (!entry->size) entry->name = NULL;
     }
     size_t sizes[GRAPH_SCRATCH_LIMIT] = {};
     place_scratch(graph, sizes);
     for (u32 i = 0; i < GRAPH_SCRATCH_LIMIT; i++) {
-        size_t held = store_size(graph->heaps[i]);
+        size_t held = buffer_size(graph->heaps[i]);
         bool suits = held >= sizes[i] && (graph->keeps_memory || held - sizes[i] <= held / 16);
-        if (!suits && !store_resize(graph->device, &graph->heaps[i], sizes[i], error)) return false;
+        if (!suits && !buffer_resize(graph->device, &graph->heaps[i], sizes[i], error)) return false;
     }
     return true;
 }
@@ -137,17 +137,17 @@ bool graph_run(Graph *graph, Device *device, u32 features, GraphPasses *passes, 
 }
 
 void graph_free(Graph *graph, Device *device) {
-    stores_free(device, graph->heaps, GRAPH_SCRATCH_LIMIT);
-    for (u32 i = 0; i < GRAPH_HISTORY_LIMIT; i++) store_free(device, &graph->history[i].store);
+    buffers_free(device, graph->heaps, GRAPH_SCRATCH_LIMIT);
+    for (u32 i = 0; i < GRAPH_HISTORY_LIMIT; i++) buffer_free(device, &graph->history[i].storage);
     *graph = (Graph){};
 }
 
-size_t graph_scratch_bytes(const Graph *graph) { return stores_size(graph->heaps, GRAPH_SCRATCH_LIMIT); }
+size_t graph_scratch_bytes(const Graph *graph) { return buffers_size(graph->heaps, GRAPH_SCRATCH_LIMIT); }
 
 size_t graph_history_bytes(const Graph *graph, const char *name) {
     size_t bytes = 0;
     for (const HistoryBuffer *entry = graph->history; entry < graph->history + GRAPH_HISTORY_LIMIT; entry++)
-        if (entry->name && (!name || strcmp(entry->name, name) == 0)) bytes += store_size(entry->store);
+        if (entry->name && (!name || strcmp(entry->name, name) == 0)) bytes += buffer_size(entry->storage);
     return bytes;
 }
 

@@ -11,7 +11,7 @@
 #define RENDER_GRAPH_H
 
 #include "device/cpu/prelude.h" /* so that the kernels' headers, which hold their arguments' types, can be included */
-#include "render/store.h"
+#include "render/buffer.h"
 
 /* A range of device memory. Zero is none, and has a null address. */
 typedef struct {
@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     const char *name; /* NULL if the entry is free */
     u32 half;         /* of a pair */
-    Store store;
+    Buffer storage;
     size_t size; /* that this run asks for */
 } HistoryBuffer;
 
@@ -59,7 +59,7 @@ typedef struct {
 
     Scratch scratch[GRAPH_SCRATCH_LIMIT];
     u32 scratch_count;
-    Store heaps[GRAPH_SCRATCH_LIMIT];
+    Buffer heaps[GRAPH_SCRATCH_LIMIT];
     HistoryBuffer history[GRAPH_HISTORY_LIMIT];
     /* Those since the last barrier, and from `first_declared` those of the next pass. */
     Access accesses[GRAPH_ACCESS_LIMIT];
@@ -88,7 +88,7 @@ typedef struct {
 
 /* Two such buffers that change places in each run, so that no history is copied. */
 ResourcePair graph_history_pair(Graph *graph, const char *name, size_t size);
-static inline Resource graph_import(Store store) { return (Resource){store.buffer, 0, store_size(store), 0}; }
+static inline Resource graph_import(Buffer storage) { return (Resource){storage.buffer, 0, buffer_size(storage), 0}; }
 Resource resource_part(Resource resource, size_t offset, size_t size);
 
 size_t graph_scratch_bytes(const Graph *graph);

@@ -18,13 +18,13 @@ void guiding_start(GuidingState *guiding, size_t pixels) {
 }
 
 void guiding_free(GuidingState *guiding, Device *device) {
-    store_free(device, &guiding->cells);
-    store_free(device, &guiding->cdfs);
-    store_free(device, &guiding->tallies);
+    buffer_free(device, &guiding->cells);
+    buffer_free(device, &guiding->cdfs);
+    buffer_free(device, &guiding->tallies);
 }
 
 size_t guiding_bytes(const GuidingState *guiding) {
-    return store_size(guiding->cells) + store_size(guiding->cdfs) + store_size(guiding->tallies);
+    return buffer_size(guiding->cells) + buffer_size(guiding->cdfs) + buffer_size(guiding->tallies);
 }
 
 u32 guiding_generation(const GuidingState *guiding, u32 sample) {
@@ -38,9 +38,10 @@ u32 guiding_next_generation(const GuidingState *guiding, u32 sample) {
 
 bool guiding_reserve(GuidingState *guiding, Device *device, Error *error) {
     return guiding->trained ||
-           (store_zero(device, &guiding->cells, sizeof(GuidingCell) * GUIDING_CELL_COUNT, error) &&
-            store_zero(device, &guiding->tallies, sizeof(uvec2) * TALLY_COUNT * GUIDING_CELL_COUNT, error) &&
-            store_resize(device, &guiding->cdfs, sizeof(f32) * CDF_COUNT * HISTOGRAM_SIDE * GUIDING_CELL_COUNT, error));
+           (buffer_zero(device, &guiding->cells, sizeof(GuidingCell) * GUIDING_CELL_COUNT, error) &&
+            buffer_zero(device, &guiding->tallies, sizeof(uvec2) * TALLY_COUNT * GUIDING_CELL_COUNT, error) &&
+            buffer_resize(device, &guiding->cdfs, sizeof(f32) * CDF_COUNT * HISTOGRAM_SIDE * GUIDING_CELL_COUNT,
+                          error));
 }
 
 void guiding_tally(Graph *graph, const GuidingState *guiding, Resource records, Resource totals, u32 path_count) {

@@ -12,7 +12,7 @@ typedef struct {
     u32 first_generation, last_generation; /* the samples with which the first and the last guided one begin */
     u32 trained;                           /* how many samples are tallied */
     u32 built;                             /* the generation that its distributions guide, or 0 */
-    Store cells, cdfs, tallies;
+    Buffer cells, cdfs, tallies;
 } GuidingState;
 
 /* Forgets all, and sets the schedule for a picture of this many pixels. */

@@ -20,7 +20,7 @@ typedef struct {
     u32 debug_view;
     AmbientOcclusion occlusion;
     f32 occlusion_intensity;
-    Store display_pixels;
+    Buffer display_pixels;
     Display display;
 } RenderJob;
 

@@ -21,7 +21,7 @@ void renderer_free(Renderer *renderer) {
     film_free(&renderer->film, device);
     film_free(&renderer->side_film, device);
     realtime_free(&renderer->realtime, device);
-    store_free(device, &renderer->display);
+    buffer_free(device, &renderer->display);
     free(renderer);
 }
 
@@ -185,7 +185,7 @@ static bool interactive_step(Renderer *renderer, FrameNote *note, Error *error) 
 }
 
 static void count_frame_memory(const Renderer *renderer, MemoryUse *memory) {
-    memory->history = film_bytes(&renderer->film) + film_bytes(&renderer->side_film) + store_size(renderer->display);
+    memory->history = film_bytes(&renderer->film) + film_bytes(&renderer->side_film) + buffer_size(renderer->display);
     memory->scratch = graph_scratch_bytes(&renderer->film.graph) + graph_scratch_bytes(&renderer->side_film.graph);
     realtime_count_memory(&renderer->realtime, memory);
 }
@@ -224,8 +224,8 @@ static bool run_frame(Renderer *renderer, Error *error) {
     renderer->shows_film = needs_film(&renderer->settings);
     choose_back_ends(&renderer->settings, request->raw, stats);
     if (!renderer_upload_changes(renderer, !renderer->shows_film, error) || !choose_signal_scale(renderer, error) ||
-        !store_resize(renderer->device, &renderer->display, (size_t)request->width * request->height * sizeof(u32),
-                      error))
+        !buffer_resize(renderer->device, &renderer->display, (size_t)request->width * request->height * sizeof(u32),
+                       error))
         return false;
     const ViewSettings *view = &renderer->settings.view;
     stats->display = (Display){exp2(view->exposure), view->tone_mapper, view->gamma};

@@ -39,7 +39,7 @@ typedef struct {
     u32 width, height; /* of the output, from 1 to IMAGE_SIZE_LIMIT */
     uint64_t seed;
     CameraHistory camera_history; /* whether a change of camera is a cut; AUTO judges by its size */
-    bool budget_control;          /* let measured frame times steer samples, bounces and dynamic resolution */
+    bool budget_control;          /* let measured frame times set samples, bounces and dynamic resolution */
     bool raw;                     /* interactive profiles: the bare estimator, as `--raw` */
     bool counters;                /* count FrameCounters, at some cost; rays and non-finite samples always are */
 

@@ -10,7 +10,7 @@
 #include "scene/camera.h"
 
 typedef enum {
-    HISTORY_SURFACE = 1,      /* the last frame's guides */
+    HISTORY_SURFACE = 1,      /* the last frame's G-buffer */
     HISTORY_LIGHTING = 2,     /* reservoirs */
     HISTORY_DENOISER = 4,     /* the denoiser's and TAA's */
     HISTORY_ACCUMULATION = 8, /* the reference still */

@@ -27,7 +27,7 @@ struct Renderer {
     bool shows_film;        /* the last frame was a still's, not an interactive one */
     Film film, side_film;
     Realtime realtime;
-    Store display;
+    Buffer display;
     FrameNote notes[2 * DEVICE_BATCHES_IN_FLIGHT + 2]; /* by serial */
     double sample_milliseconds;                        /* of a still's last samples; 0 if not yet known */
     RenderStats stats;

@@ -1,4 +1,4 @@
-/* Embree builds a binary tree with one item in each leaf, with spatial splits. A dynamic programme then finds the
+/* Embree builds a binary BVH with one item in each leaf, with spatial splits. A dynamic programme then finds the
  * 8-wide collapse of least surface-area cost (Ylitie, Karras and Laine 2017, section 3). */
 #include "device/bvh/wide_bvh.h"
 
@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { WIDTH = 8, LEAF_SIZE = 3 };
-/* In a tree of so many items, each node of this depth is collapsed as a task of its own. */
+/* In a BVH of so many items, each node of this depth is collapsed as a task of its own. */
 enum { SHARED_ITEM_COUNT = 1 << 14, SHARED_DEPTH = 4 };
 
 typedef struct {
@@ -215,87 +215,87 @@ static u32 list_items(const BinaryNode *node, u32 *items) {
 /* A subtree that is collapsed apart from the rest. */
 typedef struct {
     const BinaryNode *source;
-    u32 index; /* of its root in the whole tree */
-    WideBvh tree;
+    u32 index; /* of its root in the whole BVH */
+    WideBvh bvh;
 } Branch;
 
 typedef ARRAY(Branch) Branches;
 
 /* Writes node `index`, and after it all below it but the `branches`, if those are wanted. `source` is NULL for an empty
- * tree. */
-static bool emit(WideBvh *tree, u32 index, const BinaryNode *source, u32 depth, Branches *branches, Error *error) {
+ * BVH. */
+static bool emit(WideBvh *bvh, u32 index, const BinaryNode *source, u32 depth, Branches *branches, Error *error) {
     if (branches && depth == SHARED_DEPTH)
-        return ARRAY_PUSH(branches, error, (Branch){source, index, {.bounds = tree->bounds}});
+        return ARRAY_PUSH(branches, error, (Branch){source, index, {.bounds = bvh->bounds}});
     const BinaryNode *slots[WIDTH] = {};
     if (source) {
         Children children = {};
         gather(source, source->is_leaf ? 1 : WIDTH, &children);
         assign_slots(children, source->bounds, slots);
     }
-    if (!ARRAY_RESERVE(&tree->nodes, tree->nodes.count + WIDTH, error) ||
-        !ARRAY_RESERVE(&tree->items, tree->items.count + WIDTH * LEAF_SIZE, error))
+    if (!ARRAY_RESERVE(&bvh->nodes, bvh->nodes.count + WIDTH, error) ||
+        !ARRAY_RESERVE(&bvh->items, bvh->items.count + WIDTH * LEAF_SIZE, error))
         return false;
-    WideNode node = {.children = {(u32)tree->nodes.count, (u32)tree->items.count, 0, 0}};
+    WideNode node = {.children = {(u32)bvh->nodes.count, (u32)bvh->items.count, 0, 0}};
     Bounds boxes[WIDTH];
     for (u32 slot = 0; slot < WIDTH; slot++) {
         boxes[slot] = slots[slot] ? slots[slot]->bounds : bounds_empty();
         if (!slots[slot]) continue;
-        u32 item_count = slots[slot]->is_leaf ? list_items(slots[slot], tree->items.at + tree->items.count) : 0;
+        u32 item_count = slots[slot]->is_leaf ? list_items(slots[slot], bvh->items.at + bvh->items.count) : 0;
         node.children.z |= item_count ? ((1u << item_count) - 1) << (LEAF_SIZE * slot) : 1u << (24 + slot);
-        tree->items.count += item_count;
-        tree->nodes.count += !item_count;
+        bvh->items.count += item_count;
+        bvh->nodes.count += !item_count;
     }
-    tree->looseness += ratio(area_of(quantize(&node, boxes)), area_of(tree->bounds));
-    tree->nodes.at[index] = node;
-    tree->depth = max(tree->depth, depth);
+    bvh->looseness += ratio(area_of(quantize(&node, boxes)), area_of(bvh->bounds));
+    bvh->nodes.at[index] = node;
+    bvh->depth = max(bvh->depth, depth);
     for (u32 slot = 0, child = node.children.x; slot < WIDTH; slot++)
-        if (slots[slot] && !slots[slot]->is_leaf && !emit(tree, child++, slots[slot], depth + 1, branches, error))
+        if (slots[slot] && !slots[slot]->is_leaf && !emit(bvh, child++, slots[slot], depth + 1, branches, error))
             return false;
     return true;
 }
 
-static bool emit_root(WideBvh *tree, const BinaryNode *source, u32 depth, Branches *branches, Error *error) {
-    return ARRAY_PUSH(&tree->nodes, error, (WideNode){}) && emit(tree, 0, source, depth, branches, error);
+static bool emit_root(WideBvh *bvh, const BinaryNode *source, u32 depth, Branches *branches, Error *error) {
+    return ARRAY_PUSH(&bvh->nodes, error, (WideNode){}) && emit(bvh, 0, source, depth, branches, error);
 }
 
 static bool emit_branch(void *branches, size_t index, Error *error) {
     Branch *branch = (Branch *)branches + index;
-    return emit_root(&branch->tree, branch->source, SHARED_DEPTH, NULL, error);
+    return emit_root(&branch->bvh, branch->source, SHARED_DEPTH, NULL, error);
 }
 
-static bool graft(WideBvh *tree, const Branch *branch, Error *error) {
-    const WideBvh *part = &branch->tree;
-    if (!ARRAY_RESERVE(&tree->nodes, tree->nodes.count + part->nodes.count, error) ||
-        !ARRAY_RESERVE(&tree->items, tree->items.count + part->items.count, error))
+static bool graft(WideBvh *bvh, const Branch *branch, Error *error) {
+    const WideBvh *part = &branch->bvh;
+    if (!ARRAY_RESERVE(&bvh->nodes, bvh->nodes.count + part->nodes.count, error) ||
+        !ARRAY_RESERVE(&bvh->items, bvh->items.count + part->items.count, error))
         return false;
-    uvec2 shift = uvec2((u32)tree->nodes.count - 1, (u32)tree->items.count);
+    uvec2 shift = uvec2((u32)bvh->nodes.count - 1, (u32)bvh->items.count);
     for (size_t i = 0; i < part->nodes.count; i++) {
-        WideNode *node = &tree->nodes.at[i ? tree->nodes.count++ : branch->index];
+        WideNode *node = &bvh->nodes.at[i ? bvh->nodes.count++ : branch->index];
         *node = part->nodes.at[i];
         node->children.xy += shift;
     }
-    memcpy(tree->items.at + tree->items.count, part->items.at, part->items.count * sizeof(u32));
-    tree->items.count += part->items.count;
-    tree->depth = max(tree->depth, part->depth);
-    tree->looseness += part->looseness;
+    memcpy(bvh->items.at + bvh->items.count, part->items.at, part->items.count * sizeof(u32));
+    bvh->items.count += part->items.count;
+    bvh->depth = max(bvh->depth, part->depth);
+    bvh->looseness += part->looseness;
     return true;
 }
 
-static bool collapse(WideBvh *tree, const BinaryNode *root, size_t item_count, Error *error) {
-    tree->bounds = root ? root->bounds : bounds_empty();
+static bool collapse(WideBvh *bvh, const BinaryNode *root, size_t item_count, Error *error) {
+    bvh->bounds = root ? root->bounds : bounds_empty();
     Branches branches = {};
-    bool ok = emit_root(tree, root, 1, item_count >= SHARED_ITEM_COUNT ? &branches : NULL, error) &&
+    bool ok = emit_root(bvh, root, 1, item_count >= SHARED_ITEM_COUNT ? &branches : NULL, error) &&
               parallel_try(branches.count, emit_branch, branches.at, error);
     for (size_t i = 0; i < branches.count; i++) {
-        ok = ok && graft(tree, &branches.at[i], error);
-        wide_bvh_free(&branches.at[i].tree);
+        ok = ok && graft(bvh, &branches.at[i], error);
+        wide_bvh_free(&branches.at[i].bvh);
     }
     ARRAY_FREE(&branches);
     return ok;
 }
 
-bool wide_bvh_build(WideBvh *tree, RTCDevice device, ItemSource source, const Items *items, bool refits, Error *error) {
-    wide_bvh_free(tree);
+bool wide_bvh_build(WideBvh *bvh, RTCDevice device, ItemSource source, const Items *items, bool refits, Error *error) {
+    wide_bvh_free(bvh);
     size_t capacity = refits ? items->count : items->count + items->count / 2;
     struct RTCBuildPrimitive *memory = memory_allocate(capacity + 1, sizeof *memory, error);
     if (!memory) return false;
@@ -326,34 +326,34 @@ bool wide_bvh_build(WideBvh *tree, RTCDevice device, ItemSource source, const It
     bool ok =
         embree_check(device, error) &&
         (!build.lacks_memory || FAIL(error, ERROR_OUT_OF_MEMORY, "There is not enough memory for the scene's tree.")) &&
-        collapse(tree, root, items->count, error);
+        collapse(bvh, root, items->count, error);
     if (arguments.bvh) rtcReleaseBVH(arguments.bvh);
     return ok;
 }
 
-bool wide_bvh_refit(WideBvh *tree, ItemSource source, Error *error) {
+bool wide_bvh_refit(WideBvh *bvh, ItemSource source, Error *error) {
     Bounds *node_bounds;
-    if (!ALLOCATE(node_bounds, tree->nodes.count, error)) return false;
+    if (!ALLOCATE(node_bounds, bvh->nodes.count, error)) return false;
     f32 area = 0;
-    for (size_t index = tree->nodes.count; index-- > 0;) { /* children come after their parent */
-        WideNode *node = &tree->nodes.at[index];
+    for (size_t index = bvh->nodes.count; index-- > 0;) { /* children come after their parent */
+        WideNode *node = &bvh->nodes.at[index];
         Bounds boxes[WIDTH];
         for (u32 slot = 0, child = node->children.x, item = node->children.y; slot < WIDTH; slot++) {
             boxes[slot] = (node->children.z >> (24 + slot)) & 1 ? node_bounds[child++] : bounds_empty();
             for (u32 bits = (node->children.z >> (LEAF_SIZE * slot)) & 7; bits; bits >>= 1)
-                boxes[slot] = bounds_join(boxes[slot], item_bounds(source, tree->items.at[item++]));
+                boxes[slot] = bounds_join(boxes[slot], item_bounds(source, bvh->items.at[item++]));
         }
         node_bounds[index] = quantize(node, boxes);
         area += area_of(node_bounds[index]);
     }
-    tree->bounds = node_bounds[0];
-    tree->looseness = ratio(area, area_of(tree->bounds));
+    bvh->bounds = node_bounds[0];
+    bvh->looseness = ratio(area, area_of(bvh->bounds));
     free(node_bounds);
     return true;
 }
 
-void wide_bvh_free(WideBvh *tree) {
-    ARRAY_FREE(&tree->nodes);
-    ARRAY_FREE(&tree->items);
-    *tree = (WideBvh){};
+void wide_bvh_free(WideBvh *bvh) {
+    ARRAY_FREE(&bvh->nodes);
+    ARRAY_FREE(&bvh->items);
+    *bvh = (WideBvh){};
 }

@@ -19,7 +19,7 @@ typedef struct {
     const Bounds *instance_bounds; /* in world space */
 } ItemSource;
 
-/* Indices count from this tree's first node, the root, and its first item. Zero is no tree. */
+/* Indices count from this BVH's first node, the root, and its first item. Zero is no BVH. */
 typedef struct {
     ARRAY(WideNode) nodes;
     Items items; /* in the order of the leaves; a triangle that was split appears more than once */
@@ -28,10 +28,10 @@ typedef struct {
     f32 looseness; /* the sum of its nodes' areas over the root's */
 } WideBvh;
 
-/* Replaces `tree`, which is released with wide_bvh_free. One that `refits` has no split triangles. */
-bool wide_bvh_build(WideBvh *tree, RTCDevice device, ItemSource source, const Items *items, bool refits, Error *error);
+/* Replaces `bvh`, which is released with wide_bvh_free. One that `refits` has no split triangles. */
+bool wide_bvh_build(WideBvh *bvh, RTCDevice device, ItemSource source, const Items *items, bool refits, Error *error);
 /* Follows items that have moved. */
-bool wide_bvh_refit(WideBvh *tree, ItemSource source, Error *error);
-void wide_bvh_free(WideBvh *tree);
+bool wide_bvh_refit(WideBvh *bvh, ItemSource source, Error *error);
+void wide_bvh_free(WideBvh *bvh);
 
 #endif

@@ -127,8 +127,8 @@ static Acceleration *cpu_acceleration_create(Device *, const TracedScene *scene,
     return (Acceleration *)embree_scene_create(scene, error);
 }
 
-static bool cpu_acceleration_update(Device *, Acceleration *acceleration, const uint8_t *model_changes, Error *error) {
-    return embree_scene_update((EmbreeScene *)acceleration, model_changes, error);
+static bool cpu_acceleration_update(Device *, Acceleration *acceleration, const uint8_t *blas_changes, Error *error) {
+    return embree_scene_update((EmbreeScene *)acceleration, blas_changes, error);
 }
 
 static void cpu_acceleration_free(Device *, Acceleration *acceleration) {

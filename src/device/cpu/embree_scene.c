@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "device/cpu/embree_state.h"
 
-/* Up to this many triangles, instances that never move are copied into the top scene, whose one tree is faster. */
+/* Up to this many triangles, instances that never move are copied into the top scene, whose one BVH is faster. */
 enum { COPIED_TRIANGLE_LIMIT = 1 << 21, PART_COST = 32 /* in triangles */ };
 
 static bool count_memory(void *embree, ssize_t bytes, bool) {
@@ -31,19 +31,19 @@ static void attach(RTCScene scene, RTCGeometry geometry, u32 id) {
     rtcReleaseGeometry(geometry);
 }
 
-static bool add_model(EmbreeScene *embree, u32 index, Error *error) {
+static bool add_blas(EmbreeScene *embree, u32 index, Error *error) {
     const TracedScene *scene = &embree->scene;
-    TracedModel model = scene->models[index];
-    RTCScene holder = embree->models[index] = new_scene(embree, model.deforms);
-    for (u32 i = 0; holder && i < model.part_count; i++) {
-        TracedPart part = scene->parts[model.first_part + i];
+    TracedBlas blas = scene->blases[index];
+    RTCScene holder = embree->blases[index] = new_scene(embree, blas.deforms);
+    for (u32 i = 0; holder && i < blas.part_count; i++) {
+        TracedPart part = scene->parts[blas.first_part + i];
         RTCGeometry geometry = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_TRIANGLE);
         if (!geometry) break;
         rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, scene->vertices, 0,
                                    sizeof(Vertex), scene->vertex_count);
         rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
                                    scene->triangles + part.first_triangle, 0, sizeof(uvec4), part.triangle_count);
-        if (model.deforms) rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_REFIT);
+        if (blas.deforms) rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_REFIT);
         set_opacity(geometry, part);
         attach(holder, geometry, i);
     }
@@ -58,9 +58,9 @@ static void place(RTCGeometry geometry, const TracedInstance *instance) {
 static bool copies_fit(const TracedScene *scene) {
     size_t triangle_count = 0;
     for (u32 i = 1; i < scene->instance_count && triangle_count <= COPIED_TRIANGLE_LIMIT; i++) {
-        TracedModel model = scene->models[scene->instances[i].model];
-        for (u32 j = 0; j < model.part_count; j++)
-            triangle_count += scene->parts[model.first_part + j].triangle_count + PART_COST;
+        TracedBlas blas = scene->blases[scene->instances[i].blas];
+        for (u32 j = 0; j < blas.part_count; j++)
+            triangle_count += scene->parts[blas.first_part + j].triangle_count + PART_COST;
     }
     return triangle_count <= COPIED_TRIANGLE_LIMIT;
 }
@@ -88,9 +88,9 @@ static void attach_copy(EmbreeScene *embree, Copy copy, u32 id) {
 static bool add_copies(EmbreeScene *embree, Error *error) {
     const TracedScene *scene = &embree->scene;
     for (u32 i = 1; i < scene->instance_count; i++) {
-        TracedModel model = scene->models[scene->instances[i].model];
-        for (u32 j = 0; scene->instances[i].visible && j < model.part_count; j++) {
-            Copy copy = {i, model.first_part + j};
+        TracedBlas blas = scene->blases[scene->instances[i].blas];
+        for (u32 j = 0; scene->instances[i].visible && j < blas.part_count; j++) {
+            Copy copy = {i, blas.first_part + j};
             if (!ARRAY_PUSH(&embree->copies, error, copy)) return false;
             attach_copy(embree, copy, embree->first_instance_id + (u32)embree->copies.count - 1);
         }
@@ -103,20 +103,20 @@ static bool build(EmbreeScene *embree, Error *error) {
     bool moves = false;
     for (u32 i = 0; i < scene->instance_count; i++) moves |= scene->instances[i].moves;
     embree->is_flat = !moves && copies_fit(scene);
-    for (u32 i = 0; i < (embree->is_flat ? 1 : scene->model_count); i++) {
-        if (!add_model(embree, i, error)) return false;
-        if (i > 0 || moves) rtcCommitScene(embree->models[i]);
+    for (u32 i = 0; i < (embree->is_flat ? 1 : scene->blas_count); i++) {
+        if (!add_blas(embree, i, error)) return false;
+        if (i > 0 || moves) rtcCommitScene(embree->blases[i]);
     }
-    embree->top = moves ? new_scene(embree, true) : embree->models[0];
+    embree->top = moves ? new_scene(embree, true) : embree->blases[0];
     if (!moves) {
         rtcRetainScene(embree->top);
-        embree->first_instance_id = scene->models[0].part_count;
+        embree->first_instance_id = scene->blases[0].part_count;
     }
     if (embree->is_flat && !add_copies(embree, error)) return false;
     for (u32 i = moves ? 0 : 1; !embree->is_flat && embree->top && i < scene->instance_count; i++) {
         RTCGeometry geometry = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_INSTANCE);
         if (!geometry) break;
-        rtcSetGeometryInstancedScene(geometry, embree->models[scene->instances[i].model]);
+        rtcSetGeometryInstancedScene(geometry, embree->blases[scene->instances[i].blas]);
         place(geometry, &scene->instances[i]);
         attach(embree->top, geometry, embree->first_instance_id + i);
     }
@@ -129,33 +129,33 @@ EmbreeScene *embree_scene_create(const TracedScene *scene, Error *error) {
     EmbreeScene *embree;
     if (!ALLOCATE(embree, 1, error)) return NULL;
     embree->scene = *scene;
-    embree->device = ALLOCATE(embree->models, scene->model_count, error) ? embree_open(error) : NULL;
+    embree->device = ALLOCATE(embree->blases, scene->blas_count, error) ? embree_open(error) : NULL;
     if (embree->device) rtcSetDeviceMemoryMonitorFunction(embree->device, count_memory, embree);
     if (embree->device && build(embree, error)) return embree;
     embree_scene_free(embree);
     return NULL;
 }
 
-bool embree_scene_update(EmbreeScene *embree, const uint8_t *model_changes, Error *error) {
+bool embree_scene_update(EmbreeScene *embree, const uint8_t *blas_changes, Error *error) {
     const TracedScene *scene = &embree->scene;
     for (u32 i = 0; i < embree->copies.count; i++) {
         Copy copy = embree->copies.at[i];
-        if (!model_changes[scene->instances[copy.instance].model]) continue;
+        if (!blas_changes[scene->instances[copy.instance].blas]) continue;
         RTCGeometry geometry = rtcGetGeometry(embree->top, embree->first_instance_id + i);
         set_opacity(geometry, scene->parts[copy.part]);
         rtcCommitGeometry(geometry);
     }
-    for (u32 m = 0; m < (embree->is_flat ? 1 : scene->model_count); m++) {
-        for (u32 i = 0; model_changes[m] && i < scene->models[m].part_count; i++) {
-            RTCGeometry geometry = rtcGetGeometry(embree->models[m], i);
-            set_opacity(geometry, scene->parts[scene->models[m].first_part + i]);
-            if (model_changes[m] & MODEL_DEFORMED) rtcUpdateGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0);
+    for (u32 m = 0; m < (embree->is_flat ? 1 : scene->blas_count); m++) {
+        for (u32 i = 0; blas_changes[m] && i < scene->blases[m].part_count; i++) {
+            RTCGeometry geometry = rtcGetGeometry(embree->blases[m], i);
+            set_opacity(geometry, scene->parts[scene->blases[m].first_part + i]);
+            if (blas_changes[m] & BLAS_DEFORMED) rtcUpdateGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0);
             rtcCommitGeometry(geometry);
         }
-        if (model_changes[m] && embree->models[m] != embree->top) rtcCommitScene(embree->models[m]);
+        if (blas_changes[m] && embree->blases[m] != embree->top) rtcCommitScene(embree->blases[m]);
     }
-    for (u32 i = embree->top == embree->models[0] ? 1 : 0; !embree->is_flat && i < scene->instance_count; i++) {
-        if (!scene->instances[i].moves && !model_changes[scene->instances[i].model]) continue;
+    for (u32 i = embree->top == embree->blases[0] ? 1 : 0; !embree->is_flat && i < scene->instance_count; i++) {
+        if (!scene->instances[i].moves && !blas_changes[scene->instances[i].blas]) continue;
         RTCGeometry geometry = rtcGetGeometry(embree->top, embree->first_instance_id + i);
         place(geometry, &scene->instances[i]);
         rtcCommitGeometry(geometry);
@@ -166,10 +166,10 @@ bool embree_scene_update(EmbreeScene *embree, const uint8_t *model_changes, Erro
 
 void embree_scene_free(EmbreeScene *embree) {
     if (embree->top) rtcReleaseScene(embree->top);
-    for (u32 i = 0; embree->models && i < embree->scene.model_count; i++)
-        if (embree->models[i]) rtcReleaseScene(embree->models[i]);
+    for (u32 i = 0; embree->blases && i < embree->scene.blas_count; i++)
+        if (embree->blases[i]) rtcReleaseScene(embree->blases[i]);
     if (embree->device) rtcReleaseDevice(embree->device);
     ARRAY_FREE(&embree->copies);
-    free(embree->models);
+    free(embree->blases);
     free(embree);
 }

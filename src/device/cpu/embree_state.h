@@ -13,16 +13,16 @@ typedef struct {
     u32 instance, part;
 } Copy;
 
-/* A geometry's id is its part's index within its model. Where nothing moves, the static batch's scene is the top one,
+/* A geometry's id is its part's index within its BLAS. Where nothing moves, the static batch's scene is the top one,
  * which spares its rays a change of space; instances or their copies then take the ids after its parts. */
 struct EmbreeScene {
     Acceleration base;
     TracedScene scene;
     RTCDevice device;
     RTCScene top;
-    RTCScene *models;
+    RTCScene *blases;
     u32 first_instance_id;
-    bool is_flat; /* it has copies, and no other model than the static batch */
+    bool is_flat; /* it has copies, and no other BLAS than the static batch */
     ARRAY(Copy) copies;
     atomic_llong allocated;
 };

@@ -23,7 +23,7 @@ static inline Hit hit_from(const struct RTCHitN *found, u32 width, u32 lane) {
     u32 geometry = LANE(RTCHit, geomID, found, width, lane), id = LANE(RTCHit, instID[0], found, width, lane);
     if (geometry == RTC_INVALID_GEOMETRY_ID) return hit_none();
     u32 instance = id == RTC_INVALID_GEOMETRY_ID ? STATIC_BATCH : id - embree->first_instance_id;
-    u32 part = embree->scene.models[embree->scene.instances[instance].model].first_part + geometry;
+    u32 part = embree->scene.blases[embree->scene.instances[instance].blas].first_part + geometry;
     if (embree->is_flat && geometry >= embree->first_instance_id) {
         instance = embree->copies.at[geometry - embree->first_instance_id].instance;
         part = embree->copies.at[geometry - embree->first_instance_id].part;

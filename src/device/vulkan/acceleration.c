@@ -8,7 +8,7 @@ enum {
     SCRATCH_BUDGET = 128 << 20, /* bottom levels are built, and submitted, in groups that fit this */
 };
 
-/* Bottom levels that share one buffer. That of an empty model is null. */
+/* Bottom levels that share one buffer. That of an empty BLAS is null. */
 typedef struct {
     VkAccelerationStructureKHR *at;
     VulkanBuffer *buffer;
@@ -21,7 +21,7 @@ typedef struct {
     VkAccelerationStructureGeometryKHR *geometries;   /* for each part */
     VkAccelerationStructureBuildRangeInfoKHR *ranges; /* likewise */
     u32 *triangle_counts;                             /* likewise */
-    VkDeviceSize *sizes, *scratch_sizes;              /* for each model */
+    VkDeviceSize *sizes, *scratch_sizes;              /* for each BLAS */
     Levels bottom;
     VkAccelerationStructureKHR top;
 } DriverBvh;
@@ -109,27 +109,27 @@ static void describe_parts(DriverBvh *tracer) {
 }
 
 static VkAccelerationStructureBuildGeometryInfoKHR bottom_build(const DriverBvh *tracer, u32 index) {
-    TracedModel model = tracer->scene.models[index];
+    TracedBlas blas = tracer->scene.blases[index];
     return (VkAccelerationStructureBuildGeometryInfoKHR){
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR,
         .type = VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
         .flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR |
-                 (model.deforms ? VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR
-                                : VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR),
-        .geometryCount = model.part_count,
-        .pGeometries = tracer->geometries + model.first_part};
+                 (blas.deforms ? VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR
+                               : VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_COMPACTION_BIT_KHR),
+        .geometryCount = blas.part_count,
+        .pGeometries = tracer->geometries + blas.first_part};
 }
 
 /* Builds every level of `levels`, or with `changes` refits those that have deformed. */
 static bool build_levels(Vulkan *vulkan, DriverBvh *tracer, const Levels *levels, const uint8_t *changes,
                          Error *error) {
     VkDeviceSize total = 0, largest = SCRATCH_BUDGET, used = 0;
-    for (u32 i = 0; i < tracer->scene.model_count; i++) {
+    for (u32 i = 0; i < tracer->scene.blas_count; i++) {
         total += !changes || changes[i] ? tracer->scratch_sizes[i] : 0;
         if (tracer->scratch_sizes[i] > largest) largest = tracer->scratch_sizes[i];
     }
     if (!reserve_scratch(vulkan, tracer, total < largest ? total : largest, error)) return false;
-    for (u32 i = 0; i < tracer->scene.model_count; i++) {
+    for (u32 i = 0; i < tracer->scene.blas_count; i++) {
         if (!levels->at[i] || (changes && !changes[i])) continue;
         if (used + tracer->scratch_sizes[i] > largest) {
             if (!vulkan_submit(&vulkan->base, 0, error)) return false;
@@ -141,7 +141,7 @@ static bool build_levels(Vulkan *vulkan, DriverBvh *tracer, const Levels *levels
         build.srcAccelerationStructure = changes ? levels->at[i] : NULL;
         build.dstAccelerationStructure = levels->at[i];
         build.scratchData.deviceAddress = align_scratch(vulkan, vulkan_address(tracer->scratch)) + used;
-        const VkAccelerationStructureBuildRangeInfoKHR *ranges = tracer->ranges + tracer->scene.models[i].first_part;
+        const VkAccelerationStructureBuildRangeInfoKHR *ranges = tracer->ranges + tracer->scene.blases[i].first_part;
         VkCommandBuffer commands = batch_commands(vulkan, used > 0);
         if (commands) vulkan->vkCmdBuildAccelerationStructuresKHR(commands, 1, &build, &ranges);
         used += tracer->scratch_sizes[i];
@@ -149,13 +149,13 @@ static bool build_levels(Vulkan *vulkan, DriverBvh *tracer, const Levels *levels
     return true;
 }
 
-static bool is_compacted(const DriverBvh *tracer, u32 model) {
-    return tracer->sizes[model] && !tracer->scene.models[model].deforms;
+static bool is_compacted(const DriverBvh *tracer, u32 blas) {
+    return tracer->sizes[blas] && !tracer->scene.blases[blas].deforms;
 }
 
 /* Replaces `sizes` with what the built levels need once they are compacted. */
 static bool query_compacted_sizes(Vulkan *vulkan, DriverBvh *tracer, const Levels *built, Error *error) {
-    u32 count = tracer->scene.model_count;
+    u32 count = tracer->scene.blas_count;
     VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                   .queryType = VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR,
                                   .queryCount = count};
@@ -178,13 +178,13 @@ static bool query_compacted_sizes(Vulkan *vulkan, DriverBvh *tracer, const Level
 }
 
 static bool build_bottom(Vulkan *vulkan, DriverBvh *tracer, Error *error) {
-    u32 count = tracer->scene.model_count;
+    u32 count = tracer->scene.blas_count;
     describe_parts(tracer);
     for (u32 i = 0; i < count; i++) {
         VkAccelerationStructureBuildGeometryInfoKHR build = bottom_build(tracer, i);
         if (!build.geometryCount) continue;
         VkAccelerationStructureBuildSizesInfoKHR sizes =
-            build_sizes(vulkan, &build, tracer->triangle_counts + tracer->scene.models[i].first_part);
+            build_sizes(vulkan, &build, tracer->triangle_counts + tracer->scene.blases[i].first_part);
         tracer->sizes[i] = sizes.accelerationStructureSize;
         tracer->scratch_sizes[i] =
             align_scratch(vulkan, sizes.buildScratchSize > sizes.updateScratchSize ? sizes.buildScratchSize
@@ -221,7 +221,7 @@ static bool write_instances(Vulkan *vulkan, DriverBvh *tracer, u32 first, Error 
         records[i] = (VkAccelerationStructureInstanceKHR){
             .transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
             .mask = instance->visible ? 0xff : 0,
-            .accelerationStructureReference = structure_address(vulkan, tracer->bottom.at[instance->model])};
+            .accelerationStructureReference = structure_address(vulkan, tracer->bottom.at[instance->blas])};
         if (instance->visible) memcpy(&records[i].transform, &instance->to_world, sizeof(Transform));
     }
     vulkan_write(&vulkan->base, &tracer->instances->base, first * sizeof *records, records, count * sizeof *records);
@@ -278,11 +278,11 @@ static bool upload_indices(Vulkan *vulkan, DriverBvh *tracer, Error *error) {
 static bool check_counts(const Vulkan *vulkan, const TracedScene *scene, Error *error) {
     const VkPhysicalDeviceAccelerationStructurePropertiesKHR *limits = &vulkan->adapter.acceleration;
     bool fits = scene->instance_count <= limits->maxInstanceCount;
-    for (u32 i = 0; i < scene->model_count; i++) {
-        TracedModel model = scene->models[i];
+    for (u32 i = 0; i < scene->blas_count; i++) {
+        TracedBlas blas = scene->blases[i];
         uint64_t triangles = 0;
-        for (u32 j = 0; j < model.part_count; j++) triangles += scene->parts[model.first_part + j].triangle_count;
-        fits &= model.part_count <= limits->maxGeometryCount && triangles <= limits->maxPrimitiveCount;
+        for (u32 j = 0; j < blas.part_count; j++) triangles += scene->parts[blas.first_part + j].triangle_count;
+        fits &= blas.part_count <= limits->maxGeometryCount && triangles <= limits->maxPrimitiveCount;
     }
     return fits ||
            FAIL(
@@ -300,30 +300,30 @@ Acceleration *driver_bvh_create(Device *device, const TracedScene *scene, Error 
     if (tracer->instances && ALLOCATE(tracer->geometries, scene->part_count, error) &&
         ALLOCATE(tracer->ranges, scene->part_count, error) &&
         ALLOCATE(tracer->triangle_counts, scene->part_count, error) &&
-        ALLOCATE(tracer->sizes, scene->model_count, error) &&
-        ALLOCATE(tracer->scratch_sizes, scene->model_count, error) && upload_indices(vulkan, tracer, error) &&
+        ALLOCATE(tracer->sizes, scene->blas_count, error) &&
+        ALLOCATE(tracer->scratch_sizes, scene->blas_count, error) && upload_indices(vulkan, tracer, error) &&
         build_bottom(vulkan, tracer, error) && build_top(vulkan, tracer, 0, error))
         return &tracer->base.base;
     driver_bvh_free(device, &tracer->base.base);
     return NULL;
 }
 
-bool driver_bvh_update(Device *device, Acceleration *acceleration, const uint8_t *model_changes, Error *error) {
+bool driver_bvh_update(Device *device, Acceleration *acceleration, const uint8_t *blas_changes, Error *error) {
     Vulkan *vulkan = (Vulkan *)device;
     DriverBvh *tracer = (DriverBvh *)acceleration;
     u32 changes = 0;
-    for (u32 i = 0; i < tracer->scene.model_count; i++) changes |= model_changes[i];
+    for (u32 i = 0; i < tracer->scene.blas_count; i++) changes |= blas_changes[i];
     /* A refit may not change a geometry's flags. */
-    bool ok = changes & MODEL_OPACITY_CHANGED
+    bool ok = changes & BLAS_OPACITY_CHANGED
                   ? build_bottom(vulkan, tracer, error)
-                  : !changes || build_levels(vulkan, tracer, &tracer->bottom, model_changes, error);
-    return ok && build_top(vulkan, tracer, changes & MODEL_OPACITY_CHANGED ? 0 : tracer->scene.first_moving, error);
+                  : !changes || build_levels(vulkan, tracer, &tracer->bottom, blas_changes, error);
+    return ok && build_top(vulkan, tracer, changes & BLAS_OPACITY_CHANGED ? 0 : tracer->scene.first_moving, error);
 }
 
 void driver_bvh_free(Device *device, Acceleration *acceleration) {
     Vulkan *vulkan = (Vulkan *)device;
     DriverBvh *tracer = (DriverBvh *)acceleration;
-    destroy_levels(vulkan, &tracer->bottom, tracer->scene.model_count);
+    destroy_levels(vulkan, &tracer->bottom, tracer->scene.blas_count);
     vulkan->vkDestroyAccelerationStructureKHR(vulkan->device, tracer->top, NULL);
     VulkanBuffer *buffers[] = {tracer->indices, tracer->instances, tracer->scratch, tracer->top_buffer};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) vulkan_buffer_destroy(vulkan, buffers[i]);

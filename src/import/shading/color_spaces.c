@@ -1,7 +1,7 @@
 /* The colour spaces that MaterialX and USD name, under their own names and those of ACES's configurations. */
 #include "import/shading/shading.h"
 
-#include "kernel/post/tonemap.h"
+#include "kernel/film/tonemap.h"
 
 #include <strings.h>
 

@@ -1,6 +1,6 @@
 /* UsdGeomMesh: faces, subsets, primvars and the tags for subdivision. */
 #include "import/usd/usd.h"
-#include "kernel/post/tonemap.h"
+#include "kernel/film/tonemap.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -62,7 +62,7 @@ Allowance budget_allow(Budget *budget, const Settings *settings, const FrameRequ
 }
 
 /* Says whether it took a step. */
-static bool steer_scale(Budget *budget, const QualitySettings *quality, double milliseconds) {
+static bool adjust_scale(Budget *budget, const QualitySettings *quality, double milliseconds) {
     u32 patience = max(quality->ray_budget.settle_frames, 1u), steps = budget->scale_steps;
     /* Time goes roughly with the pixels, so a frame that is far off says at once how far to go. */
     f32 fitting =
@@ -89,7 +89,7 @@ void budget_measure(Budget *budget, const Settings *settings, uint64_t serial, u
     budget->under_frames = under ? budget->under_frames + 1 : 0;
     budget->slow_frames = over ? budget->slow_frames + 1 : 0;
     budget->quick_frames = under ? budget->quick_frames + 1 : 0;
-    if (budget->scales && steer_scale(budget, &settings->quality, milliseconds)) {
+    if (budget->scales && adjust_scale(budget, &settings->quality, milliseconds)) {
         budget->valid_from = next_serial;
     } else if ((budget->over_frames >= OVER_FRAMES_TO_CUT && budget->cuts < CUT_HALF_RATE) ||
                (budget->under_frames >= UNDER_FRAMES_TO_RESTORE && budget->cuts)) {

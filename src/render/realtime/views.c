@@ -46,8 +46,8 @@ static bool read_values(Realtime *realtime, Device *device, u32 view, bool at_re
     Graph *graph = &realtime->graph;
     const Frame *frame = &realtime->frame;
     size_t size = (size_t)grid.width * grid.height * sizeof(vec4);
-    Store store = {};
-    if (!store_resize(device, &store, size, error)) return false;
+    Buffer storage = {};
+    if (!buffer_resize(device, &storage, size, error)) return false;
     graph_resume(graph);
     graph_set_parameters(graph, &frame->job.parameters, NULL);
     ShowFrame pass = read_frame_view(graph, frame, view);
@@ -58,10 +58,10 @@ static bool read_values(Realtime *realtime, Device *device, u32 view, bool at_re
     pass.left = corner.x;
     pass.top = corner.y;
     pass.grid_width = grid.width;
-    pass.values = (Vec4Buffer)WRITE(graph_import(store));
+    pass.values = (Vec4Buffer)WRITE(graph_import(storage));
     graph_dispatch(graph, KERNEL_show_frame, grid, &pass, sizeof pass);
-    bool ok = device_read(device, store.buffer, 0, values, size, error);
-    store_free(device, &store);
+    bool ok = device_read(device, storage.buffer, 0, values, size, error);
+    buffer_free(device, &storage);
     return ok;
 }
 

@@ -145,12 +145,12 @@ void device_scene_free(DeviceScene *uploaded, Device *device) {
 
 void device_scene_count(const DeviceScene *uploaded, RenderStats *stats) {
     const Geometry *geometry = &uploaded->geometry;
-    stats->memory.geometry = stores_size(geometry->stores, GEOMETRY_STORE_COUNT) +
-                             stores_size(uploaded->materials.stores, MATERIALS_STORE_COUNT);
+    stats->memory.geometry = buffers_size(geometry->buffers, GEOMETRY_BUFFER_COUNT) +
+                             buffers_size(uploaded->materials.buffers, MATERIALS_BUFFER_COUNT);
     stats->memory.textures = uploaded->textures.bytes;
     stats->memory.texture_budget = uploaded->textures.budget;
-    stats->memory.lights = stores_size(uploaded->lights.stores, LIGHTS_STORE_COUNT) +
-                           stores_size(uploaded->environment.stores, ENVIRONMENT_STORE_COUNT);
+    stats->memory.lights = buffers_size(uploaded->lights.buffers, LIGHTS_BUFFER_COUNT) +
+                           buffers_size(uploaded->environment.buffers, ENVIRONMENT_BUFFER_COUNT);
     stats->memory.acceleration = geometry->acceleration ? geometry->acceleration->bytes : 0;
     stats->memory.acceleration_uncompacted = geometry->acceleration ? geometry->acceleration->uncompacted_bytes : 0;
     stats->texture_count = 0;

@@ -57,8 +57,8 @@ static void weigh_row(void *context, size_t row) {
     Weighing *weighing = context;
     uvec2 size = weighing->environment->size, counts = weighing->environment->cell_counts;
     Reach down = cell_reach((u32)row, counts.y, size.y);
-    f32 share = (cos(PI * (f32)row / (f32)counts.y) - cos(PI * (f32)(row + 1) / (f32)counts.y)) /
-                (f32)counts.x; /* of a hemisphere */
+    f32 solid_angle = (cos(PI * (f32)row / (f32)counts.y) - cos(PI * (f32)(row + 1) / (f32)counts.y)) /
+                      (f32)counts.x; /* of a hemisphere */
     for (u32 column = 0; column < counts.x; column++) {
         Reach across = cell_reach(column, counts.x, size.x);
         vec3 mean = vec3(0.0f);
@@ -68,8 +68,8 @@ static void weigh_row(void *context, size_t row) {
             for (i32 y = down.first; y <= down.last; y++)
                 mean += texels[(size_t)clamp(y, 0, (i32)size.y - 1) * size.x].xyz * (weight * reach_weight(down, y));
         }
-        weighing->weights[row * counts.x + column] = max(average(mean), 0.0f) * share;
-        weighing->row_sums[row] += mean * share;
+        weighing->weights[row * counts.x + column] = max(average(mean), 0.0f) * solid_angle;
+        weighing->row_sums[row] += mean * solid_angle;
     }
 }
 
@@ -81,11 +81,11 @@ static void build_aliases(AliasCell *entries, u32 count, const f32 *weights, dou
     while (heavy < count && weights[entries[heavy].cell] * scale <= 1) heavy++;
     double left = heavy < count ? weights[entries[heavy].cell] * scale : 0;
     for (u32 light = 0; light < count && heavy < count; light++) {
-        double share = weights[entries[light].cell] * scale;
-        if (share > 1) continue;
-        entries[light].keep = (f32)share;
+        double probability = weights[entries[light].cell] * scale;
+        if (probability > 1) continue;
+        entries[light].keep = (f32)probability;
         entries[light].alias = entries[heavy].cell;
-        left -= 1 - share;
+        left -= 1 - probability;
         while (left < 1) { /* the heavy cell has become light, and the next one fills it up */
             u32 next = heavy + 1;
             while (next < count && weights[entries[next].cell] * scale <= 1) next++;
@@ -132,11 +132,12 @@ static bool upload(Environment *environment, Device *device, const vec4 *texels,
     for (u32 row = 0; row < rows; row++)
         *(row < rows / 2 ? &environment->above : &environment->below) += weighing.row_sums[row];
     build_tables(environment, weighing.weights, entries, count);
-    bool ok = store_upload(device, &environment->stores[ENVIRONMENT_TEXELS], texels,
-                           (size_t)environment->size.x * environment->size.y * sizeof *texels, error) &&
-              store_upload(device, &environment->stores[ENVIRONMENT_DENSITIES], weighing.weights, count * sizeof(f32),
-                           error) &&
-              store_upload(device, &environment->stores[ENVIRONMENT_ALIASES], entries, count * sizeof *entries, error);
+    bool ok =
+        buffer_upload(device, &environment->buffers[ENVIRONMENT_TEXELS], texels,
+                      (size_t)environment->size.x * environment->size.y * sizeof *texels, error) &&
+        buffer_upload(device, &environment->buffers[ENVIRONMENT_DENSITIES], weighing.weights, count * sizeof(f32),
+                      error) &&
+        buffer_upload(device, &environment->buffers[ENVIRONMENT_ALIASES], entries, count * sizeof *entries, error);
     free(weighing.weights);
     free(entries);
     return ok;
@@ -163,13 +164,13 @@ bool environment_update(Environment *environment, Device *device, const Scene *s
 }
 
 void environment_free(Environment *environment, Device *device) {
-    stores_free(device, environment->stores, ENVIRONMENT_STORE_COUNT);
+    buffers_free(device, environment->buffers, ENVIRONMENT_BUFFER_COUNT);
 }
 
 void environment_describe(const Environment *environment, const LightingSettings *lighting, SceneData *data) {
-    data->environment.at = store_address(environment->stores[ENVIRONMENT_TEXELS]);
-    data->environment_densities.at = store_address(environment->stores[ENVIRONMENT_DENSITIES]);
-    data->environment_aliases.at = store_address(environment->stores[ENVIRONMENT_ALIASES]);
+    data->environment.at = buffer_address(environment->buffers[ENVIRONMENT_TEXELS]);
+    data->environment_densities.at = buffer_address(environment->buffers[ENVIRONMENT_DENSITIES]);
+    data->environment_aliases.at = buffer_address(environment->buffers[ENVIRONMENT_ALIASES]);
     data->environment_peak_count = environment->peak_count;
     data->environment_peak_fraction = environment->peak_share;
     data->environment_size = environment->size;

@@ -73,7 +73,7 @@ static void fill_mesh(void *context, size_t index) {
     const Filling *filling = context;
     Geometry *geometry = filling->geometry;
     MeshPlace place = geometry->places[index];
-    if (place.model == NONE) return;
+    if (place.blas == NONE) return;
     const Mesh *mesh = place.mesh;
     MeshLift *lift = &geometry->lifts[index];
     Transform to_world =
@@ -114,7 +114,7 @@ static size_t count_uses(Geometry *geometry, const Scene *scene) {
     for (u32 i = 0; i < geometry->mesh_count + 2; i++) {
         const Mesh *mesh =
             i < geometry->mesh_count ? &scene->meshes.at[i] : &geometry->light_shapes[i - geometry->mesh_count];
-        geometry->places[i] = (MeshPlace){.mesh = mesh, .owner = NONE, .moves = mesh->deforms, .model = NONE};
+        geometry->places[i] = (MeshPlace){.mesh = mesh, .owner = NONE, .moves = mesh->deforms, .blas = NONE};
     }
     for (u32 i = 0; i < scene->instances.count; i++) {
         const SceneInstance *instance = &scene->instances.at[i];
@@ -158,7 +158,7 @@ static bool separate_coplanar_faces(Geometry *geometry, const Scene *scene, Erro
 /* The batch's parts come first, and the vertices of the meshes that deform. */
 static bool place_meshes(Geometry *geometry, Error *error) {
     TracedScene *traced = &geometry->traced;
-    traced->model_count = 1;
+    traced->blas_count = 1;
     for (u32 pass = 0; pass < 2; pass++) {
         for (u32 i = 0; i < geometry->mesh_count + 2; i++) {
             MeshPlace *place = &geometry->places[i];
@@ -174,14 +174,14 @@ static bool place_meshes(Geometry *geometry, Error *error) {
                 traced->vertex_count += vertex_count;
             }
             if ((place->owner != NONE) != (pass == 0)) continue;
-            place->model = pass == 0 ? STATIC_BATCH : traced->model_count++;
+            place->blas = pass == 0 ? STATIC_BATCH : traced->blas_count++;
             place->first_triangle = traced->triangle_count;
             place->first_part = traced->part_count;
             traced->triangle_count += mesh->triangle_count;
             traced->part_count += (u32)mesh->parts.count;
-            geometry->models[place->model] =
-                (TracedModel){pass == 0 ? 0 : place->first_part,
-                              pass == 0 ? traced->part_count : (u32)mesh->parts.count, mesh->deforms};
+            geometry->blases[place->blas] =
+                (TracedBlas){pass == 0 ? 0 : place->first_part, pass == 0 ? traced->part_count : (u32)mesh->parts.count,
+                             mesh->deforms};
         }
         if (pass == 0) geometry->deforming_vertex_count = traced->vertex_count;
     }
@@ -210,11 +210,11 @@ static void pose_instance(Geometry *geometry, const Scene *scene, u32 index) {
     geometry->traced_instances[index].visible = visible;
 }
 
-static void add_instance(Geometry *geometry, const Scene *scene, InstanceSource source, u32 model, bool moves) {
+static void add_instance(Geometry *geometry, const Scene *scene, InstanceSource source, u32 blas, bool moves) {
     u32 index = geometry->traced.instance_count++;
     geometry->sources[index] = source;
-    geometry->traced_instances[index] = (TracedInstance){.model = model, .moves = moves};
-    geometry->instances[index] = (Instance){.first_part = geometry->models[model].first_part, .sphere_emitter = NONE};
+    geometry->traced_instances[index] = (TracedInstance){.blas = blas, .moves = moves};
+    geometry->instances[index] = (Instance){.first_part = geometry->blases[blas].first_part, .sphere_emitter = NONE};
     pose_instance(geometry, scene, index);
 }
 
@@ -227,14 +227,14 @@ static void add_instances(Geometry *geometry, const Scene *scene) {
             const MeshPlace *place = &geometry->places[instance->mesh];
             if (is_shown(scene, instance) && place->owner == NONE &&
                 (instance->moves || place->mesh->deforms) == moving)
-                add_instance(geometry, scene, (InstanceSource){i, NONE}, place->model, moving);
+                add_instance(geometry, scene, (InstanceSource){i, NONE}, place->blas, moving);
         }
     }
     geometry->first_light = geometry->traced.instance_count;
     for (u32 i = 0; i < scene->lights.count; i++)
         if (has_shape(&scene->lights.at[i]))
             add_instance(geometry, scene, (InstanceSource){NONE, i},
-                         geometry->places[shape_place(geometry, &scene->lights.at[i])].model, true);
+                         geometry->places[shape_place(geometry, &scene->lights.at[i])].blas, true);
 }
 
 static bool allocate_arrays(Geometry *geometry, size_t instance_count, Error *error) {
@@ -245,14 +245,14 @@ static bool allocate_arrays(Geometry *geometry, size_t instance_count, Error *er
               ALLOCATE(geometry->triangles, traced->triangle_count, error) &&
               ALLOCATE(geometry->parts, traced->part_count, error) &&
               ALLOCATE(geometry->traced_parts, traced->part_count, error) &&
-              ALLOCATE(geometry->model_changes, traced->model_count, error) &&
+              ALLOCATE(geometry->blas_changes, traced->blas_count, error) &&
               ALLOCATE(geometry->instances, instance_count, error) &&
               ALLOCATE(geometry->traced_instances, instance_count, error) &&
               ALLOCATE(geometry->sources, instance_count, error);
     traced->vertices = geometry->vertices;
     traced->triangles = geometry->triangles;
     traced->parts = geometry->traced_parts;
-    traced->models = geometry->models;
+    traced->blases = geometry->blases;
     traced->instances = geometry->traced_instances;
     return ok;
 }
@@ -262,7 +262,7 @@ static bool upload_transforms(Geometry *geometry, Device *device, u32 first, Err
     u32 count = geometry->traced.instance_count - first;
     if (!ALLOCATE(transforms, count, error)) return false;
     for (u32 i = 0; i < count; i++) transforms[i] = geometry->instances[first + i].to_world;
-    device_write(device, geometry->stores[GEOMETRY_PREVIOUS_TRANSFORMS].buffer, first * sizeof *transforms, transforms,
+    device_write(device, geometry->buffers[GEOMETRY_PREVIOUS_TRANSFORMS].buffer, first * sizeof *transforms, transforms,
                  count * sizeof *transforms);
     free(transforms);
     return true;
@@ -271,24 +271,24 @@ static bool upload_transforms(Geometry *geometry, Device *device, u32 first, Err
 /* The parts and instances follow once the lights have numbered their emitters. */
 static bool upload(Geometry *geometry, Device *device, const Scene *scene, Error *error) {
     const TracedScene *traced = &geometry->traced;
-    Store *stores = geometry->stores;
+    Buffer *buffers = geometry->buffers;
     Filling filling = {geometry, scene, NULL};
     if (geometry->has_second_uvs && !ALLOCATE(filling.second_uvs, traced->vertex_count, error)) return false;
     parallel_for(geometry->mesh_count + 2, fill_mesh, &filling);
     add_instances(geometry, scene);
-    bool ok = store_upload(device, &stores[GEOMETRY_SECOND_UVS], filling.second_uvs,
-                           filling.second_uvs ? traced->vertex_count * sizeof(vec2) : 0, error) &&
-              store_upload(device, &stores[GEOMETRY_VERTICES], geometry->vertices,
-                           traced->vertex_count * sizeof(Vertex), error) &&
-              store_upload(device, &stores[GEOMETRY_PREVIOUS_VERTICES], geometry->vertices,
-                           geometry->deforming_vertex_count * sizeof(Vertex), error) &&
-              store_upload(device, &stores[GEOMETRY_TRIANGLES], geometry->triangles,
-                           traced->triangle_count * sizeof(uvec4), error) &&
-              store_resize(device, &stores[GEOMETRY_PREVIOUS_TRANSFORMS], traced->instance_count * sizeof(Transform),
-                           error) &&
+    bool ok = buffer_upload(device, &buffers[GEOMETRY_SECOND_UVS], filling.second_uvs,
+                            filling.second_uvs ? traced->vertex_count * sizeof(vec2) : 0, error) &&
+              buffer_upload(device, &buffers[GEOMETRY_VERTICES], geometry->vertices,
+                            traced->vertex_count * sizeof(Vertex), error) &&
+              buffer_upload(device, &buffers[GEOMETRY_PREVIOUS_VERTICES], geometry->vertices,
+                            geometry->deforming_vertex_count * sizeof(Vertex), error) &&
+              buffer_upload(device, &buffers[GEOMETRY_TRIANGLES], geometry->triangles,
+                            traced->triangle_count * sizeof(uvec4), error) &&
+              buffer_resize(device, &buffers[GEOMETRY_PREVIOUS_TRANSFORMS], traced->instance_count * sizeof(Transform),
+                            error) &&
               upload_transforms(geometry, device, 0, error);
     free(filling.second_uvs);
-    geometry->traced.vertex_buffer = stores[GEOMETRY_VERTICES].buffer;
+    geometry->traced.vertex_buffer = buffers[GEOMETRY_VERTICES].buffer;
     return ok;
 }
 
@@ -296,7 +296,7 @@ bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, con
     u32 light_material = (u32)scene->materials.count;
     geometry->mesh_count = (u32)scene->meshes.count;
     if (!ALLOCATE(geometry->places, geometry->mesh_count + 2, error) ||
-        !ALLOCATE(geometry->models, geometry->mesh_count + 3, error) ||
+        !ALLOCATE(geometry->blases, geometry->mesh_count + 3, error) ||
         !shape_quad(&geometry->light_shapes[SHAPE_RECTANGLE], light_material, error) ||
         !shape_sphere(&geometry->light_shapes[SHAPE_SPHERE], SPHERE_RINGS, light_material, error))
         return false;
@@ -305,17 +305,17 @@ bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, con
         !allocate_arrays(geometry, instance_count, error) || !upload(geometry, device, scene, error))
         return false;
     geometry_set_opacity(geometry, materials);
-    memset(geometry->model_changes, 0, geometry->traced.model_count);
+    memset(geometry->blas_changes, 0, geometry->traced.blas_count);
     return true;
 }
 
 void geometry_free(Geometry *geometry, Device *device) {
     device_acceleration_free(device, geometry->acceleration);
-    stores_free(device, geometry->stores, GEOMETRY_STORE_COUNT);
+    buffers_free(device, geometry->buffers, GEOMETRY_BUFFER_COUNT);
     for (u32 i = 0; geometry->lifts && i < geometry->mesh_count + 2; i++) lift_free(&geometry->lifts[i]);
-    void *arrays[] = {geometry->vertices, geometry->triangles,     geometry->parts,     geometry->traced_parts,
-                      geometry->models,   geometry->model_changes, geometry->instances, geometry->traced_instances,
-                      geometry->sources,  geometry->places,        geometry->lifts,     geometry->shifts};
+    void *arrays[] = {geometry->vertices, geometry->triangles,    geometry->parts,     geometry->traced_parts,
+                      geometry->blases,   geometry->blas_changes, geometry->instances, geometry->traced_instances,
+                      geometry->sources,  geometry->places,       geometry->lifts,     geometry->shifts};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (size_t i = 0; i < COUNT_OF(geometry->light_shapes); i++) mesh_free(&geometry->light_shapes[i]);
     *geometry = (Geometry){};
@@ -338,8 +338,8 @@ bool geometry_fits_lights(const Geometry *geometry, const Scene *scene) {
     u32 next = geometry->first_light, end = geometry->traced.instance_count;
     for (u32 i = 0; i < scene->lights.count; i++) {
         if (!has_shape(&scene->lights.at[i])) continue;
-        u32 model = geometry->places[shape_place(geometry, &scene->lights.at[i])].model;
-        if (next == end || geometry->sources[next].light != i || geometry->traced_instances[next].model != model)
+        u32 blas = geometry->places[shape_place(geometry, &scene->lights.at[i])].blas;
+        if (next == end || geometry->sources[next].light != i || geometry->traced_instances[next].blas != blas)
             return false;
         next++;
     }
@@ -349,39 +349,39 @@ bool geometry_fits_lights(const Geometry *geometry, const Scene *scene) {
 bool geometry_remember_pose(Geometry *geometry, Device *device, Error *error) {
     if (!geometry->previous_differs) return true;
     geometry->previous_differs = false;
-    device_write(device, geometry->stores[GEOMETRY_PREVIOUS_VERTICES].buffer, 0, geometry->vertices,
+    device_write(device, geometry->buffers[GEOMETRY_PREVIOUS_VERTICES].buffer, 0, geometry->vertices,
                  geometry->deforming_vertex_count * sizeof(Vertex));
     return upload_transforms(geometry, device, geometry->traced.first_moving, error);
 }
 
 void geometry_deform(Geometry *geometry, Device *device, u32 mesh) {
     MeshPlace place = geometry->places[mesh];
-    if (place.model == NONE) return;
+    if (place.blas == NONE) return;
     Vertex *vertices = geometry->vertices + place.first_vertex;
     fill_vertices(vertices, place.mesh, &geometry->lifts[mesh], transform_identity());
-    device_write(device, geometry->stores[GEOMETRY_VERTICES].buffer, place.first_vertex * sizeof *vertices, vertices,
+    device_write(device, geometry->buffers[GEOMETRY_VERTICES].buffer, place.first_vertex * sizeof *vertices, vertices,
                  (place.mesh->vertex_count + geometry->lifts[mesh].copy_count) * sizeof *vertices);
-    geometry->model_changes[place.model] |= MODEL_DEFORMED;
+    geometry->blas_changes[place.blas] |= BLAS_DEFORMED;
     geometry->previous_differs = true;
 }
 
 void geometry_move(Geometry *geometry, Device *device, const Scene *scene) {
     u32 first = geometry->traced.first_moving, end = geometry->traced.instance_count;
     for (u32 i = first; i < end; i++) pose_instance(geometry, scene, i);
-    device_write(device, geometry->stores[GEOMETRY_INSTANCES].buffer, first * sizeof(Instance),
+    device_write(device, geometry->buffers[GEOMETRY_INSTANCES].buffer, first * sizeof(Instance),
                  geometry->instances + first, (end - first) * sizeof(Instance));
     geometry->previous_differs = true;
 }
 
 bool geometry_set_opacity(Geometry *geometry, const Material *materials) {
     bool changed = false;
-    for (u32 m = 0; m < geometry->traced.model_count; m++) {
-        TracedModel model = geometry->models[m];
-        for (u32 i = model.first_part; i < model.first_part + model.part_count; i++) {
+    for (u32 m = 0; m < geometry->traced.blas_count; m++) {
+        TracedBlas blas = geometry->blases[m];
+        for (u32 i = blas.first_part; i < blas.first_part + blas.part_count; i++) {
             bool opaque = !has_flag(materials[geometry->parts[i].material].flags, MATERIAL_NEEDS_ANY_HIT);
             if (geometry->traced_parts[i].opaque == opaque) continue;
             geometry->traced_parts[i].opaque = opaque;
-            geometry->model_changes[m] |= MODEL_OPACITY_CHANGED;
+            geometry->blas_changes[m] |= BLAS_OPACITY_CHANGED;
             changed = true;
         }
     }
@@ -391,19 +391,19 @@ bool geometry_set_opacity(Geometry *geometry, const Material *materials) {
 bool geometry_commit(Geometry *geometry, Device *device, Error *error) {
     if (!geometry->acceleration)
         return (geometry->acceleration = device_acceleration_create(device, &geometry->traced, error));
-    if (!device_acceleration_update(device, geometry->acceleration, geometry->model_changes, error)) return false;
-    memset(geometry->model_changes, 0, geometry->traced.model_count);
+    if (!device_acceleration_update(device, geometry->acceleration, geometry->blas_changes, error)) return false;
+    memset(geometry->blas_changes, 0, geometry->traced.blas_count);
     return true;
 }
 
 void geometry_describe(const Geometry *geometry, SceneData *data) {
-    data->vertices.at = store_address(geometry->stores[GEOMETRY_VERTICES]);
-    data->previous_vertices.at = store_address(geometry->stores[GEOMETRY_PREVIOUS_VERTICES]);
-    data->second_uvs.at = store_address(geometry->stores[GEOMETRY_SECOND_UVS]);
-    data->triangles.at = store_address(geometry->stores[GEOMETRY_TRIANGLES]);
-    data->parts.at = store_address(geometry->stores[GEOMETRY_PARTS]);
-    data->instances.at = store_address(geometry->stores[GEOMETRY_INSTANCES]);
-    data->previous_transforms.at = store_address(geometry->stores[GEOMETRY_PREVIOUS_TRANSFORMS]);
+    data->vertices.at = buffer_address(geometry->buffers[GEOMETRY_VERTICES]);
+    data->previous_vertices.at = buffer_address(geometry->buffers[GEOMETRY_PREVIOUS_VERTICES]);
+    data->second_uvs.at = buffer_address(geometry->buffers[GEOMETRY_SECOND_UVS]);
+    data->triangles.at = buffer_address(geometry->buffers[GEOMETRY_TRIANGLES]);
+    data->parts.at = buffer_address(geometry->buffers[GEOMETRY_PARTS]);
+    data->instances.at = buffer_address(geometry->buffers[GEOMETRY_INSTANCES]);
+    data->previous_transforms.at = buffer_address(geometry->buffers[GEOMETRY_PREVIOUS_TRANSFORMS]);
     data->deforming_vertex_count = geometry->deforming_vertex_count;
     data->has_second_uvs = geometry->has_second_uvs;
     if (geometry->traced.instance_count > 1) data->features |= FEATURE_INSTANCES;

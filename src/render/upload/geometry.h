@@ -2,7 +2,7 @@
 #ifndef RENDER_UPLOAD_GEOMETRY_H
 #define RENDER_UPLOAD_GEOMETRY_H
 
-#include "render/store.h"
+#include "render/buffer.h"
 #include "render/upload/coplanar/lift.h"
 
 enum {
@@ -13,7 +13,7 @@ enum {
     GEOMETRY_PARTS,
     GEOMETRY_INSTANCES,
     GEOMETRY_PREVIOUS_TRANSFORMS,
-    GEOMETRY_STORE_COUNT
+    GEOMETRY_BUFFER_COUNT
 };
 
 /* Where one of the scene's meshes lies in the arrays. */
@@ -22,7 +22,7 @@ typedef struct {
     u32 uses;  /* by instances */
     u32 owner; /* the instance that put it in the static batch, or NONE */
     bool moves;
-    u32 model, first_vertex, first_triangle, first_part;
+    u32 blas, first_vertex, first_triangle, first_part;
 } MeshPlace;
 
 /* What a device instance stands for: one of the two, or neither for the static batch. */
@@ -37,9 +37,9 @@ typedef struct {
     uvec4 *triangles;
     Part *parts;
     TracedPart *traced_parts;
-    TracedModel *models;
-    uint8_t *model_changes; /* ModelChange masks that the tracer has not yet followed */
-    Instance *instances;    /* those that move come last */
+    TracedBlas *blases;
+    uint8_t *blas_changes; /* BlasChange masks that the tracer has not yet followed */
+    Instance *instances;   /* those that move come last */
     TracedInstance *traced_instances;
     InstanceSource *sources;
     MeshPlace *places; /* for each of the scene's meshes, then for the two light shapes */
@@ -51,10 +51,10 @@ typedef struct {
     bool has_second_uvs;
     bool previous_differs; /* the previous transforms and vertices are not the present ones */
     Acceleration *acceleration;
-    Store stores[GEOMETRY_STORE_COUNT];
+    Buffer buffers[GEOMETRY_BUFFER_COUNT];
 } Geometry;
 
-/* `materials` are the scene's, then that of the light shapes. The first geometry_commit builds the trees. */
+/* `materials` are the scene's, then that of the light shapes. The first geometry_commit builds the BVHs. */
 bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, const Material *materials, Error *error);
 void geometry_free(Geometry *geometry, Device *device);
 
@@ -71,7 +71,7 @@ void geometry_move(Geometry *geometry, Device *device, const Scene *scene);
 bool geometry_set_opacity(Geometry *geometry, const Material *materials);
 bool geometry_commit(Geometry *geometry, Device *device, Error *error);
 
-/* Fills in the geometry's share of `data`. */
+/* Fills in the geometry's part of `data`. */
 void geometry_describe(const Geometry *geometry, SceneData *data);
 
 #endif

@@ -92,11 +92,11 @@ static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources
     return true;
 }
 
-/* Numbers each model's emissive triangles. Sets the count for each. */
+/* Numbers each blas's emissive triangles. Sets the count for each. */
 static void number_parts(Geometry *geometry, const Materials *materials, u32 *counts) {
-    for (u32 m = 0; m < geometry->traced.model_count; m++) {
-        TracedModel model = geometry->models[m];
-        for (u32 i = model.first_part; i < model.first_part + model.part_count; i++) {
+    for (u32 m = 0; m < geometry->traced.blas_count; m++) {
+        TracedBlas blas = geometry->blases[m];
+        for (u32 i = blas.first_part; i < blas.first_part + blas.part_count; i++) {
             const Material *material = &materials->core[geometry->parts[i].material];
             bool emits = max_component(material->emission.xyz) > 0 || has_flag(material->flags, MATERIAL_IS_LIGHT);
             geometry->parts[i].first_emitter = emits ? counts[m] : NONE;
@@ -120,8 +120,8 @@ static bool add_instance(Lights *lights, Geometry *geometry, LightSources source
                       .radiance = vec4(light_color(light),
                                        min(average(light_color(light)) * PI * square(light->radius), 1e30f))});
     }
-    TracedModel model = geometry->models[geometry->traced_instances[index].model];
-    for (u32 part = model.first_part; part < model.first_part + model.part_count; part++)
+    TracedBlas blas = geometry->blases[geometry->traced_instances[index].blas];
+    for (u32 part = blas.first_part; part < blas.first_part + blas.part_count; part++)
         if (geometry->parts[part].first_emitter != NONE &&
             !add_triangles(lights, geometry, sources, index, part, error))
             return false;
@@ -168,10 +168,10 @@ static bool add_distant(Lights *lights, LightSources sources, Error *error) {
 }
 
 static bool upload_emitters(Lights *lights, Device *device, size_t first, Error *error) {
-    Store *store = &lights->stores[LIGHTS_EMITTERS];
+    Buffer *storage = &lights->buffers[LIGHTS_EMITTERS];
     size_t size = lights->emitters.count * sizeof(Emitter);
-    if (store_size(*store) < size) return store_upload(device, store, lights->emitters.at, size, error);
-    device_write(device, store->buffer, first * sizeof(Emitter), lights->emitters.at + first,
+    if (buffer_size(*storage) < size) return buffer_upload(device, storage, lights->emitters.at, size, error);
+    device_write(device, storage->buffer, first * sizeof(Emitter), lights->emitters.at + first,
                  size - first * sizeof(Emitter));
     return true;
 }
@@ -182,13 +182,13 @@ bool lights_update_distant(Lights *lights, Device *device, LightSources sources,
 
 bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSources sources, Error *error) {
     u32 *counts;
-    if (!ALLOCATE(counts, geometry->traced.model_count, error)) return false;
+    if (!ALLOCATE(counts, geometry->traced.blas_count, error)) return false;
     number_parts(geometry, sources.materials, counts);
     lights->emitters.count = lights->triangle_count = 0;
     lights->some_move = false;
     bool ok = true;
     for (u32 i = 0; ok && i < geometry->traced.instance_count; i++)
-        ok = !counts[geometry->traced_instances[i].model] || add_instance(lights, geometry, sources, i, error);
+        ok = !counts[geometry->traced_instances[i].blas] || add_instance(lights, geometry, sources, i, error);
     free(counts);
     for (size_t i = 0; ok && i < sources.scene->lights.count; i++) {
         const SceneLight *light = &sources.scene->lights.at[i];
@@ -198,23 +198,23 @@ bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSour
     lights->first_distant = (u32)lights->emitters.count;
     return ok && light_tree_update(&lights->tree, lights->emitters.at, lights->first_distant, error) &&
            add_distant(lights, sources, error) && upload_emitters(lights, device, 0, error) &&
-           store_upload(device, &lights->stores[LIGHTS_NODES], lights->tree.at, lights->tree.count * sizeof(LightNode),
-                        error) &&
-           store_upload(device, &geometry->stores[GEOMETRY_PARTS], geometry->parts,
-                        geometry->traced.part_count * sizeof(Part), error) &&
-           store_upload(device, &geometry->stores[GEOMETRY_INSTANCES], geometry->instances,
-                        geometry->traced.instance_count * sizeof(Instance), error);
+           buffer_upload(device, &lights->buffers[LIGHTS_NODES], lights->tree.at,
+                         lights->tree.count * sizeof(LightNode), error) &&
+           buffer_upload(device, &geometry->buffers[GEOMETRY_PARTS], geometry->parts,
+                         geometry->traced.part_count * sizeof(Part), error) &&
+           buffer_upload(device, &geometry->buffers[GEOMETRY_INSTANCES], geometry->instances,
+                         geometry->traced.instance_count * sizeof(Instance), error);
 }
 
 void lights_free(Lights *lights, Device *device) {
-    stores_free(device, lights->stores, LIGHTS_STORE_COUNT);
+    buffers_free(device, lights->buffers, LIGHTS_BUFFER_COUNT);
     ARRAY_FREE(&lights->emitters);
     ARRAY_FREE(&lights->tree);
 }
 
 void lights_describe(const Lights *lights, SceneData *data) {
-    data->emitters.at = store_address(lights->stores[LIGHTS_EMITTERS]);
-    data->light_nodes.at = store_address(lights->stores[LIGHTS_NODES]);
+    data->emitters.at = buffer_address(lights->buffers[LIGHTS_EMITTERS]);
+    data->light_nodes.at = buffer_address(lights->buffers[LIGHTS_NODES]);
     data->first_distant_emitter = lights->first_distant;
     data->environment_emitter = (u32)lights->emitters.count - 1;
     /* Point lights come last among the near ones, and directional lights follow them. */

@@ -7,7 +7,7 @@
 #include "render/upload/light_tree.h"
 #include "render/upload/materials.h"
 
-enum { LIGHTS_EMITTERS, LIGHTS_NODES, LIGHTS_STORE_COUNT };
+enum { LIGHTS_EMITTERS, LIGHTS_NODES, LIGHTS_BUFFER_COUNT };
 
 /* Zero is an empty one. Released with lights_free. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     LightTree tree;
     u32 first_distant, triangle_count;
     bool some_move; /* an emitter lies on an instance that moves */
-    Store stores[LIGHTS_STORE_COUNT];
+    Buffer buffers[LIGHTS_BUFFER_COUNT];
 } Lights;
 
 /* What lights are made from. */
@@ -33,7 +33,7 @@ bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSour
 /* Makes only the sun, the directional lights and the environment anew. */
 bool lights_update_distant(Lights *lights, Device *device, LightSources sources, Error *error);
 void lights_free(Lights *lights, Device *device);
-/* Fills in the lights' share of `data`. */
+/* Fills in the lights' part of `data`. */
 void lights_describe(const Lights *lights, SceneData *data);
 
 #endif

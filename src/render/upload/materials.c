@@ -156,13 +156,13 @@ bool materials_create(Materials *materials, Device *device, const Scene *scene, 
         materials->media[i + 1] = (Medium){load_color(medium->absorption, 0) + scattering, scattering,
                                            clamp(medium->asymmetry, -0.99f, 0.99f), 1, 0};
     }
-    Store *stores = materials->stores;
-    return store_upload(device, &stores[MATERIALS_CORE], materials->core, count * sizeof(Material), error) &&
-           store_resize(device, &stores[MATERIALS_LAYERS], count * sizeof(MaterialLayers), error) &&
-           store_resize(device, &stores[MATERIALS_BINDINGS], count * SLOT_COUNT * sizeof(Binding), error) &&
-           store_upload(device, &stores[MATERIALS_MEDIA], materials->media, medium_count(scene) * sizeof(Medium),
-                        error) &&
-           store_upload(device, &stores[MATERIALS_ALBEDOS], albedo_table_bytes, sizeof albedo_table_bytes, error);
+    Buffer *buffers = materials->buffers;
+    return buffer_upload(device, &buffers[MATERIALS_CORE], materials->core, count * sizeof(Material), error) &&
+           buffer_resize(device, &buffers[MATERIALS_LAYERS], count * sizeof(MaterialLayers), error) &&
+           buffer_resize(device, &buffers[MATERIALS_BINDINGS], count * SLOT_COUNT * sizeof(Binding), error) &&
+           buffer_upload(device, &buffers[MATERIALS_MEDIA], materials->media, medium_count(scene) * sizeof(Medium),
+                         error) &&
+           buffer_upload(device, &buffers[MATERIALS_ALBEDOS], albedo_table_bytes, sizeof albedo_table_bytes, error);
 }
 
 /* The bytes of a mirror that have to go to the device. */
@@ -222,13 +222,13 @@ bool materials_update(Materials *materials, Device *device, const Scene *scene, 
             before, core, patch_record(&patches[MATERIALS_BINDINGS], i, bindings, sizeof bindings) || coat_changed);
     }
     for (size_t i = 0; i < COUNT_OF(patches); i++)
-        device_write(device, materials->stores[i].buffer, patches[i].begin,
+        device_write(device, materials->buffers[i].buffer, patches[i].begin,
                      (char *)patches[i].mirror + patches[i].begin, patches[i].end - patches[i].begin);
     return emission_changed;
 }
 
 void materials_free(Materials *materials, Device *device) {
-    stores_free(device, materials->stores, MATERIALS_STORE_COUNT);
+    buffers_free(device, materials->buffers, MATERIALS_BUFFER_COUNT);
     free(materials->core);
     free(materials->layers);
     free(materials->bindings);
@@ -245,11 +245,11 @@ static bool has_rare_layers(const Material *core, const MaterialLayers *layers) 
 }
 
 void materials_describe(const Materials *materials, const Scene *scene, SceneData *data) {
-    data->materials.at = store_address(materials->stores[MATERIALS_CORE]);
-    data->material_layers.at = store_address(materials->stores[MATERIALS_LAYERS]);
-    data->bindings.at = store_address(materials->stores[MATERIALS_BINDINGS]);
-    data->media.at = store_address(materials->stores[MATERIALS_MEDIA]);
-    data->albedo_tables.at = store_address(materials->stores[MATERIALS_ALBEDOS]);
+    data->materials.at = buffer_address(materials->buffers[MATERIALS_CORE]);
+    data->material_layers.at = buffer_address(materials->buffers[MATERIALS_LAYERS]);
+    data->bindings.at = buffer_address(materials->buffers[MATERIALS_BINDINGS]);
+    data->media.at = buffer_address(materials->buffers[MATERIALS_MEDIA]);
+    data->albedo_tables.at = buffer_address(materials->buffers[MATERIALS_ALBEDOS]);
     data->camera_medium = scene_medium(scene->camera_medium);
     if (scene->media.count) data->features |= FEATURE_LAYERS | FEATURE_RARE_LAYERS | FEATURE_MEDIA;
     for (u32 i = 0; i < materials->count; i++) {

@@ -10,7 +10,7 @@ enum {
     MATERIALS_BINDINGS,
     MATERIALS_MEDIA,
     MATERIALS_ALBEDOS,
-    MATERIALS_STORE_COUNT
+    MATERIALS_BUFFER_COUNT
 };
 
 /* Zero is an empty one. Released with materials_free. The arrays mirror the device's. */
@@ -20,7 +20,7 @@ typedef struct {
     MaterialLayers *layers;
     Binding *bindings;
     Medium *media; /* none, the scene's, and one for the inside of each material */
-    Store stores[MATERIALS_STORE_COUNT];
+    Buffer buffers[MATERIALS_BUFFER_COUNT];
 } Materials;
 
 /* One material's two records. `textured` has a bit for each slot whose binding is in use. */
@@ -33,7 +33,7 @@ bool materials_update(Materials *materials, Device *device, const Scene *scene, 
                       f32 emission_scale);
 void materials_free(Materials *materials, Device *device);
 
-/* Fills in the materials' share of `data`. */
+/* Fills in the materials' part of `data`. */
 void materials_describe(const Materials *materials, const Scene *scene, SceneData *data);
 
 #endif

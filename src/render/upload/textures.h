@@ -2,7 +2,7 @@
 #ifndef RENDER_UPLOAD_TEXTURES_H
 #define RENDER_UPLOAD_TEXTURES_H
 
-#include "render/store.h"
+#include "render/buffer.h"
 #include "scene/scene.h"
 
 /* What is undone of the way that a floating-point image is held; see ImageNotes. */
