@@ -1,6 +1,7 @@
 /* The pictures of a run, and the manifest that lists them. */
 #include "bench/run.h"
 #include "image/tone_map.h"
+#include "original/benchmark.h"
 #include "output/render_result.h"
 #include "session/oidn.h"
 
@@ -66,7 +67,9 @@ static bool save(Bench *bench, bool final, const char *name, const Image *image,
     RunPath path = run_path(bench->request.output, relative.text);
     Bytes bytes = {};
     bool ok = roots_check(bench->request.roots, path.text, error) && file_prepare(path.text, error) &&
-              image_encode(name, image, &bytes, error) && file_write(path.text, bytes.at, bytes.size, error);
+              (path_has_suffix(name, ".dds") ? original_encode_dds(image, &bytes, error)
+                                             : image_encode(name, image, &bytes, error)) &&
+              file_write(path.text, bytes.at, bytes.size, error);
     const char *dot = strrchr(name, '.');
     if (ok)
         bench->artifacts = json_plus(
@@ -109,7 +112,10 @@ bool capture_pictures(Bench *bench, bool final, Error *error) {
     size_t count = bench->request.capture_aovs ? COUNT_OF(aovs) : final && bench->has_captures;
     for (size_t i = 0; ok && i < count; i++) {
         Image aov = {};
-        ok = renderer_read(renderer, aovs[i].layer, &aov, error) && save(bench, final, aovs[i].file, &aov, error);
+        RunPath dds;
+        snprintf(dds.text, sizeof dds.text, "%.*s.dds", (int)strcspn(aovs[i].file, "."), aovs[i].file);
+        ok = renderer_read(renderer, aovs[i].layer, &aov, error) && save(bench, final, aovs[i].file, &aov, error) &&
+             (!bench->request.dds_aovs || save(bench, final, dds.text, &aov, error));
         image_free(&aov);
     }
     return ok;

@@ -34,6 +34,7 @@ typedef struct {
     u32 capture_every;          /* measured frames from one capture to the next; 0 for none */
     const char *capture_frames; /* or the frames to capture, such as "130,140-147" */
     bool capture_aovs;
+    bool dds_aovs;       /* also writes each AOV as DDS, for D3D12LookDevPT's scripts */
     bool budget_control; /* lets frame times steer quality, so that a seed no longer fixes the images */
     bool raw;            /* as FrameRequest.raw */
     /* Makes references: each captured frame is a reference still of this many samples, and the rest are skipped. */

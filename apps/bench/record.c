@@ -1,12 +1,28 @@
 /* From the renderer's stats to the columns of frames.csv. The names are D3D12LookDevPT's where it has one. */
 #include "bench/run.h"
 
+#include "base/clock.h"
+#include "original/benchmark.h"
+
 #include <string.h>
 
-static double mebibytes(size_t bytes) { return (double)bytes / (1 << 20); }
+typedef struct {
+    Metrics *metrics;
+    u32 frame;
+} Row;
+
+static void write_column(void *context, const char *name, double value) {
+    const Row *row = context;
+    metrics_add(row->metrics, name, row->frame, value);
+}
 
 void record_frame(Bench *bench, u32 frame, const RenderStats *stats) {
+    double start = clock_seconds();
+    const Viewport *viewport = &bench->viewport;
     const MemoryUse *memory = &stats->memory;
+    double history_mib = mebibytes(memory->history + memory->scratch - memory->denoiser);
+    bench->peak_history_mib = fmax(bench->peak_history_mib, history_mib);
+    InterfaceTimes interface = session_interface_times(bench->session);
     const struct {
         const char *name;
         double value;
@@ -35,12 +51,12 @@ void record_frame(Bench *bench, u32 frame, const RenderStats *stats) {
         {"compact_secondary_worklist", stats->ray_queues_active},
         {"quality_profile_interactive", bench->viewport.settings.quality.quality_profile == PROFILE_INTERACTIVE_GAME},
         {"beauty_view", bench->viewport.settings.view.debug_view == VIEW_FINAL},
-        {"requested_denoiser_nrd_reblur", bench->viewport.settings.denoise.backend == DENOISER_REBLUR},
-        {"active_denoiser_nrd_reblur", stats->denoiser == DENOISER_REBLUR},
-        {"requested_restir_rtxdi_combined", bench->viewport.settings.mode == MODE_RESTIR_GI_DI},
-        {"active_restir_rtxdi_combined", stats->mode == MODE_RESTIR_GI_DI},
+        {"cpu_ui_ms", interface.layout_milliseconds},
+        {"gpu_ui_ms", interface.draw_milliseconds},
+        {"cpu_present_ms", interface.present_milliseconds},
+        {"vram_frame_history_peak_mib", bench->peak_history_mib},
         {"picture_total_mib", mebibytes(memory->history + memory->scratch)},
-        {"frame_history_mib", mebibytes(memory->history + memory->scratch - memory->denoiser)},
+        {"frame_history_mib", history_mib},
         {"reservoirs_mib", mebibytes(memory->di_reservoirs + memory->gi_reservoirs + memory->pt_reservoirs)},
         {"scratch_mib", mebibytes(memory->scratch)},
         {"denoiser_mib", mebibytes(memory->denoiser)},
@@ -54,6 +70,10 @@ void record_frame(Bench *bench, u32 frame, const RenderStats *stats) {
                                       : 1.0},
     };
     for (size_t i = 0; i < COUNT_OF(values); i++) metrics_add(&bench->metrics, values[i].name, frame, values[i].value);
+    original_frame_columns(
+        (OriginalFrame){&viewport->settings, stats, device_info(viewport->device), viewport->scene_path}, write_column,
+        &(Row){&bench->metrics, frame});
+    metrics_add(&bench->metrics, "cpu_benchmark_aggregate_ms", frame, (clock_seconds() - start) * 1e3);
     size_t slot = stats->frame_serial % COUNT_OF(bench->pending);
     bench->pending[slot].serial = stats->frame_serial;
     bench->pending[slot].frame = frame;
@@ -80,6 +100,7 @@ static void record_finished(Metrics *metrics, u32 frame, const FrameMeasurements
     metrics_add(metrics, "gpu_timing_valid", frame, 1.0);
     metrics_add(metrics, "gpu_timing_serial", frame, (double)measured->serial);
     metrics_add(metrics, "gpu_pipeline_ms", frame, measured->milliseconds);
+    original_measured_columns(measured, write_column, &(Row){metrics, frame});
     for (u32 i = 0; i < measured->pass_count; i++) record_pass(metrics, frame, measured->passes[i]);
     static const char *const counter_names[] = {
 #define X(index, constant, name) [index] = name,

@@ -168,6 +168,10 @@ static const json_t *median_of(const Report *report, size_t run, const char *met
     return json_object_get(json_object_get(json_object_get(report->runs[run].summary, "metrics"), metric), "median");
 }
 
+static bool has_run(const Report *report, size_t run, const char *metric) {
+    return json_number_or(json_object_get(json_object_get(report->runs[run].summary, "metrics"), metric), "max", 0) > 0;
+}
+
 static void write_pass(const Report *report, const char *metric, double longest) {
     fputs("\n<tr><td>", report->page);
     html_text(report->page, metric);
@@ -189,8 +193,8 @@ static void write_passes(const Report *report) {
         json_t *statistics, *metrics = json_object_get(report->runs[run].summary, "metrics");
         json_object_foreach(metrics, metric, statistics) {
             size_t first = 0;
-            while (first < run && !median_of(report, first, metric)) first++;
-            if (first == run && strncmp(metric, "gpu_", 4) == 0 && path_has_suffix(metric, "_ms"))
+            while (first <= run && !has_run(report, first, metric)) first++;
+            if (first == run && strncmp(metric, "gpu_", strlen("gpu_")) == 0 && path_has_suffix(metric, "_ms"))
                 write_pass(report, metric, longest);
         }
     }

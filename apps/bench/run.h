@@ -31,6 +31,7 @@ struct Bench {
     double last_frame_end; /* by clock_seconds */
 
     Metrics metrics;
+    double peak_history_mib;
     json_t *changes;                             /* a list of cuts and events */
     json_t *artifacts;                           /* a list of the files of pictures */
     size_t non_finite_values, non_finite_pixels; /* in those */

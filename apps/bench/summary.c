@@ -60,6 +60,10 @@ static json_t *performance_gate(const Bench *bench, const json_t *metrics) {
         {"timingAssociationValid", figure(metrics, "gpu_pipeline_ms", "count") == request->frames},
         {"budgetControlOff", !request->budget_control},
     };
+    /* D3D12LookDevPT's gate needs these two. Here they are only reported. */
+    const Condition reported[] = {{"targetAdapterRtx4070", always(metrics, "target_adapter_rtx_4070", 1)},
+                                  {"targetSceneBistro", always(metrics, "target_scene_bistro", 1)}};
+    add_conditions(&gate, reported, COUNT_OF(reported));
     const Condition thresholds[] = {
         {"gpuP95Within16_7Ms", figure(metrics, "gpu_pipeline_ms", "p95") <= gpu_p95_limit_ms},
         {"gpuP99Within20Ms", figure(metrics, "gpu_pipeline_ms", "p99") <= gpu_p99_limit_ms},

@@ -32,6 +32,7 @@ static json_t *digest(json_t *summary) {
         result = json_with(result, kept[i], json_incref(json_object_get(summary, kept[i])));
     const char *name;
     json_object_foreach(metrics, name, statistics) {
+        if (json_number_or(statistics, "max", 0) == 0 || strncmp(name, "budget_", strlen("budget_")) == 0) continue;
         if (path_has_suffix(name, "_mib"))
             memory = json_with(memory, name, json_incref(json_object_get(statistics, "max")));
         if (path_has_suffix(name, "_ms") || strcmp(name, "mrays_per_second") == 0)
@@ -60,6 +61,7 @@ bool run_bench(Invocation *invocation, Error *error) {
         .capture_every = options->capture_every,
         .capture_frames = options->capture_frames,
         .capture_aovs = options->capture_aovs,
+        .dds_aovs = options->has_original_benchmark,
         .budget_control = options->budget_control,
         .raw = options->raw,
         .reference_samples = options->spp,

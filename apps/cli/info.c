@@ -84,8 +84,9 @@ static json_t *describe_device(const DeviceInfo *device) {
     if (!device->usable) return json_with(entry, "reason", json_text(device->reason));
     entry = json_with(entry, "tracer", json_string(tracer_name(device->tracer)));
     if (device->kind == DEVICE_CPU) return entry;
-    return json_merged(entry, json_pack("{s:b, s:b, s:b, s:I}", "software", device->software, "hasQuery", device->has_query, "hasPipeline",
-                                        device->has_pipeline, "memoryMiB", (json_int_t)(device->memory_bytes >> 20)));
+    return json_merged(entry, json_pack("{s:b, s:b, s:b, s:I}", "software", device->software, "hasQuery",
+                                        device->has_query, "hasPipeline", device->has_pipeline, "memoryMiB",
+                                        (json_int_t)(device->memory_bytes >> 20)));
 }
 
 bool run_devices(Invocation *invocation, Error *error) {

@@ -1,4 +1,4 @@
-/* What outlives a run of the viewer, and what changes outside it: its layout, its unsaved edits, the scene's files. */
+/* The thread that writes unsaved edits to a recovery file, and watches the scene's files for changes. */
 #include "viewer/viewer.h"
 
 #include "base/clock.h"
@@ -9,47 +9,6 @@
 
 /* It works once a second, and looks whether to stop at each tick. */
 enum { TICKS_A_SECOND = 10 };
-
-#define LAYOUT(...) MEMBER(Layout, __VA_ARGS__, "")
-static const Field layout_fields[] = {
-    LAYOUT(window_width, "windowWidth", INTEGER(0, 0, 16384)),
-    LAYOUT(window_height, "windowHeight", INTEGER(0, 0, 16384)),
-    LAYOUT(left_width, "leftWidth", NUMBER(24, 0, 200)),
-    LAYOUT(right_width, "rightWidth", NUMBER(23, 0, 200)),
-    LAYOUT(bottom_height, "bottomHeight", NUMBER(12.5f, 0, 200)),
-    LAYOUT(left_tab, "leftTab", INTEGER(0, 0, 8)),
-    LAYOUT(right_tab, "rightTab", INTEGER(0, 0, 8)),
-    LAYOUT(bottom_tab, "bottomTab", INTEGER(0, 0, 8)),
-    LAYOUT(invert_gamepad, "invertGamepad", BOOLEAN(false)),
-    {},
-};
-
-Layout layout_default(void) {
-    Layout layout = {};
-    fields_set_initial(layout_fields, &layout);
-    return layout;
-}
-
-/* The layout is a convenience: without its file, the viewer starts with the default one. */
-Layout layout_load(void) {
-    Layout layout = layout_default();
-    Error error;
-    char *path = user_path(USER_CONFIG, "layout.json", &error);
-    json_t *file = path ? json_read_file(path, NULL, &error) : NULL;
-    if (file && fields_check_known(layout_fields, file, &error)) fields_read(layout_fields, file, &layout);
-    json_decref(file);
-    free(path);
-    return layout;
-}
-
-void layout_save(const Layout *layout) {
-    Error error;
-    char *path = user_path(USER_CONFIG, "layout.json", &error);
-    json_t *file = fields_write(layout_fields, layout, NULL);
-    if (path && file) json_write_file(path, NULL, file, &error);
-    json_decref(file);
-    free(path);
-}
 
 /* Gives 0 while the files are as they were read. */
 static uint64_t stamp_changed_files(const Document *document) {

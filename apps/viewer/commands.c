@@ -126,7 +126,10 @@ static void reset_camera(Viewer *viewer) { viewer_act_unrecorded(viewer, "reset_
 static void list_keys(Viewer *viewer) { viewer->dialog = DIALOG_KEYS; }
 
 static void reset_layout(Viewer *viewer) {
-    viewer->layout = layout_default();
+    const Preferences defaults = preferences_default();
+    const Field *last = field_find(preferences_fields, "bottomTab");
+    for (const Field *field = preferences_fields; field <= last; field++)
+        field_set(field, &viewer->preferences, 0, field_get(field, &defaults, 0));
     viewer->selects_tabs = true;
 }
 
@@ -153,6 +156,9 @@ static const MenuItem items[] = {
     {"File", "Save the project", "Ctrl+S", WITH_CONTROL | GLFW_KEY_S, .run = save_project},
     {"File", "Save the project as...", "Ctrl+Shift+S", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_S, .run = save_as},
     {"File", "Save the picture...", "F12", GLFW_KEY_F12, .run = save_image},
+    {"File", "Open this at startup", .run = startup_use_present},
+    {"File", "Open the preview scene at startup", .run = startup_switch_off},
+    {"File", "Restore the last session at startup", SHOWS(preferences.restore_session)},
     {"File", "Quit", "Ctrl+Q", WITH_CONTROL | GLFW_KEY_Q, .run = request_quit},
     {"Edit", "Undo", "Ctrl+Z", WITH_CONTROL | GLFW_KEY_Z, undo, .is_enabled = can_undo},
     {"Edit", "Redo", "Ctrl+Shift+Z", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_Z, redo, .is_enabled = can_redo},
@@ -161,7 +167,8 @@ static const MenuItem items[] = {
     {"Camera", "Back to the first view", .run = reset_camera},
     {"Camera", "Focus at the next click", .run = NULL, SHOWS(picking_focus)},
     {"Camera", "Record a camera path", "F8", GLFW_KEY_F8, toggle_recording, SHOWS(is_recording)},
-    {"Camera", "Invert the gamepad's look", SHOWS(layout.invert_gamepad)},
+    {"Camera", "Invert the gamepad's look", SHOWS(preferences.invert_gamepad)},
+    {"Camera", "Centre the gamepad's sticks", .run = calibrate_gamepads},
     {"View", "Restart the picture", "Space", GLFW_KEY_SPACE, .run = restart},
     {"View", "Play the animation", "P", GLFW_KEY_P, SHOWS(playing), .is_enabled = has_animation},
     {"View", "Store the picture to compare", "B", GLFW_KEY_B, .run = store_picture},

@@ -8,9 +8,16 @@
 #include <string.h>
 
 /* After the last event, tooltips and the like still need frames for this long. */
-static const double linger_seconds = 0.7, idle_seconds = 0.25;
+static const double linger_seconds = 0.7;
+/* The longest waits for an event. A gamepad makes none, so it is polled. */
+static const double idle_seconds = 0.25, gamepad_poll_seconds = 0.05;
+/* A software driver draws the window with the processor that the picture needs, so it draws less often. */
+static const double frame_rate_limit = 240, software_frame_rate_limit = 30, software_update_seconds = 0.2;
+static const double time_smoothing = 0.05; /* the weight of the newest frame in the time that is shown */
 
-static void offer_recovery(Viewer *viewer, json_t *) {
+static void note_start(Viewer *viewer, json_t *) {
+    if (viewer->startup_failure.id && viewer->startup_failure.id != ERROR_CANCELLED)
+        show_error(viewer, &viewer->startup_failure);
     if (viewer->autosave.leftover) viewer->dialog = DIALOG_RECOVER;
     if (viewer->autosave.failed)
         show_notice(viewer, "Edits cannot be put aside against a crash. %s", viewer->autosave.failure.message);
@@ -39,13 +46,14 @@ static void update_title(Viewer *viewer) {
 /* Polls the session, the server and the window. Gives a hash that changes whenever the interface must be drawn again.
  */
 static uint64_t catch_up(Viewer *viewer) {
+    if (!viewer->task.action) collect_task(viewer, false); /* rendering waits for the first load, drawn or not */
     session_status_free(&viewer->status);
     session_status(viewer->session, &viewer->status);
     uint64_t pending = viewer->mcp_status.pending_id;
     mcp_status(viewer->mcp, &viewer->mcp_status);
     const McpStatus *mcp = &viewer->mcp_status;
     if (mcp->pending_id && mcp->pending_id != pending) {
-        viewer->layout.bottom_tab = TAB_MCP;
+        viewer->preferences.bottom_tab = TAB_MCP;
         viewer->selects_tabs = true;
     }
     Error failure;
@@ -58,6 +66,7 @@ static uint64_t catch_up(Viewer *viewer) {
         glfwSetWindowShouldClose(viewer->window.glfw, GLFW_FALSE);
         request_quit(viewer);
         if (!viewer->quitting && window_is_hidden(&viewer->window)) glfwRestoreWindow(viewer->window.glfw);
+        if (!viewer->quitting) glfwRequestWindowAttention(viewer->window.glfw);
     }
     if (!viewer->task.label && atomic_exchange(&viewer->autosave.files_changed, false))
         start_task(viewer, "Reloading the scene", "reload_scene", json_object(), note_reload);
@@ -81,39 +90,47 @@ static uint64_t catch_up(Viewer *viewer) {
 static bool draw(Viewer *viewer, Error *error) {
     if (!window_begin_frame(&viewer->window, &viewer->input, error)) return false;
     double start = clock_thread_seconds();
-    render_thread_update_texture(&viewer->render_thread, &viewer->picture);
+    Error failure;
+    if (!render_thread_update_texture(&viewer->render_thread, &viewer->picture, &failure)) show_error(viewer, &failure);
     collect_task(viewer, false);
     draw_screen(viewer);
     gui_end_frame();
-    viewer->interface_milliseconds += 0.05 * (1000 * (clock_thread_seconds() - start) - viewer->interface_milliseconds);
+    viewer->interface_milliseconds +=
+        time_smoothing * (1000 * (clock_thread_seconds() - start) - viewer->interface_milliseconds);
+    session_set_interface_times(viewer->session,
+                                (InterfaceTimes){viewer->interface_milliseconds, viewer->window.draw_milliseconds,
+                                                 viewer->window.swapchain.present_milliseconds});
     return window_present(&viewer->window, error);
 }
 
 static bool run_window(Viewer *viewer, Error *error) {
     double last_event = clock_seconds(), last_frame = 0;
-    /* A software driver draws the window with the processor that the picture needs. */
+
     bool in_software = device_info(viewer->window.device)->software;
-    double frame_seconds = in_software ? 1.0 / 30 : 1.0 / 60;
+    double frame_seconds = 1 / (in_software ? software_frame_rate_limit : frame_rate_limit);
     u32 frames_owed = 0; /* ImGui takes a few to lay out what has just appeared */
     for (uint64_t seen = 0; !viewer->quitting;) {
         bool hidden = window_is_hidden(&viewer->window);
-        bool busy = !hidden && (frames_owed || viewer->is_animated || viewer->window.outdated ||
+        bool busy = !hidden && (frames_owed || viewer->is_animated || viewer->window.swapchain.is_blank ||
                                 viewer->window.damaged || gui_has_events());
         bool lingers = clock_seconds() - last_event < linger_seconds || (viewer->input.typing && !hidden);
         clock_sleep(fmax(last_frame + frame_seconds - clock_seconds(), 0));
         if (busy) {
             glfwPollEvents();
         } else {
-            glfwWaitEventsTimeout(has_gamepad() ? 0.05 : idle_seconds);
+            glfwWaitEventsTimeout(has_gamepad() ? gamepad_poll_seconds : idle_seconds);
         }
         uint64_t signs = catch_up(viewer);
         if (gui_has_events()) last_event = clock_seconds();
         if (gui_has_events() || viewer->selects_tabs || (signs != seen && (viewer->dialog || viewer->task.label)))
             frames_owed = 2;
-        bool has_news = signs != seen && (!in_software || clock_seconds() - last_frame > 0.2);
+        bool has_news = signs != seen && (!in_software || clock_seconds() - last_frame > software_update_seconds);
         if (window_is_hidden(&viewer->window) ||
             !(busy || lingers || frames_owed || viewer->is_animated || has_news || gamepad_is_moved(viewer)))
             continue;
+        bool ready;
+        if (!window_await_image(&viewer->window, viewer->preferences.vsync, &ready, error)) return false;
+        if (!ready) continue;
         seen = signs;
         frames_owed -= frames_owed > 0;
         last_frame = clock_seconds();
@@ -127,15 +144,16 @@ static bool open_viewer(Viewer *viewer, Error *error) {
     const Options *options = viewer->options;
     McpOptions mcp = mcp_options_of(options);
     mcp.has_window = true;
-    viewer->layout = layout_load();
+    viewer->preferences = preferences_load();
     viewer->selects_tabs = true;
+    viewer->restores_session = viewer->preferences.restore_session;
     viewer->wipe = 0.5f;
     viewer->mcp_port = mcp.port ? mcp.port : ORIGINAL_MCP_PORT;
     viewer->selected_light = viewer->selected_instance = viewer->selected_slot = NONE;
     viewer->session = session_create(error);
     viewer->mcp = viewer->session ? mcp_create(viewer->session, &mcp, error) : NULL;
-    if (!viewer->mcp || !window_open(&viewer->window, device_options_of(options), (int)viewer->layout.window_width,
-                                     (int)viewer->layout.window_height, error))
+    if (!viewer->mcp || !window_open(&viewer->window, device_options_of(options), (int)viewer->preferences.window_width,
+                                     (int)viewer->preferences.window_height, error))
         return false;
     const DeviceInfo *device = device_info(viewer->window.render_device);
     viewer->reference_samples = device->kind == DEVICE_CPU || device->software ? 32 : 512;
@@ -145,7 +163,7 @@ static bool open_viewer(Viewer *viewer, Error *error) {
         return false;
     mcp_status(viewer->mcp, &viewer->mcp_status);
     if (mcp.http) fprintf(stderr, "Serving MCP at %s\n", viewer->mcp_status.endpoint);
-    start_task(viewer, "Loading", NULL, json_null(), offer_recovery);
+    start_task(viewer, "Loading", NULL, json_null(), note_start);
     return true;
 }
 
@@ -160,9 +178,11 @@ static bool close_viewer(Viewer *viewer, bool failed) {
     if (viewer->window.glfw && !failed) {
         int width, height;
         glfwGetWindowSize(viewer->window.glfw, &width, &height);
-        viewer->layout.window_width = u32(width);
-        viewer->layout.window_height = u32(height);
-        layout_save(&viewer->layout);
+        viewer->preferences.window_width = u32(width);
+        viewer->preferences.window_height = u32(height);
+        preferences_save(&viewer->preferences);
+        Error error;
+        if (!startup_save_session(viewer, &error)) report_error(&error);
     }
     commands_wait(&viewer->window, &viewer->window.commands, &ignored);
     texture_free(viewer->picture);
@@ -173,7 +193,6 @@ static bool close_viewer(Viewer *viewer, bool failed) {
     folder_listing_free(&viewer->chooser.listing);
     session_status_free(&viewer->status);
     session_free(viewer->session);
-    window_close(&viewer->window);
     return kept;
 }
 
@@ -186,6 +205,7 @@ static bool view(const Options *options, Error *error) {
     bool ok = open_viewer(viewer, error) && run_window(viewer, error);
     if (close_viewer(viewer, !ok))
         fputs("The unsaved edits were put aside; the viewer will offer them when it next starts.\n", stderr);
+    if (!window_close(&viewer->window)) _Exit(ok ? EXIT_SUCCESS : report_error(error)); /* all is saved by now */
     free(viewer);
     return ok;
 }

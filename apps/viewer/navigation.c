@@ -8,7 +8,7 @@ static const f32 pitch_limit = 1.55f, zoom_a_notch = 0.15f, longest_step_seconds
 static const double zoom_gesture_seconds = 0.5; /* a longer pause of the wheel starts a new gesture */
 enum { RECORDING_SECONDS_LIMIT = 15 * 60 };
 
-static const f32 radians_a_pixel = 0.004f, gamepad_radians_a_second = 2.2f, dead_zone = 0.2f;
+static const f32 radians_a_pixel = 0.004f, dead_zone = 0.2f;
 
 /* What the user asks of the camera in one frame. */
 typedef struct {
@@ -49,6 +49,14 @@ bool has_gamepad(void) {
     return false;
 }
 
+void calibrate_gamepads(Viewer *viewer) {
+    for (int i = GLFW_JOYSTICK_1; i <= GLFW_JOYSTICK_LAST; i++) {
+        GLFWgamepadstate pad = {};
+        glfwGetGamepadState(i, &pad);
+        memcpy(viewer->stick_centres[i], pad.axes, sizeof viewer->stick_centres[i]);
+    }
+}
+
 static vec2 read_stick(const GLFWgamepadstate *pad, int x_axis, int y_axis) {
     vec2 stick = vec2(pad->axes[x_axis], -pad->axes[y_axis]);
     return stick * ratio(saturate((length(stick) - dead_zone) / (1 - dead_zone)), length(stick));
@@ -59,11 +67,14 @@ static void add_gamepads(const Viewer *viewer, f32 seconds, Motion *motion) {
     for (int i = GLFW_JOYSTICK_1; glfwGetWindowAttrib(viewer->window.glfw, GLFW_FOCUSED) && i <= GLFW_JOYSTICK_LAST;
          i++) {
         if (!glfwGetGamepadState(i, &pad)) continue;
+        for (size_t axis = 0; axis < COUNT_OF(viewer->stick_centres[i]); axis++)
+            pad.axes[axis] -= viewer->stick_centres[i][axis];
         vec2 move = read_stick(&pad, GLFW_GAMEPAD_AXIS_LEFT_X, GLFW_GAMEPAD_AXIS_LEFT_Y);
         vec2 look = read_stick(&pad, GLFW_GAMEPAD_AXIS_RIGHT_X, GLFW_GAMEPAD_AXIS_RIGHT_Y);
         f32 rise = (pad.axes[GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER] - pad.axes[GLFW_GAMEPAD_AXIS_LEFT_TRIGGER]) / 2;
         motion->fly += vec3(move.x, abs(rise) > dead_zone / 2 ? rise : 0, move.y);
-        motion->look += look * vec2(1, viewer->layout.invert_gamepad ? -1 : 1) * gamepad_radians_a_second * seconds;
+        motion->look += look * vec2(1, viewer->preferences.invert_gamepad ? -1 : 1) *
+                        viewer->preferences.gamepad_look_speed * seconds;
         motion->fast |= pad.buttons[GLFW_GAMEPAD_BUTTON_LEFT_THUMB] || pad.buttons[GLFW_GAMEPAD_BUTTON_RIGHT_BUMPER];
     }
 }

@@ -28,7 +28,7 @@ static void take_answers(Viewer *viewer) {
         probe.material < scene->materials.count) {
         viewer_act_unrecorded(viewer, "set_material_view", json_pack("{s:i}", "selectedMaterial", probe.material));
         viewer->selected_instance = probe.instance;
-        viewer->layout.left_tab = TAB_MATERIAL;
+        viewer->preferences.left_tab = TAB_MATERIAL;
         viewer->selects_tabs = true;
     }
     if (render_thread_take_answer(&viewer->render_thread, PROBE_FOCUS, &probe) && probe.hit &&

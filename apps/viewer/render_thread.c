@@ -2,32 +2,43 @@
 
 static const double rest_seconds = 0.04; /* the longest that a probe waits while the thread is idle */
 
-static bool copy_frame(const RenderThread *thread, const Viewport *viewport, Texture *texture, Error *error) {
-    if (thread->window->device == viewport->device && renderer_stats(viewport->renderer)->denoiser != DENOISER_OIDN)
-        return texture_copy_buffer(texture, vulkan_buffer(renderer_display_buffer(viewport->renderer)), error);
-    Image image = {};
-    bool ok = session_read_preview(thread->session, &image, error) && texture_upload(texture, image.pixels, error);
-    image_free(&image);
-    return ok;
+static bool has_size(const Texture *texture, u32 width, u32 height) {
+    return texture && texture_size(texture).x == f32(width) && texture_size(texture).y == f32(height);
 }
 
-static bool show_frame(RenderThread *thread, const Viewport *viewport, Error *error) {
-    const RenderStats *stats = renderer_stats(viewport->renderer);
-    GuiPoint size = thread->target ? texture_size(thread->target) : (GuiPoint){};
-    bool resized = size.x != f32(stats->output_width) || size.y != f32(stats->output_height);
-    Texture *texture =
-        resized ? texture_create(thread->window, stats->output_width, stats->output_height, error) : thread->target;
-    if (!texture || !copy_frame(thread, viewport, texture, error)) {
-        if (resized) texture_free(texture);
-        return false;
-    }
+/* Takes the texture or the image, whichever the frame is in, in place of one that the window has not taken yet. */
+static void hand_over(RenderThread *thread, Texture *texture, Image image, const Camera *camera) {
     pthread_mutex_lock(&thread->lock);
-    if (resized) {
+    if (texture != thread->target) {
         texture_free(thread->fresh);
         thread->fresh = thread->target = texture;
     }
-    thread->camera = viewport->settings.camera;
+    image_free(&thread->image);
+    thread->image = image;
+    thread->camera = *camera;
     pthread_mutex_unlock(&thread->lock);
+}
+
+/* On a shared device a frame stays on the GPU. Else this thread must keep off the window's queue, which a present can
+ * block, so the window's thread uploads the frame. */
+static bool show_frame(RenderThread *thread, const Viewport *viewport, Error *error) {
+    const RenderStats *stats = renderer_stats(viewport->renderer);
+    Texture *texture = NULL;
+    Image image = {};
+    if (thread->window->device == viewport->device && stats->denoiser != DENOISER_OIDN) {
+        u32 width = stats->output_width, height = stats->output_height;
+        texture = has_size(thread->target, width, height) ? thread->target
+                                                          : texture_create(thread->window, width, height, error);
+        if (!texture ||
+            !texture_copy_buffer(texture, vulkan_buffer(renderer_display_buffer(viewport->renderer)), error)) {
+            if (texture != thread->target) texture_free(texture);
+            return false;
+        }
+    } else if (!session_read_preview(thread->session, &image, error)) {
+        image_free(&image);
+        return false;
+    }
+    hand_over(thread, texture, image, &viewport->settings.camera);
     thread->shown_frame = stats->frame_serial;
     return true;
 }
@@ -112,17 +123,38 @@ void render_thread_stop(RenderThread *thread) {
     thread->stopping = true;
     pthread_join(thread->handle, NULL);
     texture_free(thread->fresh);
+    image_free(&thread->image);
     *thread = (RenderThread){};
 }
 
-void render_thread_update_texture(RenderThread *thread, Texture **shown) {
+static void replace_texture(Texture **shown, Texture *texture) {
+    if (texture != *shown) texture_free(*shown);
+    *shown = texture;
+}
+
+static bool upload(const Window *window, const Image *image, Texture **shown, Error *error) {
+    Texture *texture = has_size(*shown, image->width, image->height)
+                           ? *shown
+                           : texture_create(window, image->width, image->height, error);
+    bool ok = texture && texture_upload(texture, image->pixels, error);
+    if (ok)
+        replace_texture(shown, texture);
+    else if (texture != *shown)
+        texture_free(texture);
+    return ok;
+}
+
+bool render_thread_update_texture(RenderThread *thread, Texture **shown, Error *error) {
     pthread_mutex_lock(&thread->lock);
-    if (thread->fresh) {
-        texture_free(*shown);
-        *shown = thread->fresh;
-        thread->fresh = NULL;
-    }
+    Texture *fresh = thread->fresh;
+    Image image = thread->image;
+    thread->fresh = NULL;
+    thread->image = (Image){};
     pthread_mutex_unlock(&thread->lock);
+    if (fresh) replace_texture(shown, fresh);
+    bool ok = !image.pixels || upload(thread->window, &image, shown, error);
+    image_free(&image);
+    return ok;
 }
 
 Camera render_thread_camera(RenderThread *thread) {

@@ -25,10 +25,11 @@ typedef struct {
     atomic_bool stopping, paused;
     atomic_uint_least64_t shown_frame; /* the RenderStats.frame_serial in the texture */
     atomic_uint update_count;          /* grows with each frame, answer and failure */
-    Texture *target;                   /* the thread's: where frames go */
+    Texture *target;                   /* the thread's: where frames go on a shared device, else NULL */
 
     pthread_mutex_t lock;
     Texture *fresh; /* a target of a new size, which the window has yet to take */
+    Image image;    /* or a frame on the host, which the window has yet to upload */
     Camera camera;  /* of the last frame, which an animation may have moved */
     ProbeRequest probes[PROBE_PURPOSE_COUNT];
     bool failed;
@@ -37,8 +38,8 @@ typedef struct {
 
 bool render_thread_start(RenderThread *thread, Session *session, const Window *window, Error *error);
 void render_thread_stop(RenderThread *thread);
-/* Replaces `*shown`, and frees it, if frames now go to another texture. */
-void render_thread_update_texture(RenderThread *thread, Texture **shown);
+/* While the window has an image to draw: makes `*shown` the newest frame, and frees a texture that it replaces. */
+bool render_thread_update_texture(RenderThread *thread, Texture **shown, Error *error);
 Camera render_thread_camera(RenderThread *thread);
 /* Says, once, that a frame failed. The thread tries again at the next edit. */
 bool render_thread_take_failure(RenderThread *thread, Error *failure);

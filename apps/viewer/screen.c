@@ -129,29 +129,29 @@ static void draw_status_line(Viewer *viewer, GuiBox box) {
 }
 
 static void draw_panes(Viewer *viewer) {
-    Layout *layout = &viewer->layout;
+    Preferences *preferences = &viewer->preferences;
     GuiPoint size = viewer->input.size;
     f32 unit = gui_unit(), gap = floor(unit / 4), top = gui_row_height(), bar = floor(gui_row_height() + 1.1f * unit),
         end = size.y - bar;
-    f32 left = floor(min(layout->left_width * unit, 0.36f * size.x)),
-        right = floor(min(layout->right_width * unit, 0.36f * size.x));
-    f32 bottom = floor(min(layout->bottom_height * unit, 0.5f * size.y));
+    f32 left = floor(min(preferences->left_width * unit, 0.36f * size.x)),
+        right = floor(min(preferences->right_width * unit, 0.36f * size.x));
+    f32 bottom = floor(min(preferences->bottom_height * unit, 0.5f * size.y));
     f32 timeline = scene_animation_count(viewer->status.document.asset->scene) ? bar : 0;
     GuiBox middle = {left + gap, top, max(size.x - left - right - 2 * gap, 1.0f),
                      max(end - bottom - gap - timeline - top, 1.0f)};
     bool selects = viewer->selects_tabs;
     viewer->selects_tabs = false;
     draw_menus(viewer);
-    draw_tabs(viewer, "left", (GuiBox){0, top, left, end - top}, left_tabs, &layout->left_tab, selects);
-    draw_tabs(viewer, "right", (GuiBox){size.x - right, top, right, end - top}, right_tabs, &layout->right_tab,
+    draw_tabs(viewer, "left", (GuiBox){0, top, left, end - top}, left_tabs, &preferences->left_tab, selects);
+    draw_tabs(viewer, "right", (GuiBox){size.x - right, top, right, end - top}, right_tabs, &preferences->right_tab,
               selects);
     draw_tabs(viewer, "bottom", (GuiBox){middle.x, end - bottom, middle.width, bottom}, bottom_tabs,
-              &layout->bottom_tab, selects);
-    draw_splitter(viewer, "left edge", (GuiBox){left, top, gap, end - top}, 0, &layout->left_width);
+              &preferences->bottom_tab, selects);
+    draw_splitter(viewer, "left edge", (GuiBox){left, top, gap, end - top}, 0, &preferences->left_width);
     draw_splitter(viewer, "right edge", (GuiBox){size.x - right - gap, top, gap, end - top}, size.x,
-                  &layout->right_width);
+                  &preferences->right_width);
     draw_splitter(viewer, "bottom edge", (GuiBox){middle.x, end - bottom - gap, middle.width, gap}, end,
-                  &layout->bottom_height);
+                  &preferences->bottom_height);
     if (timeline > 0) draw_timeline(viewer, (GuiBox){middle.x, middle.y + middle.height, middle.width, timeline});
     draw_status_line(viewer, (GuiBox){0, end, size.x, bar});
     draw_picture(viewer, middle);
@@ -159,6 +159,7 @@ static void draw_panes(Viewer *viewer) {
 
 void draw_screen(Viewer *viewer) {
     viewer->is_animated = false;
+    gui_use_light_theme(viewer->preferences.light_theme);
     if (!viewer->input.widget_is_active) viewer->gesture++;
     handle_keys(viewer);
     note_frame_times(viewer);

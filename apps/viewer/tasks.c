@@ -51,8 +51,7 @@ static void *run_task(void *context) {
     Caller caller = {.files = {.progress = note_progress, .context = task}};
     if (task->action) {
         task->result = session_call(viewer->session, task->action, task->params, &caller, &task->error);
-    } else if (options_load(viewer->session, viewer->options, &caller, &task->error) &&
-               options_meter(viewer->session, viewer->options, &task->error)) {
+    } else if (startup_open(viewer, &caller, &task->error)) {
         session_mark_clean(viewer->session);
         task->result = json_null();
     }

@@ -40,8 +40,9 @@ typedef struct {
     u32 window_width, window_height;
     f32 left_width, right_width, bottom_height;
     u32 left_tab, right_tab, bottom_tab;
-    bool invert_gamepad;
-} Layout;
+    bool restore_session, vsync, light_theme, invert_gamepad;
+    f32 gamepad_look_speed; /* radians a second */
+} Preferences;
 
 typedef enum {
     DIALOG_NONE,
@@ -84,7 +85,9 @@ struct Viewer {
     Task task;
     Autosave autosave;
     bool quitting, failed;
-    Error failure; /* that ends the program */
+    Error failure;         /* that ends the program */
+    Error startup_failure; /* why a remembered file was not opened; for the first task until it has ended */
+    bool restores_session; /* the preference as it was at the start, for that task */
 
     /* Of this frame. */
     SessionStatus status;
@@ -92,7 +95,7 @@ struct Viewer {
     GuiInput input;
     uint64_t gesture; /* changes whenever no widget or button is held */
 
-    Layout layout;
+    Preferences preferences;
     bool selects_tabs; /* the layout's tabs are to be brought to the front */
     bool render_only;
     char title[512], notice[512];
@@ -111,6 +114,7 @@ struct Viewer {
     Probe inspection;
     f32 pivot_distance; /* from the camera to what it orbits; 0 if that is not known */
     double last_zoom_time;
+    f32 stick_centres[GLFW_JOYSTICK_LAST + 1][GLFW_GAMEPAD_AXIS_RIGHT_Y + 1]; /* by gamepad and axis */
     bool is_animated; /* the interface changes by itself in this frame, so another must follow */
 
     bool playing;
@@ -147,9 +151,24 @@ PRINTF_LIKE(2) void show_notice(Viewer *viewer, const char *format, ...);
 bool autosave_start(Viewer *viewer, Error *error);
 /* With `keep_edits`, unsaved ones stay in the recovery file. Says whether that now holds any. */
 bool autosave_stop(Viewer *viewer, bool keep_edits);
-Layout layout_load(void);
-void layout_save(const Layout *layout);
-Layout layout_default(void);
+
+/* preferences.c */
+
+extern const Field preferences_fields[];
+Preferences preferences_load(void);
+void preferences_save(const Preferences *preferences);
+Preferences preferences_default(void);
+
+/* startup.c */
+
+/* On the task's thread. Opens what the command line names; else the last session, if that is to be restored; else what
+ * startup.json names; else the preview scene. */
+bool startup_open(Viewer *viewer, const Caller *caller, Error *error);
+/* Makes the open project or scene the one in startup.json, or switches that file off. */
+void startup_use_present(Viewer *viewer);
+void startup_switch_off(Viewer *viewer);
+/* Records the open files and the camera, if the session is to be restored. */
+bool startup_save_session(Viewer *viewer, Error *error);
 
 /* commands.c: the one table of menus and keys */
 
@@ -184,6 +203,8 @@ void navigate(Viewer *viewer, GuiBox picture);
 /* To what the camera orbits. */
 f32 pivot_distance(const Viewer *viewer, const Camera *camera);
 bool has_gamepad(void);
+/* Takes the present position of each stick as its rest position. */
+void calibrate_gamepads(Viewer *viewer);
 bool gamepad_is_moved(const Viewer *viewer);
 void toggle_recording(Viewer *viewer);
 void record_camera(Viewer *viewer);

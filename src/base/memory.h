@@ -8,6 +8,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+static inline double mebibytes(size_t bytes) { return (double)bytes / (1 << 20); }
+
 /* Zeroed and aligned to 16 bytes. Gives NULL only on failure, even for a count of 0. */
 void *memory_allocate(size_t count, size_t size, Error *error);
 void *memory_copy(const void *source, size_t count, size_t size, Error *error);

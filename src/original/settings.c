@@ -66,10 +66,12 @@ bool original_translate_settings(json_t *settings, const char *file_name, Warnin
                   {"pathTracing", original_path_tracing_fields},
                   {"denoise", original_denoise_fields}};
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        json_t *group = json_object_get(settings, groups[i].key);
-        for (const Field *field = groups[i].fields; field->key; field++) {
-            const json_t *value = json_object_get(group, field->key);
-            if (!value || !field->count) continue;
+        json_t *group = json_object_get(settings, groups[i].key), *value;
+        const char *key;
+        void *next;
+        json_object_foreach_safe(group, next, key, value) {
+            const Field *field = field_find(groups[i].fields, key);
+            if (!field || !field->count) continue;
             if (!file_name || !is_default(field, value))
                 warnings_add(warnings, "%s%s%s.%s %s", file_name ? file_name : "", file_name ? ": " : "", groups[i].key,
                              field->key, field->help);

@@ -47,6 +47,10 @@ static double time_of(const FrameMeasurements *measured, const char *prefix) {
     return milliseconds;
 }
 
+size_t original_alias_heap_bytes(const RenderStats *stats) {
+    return uses_di(stats->mode) || uses_gi(stats->mode) || uses_pt(stats->mode) ? stats->memory.scratch : 0;
+}
+
 json_t *original_extend_stats(json_t *result, const Settings *settings, const RenderStats *stats) {
     static const char *const sums[][2] = {{"pathTraceMs", "path_trace"},
                                           {"restirReuseMs", "restir"},
@@ -59,6 +63,9 @@ json_t *original_extend_stats(json_t *result, const Settings *settings, const Re
     json_t *timing = json_object();
     for (size_t i = 0; i < COUNT_OF(sums); i++)
         timing = json_with(timing, sums[i][0], json_float((f32)time_of(&stats->measured, sums[i][1])));
-    return json_merged(result, json_pack("{s:s, s:o, s:o}", "dxrTier", "none", "gpuTiming", timing, "denoiser",
-                                         denoiser_fields(settings)));
+    json_t *memory = json_pack("{s:I, s:b, s:s}", "restirAliasHeapBytes", (json_int_t)original_alias_heap_bytes(stats),
+                               "taaOutputHistoryAliased", false, "allocationProfile",
+                               profile_choices[settings->quality.quality_profile].name);
+    return json_merged(result, json_pack("{s:o, s:s, s:o, s:o}", "resourceMemory", memory, "dxrTier", "none",
+                                         "gpuTiming", timing, "denoiser", denoiser_fields(settings)));
 }

@@ -9,4 +9,7 @@
 json_t *original_extend_state(json_t *state, const Settings *settings, const RenderStats *stats);
 json_t *original_extend_stats(json_t *result, const Settings *settings, const RenderStats *stats);
 
+/* Its heap that ReSTIR's passes share. Here all passes share one, which counts in the ReSTIR modes. */
+size_t original_alias_heap_bytes(const RenderStats *stats);
+
 #endif

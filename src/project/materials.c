@@ -1,6 +1,7 @@
 #include "project/materials.h"
 
 #include "base/folders.h"
+#include "original/params.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -44,7 +45,7 @@ static const Field extension_fields[] = {
     FACTOR(attenuation_distance, "attenuationDistance", RANGE(0, INFINITY), "In scene units; 0 absorbs nothing."),
     LAYER_PARAMETERS(LAYER_COLOR, LAYER_NUMBER) /* each row ends with its comma */
     FACTOR(iridescence_thickness, "iridescenceThickness", VECTOR(2, 0, 10000), "Nanometres at a texel of 0 and of 1."),
-    PARAM_INTEGER("featureMask", "No effect: each feature follows its factor.", 0, UINT32_MAX),
+    ORIGINAL_FEATURE_MASK,
     {},
 };
 

@@ -44,6 +44,7 @@ typedef struct {
     u32 samples_per_pixel;     /* that every pixel got in this frame */
     u32 max_samples_per_pixel; /* that adaptive sampling allowed */
     u32 bounces;
+    u32 queue_capacity;      /* the paths that the last interactive frame's queues hold, if it had queues */
     u32 accumulated_samples; /* the reference profile: samples in the picture; else frames since the last change */
     bool converged;          /* more frames would not change the picture */
     bool half_rate_secondary, taa_active, upscaling_active, dynamic_resolution_active, ray_queues_active;

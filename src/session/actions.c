@@ -1,6 +1,8 @@
 /* The table of actions, running one, and running several as one. */
 #include "session/internal.h"
 
+#include "original/params.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -136,7 +138,7 @@ static const Field batch_fields[] = {
     PARAM_LIST("actions", "The edits, in order.", &(const Field)PARAM_GROUP("action", "", step_fields), 1, BATCH_LIMIT,
                .required = true),
     PARAM_FLAG("validateOnly", "Checks them and changes nothing."),
-    PARAM_FLAG("stopOnError", "No effect: one bad edit always stops them all."),
+    ORIGINAL_STOP_ON_ERROR,
     {},
 };
 

@@ -192,6 +192,15 @@ static void a_right_click_resets_a_dropdown(void **) {
     assert_int_equal(session_settings(session).view.tone_mapper, TONE_MAPPER_PBR_NEUTRAL);
 }
 
+static void preferences_have_controls_and_are_no_edits(void **) {
+    click(find_control(field_find(preferences_fields, "vsync"), "##value"), 0.03f, GUI_LEFT);
+    click(find_control(field_find(preferences_fields, "lightTheme"), "##value"), 0.03f, GUI_LEFT);
+    click(find_control(field_find(preferences_fields, "gamepadLookSpeed"), "##value"), 0.99f, GUI_LEFT);
+    assert_true(!viewer->preferences.vsync && viewer->preferences.light_theme);
+    assert_near(viewer->preferences.gamepad_look_speed, 6, 0.1);
+    assert_false(document_is_dirty(&viewer->status.document));
+}
+
 static void a_conflict_offers_to_reload_overwrite_or_save_elsewhere(void **) {
     static const struct {
         const char *button;
@@ -221,6 +230,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SCREEN_TEST(every_control_sets_its_field),
         SCREEN_TEST(a_right_click_resets_a_dropdown),
+        SCREEN_TEST(preferences_have_controls_and_are_no_edits),
         SCREEN_TEST(a_conflict_offers_to_reload_overwrite_or_save_elsewhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

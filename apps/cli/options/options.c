@@ -3,6 +3,8 @@
 #include "bench/harness.h"
 #include "cli/options/terminal.h"
 #include "mcp/server.h"
+#include "original/flags.h"
+#include "original/names.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -139,29 +141,31 @@ static bool parse_option(char ***next, char **end, Options *options, Error *erro
     return parse_value(option, value, options, error);
 }
 
-/* Finds the word that names the command: the first, or D3D12LookDevPT's --benchmark anywhere. */
-static bool parse_command(char **first, char **end, char ***word, Options *options, Error *error) {
-    *word = first;
-    options->command = command_find(*first);
-    options->version = strcmp(*first, "--version") == 0;
-    if (options->version || strcmp(*first, "--help") == 0 || strcmp(*first, "-h") == 0) options->command = COMMAND_HELP;
-    for (char **next = first; options->command == COMMAND_COUNT && next < end; next++) {
-        if (strcmp(*next, "--benchmark") != 0) continue;
-        *word = next;
-        options->command = COMMAND_BENCH;
-    }
-    return options->command != COMMAND_COUNT ||
-           FAIL(error, ERROR_ARGUMENT, "There is no command \"%s\"; see lookdev help.", *first);
+/* The first word names the command. D3D12LookDevPT's flags may stand in its place. */
+static bool parse_command(char ***next, char **end, const char *implied, Options *options, Error *error) {
+    const char *word = *next < end ? **next : "";
+    options->command = command_find(word);
+    options->version = strcmp(word, "--version") == 0;
+    bool asks_help = strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+    if (options->version || (asks_help && !implied)) options->command = COMMAND_HELP;
+    bool is_benchmark = implied && command_find(implied) == COMMAND_BENCH;
+    options->has_original_benchmark = is_benchmark;
+    if (options->command != COMMAND_COUNT)
+        ++*next;
+    else if (is_benchmark || (implied && (!*word || *word == '-')))
+        options->command = command_find(implied);
+    else
+        return FAIL(error, ERROR_ARGUMENT, "There is no command \"%s\"; see lookdev help.", word);
+    return !is_benchmark || options->command == COMMAND_BENCH ||
+           FAIL(error, ERROR_ARGUMENT, "%s has no option --benchmark.", word);
 }
 
-bool options_parse(int argc, char **argv, Options *options, Error *error) {
-    *options = (Options){.command = COMMAND_HELP};
-    char **end = argv + argc, **command_word;
-    if (argc < 2) return true;
-    if (!parse_command(argv + 1, end, &command_word, options, error)) return false;
-    bool only_operands = false;
-    for (char **next = argv + 1; next < end; next++) {
-        if (next == command_word || (options->command == COMMAND_BENCH && strcmp(*next, "--benchmark") == 0)) continue;
+static bool parse_words(const OriginalFlags *flags, Options *options, Error *error) {
+    char **next = flags->rest.at, **end = next ? next + flags->rest.count : NULL;
+    if (!parse_command(&next, end, flags->command, options, error) ||
+        (flags->input && !ARRAY_PUSH(&options->operands, error, flags->input)))
+        return false;
+    for (bool only_operands = false; next < end; next++) {
         if (only_operands || **next != '-') {
             if (!ARRAY_PUSH(&options->operands, error, *next)) return false;
         } else if (strcmp(*next, "--") == 0) {
@@ -170,15 +174,35 @@ bool options_parse(int argc, char **argv, Options *options, Error *error) {
             return false;
         }
     }
+    if (!flags->serves_mcp) return true;
+    if (!options->given.mcp_port) options->mcp_port = ORIGINAL_MCP_PORT;
+    options->given.mcp_port = true;
+    return (SERVES & 1u << options->command) ||
+           FAIL(error, ERROR_ARGUMENT, "%s has no option --mcp-server.", command_table[options->command].name);
+}
+
+static bool check_operands(const Options *options, Error *error) {
     const CommandInfo *command = &command_table[options->command];
     size_t count = options->operands.count;
-    return options->help || (count >= command->fewest_operands && count <= command->most_operands) ||
+    return (count >= command->fewest_operands && count <= command->most_operands) ||
            FAIL(error, ERROR_ARGUMENT, "Too %s operands. Usage: lookdev %s %s [OPTION...]",
                 count < command->fewest_operands ? "few" : "many", command->name, command->operands);
 }
 
+bool options_parse(int argc, char **argv, Options *options, Error *error) {
+    *options = (Options){.command = COMMAND_HELP};
+    if (argc < 2) return true;
+    OriginalFlags flags;
+    bool ok = original_flags_parse(argv + 1, argv + argc, &flags, error) && parse_words(&flags, options, error);
+    ARRAY_FREE(&flags.rest);
+    if (!ok || options->help) return ok;
+    return check_operands(options, error) &&
+           (!options->startup_config || startup_read(options->startup_config, &options->startup, error));
+}
+
 void options_free(Options *options) {
     ARRAY_FREE(&options->operands);
+    startup_free(&options->startup);
     for (const OptionInfo *option = option_table; option->name; option++)
         if (option->type == VALUE_TEXTS) ARRAY_FREE((Texts *)((char *)options + option->offset));
 }

@@ -5,6 +5,7 @@
 #include "base/field.h"
 #include "base/memory.h"
 #include "cli/options/table.h"
+#include "original/startup.h"
 
 enum { EXIT_USAGE = 2, EXIT_GATE_FAILED = 2, EXIT_INTERRUPTED = 130 };
 
@@ -39,6 +40,8 @@ typedef struct {
     Command command;
     Texts operands;
     bool version;
+    bool has_original_benchmark; /* it was started with --benchmark */
+    Startup startup;             /* from --startup-config */
 #define X(member, name, kind, ...) VALUE_OF_##kind member;
     OPTIONS(X)
 #undef X
@@ -55,6 +58,10 @@ void options_free(Options *options);
 /* The animation that --animation and --at ask for, or NULL. */
 static inline const char *options_animation(const Options *options) {
     return options->animation || !options->given.at ? options->animation : "all";
+}
+/* The scene or project to open, or NULL. */
+static inline const char *options_input(const Options *options) {
+    return options->operands.count ? options->operands.at[0] : options->startup.input;
 }
 /* Prints the error on stderr, and gives the exit status for it. */
 int report_error(const Error *error);

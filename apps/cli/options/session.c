@@ -16,14 +16,12 @@ DeviceOptions device_options_of(const Options *options) {
     return device;
 }
 
-static const char *input_of(const Options *options) { return options->operands.count ? options->operands.at[0] : NULL; }
-
 McpOptions mcp_options_of(const Options *options) {
     return (McpOptions){.http = options->given.mcp_port,
                         .port = options->mcp_port,
                         .token = options->mcp_token,
                         .access = options->given.mcp_access ? mcp_access_choices[options->mcp_access].name : NULL,
-                        .input = input_of(options),
+                        .input = options_input(options),
                         .roots = options->roots.at,
                         .root_count = options->roots.count};
 }
@@ -92,8 +90,8 @@ static bool apply_assignment(Session *session, const char *assignment, Error *er
 bool options_load(Session *session, const Options *options, const Caller *caller, Error *error) {
 
     parallel_set_thread_count(options->threads);
-    OpenRequest request = {.path = input_of(options),
-                           .environment = options->environment,
+    OpenRequest request = {.path = options_input(options),
+                           .environment = options->environment ? options->environment : options->startup.environment,
                            .width = options->size[0],
                            .height = options->size[1]};
     if (!session_open(session, request, caller, error) || !apply_named_settings(session, options, error) ||

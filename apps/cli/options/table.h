@@ -60,6 +60,8 @@
     X(fov, "fov", NUMBER(0.01, 179), "DEGREES", RENDERS, "The vertical field of view.")                                \
     X(environment, "environment", TEXT(), "FILE|R,G,B", RENDERS,                                                       \
       "An HDRI or a uniform colour, in place of the default sun and sky.")                                             \
+    X(startup_config, "startup-config", TEXT(), "FILE", RENDERS,                                                       \
+      "A startup.json, which names the input and the environment where the command line does not.")                    \
     X(sets, "set", TEXTS(), "KEY=VALUE", RENDERS, "Any setting, by its path: view.exposure=1.5. May repeat.")          \
     X(meter, "meter", FLAG(), "", RENDERS, "Set the exposure for this view and light, not for the scene as imported.") \
     X(variant, "variant", TEXT(), "NAME|INDEX", RENDERS, "One of a glTF or USD scene's variants.")                   \

@@ -16,12 +16,21 @@ static void draw_properties(Viewer *viewer, u32 index) {
     Form layers = form_group(core, "gltfExtensions");
     form_rows(core, "baseColor", "emissive");
     if (shown->kind == MATERIAL_MIX) form_row(core, "mixAmount");
-    form_section(layers, "Specular", true, "specularFactor", "ior");
-    form_section(layers, "Glass", shown->transmission > 0, "transmissionFactor", "dispersion");
+    if (gui_section("Specular", true)) {
+        form_rows(layers, "specularFactor", "ior");
+        form_row(layers, "specularColorFactor");
+    }
+    if (gui_section("Glass", shown->transmission > 0)) {
+        form_rows(layers, "transmissionFactor", "dispersion");
+        form_rows(layers, "thicknessFactor", "attenuationDistance");
+    }
     form_section(layers, "Clear coat", shown->clearcoat > 0, "clearcoatFactor", "clearcoatIor");
     form_section(layers, "Sheen", false, "sheenColorFactor", "sheenRoughnessFactor");
     form_section(layers, "Anisotropy", false, "anisotropyStrength", "anisotropyRotation");
-    form_section(layers, "Thin film", false, "iridescenceFactor", "iridescenceThickness");
+    if (gui_section("Thin film", false)) {
+        form_rows(layers, "iridescenceFactor", "iridescenceIor");
+        form_row(layers, "iridescenceThickness");
+    }
     form_section(layers, "Translucency", false, "diffuseTransmissionFactor", "diffuseTransmissionColorFactor");
     form_section(core, "Normal, bump and alpha", false, "normalStrength", "doubleSided");
     form_section(core, "Model", false, "kind", "internalReflection");

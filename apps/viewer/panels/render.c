@@ -55,6 +55,9 @@ void draw_viewport_panel(Viewer *viewer) {
     }
     if (gui_section("Output size", true)) draw_output_size(viewer, settings);
     if (gui_section("Compare and inspect", true)) draw_comparison(viewer);
+    Preferences shown = viewer->preferences, initial = preferences_default();
+    form_section((Form){viewer, preferences_fields, &shown, &viewer->preferences, &initial}, "Window and gamepad", true,
+                 "vsync", NULL);
     settings_submit(viewer, settings);
 }
 

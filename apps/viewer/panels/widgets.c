@@ -7,8 +7,8 @@
 
 /* "skyHorizonColor" becomes "Sky horizon color", and "targetGpuMs" "Target GPU ms". */
 static void name_of(const char *key, char *name, size_t size) {
-    static const char *const capitals[] = {"GPU", "TAA", "SPP",    "NEE", "ORM", "IOR", "DI", "GI",
-                                           "UV",  "FOV", "ReSTIR", "M",   "K",   "U",   "V",  "Y"};
+    static const char *const capitals[] = {"GPU", "TAA",    "SPP",   "NEE", "ORM", "IOR", "DI", "GI", "UV",
+                                           "FOV", "ReSTIR", "VSync", "M",   "K",   "U",   "V",  "Y"};
     name[0] = '\0';
     for (const char *word = key, *end; *word && strcmp(word, "Factor") != 0; word = end) {
         bool abbreviation =

@@ -10,9 +10,12 @@ ImGuiKey ImGui_ImplGlfw_KeyToImGuiKey(int keycode, int scancode);
 
 static ImVec4 color_of(uint32_t color) { return ImGui::ColorConvertU32ToFloat4(__builtin_bswap32(color)); }
 
-static ImVec4 color_of(GuiTone tone) {
-    static const uint32_t colors[] = {0xdededeff, 0x999999ff, 0x8fbfffff, 0xffb866ff};
-    return color_of(colors[tone]);
+static bool wants_light_theme, has_light_theme;
+
+static ImVec4 color_of(GuiTone tone, bool on_light) {
+    static const uint32_t on_dark_colors[] = {0xdededeff, 0x999999ff, 0x8fbfffff, 0xffb866ff};
+    static const uint32_t on_light_colors[] = {0x000000ff, 0x606060ff, 0x1450a0ff, 0xa04a00ff};
+    return color_of((on_light ? on_light_colors : on_dark_colors)[tone]);
 }
 
 // Neutral greys, so that nothing tints the picture beside them.
@@ -49,6 +52,7 @@ static ImGuiStyle make_style(float scale) {
     };
     ImGuiStyle style;
     for (const auto &entry : colors) style.Colors[entry.what] = color_of(entry.color);
+    if (has_light_theme) ImGui::StyleColorsLight(&style);
     style.WindowBorderSize = 0;
     style.FrameRounding = style.GrabRounding = style.TabRounding = style.PopupRounding = 3;
     style.FramePadding = {6, 3};
@@ -90,7 +94,11 @@ void gui_stop() {
 bool gui_has_events() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
 
 GuiInput gui_begin_frame(float scale) {
-    if (ImGui::GetStyle().FontScaleDpi != scale || ImGui::GetFrameCount() == 0) ImGui::GetStyle() = make_style(scale);
+    if (ImGui::GetStyle().FontScaleDpi != scale || ImGui::GetFrameCount() == 0 ||
+        has_light_theme != wants_light_theme) {
+        has_light_theme = wants_light_theme;
+        ImGui::GetStyle() = make_style(scale);
+    }
     ImGui_ImplVulkan_NewFrame();
     ImGui_ImplGlfw_NewFrame();
     ImGui::NewFrame();
@@ -116,6 +124,7 @@ GuiInput gui_begin_frame(float scale) {
     return input;
 }
 
+void gui_use_light_theme(bool light) { wants_light_theme = light; }
 void gui_end_frame() { ImGui::Render(); }
 void gui_record(VkCommandBuffer commands) { ImGui_ImplVulkan_RenderDrawData(ImGui::GetDrawData(), commands); }
 VkDescriptorSet gui_add_texture(VkImageView view) {
@@ -189,7 +198,7 @@ void gui_space(GuiPoint size) { ImGui::Dummy({size.x, size.y}); }
 void gui_separator() { ImGui::Separator(); }
 
 static void show_text(GuiTone tone, const char *text) {
-    ImGui::PushStyleColor(ImGuiCol_Text, color_of(tone));
+    ImGui::PushStyleColor(ImGuiCol_Text, color_of(tone, has_light_theme));
     ImGui::TextUnformatted(text);
     ImGui::PopStyleColor();
 }
@@ -301,5 +310,5 @@ void gui_draw_text(GuiPoint place, GuiTone tone, const char *text) {
     ImVec2 size = ImGui::CalcTextSize(text);
     float margin = gui_unit() / 3;
     gui_draw_box({place.x - margin, place.y - margin, size.x + 2 * margin, size.y + 2 * margin}, 0x141414d8);
-    ImGui::GetWindowDrawList()->AddText({place.x, place.y}, ImGui::GetColorU32(color_of(tone)), text);
+    ImGui::GetWindowDrawList()->AddText({place.x, place.y}, ImGui::GetColorU32(color_of(tone, false)), text);
 }

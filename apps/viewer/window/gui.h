@@ -41,6 +41,8 @@ bool gui_has_events(void);
 /* `scale` is of the display: 2 for HiDPI. */
 GuiInput gui_begin_frame(float scale);
 void gui_end_frame(void);
+/* From the next frame on. */
+void gui_use_light_theme(bool light);
 /* Needs the queue's lock. */
 void gui_record(VkCommandBuffer commands);
 VkDescriptorSet gui_add_texture(VkImageView view);

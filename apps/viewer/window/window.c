@@ -61,19 +61,39 @@ static bool open_glfw_window(Window *window, int width, int height, Error *error
     return true;
 }
 
+static bool can_present(VulkanHandles vulkan, uint32_t family) {
+    return glfwGetPhysicalDevicePresentationSupport(vulkan.instance, vulkan.physical_device, family);
+}
+
+/* A present can block its queue, so it never uses the renderer's. If the renderer's device has no other queue that can
+ * present, the window gets a device of its own, and frames reach it through the host. */
 static bool open_devices(Window *window, DeviceOptions options, Error *error) {
     options.window_extensions = glfwGetRequiredInstanceExtensions(&options.window_extension_count);
     if (!options.window_extensions)
         return fail_in_glfw("find a Vulkan driver that can draw a window, such as Mesa's", error);
     window->render_device = device_open(options, error);
     if (!window->render_device) return false;
+    VulkanHandles shared = device_info(window->render_device)->kind == DEVICE_VULKAN
+                               ? vulkan_handles(window->render_device)
+                               : (VulkanHandles){};
     options.kind = DEVICE_VULKAN;
-    options.tracer = TRACER_AUTO;
-    window->device =
-        device_info(window->render_device)->kind == DEVICE_VULKAN ? window->render_device : device_open(options, error);
+    options.tracer = TRACER_BVH;
+    window->device = shared.spare_queue && can_present(shared, shared.spare_queue_family) ? window->render_device
+                                                                                          : device_open(options, error);
     if (!window->device) return FAIL_WITHIN(error, "The window needs a Vulkan driver");
     window->vulkan = vulkan_handles(window->device);
     return true;
+}
+
+static SwapchainTarget swapchain_target(const Window *window) {
+    VulkanHandles vulkan = window->vulkan;
+    bool is_shared = window->device == window->render_device;
+    return (SwapchainTarget){window->device,
+                             is_shared ? vulkan.spare_queue : vulkan.queue,
+                             is_shared ? vulkan.spare_queue_family : vulkan.queue_family,
+                             window->surface,
+                             window->format,
+                             window->pass};
 }
 
 /* Frames are already display code values, so the swapchain must not encode them again. */
@@ -81,17 +101,17 @@ static bool open_surface(Window *window, Error *error) {
     VulkanHandles vulkan = window->vulkan;
     VkSurfaceFormatKHR formats[128];
     uint32_t count = COUNT_OF(formats);
-    VkBool32 can_present = VK_FALSE;
+    VkBool32 supported = VK_FALSE;
     if (!window_check(glfwCreateWindowSurface(vulkan.instance, window->glfw, NULL, &window->surface),
                       "make the window's surface", error) ||
-        !window_check(vkGetPhysicalDeviceSurfaceSupportKHR(vulkan.physical_device, vulkan.queue_family, window->surface,
-                                                           &can_present),
+        !window_check(vkGetPhysicalDeviceSurfaceSupportKHR(
+                          vulkan.physical_device, swapchain_target(window).present_family, window->surface, &supported),
                       "inspect the window", error) ||
-        (can_present &&
+        (supported &&
          !window_check(vkGetPhysicalDeviceSurfaceFormatsKHR(vulkan.physical_device, window->surface, &count, formats),
                        "inspect the window", error)))
         return false;
-    for (uint32_t i = 0; can_present && i < count; i++) {
+    for (uint32_t i = 0; supported && i < count; i++) {
         VkFormat format = formats[i].format;
         window->format = formats[i];
         if (formats[i].colorSpace == VK_COLOR_SPACE_SRGB_NONLINEAR_KHR &&
@@ -124,42 +144,37 @@ static bool create_pass(Window *window, Error *error) {
                                    .pSubpasses = &subpass,
                                    .dependencyCount = 1,
                                    .pDependencies = &order};
-    VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     return window_check(vkCreateRenderPass(window->vulkan.device, &pass, NULL, &window->pass),
-                        "make the window's render pass", error) &&
-           window_check(vkCreateFence(window->vulkan.device, &fence, NULL, &window->acquired), "make a fence", error);
+                        "make the window's render pass", error);
+}
+
+static bool create_timestamps(Window *window, Error *error) {
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(window->vulkan.physical_device, &properties);
+    window->tick_nanoseconds = properties.limits.timestampPeriod;
+    VkQueryPoolCreateInfo pool = {VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                  .queryCount = 2};
+    return !properties.limits.timestampComputeAndGraphics ||
+           window_check(vkCreateQueryPool(window->vulkan.device, &pool, NULL, &window->timestamps), "make timestamps",
+                        error);
 }
 
 bool window_open(Window *window, DeviceOptions options, int width, int height, Error *error) {
     return open_glfw_window(window, width, height, error) && open_devices(window, options, error) &&
-           open_surface(window, error) && create_pass(window, error) &&
+           open_surface(window, error) && create_pass(window, error) && create_timestamps(window, error) &&
+           swapchain_start(&window->swapchain, swapchain_target(window), error) &&
            commands_create(window, &window->commands, error) &&
            (gui_start(window->glfw, window->vulkan, window->pass, font, sizeof font) ||
             FAIL(error, ERROR_DEVICE, "Cannot start Dear ImGui."));
 }
 
-static void free_images(Window *window) {
-    VkDevice device = window->vulkan.device;
-    vulkan_lock_queue(window->device);
-    vkQueueWaitIdle(window->vulkan.queue);
-    vulkan_unlock_queue(window->device);
-    for (uint32_t i = 0; i < window->image_count; i++) {
-        vkDestroyFramebuffer(device, window->images[i].framebuffer, NULL);
-        vkDestroyImageView(device, window->images[i].view, NULL);
-        vkDestroySemaphore(device, window->images[i].drawn, NULL);
-        window->images[i] = (typeof(*window->images)){};
-    }
-    window->image_count = 0;
-}
-
-void window_close(Window *window) {
+bool window_close(Window *window) {
+    if (!swapchain_stop(&window->swapchain)) return false;
     if (window->device) {
         VkDevice device = window->vulkan.device;
-        free_images(window);
         gui_stop();
         commands_free(window, &window->commands);
-        vkDestroySwapchainKHR(device, window->swapchain, NULL);
-        vkDestroyFence(device, window->acquired, NULL);
+        vkDestroyQueryPool(device, window->timestamps, NULL);
         vkDestroyRenderPass(device, window->pass, NULL);
         vkDestroySurfaceKHR(window->vulkan.instance, window->surface, NULL);
     }
@@ -170,65 +185,7 @@ void window_close(Window *window) {
     if (window->render_device) device_close(window->render_device);
     free(window->dropped);
     *window = (Window){};
-}
-
-static bool create_images(Window *window, Error *error) {
-    VkDevice device = window->vulkan.device;
-    VkImage images[SWAPCHAIN_IMAGE_LIMIT];
-    uint32_t count = SWAPCHAIN_IMAGE_LIMIT;
-    VkResult result = vkGetSwapchainImagesKHR(device, window->swapchain, &count, images);
-    if (result != VK_SUCCESS)
-        return window_check(result < 0 ? result : VK_ERROR_TOO_MANY_OBJECTS, "get the window's images", error);
-    window->image_count = count;
-    for (uint32_t i = 0; i < count && result >= 0; i++) {
-        VkImageViewCreateInfo view = {VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, .image = images[i],
-                                      .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = window->format.format,
-                                      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
-        VkFramebufferCreateInfo framebuffer = {VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
-                                               .renderPass = window->pass,
-                                               .attachmentCount = 1,
-                                               .pAttachments = &window->images[i].view,
-                                               .width = window->extent.width,
-                                               .height = window->extent.height,
-                                               .layers = 1};
-        VkSemaphoreCreateInfo semaphore = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
-        result = vkCreateImageView(device, &view, NULL, &window->images[i].view);
-        if (result >= 0) result = vkCreateFramebuffer(device, &framebuffer, NULL, &window->images[i].framebuffer);
-        if (result >= 0) result = vkCreateSemaphore(device, &semaphore, NULL, &window->images[i].drawn);
-    }
-    return window_check(result, "prepare the window's images", error);
-}
-
-/* Leaves the window outdated if it has no area. */
-static bool create_swapchain(Window *window, Error *error) {
-    VkSurfaceCapabilitiesKHR can;
-    if (!window_check(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(window->vulkan.physical_device, window->surface, &can),
-                      "inspect the window", error))
-        return false;
-    window->extent = can.currentExtent.width != UINT32_MAX
-                         ? can.currentExtent
-                         : (VkExtent2D){(uint32_t)window->width, (uint32_t)window->height};
-    if (!window->extent.width || !window->extent.height) return true;
-    free_images(window);
-    VkSwapchainCreateInfoKHR swapchain = {VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
-                                          .surface = window->surface,
-                                          .minImageCount = can.minImageCount + (can.maxImageCount != can.minImageCount),
-                                          .imageFormat = window->format.format,
-                                          .imageColorSpace = window->format.colorSpace,
-                                          .imageExtent = window->extent,
-                                          .imageArrayLayers = 1,
-                                          .imageUsage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
-                                          .preTransform = can.currentTransform,
-                                          .compositeAlpha = can.supportedCompositeAlpha &
-                                                            -can.supportedCompositeAlpha, /* opaque, if it can be */
-                                          .presentMode = VK_PRESENT_MODE_FIFO_KHR,
-                                          .clipped = VK_TRUE,
-                                          .oldSwapchain = window->swapchain};
-    window->swapchain = VK_NULL_HANDLE;
-    VkResult result = vkCreateSwapchainKHR(window->vulkan.device, &swapchain, NULL, &window->swapchain);
-    vkDestroySwapchainKHR(window->vulkan.device, swapchain.oldSwapchain, NULL);
-    window->outdated = false;
-    return window_check(result, "make the window's swapchain", error) && create_images(window, error);
+    return true;
 }
 
 bool window_is_hidden(const Window *window) {
@@ -244,62 +201,67 @@ float window_pixel_ratio(const Window *window) {
     return width && pixels ? (float)pixels / (float)width : 1;
 }
 
-bool window_begin_frame(Window *window, GuiInput *input, Error *error) {
+bool window_await_image(Window *window, bool vsync, bool *ready, Error *error) {
+    static const double patience_seconds = 0.05; /* after which the caller looks at its events again */
+    Swapchain *swapchain = &window->swapchain;
     int width, height;
-    float scale;
     glfwGetFramebufferSize(window->glfw, &width, &height);
+    SwapchainMode mode = {(uint32_t)width, (uint32_t)height, vsync};
+    bool done = swapchain_wait(swapchain, patience_seconds);
+    if (done && !swapchain->failed && !(swapchain->acquired && swapchain_modes_match(swapchain->mode, mode))) {
+        swapchain_request(swapchain, false, mode);
+        done = swapchain_wait(swapchain, patience_seconds);
+    }
+    *ready = done && swapchain->acquired;
+    window->damaged |= !*ready;
+    if (!done || !swapchain->failed) return true;
+    *error = swapchain->failure;
+    return false;
+}
+
+static void read_timestamps(Window *window) {
+    uint64_t ticks[2];
+    if (vkGetQueryPoolResults(window->vulkan.device, window->timestamps, 0, COUNT_OF(ticks), sizeof ticks, ticks,
+                              sizeof *ticks, VK_QUERY_RESULT_64_BIT) == VK_SUCCESS &&
+        ticks[1] >= ticks[0])
+        window->draw_milliseconds = 1e-6 * (double)window->tick_nanoseconds * (double)(ticks[1] - ticks[0]);
+}
+
+bool window_begin_frame(Window *window, GuiInput *input, Error *error) {
+    float scale;
     glfwGetWindowContentScale(window->glfw, &scale, NULL);
-    window->outdated |= width != window->width || height != window->height;
-    window->damaged = false;
-    window->width = width;
-    window->height = height;
-    if (!commands_wait(window, &window->commands, error) || (window->outdated && !create_swapchain(window, error)))
-        return false;
+    window->damaged = window->swapchain.is_blank = false;
+    bool is_timed = window->commands.pending && window->timestamps;
+    if (!commands_wait(window, &window->commands, error)) return false;
+    if (is_timed) read_timestamps(window);
     *input = gui_begin_frame(fmaxf(scale / window_pixel_ratio(window), 0.5f));
     return true;
 }
 
-/* The host waits for the image: a semaphore would hold up the renderer's frames on the same queue. */
-static VkResult acquire(Window *window, uint32_t *image) {
-    VkDevice device = window->vulkan.device;
-    VkResult result =
-        vkAcquireNextImageKHR(device, window->swapchain, 1000000000, VK_NULL_HANDLE, window->acquired, image);
-    if (result != VK_SUCCESS && result != VK_SUBOPTIMAL_KHR) return result < 0 ? result : VK_ERROR_OUT_OF_DATE_KHR;
-    result = vkWaitForFences(device, 1, &window->acquired, VK_TRUE, UINT64_MAX);
-    return result < 0 ? result : vkResetFences(device, 1, &window->acquired);
-}
-
-static bool draw(Window *window, uint32_t image, Error *error) {
+static bool draw(Window *window, const SwapchainImage *image, Error *error) {
+    VkCommandBuffer commands = window->commands.buffer;
     VkRenderPassBeginInfo pass = {VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
                                   .renderPass = window->pass,
-                                  .framebuffer = window->images[image].framebuffer,
-                                  .renderArea.extent = window->extent,
+                                  .framebuffer = image->framebuffer,
+                                  .renderArea.extent = window->swapchain.extent,
                                   .clearValueCount = 1,
                                   .pClearValues = &(VkClearValue){.color.float32 = {0.07f, 0.07f, 0.07f, 1}}};
     if (!commands_begin(window, &window->commands, error)) return false;
-    vkCmdBeginRenderPass(window->commands.buffer, &pass, VK_SUBPASS_CONTENTS_INLINE);
+    if (window->timestamps) {
+        vkCmdResetQueryPool(commands, window->timestamps, 0, 2);
+        vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, window->timestamps, 0);
+    }
+    vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
     vulkan_lock_queue(window->device);
-    gui_record(window->commands.buffer);
+    gui_record(commands);
     vulkan_unlock_queue(window->device);
-    vkCmdEndRenderPass(window->commands.buffer);
-    return commands_submit(window, &window->commands, window->images[image].drawn, error);
+    vkCmdEndRenderPass(commands);
+    if (window->timestamps) vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, window->timestamps, 1);
+    return commands_submit(window, &window->commands, image->drawn, error);
 }
 
 bool window_present(Window *window, Error *error) {
-    uint32_t image = 0;
-    VkResult result = window->outdated ? VK_ERROR_OUT_OF_DATE_KHR : acquire(window, &image);
-    if (result >= 0) {
-        if (!draw(window, image, error)) return false;
-        VkPresentInfoKHR present = {VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
-                                    .waitSemaphoreCount = 1,
-                                    .pWaitSemaphores = &window->images[image].drawn,
-                                    .swapchainCount = 1,
-                                    .pSwapchains = &window->swapchain,
-                                    .pImageIndices = &image};
-        vulkan_lock_queue(window->device);
-        result = vkQueuePresentKHR(window->vulkan.queue, &present);
-        vulkan_unlock_queue(window->device);
-    }
-    window->outdated = result == VK_ERROR_OUT_OF_DATE_KHR;
-    return window->outdated || window_check(result, "show the window", error);
+    if (!draw(window, window->swapchain.acquired, error)) return false;
+    swapchain_request(&window->swapchain, true, window->swapchain.mode);
+    return true;
 }

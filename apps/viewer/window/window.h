@@ -4,11 +4,10 @@
 
 #include "image/image.h"
 #include "viewer/window/gui.h"
+#include "viewer/window/swapchain.h"
 
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-
-enum { SWAPCHAIN_IMAGE_LIMIT = 16 };
 
 /* One command buffer, with the fence that says when it may be recorded again. */
 typedef struct {
@@ -30,32 +29,28 @@ typedef struct {
     char *dropped;         /* the path of a file, until it is taken and freed */
     bool damaged;          /* it must be drawn again */
     Device *device;        /* that draws the window */
-    Device *render_device; /* the same, or the CPU */
+    Device *render_device; /* the same only if it has a second queue to present from */
     VulkanHandles vulkan;
     VkSurfaceKHR surface;
     VkSurfaceFormatKHR format;
     VkRenderPass pass;
     Commands commands;
-    VkFence acquired;
-
-    VkSwapchainKHR swapchain;
-    int width, height; /* of the framebuffer when the swapchain was made */
-    bool outdated;
-    VkExtent2D extent;
-    uint32_t image_count;
-    struct {
-        VkImageView view;
-        VkFramebuffer framebuffer;
-        VkSemaphore drawn;
-    } images[SWAPCHAIN_IMAGE_LIMIT];
+    Swapchain swapchain;
+    VkQueryPool timestamps; /* before and after the drawing; NULL if the GPU has none */
+    float tick_nanoseconds;
+    double draw_milliseconds; /* on the GPU, of the last finished frame */
 } Window;
 
 /* A size of 0 takes most of the screen. Opens the device to render on too. */
 bool window_open(Window *window, DeviceOptions options, int width, int height, Error *error);
-void window_close(Window *window);
+/* Gives false, and frees nothing, if the driver is blocked. The process must then end without running exit handlers. */
+bool window_close(Window *window);
 bool window_is_hidden(const Window *window);
 /* Framebuffer pixels to one of the interface's: above 1 where the window system scales windows itself. */
 float window_pixel_ratio(const Window *window);
+/* Waits a moment for an image to draw. Only from when `*ready` is set until window_present may this thread use a queue,
+ * which filling a texture does. */
+bool window_await_image(Window *window, bool vsync, bool *ready, Error *error);
 /* Waits for the last frame, after which the textures that it showed may be freed. */
 bool window_begin_frame(Window *window, GuiInput *input, Error *error);
 /* After gui_end_frame. */
@@ -70,7 +65,8 @@ bool commands_begin(const Window *window, Commands *commands, Error *error);
 /* `signal` may be VK_NULL_HANDLE. */
 bool commands_submit(const Window *window, Commands *commands, VkSemaphore signal, Error *error);
 
-/* An RGBA8 image that the interface can show. One thread at a time fills it, while the window's may show it. */
+/* An RGBA8 image that the interface can show. One thread at a time fills it, while the window's may show it. That is
+ * the window's own thread unless the window shares the renderer's device. */
 typedef struct Texture Texture;
 
 Texture *texture_create(const Window *window, uint32_t width, uint32_t height, Error *error);

@@ -91,6 +91,13 @@ static Extensions find_extensions(VkPhysicalDevice handle) {
     return found;
 }
 
+/* For a window: a second queue of the renderer's family, else one of another family that computes. */
+static void find_spare_queue(Adapter *adapter, const VkQueueFamilyProperties *families, u32 count) {
+    adapter->spare_family = families[adapter->queue_family].queueCount > 1 ? adapter->queue_family : NONE;
+    for (u32 i = 0; i < count && adapter->spare_family == NONE; i++)
+        if (i != adapter->queue_family && (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)) adapter->spare_family = i;
+}
+
 static bool find_queue(Adapter *adapter, VkQueueFlags needs) {
     VkQueueFamilyProperties families[32];
     u32 count = COUNT_OF(families);
@@ -99,6 +106,7 @@ static bool find_queue(Adapter *adapter, VkQueueFlags needs) {
         if ((families[i].queueFlags & needs) != needs) continue;
         adapter->queue_family = i;
         adapter->timestamp_bits = families[i].timestampValidBits;
+        find_spare_queue(adapter, families, count);
         return true;
     }
     return false;
@@ -206,16 +214,20 @@ bool adapter_create_device(const Adapter *adapter, Tracer tracer, bool needs_win
 #define X(feature) features.core.feature = true;
     REQUIRED_FEATURES(X)
 #undef X
-    VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                     .queueFamilyIndex = adapter->queue_family,
-                                     .queueCount = 1,
-                                     .pQueuePriorities = &(float){1}};
+    static const float priorities[] = {1, 1};
+    bool has_spare = needs_window && adapter->spare_family != NONE,
+         in_same_family = has_spare && adapter->spare_family == adapter->queue_family;
+    VkDeviceQueueCreateInfo queues[] = {
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = adapter->queue_family,
+         .queueCount = 1 + in_same_family, .pQueuePriorities = priorities},
+        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = adapter->spare_family, .queueCount = 1,
+         .pQueuePriorities = priorities}};
     VkPhysicalDeviceFeatures basics = {.textureCompressionBC = adapter->has_block_compression,
                                        .shaderSampledImageArrayDynamicIndexing = true};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = &features.core,
-                               .queueCreateInfoCount = 1,
-                               .pQueueCreateInfos = &queue,
+                               .queueCreateInfoCount = 1 + (has_spare && !in_same_family),
+                               .pQueueCreateInfos = queues,
                                .enabledExtensionCount = count,
                                .ppEnabledExtensionNames = extensions,
                                .pEnabledFeatures = &basics};

@@ -117,6 +117,7 @@ typedef struct {
     VkPhysicalDeviceAccelerationStructurePropertiesKHR acceleration;
     VkDeviceSize allocation_limit; /* bytes in one allocation and one buffer */
     u32 queue_family, timestamp_bits, texture_limit;
+    u32 spare_family; /* of VulkanHandles.spare_queue, or NONE */
     bool has_block_compression, is_portability_subset;
     bool reconverges; /* a shader can ask that its subgroups come together again after a branch */
 } Adapter;
@@ -126,7 +127,7 @@ typedef struct {
     VkInstance instance;
     Adapter adapter;
     VkDevice device;
-    VkQueue queue;
+    VkQueue queue, spare_queue;
     pthread_mutex_t queue_lock;
 #define X(name) PFN_##name name;
     RAY_TRACING_FUNCTIONS(X)

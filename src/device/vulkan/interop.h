@@ -14,11 +14,16 @@ typedef struct {
     VkDevice device;
     uint32_t queue_family; /* can draw, if DeviceOptions named window extensions */
     VkQueue queue;
+    /* A second queue, which the renderer never uses, so it needs no lock. NULL if the GPU has none, or with no window.
+     */
+    VkQueue spare_queue;
+    uint32_t spare_queue_family;
 } VulkanHandles;
 
 VulkanHandles vulkan_handles(const Device *device);
 
-/* Any thread may use the queue, or wait for the device to idle, between these two. */
+/* Any thread may submit to the queue, or wait for it to idle, between these two. The renderer waits for this lock, so
+ * no call that waits for the window system, such as a present, may hold it on a device that renders. */
 void vulkan_lock_queue(Device *device);
 void vulkan_unlock_queue(Device *device);
 

@@ -147,6 +147,9 @@ static bool start(Vulkan *vulkan, DeviceOptions options, Error *error) {
         return false;
     vulkan->device = device;
     vkGetDeviceQueue(device, vulkan->adapter.queue_family, 0, &vulkan->queue);
+    u32 spare = vulkan->adapter.spare_family;
+    if (options.window_extension_count && spare != NONE)
+        vkGetDeviceQueue(device, spare, spare == vulkan->adapter.queue_family, &vulkan->spare_queue);
 #define X(name) vulkan->name = (PFN_##name)vkGetDeviceProcAddr(device, #name);
     RAY_TRACING_FUNCTIONS(X)
 #undef X
@@ -167,8 +170,9 @@ Device *vulkan_open(DeviceOptions options, bool accepts_software, Error *error) 
 
 VulkanHandles vulkan_handles(const Device *device) {
     const Vulkan *vulkan = (const Vulkan *)device;
-    return (VulkanHandles){vulkan->instance, vulkan->adapter.handle, vulkan->device, vulkan->adapter.queue_family,
-                           vulkan->queue};
+    return (VulkanHandles){
+        vulkan->instance,    vulkan->adapter.handle,      vulkan->device, vulkan->adapter.queue_family, vulkan->queue,
+        vulkan->spare_queue, vulkan->adapter.spare_family};
 }
 
 void vulkan_lock_queue(Device *device) { pthread_mutex_lock(&((Vulkan *)device)->queue_lock); }

@@ -1,6 +1,7 @@
 /* Actions on materials, their textures and their variants. */
 #include "project/actions.h"
 
+#include "original/params.h"
 #include "project/materials.h"
 #include "project/objects.h"
 
@@ -57,7 +58,7 @@ static bool reset_material(Draft *draft, json_t *params, Error *error) {
 }
 
 static const char *variant_name(const json_t *params) {
-    return json_text_or(params, "variant", json_text_or(params, "variantName", ""));
+    return json_text_or(params, "variant", original_variant_name(params));
 }
 
 static bool save_material_variant(Draft *draft, json_t *params, Error *error) {
@@ -136,7 +137,7 @@ static const Field texture_params[] = {
 static const Field new_variant_params[] = {
     INCLUDE_FIELDS(material_id_fields),
     PARAM_NAME("variant", "The variant's name."),
-    PARAM_NAME("variantName", "Another name for variant."),
+    ORIGINAL_VARIANT_NAME,
     {},
 };
 

@@ -1,6 +1,7 @@
 /* Actions on the scene: which one, its environment, its lights, its instances and its pose. */
 #include "project/actions.h"
 
+#include "original/params.h"
 #include "project/objects.h"
 #include "scene/animation.h"
 
@@ -29,7 +30,7 @@ static bool set_environment(Draft *draft, json_t *params, Error *error) {
 }
 
 static bool set_scene(Draft *draft, json_t *params, Error *error) {
-    const char *path = json_text_or(params, "path", json_text_or(params, "scenePath", NULL));
+    const char *path = json_text_or(params, "path", original_scene_path(params));
     const char *environment = json_text_or(params, "environmentPath", NULL);
     if (!path && !environment) return FAIL(error, ERROR_ARGUMENT, "Give a path, an environmentPath, or both.");
     if (path && path_has_suffix(path, ".json"))
@@ -119,7 +120,7 @@ static bool set_scene_variant(Draft *draft, json_t *params, Error *error) {
 
 static const Field scene_params[] = {
     PARAM_TEXT("path", "A glTF, GLB, USD, pbrt, FBX, OBJ, PLY or STL file; empty for the preview scene."),
-    PARAM_TEXT("scenePath", "Another name for path."),
+    ORIGINAL_SCENE_PATH,
     PARAM_TEXT("environmentPath", "As in set_environment."),
     {},
 };

@@ -34,7 +34,7 @@ static u32 channel_count(const Frame *frame) {
                                                            : CHANNEL_SCATTERED);
 }
 
-static u32 band_capacity(const Frame *frame) {
+u32 band_capacity(const Frame *frame) {
     const FrameData *data = &frame->job.parameters.frame;
     size_t band = (size_t)frame->band_rows * data->width;
     return (u32)(band < frame->capacity ? band : frame->capacity);

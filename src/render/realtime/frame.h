@@ -91,4 +91,7 @@ void display_frame_view(Graph *graph, const Frame *frame);
 /* Keeps all that views read until the next frame. */
 void keep_frame_views(Graph *graph, const Frame *frame);
 
+/* The most pixels in a band, and so the most paths in its queues. */
+u32 band_capacity(const Frame *frame);
+
 #endif

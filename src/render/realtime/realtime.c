@@ -18,6 +18,7 @@ bool realtime_frame(Realtime *realtime, const RealtimeJob *job, RenderStats *sta
         realtime_free(realtime, job->job.device);
         return false;
     }
+    stats->queue_capacity = band_capacity(frame);
     if (graph->history_is_new) realtime->filtered_frames = 0;
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/folders.h"
+#include "original/params.h"
 
 enum { PACK_LIMIT = 8, DEFAULT_SETTLE_FRAMES = 8, DEFAULT_REFERENCE_SAMPLES = 256, DEFAULT_TIMEOUT_SECONDS = 50 };
 
@@ -189,7 +190,7 @@ static const Field capture_params[] = {
 static const Field pack_params[] = {
     PARAM_LIST("views", "Ids or keys of debug views. Default: 0, 1, 2, 4, 5, 32, 33 and 40.",
                &(const Field)PARAM_CHOICE("view", "", debug_view_choices, .by_index = true), 1, PACK_LIMIT),
-    PARAM_FLAG("restoreView", "No effect: the project's view never changes."),
+    ORIGINAL_RESTORE_VIEW,
     INCLUDE_FIELDS(settle_params),
     {},
 };

@@ -134,17 +134,15 @@ json_t *texture_residency_json(const SessionStatus *status) {
                      !memory->texture_budget || memory->textures <= memory->texture_budget);
 }
 
-static json_t *memory_stats(const Settings *settings, const MemoryUse *memory) {
+static json_t *memory_stats(const MemoryUse *memory) {
     /* The budget is for a picture of 1080p with the default settings. */
     enum { BUDGET_MIB = 640 };
     size_t total = memory->history + memory->scratch;
-    double mebibytes = (double)total / (1 << 20);
-    return json_pack("{s:I, s:f, s:i, s:f, s:b, s:I, s:I, s:I, s:I, s:I, s:b, s:s}", "frameAndHistoryBytes", total,
-                     "frameAndHistoryMiB", mebibytes, "budgetMiB", BUDGET_MIB, "headroomMiB", BUDGET_MIB - mebibytes,
-                     "withinBudget", mebibytes <= BUDGET_MIB, "historyBytes", memory->history, "scratchBytes",
-                     memory->scratch, "restirAliasHeapBytes", memory->gi_reservoirs + memory->pt_reservoirs,
-                     "denoiserBytes", memory->denoiser, "geometryBytes", memory->geometry, "taaOutputHistoryAliased",
-                     false, "allocationProfile", profile_choices[settings->quality.quality_profile].name);
+    double total_mib = mebibytes(total);
+    return json_pack("{s:I, s:f, s:i, s:f, s:b, s:I, s:I, s:I, s:I}", "frameAndHistoryBytes", total,
+                     "frameAndHistoryMiB", total_mib, "budgetMiB", BUDGET_MIB, "headroomMiB", BUDGET_MIB - total_mib,
+                     "withinBudget", total_mib <= BUDGET_MIB, "historyBytes", memory->history, "scratchBytes",
+                     memory->scratch, "denoiserBytes", memory->denoiser, "geometryBytes", memory->geometry);
 }
 
 static json_t *scene_stats(const SessionStatus *status) {
@@ -211,8 +209,8 @@ json_t *status_stats_json(const SessionStatus *status) {
                   status->width, "height", status->height, "renderWidth", size.x, "renderHeight", size.y,
                   "historyDomains", "validMask", stats->frame_serial ? HISTORY_ALL & ~stats->reset_domains : 0,
                   "lastChangeMask", stats->reset_domains, "gpuTiming", timing_stats(status), "resourceMemory",
-                  memory_stats(settings, &stats->memory), "textureResidency", texture_residency_json(status),
-                  "secondaryShading", secondary, "denoiser", denoiser));
+                  memory_stats(&stats->memory), "textureResidency", texture_residency_json(status), "secondaryShading",
+                  secondary, "denoiser", denoiser));
     return original_extend_stats(result, settings, stats);
 }
 

@@ -12,11 +12,11 @@ static const void *owners[16];
 static size_t owner_depth;
 static bool in_choice;
 
-static void note_at(GuiBox room, ItemKind kind, const char *label) {
-    if (!input_can_reach((GuiPoint){room.x + 1, room.y + gui_unit() / 2})) return;
+static void note_at(GuiBox area, ItemKind kind, const char *label) {
+    if (!input_can_reach((GuiPoint){area.x + 1, area.y + gui_unit() / 2})) return;
     if (item_count >= COUNT_OF(items)) abort();
     Item *item = &items[item_count++];
-    *item = (Item){kind, owners[owner_depth], .box = {room.x, room.y, room.width, gui_unit()}};
+    *item = (Item){kind, owners[owner_depth], .box = {area.x, area.y, area.width, gui_unit()}};
     snprintf(item->label, sizeof item->label, "%s", label);
 }
 
@@ -73,9 +73,9 @@ bool __wrap_gui_row(size_t index, const char *text, const char *note, bool selec
 }
 
 bool __wrap_gui_section(const char *label, bool open_at_first) {
-    GuiBox room = gui_available();
+    GuiBox area = gui_available();
     bool open = __real_gui_section(label, open_at_first);
-    if (!open) note_at(room, ITEM_CLOSED_SECTION, label);
+    if (!open) note_at(area, ITEM_CLOSED_SECTION, label);
     return open;
 }
 
@@ -134,7 +134,7 @@ int screen_open(void **state) {
     fixture_open(state);
     assert_ok(ALLOCATE(viewer, 1, &error) && file_read(VIEWER_FONT, NULL, 1 << 24, &font, &error), &error);
     viewer->session = session;
-    viewer->layout = layout_default();
+    viewer->preferences = preferences_default();
     viewer->selected_light = viewer->selected_instance = viewer->selected_slot = NONE;
     assert_true(gui_start(NULL, (VulkanHandles){}, VK_NULL_HANDLE, font.at, font.size));
     screen_settle();
