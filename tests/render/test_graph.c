@@ -38,19 +38,23 @@ static void scratch_buffers_share_memory_only_at_different_times(void **) {
     device_close(device);
 }
 
-/* Memory grows with the pixels, so a small frame on a GPU's scheduler stands for a large one. */
-static void a_default_frame_of_1080p_holds_at_most_640_mebibytes(void **) {
-    enum { SHRINK = 6 };
-    Studio studio = studio_open(1920 / SHRINK, 1080 / SHRINK);
+static size_t default_frame_bytes(u32 width, u32 height) {
+    Studio studio = studio_open(width, height);
     add_ball(&studio, glass(0, true), vec3(0, 0, 4), 1, 4);
     add_ball(&studio, metal(0.9f, 0.3f), vec3(2, 0, 4), 1, 4);
     studio.settings = settings_default();
     studio.settings.path_tracing.scheduler = SCHEDULER_QUEUES;
     studio_start(&studio, TRACER_EMBREE);
     studio_frames(&studio, 2);
-    const MemoryUse *memory = &renderer_stats(studio.renderer)->memory;
-    assert_uint_in_range((memory->history + memory->scratch) * SHRINK * SHRINK >> 20, 300, 640);
+    MemoryUse memory = renderer_stats(studio.renderer)->memory;
     studio_close(&studio);
+    return memory.history + memory.scratch;
+}
+
+/* On a GPU's scheduler, memory is a constant and so much for each pixel. Two small frames give both. */
+static void a_default_frame_of_1080p_holds_at_most_640_mebibytes(void **) {
+    size_t small = default_frame_bytes(256, 128), growth = default_frame_bytes(256, 256) - small;
+    assert_uint_in_range((small + growth * (1920 * 1080 - 256 * 128) / (256 * 128)) >> 20, 300, 640);
 }
 
 int main(void) {

@@ -92,7 +92,7 @@ static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources
     return true;
 }
 
-/* Numbers each blas's emissive triangles. Sets the count for each. */
+/* Numbers each BLAS's emissive triangles. Sets the count for each. */
 static void number_parts(Geometry *geometry, const Materials *materials, u32 *counts) {
     for (u32 m = 0; m < geometry->traced.blas_count; m++) {
         TracedBlas blas = geometry->blases[m];
