@@ -1,6 +1,7 @@
 #include "rendering.h"
 
 #include "base/folders.h"
+#include "base/parallel.h"
 #include "scene/animation.h"
 
 #define STAGE(metadata, body) "#usda 1.0\n(\nmetersPerUnit = 1\n" metadata "\n)\n" body
@@ -187,9 +188,54 @@ static void nothing_is_read_outside_the_roots(void **) {
 }
 
 static void a_package_holds_its_textures(void **) {
-    Scene *scene = must_import(corpus_path("usd/RoughnessTest/RoughnessTest.usdz"));
+    Error error;
+    Bytes bytes;
+    assert_ok(file_read(corpus_path("usd/RoughnessTest/RoughnessTest.usdz"), NULL, 1 << 20, &bytes, &error) &&
+                  file_write(sample_path("É x.USDZ"), bytes.at, bytes.size, &error),
+              &error);
+    free(bytes.at);
+    Scene *scene = must_import(sample_path("É x.USDZ"));
     assert_true(scene->images.count && scene->images.at[0].embedded && scene->images.at[0].image.pixels);
     scene_free(scene);
+}
+
+/* The variant puts a black cube before a white sky. */
+static void a_render_shows_only_what_its_variant_does(void **) {
+    sample_file("hat.usda", STAGE("", "def Xform 'a' (variantSets = 'hat') {\nvariantSet 'hat' = {\n'on' {\ndef Cube "
+                                      "'c' {\ncolor3f[] primvars:displayColor = [(0, 0, 0)]\n}\n}\n}\n}\n"));
+    const char *project = sample_file("hat.lookdevpt.json", "{'scenePath': 'hat.usda', 'sceneVariant': 'hat=on'}");
+    assert_near(shot_mean((Shot){sample_path("hat.usda"), 4, 16, .distance = 3, .environment = "1,1,1"}).x, 1, 1e-3);
+    assert_true(shot_mean((Shot){project, 4, 16, .distance = 3, .environment = "1,1,1"}).x < 0.1f);
+}
+
+static void each_failed_allocation_is_an_error(void **) {
+    sample_file(
+        "plain.mtlx",
+        "<materialx><image name='i' type='float'><input name='file' type='filename' value='colour.png'/></image>"
+        "<invert name='j' type='float'><input name='in' nodename='i'/></invert><gltf_pbr name='M' "
+        "type='surfaceshader'><input name='alpha' nodename='j'/>"
+        "<input name='metallic' nodename='j'/></gltf_pbr></materialx>");
+    const char *path =
+        sample_file("case.usda",
+                    STAGE("", "def 'looks' (references = @plain.mtlx@</MaterialX/Materials>) {}\ndef DomeLight 'l' {}\n"
+                              "def Mesh 'a' (variantSets = 'look') {\n" SQUARE
+                              "point3f[] points.timeSamples = {0: [(0,0,0), (1,0,0), (1,1,0), (0,1,0)], 1: [(0,0,1), "
+                              "(1,0,0), (1,1,0), (0,1,0)]}\n"
+                              "variantSet 'look' = {\n'm' {\nrel material:binding = </looks/M>\n}\n}\n}\n"));
+    bool fired = true;
+    parallel_set_thread_count(1);
+    for (long countdown = 0; fired; countdown++) {
+        Error error;
+        memory_inject_failure(countdown);
+        Scene *scene = import_scene(path, (ImportOptions){}, &error);
+        fired = memory_inject_failure(-1) < 0;
+        if (scene)
+            assert_true(count_triangles(scene) == 2 && scene->variants.count == 1 && scene->images.count == 2);
+        else
+            assert_error(&error, ERROR_OUT_OF_MEMORY, "memory");
+        scene_free(scene);
+    }
+    parallel_set_thread_count(0);
 }
 
 int main(void) {
@@ -203,6 +249,8 @@ int main(void) {
         cmocka_unit_test(lights_have_their_stated_radiance),
         cmocka_unit_test(broken_stages_are_refused),
         cmocka_unit_test(nothing_is_read_outside_the_roots),
+        cmocka_unit_test(a_render_shows_only_what_its_variant_does),
+        cmocka_unit_test(each_failed_allocation_is_an_error),
         cmocka_unit_test(a_package_holds_its_textures),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

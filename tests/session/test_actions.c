@@ -63,6 +63,18 @@ static void variants_and_presets_come_back(void **) {
     assert_string_equal(text_at(probe_middle(), "materialName"), "Paint");
 }
 
+static void a_materialx_document_is_a_preset(void **) {
+    scratch_file("studio/look.mtlx",
+                 "<materialx version='1.39'><image name='i' type='color3'><input name='file' type='filename' "
+                 "value='green.png'/></image>"
+                 "<standard_surface name='s' type='surfaceshader'><input name='base_color' nodename='i'/>"
+                 "<input name='base' type='float' value='0.5'/></standard_surface></materialx>");
+    act("apply_material_preset", "{'index': 0, 'path': 'look.mtlx'}");
+    assert_near(number_at(probe_middle(), "baseColor.0"), 0, 1e-6);
+    assert_near(number_at(probe_middle(), "baseColor.1"), 0.5, 2e-3);
+    assert_near(number_at(probe_middle(), "roughness"), 0.2, 2e-3);
+}
+
 /* A Lambertian surface of albedo a, at d from a point light of intensity I, has radiance a I / (pi d^2). */
 static void lights_are_added_changed_and_removed(void **) {
     act("set_settings", "{'pathTracing': {'bounceLimit': 1}, 'camera': {'fovDegrees': 1}}");
@@ -192,6 +204,7 @@ int main(void) {
         SESSION_TEST(a_material_edit_shows_in_the_next_frame),
         SESSION_TEST(a_mask_cuts_holes_on_every_tracer),
         SESSION_TEST(variants_and_presets_come_back),
+        SESSION_TEST(a_materialx_document_is_a_preset),
         SESSION_TEST(lights_are_added_changed_and_removed),
         SESSION_TEST(instances_move_on_top_of_their_animation),
         SESSION_TEST(a_batch_is_one_step_or_none),

@@ -18,7 +18,7 @@ static const UsdModule *load_module(Error *error) {
 }
 
 static void *note_fault(Usd *usd, void *result, const Error *error) {
-    if (!result && !usd->fault.id) usd->fault = *error;
+    if (!result && (!usd->fault.id || error->id == ERROR_OUT_OF_MEMORY)) usd->fault = *error;
     return result;
 }
 
@@ -30,6 +30,9 @@ static char *locate(void *context, const char *anchor, const char *reference) {
     char *absolute = path ? path_absolute(path, &error) : NULL;
     free(path);
     free(folder);
+    if (absolute &&
+        path_has_suffix(absolute, ".usdz")) /* OpenUSD knows a package only by its suffix in small letters */
+        memcpy(absolute + strlen(absolute) - strlen(".usdz"), ".usdz", sizeof ".usdz");
     return note_fault(usd, absolute, &error);
 }
 
@@ -37,7 +40,10 @@ static char *read_file(void *context, const char *path, size_t *size) {
     Usd *usd = context;
     Error error;
     Bytes bytes;
-    if (!importer_read_file(usd->importer, path, &bytes, &error)) return note_fault(usd, NULL, &error);
+    char *found = importer_locate(usd->importer, path, &error);
+    bool ok = found && importer_read_file(usd->importer, found, &bytes, &error);
+    free(found);
+    if (!ok) return note_fault(usd, NULL, &error);
     size_t mark = byte_order_mark_size(bytes);
     *size = bytes.size - mark;
     return memmove(bytes.at, bytes.at + mark, *size + 1);
@@ -70,13 +76,15 @@ bool usd_check(Usd *usd, Error *error) {
         return FAIL(error, fault.id, "%s", fault.message);
     if (!faults.count) return true;
     char message[sizeof error->message];
-    snprintf(message, sizeof message, "%s", *faults.texts[0] ? faults.texts[0] : "It is no USD file.");
+    bool has_cause = *faults.texts[0] && strncmp(faults.texts[0], "Failed to open layer", 20) != 0;
+    snprintf(message, sizeof message, "%s", has_cause ? faults.texts[0] : "It is damaged, or no USD file.");
     for (char *end = message; (end = strpbrk(end, "\n\t"));) *end = ' ';
     return FAIL(error, ERROR_FORMAT, "%s", message);
 }
 
 bool usd_open(Usd *usd, Error *error) {
-    char *path = path_absolute(usd->importer->path, error);
+    char *path = locate(usd, usd->importer->path, path_name(usd->importer->path));
+    if (!path) *error = usd->fault;
     usd->module = path ? load_module(error) : NULL;
     usd->host = (UsdHost){usd, locate, read_file, translate, pass_on_warning};
     usd->out_of_memory = usd->module && !usd->module->open(&usd->host, path);

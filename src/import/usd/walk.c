@@ -152,5 +152,5 @@ bool usd_walk(Usd *usd, Error *error) {
     UsdValue roots = usd_ask(usd, QUERY_CHILDREN, "/", NULL);
     for (size_t i = 0; i < roots.count; i++)
         if (!visit(usd, roots.texts[i], (Context){.frame = usd->root}, error)) return false;
-    return !usd->out_of_memory || usd_check(usd, error);
+    return !(usd->out_of_memory || usd->fault.id == ERROR_OUT_OF_MEMORY) || usd_check(usd, error);
 }
