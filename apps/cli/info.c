@@ -78,6 +78,18 @@ bool run_info(Invocation *invocation, Error *error) {
     return ok;
 }
 
+bool run_export(Invocation *invocation, Error *error) {
+    const char *path;
+    Session *session = single_output(&invocation->options, NULL, &path, error) ? session_create(error) : NULL;
+    if (!session) return false;
+    json_t *params = json_checked(json_pack("{s:o}", "path", json_string_nocheck(path)), error), *result = NULL;
+    if (params && options_load(session, &invocation->options, NULL, error))
+        result = session_call(session, "export_scene", params, NULL, error);
+    json_decref(params);
+    session_free(session);
+    return result && print_result(&invocation->options, result, error);
+}
+
 static json_t *describe_device(const DeviceInfo *device) {
     json_t *entry = json_pack("{s:s, s:o, s:b}", "device", device_kind_name(device->kind), "name",
                               json_text(device->name), "usable", device->usable);

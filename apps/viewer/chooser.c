@@ -15,6 +15,19 @@ static void save_image(Viewer *viewer, const char *path) {
                json_pack("{s:o, s:i}", "path", json_string_nocheck(path), "settleFrames", 0), note_image);
 }
 
+static void note_export(Viewer *viewer, json_t *result) {
+    const json_t *warnings = json_object_get(result, "warnings");
+    size_t count = json_array_size(warnings);
+    if (count)
+        show_notice(viewer, "Exported. Loss 1 of %zu: %s", count, json_string_value(json_array_get(warnings, 0)));
+    else
+        note_image(viewer, result);
+}
+
+static void export_to(Viewer *viewer, const char *path) {
+    start_task(viewer, "Exporting", "export_scene", json_pack("{s:o}", "path", json_string_nocheck(path)), note_export);
+}
+
 static void save_project_as(Viewer *viewer, const char *path) { save_project_to(viewer, path, false); }
 
 static void load_texture(Viewer *viewer, const char *path) {
@@ -38,6 +51,7 @@ static const Purpose purposes[] = {
     [DIALOG_TEXTURE] = {"Open a texture", IMAGE_SUFFIXES, .accept = load_texture},
     [DIALOG_SAVE_PROJECT] = {"Save the project", ".json", save_project_as, ".lookdevpt.json"},
     [DIALOG_SAVE_IMAGE] = {"Save the picture", ".png .jpg .jpeg .exr .hdr .pfm", save_image, ".png"},
+    [DIALOG_EXPORT] = {"Export the scene or its materials", ".glb .mtlx", export_to, ".glb"},
     [DIALOG_SAVE_PATH] = {"Save the camera path", ".json", save_recording, ".camera.json"},
 };
 

@@ -118,6 +118,7 @@ static void open_environment(Viewer *viewer) { choose_file(viewer, DIALOG_ENVIRO
 static void open_preview(Viewer *viewer) { request_open(viewer, ""); }
 static void reload(Viewer *viewer) { viewer->autosave.files_changed = true; }
 static void save_as(Viewer *viewer) { choose_file(viewer, DIALOG_SAVE_PROJECT); }
+static void choose_export(Viewer *viewer) { choose_file(viewer, DIALOG_EXPORT); }
 static void save_image(Viewer *viewer) { choose_file(viewer, DIALOG_SAVE_IMAGE); }
 static void undo(Viewer *viewer) { viewer_act(viewer, "undo", json_object()); }
 static void redo(Viewer *viewer) { viewer_act(viewer, "redo", json_object()); }
@@ -156,6 +157,7 @@ static const MenuItem items[] = {
     {"File", "Save the project", "Ctrl+S", WITH_CONTROL | GLFW_KEY_S, .run = save_project},
     {"File", "Save the project as...", "Ctrl+Shift+S", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_S, .run = save_as},
     {"File", "Save the picture...", "F12", GLFW_KEY_F12, .run = save_image},
+    {"File", "Export...", "Ctrl+Shift+E", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_E, .run = choose_export},
     {"File", "Open this at startup", .run = startup_use_present},
     {"File", "Open the preview scene at startup", .run = startup_switch_off},
     {"File", "Restore the last session at startup", SHOWS(preferences.restore_session)},

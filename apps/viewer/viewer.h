@@ -57,6 +57,7 @@ typedef enum {
     DIALOG_TEXTURE,
     DIALOG_SAVE_PROJECT,
     DIALOG_SAVE_IMAGE,
+    DIALOG_EXPORT,
     DIALOG_SAVE_PATH,
 } Dialog;
 

@@ -1,3 +1,3 @@
-add_executable(lookdev_export export_scene.c)
-set_target_properties(lookdev_export PROPERTIES OUTPUT_NAME lookdev-export)
-target_link_libraries(lookdev_export PRIVATE lookdev_import)
+add_executable(lookdev_peer_export export_scene.c)
+set_target_properties(lookdev_peer_export PROPERTIES OUTPUT_NAME lookdev-export)
+target_link_libraries(lookdev_peer_export PRIVATE lookdev_import)

@@ -1,1 +1,1 @@
-add_module(project lookdev_original lookdev_import)
+add_module(project lookdev_original lookdev_export)

@@ -9,6 +9,7 @@
     X(RENDER, render, "[INPUT] -o FILE", 0, 1, "Render a picture or a sequence.")                                      \
     X(VIEW, view, "[INPUT]", 0, 1, "Open the viewer.")                                                                 \
     X(INFO, info, "[INPUT]", 0, 1, "List a scene's counts, bounds, cameras and materials, and all that was ignored.")  \
+    X(EXPORT, export, "[INPUT] -o FILE", 0, 1, "Write the edited scene as .glb, or its materials as OpenPBR .mtlx.")   \
     X(COMPARE, compare, "IMAGE REFERENCE", 2, 2,                                                                       \
       "Measure FLIP, RMSE, relative MSE, PSNR, SSIM and the ratio of means.")                                          \
     X(BENCH, bench, "[INPUT] --output DIR", 0, 1, "Fly a camera path, and record times, counters and pictures.")       \
@@ -25,7 +26,7 @@
 
 /* X(member, name, KIND(...), the value's name in help, the commands that take it, help) */
 #define OPTIONS(X)                                                                                                     \
-    X(outputs, "output", TEXTS(), "PATH", IN_RENDER | IN_MERGE | IN_BENCH | IN_ANALYZE | IN_REPORT,                    \
+    X(outputs, "output", TEXTS(), "PATH", IN_RENDER | IN_MERGE | IN_BENCH | IN_ANALYZE | IN_REPORT | IN_EXPORT,        \
       "Where to write. Pictures may be several: .exr, .pfm and .hdr are linear, .png and .jpg tone-mapped.")           \
     X(size, "size", PAIR('x', 1, 16384), "WxH", RENDERS,                                                               \
       "In pixels. Default: the project's or scene's, else 1920x1080, or 960x540 on the CPU.")                          \
@@ -64,7 +65,7 @@
       "A startup.json, which names the input and the environment where the command line does not.")                    \
     X(sets, "set", TEXTS(), "KEY=VALUE", RENDERS, "Any setting, by its path: view.exposure=1.5. May repeat.")          \
     X(meter, "meter", FLAG(), "", RENDERS, "Set the exposure for this view and light, not for the scene as imported.") \
-    X(variant, "variant", TEXT(), "NAME|INDEX", RENDERS, "One of a glTF or USD scene's variants.")                   \
+    X(variant, "variant", TEXT(), "NAME|INDEX", RENDERS | IN_EXPORT, "One of a glTF or USD scene's variants.")         \
     X(animation, "animation", TEXT(), "NAME|INDEX", RENDERS, "Which animation to play. Default with --at: all.")       \
     X(at, "at", NUMBER(0, 1e9), "SECONDS", RENDERS, "The time in the animation, or at frame 0 of a sequence.")         \
     X(layers, "layers", FLAG(), "", IN_RENDER,                                                                         \

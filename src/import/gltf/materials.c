@@ -1,88 +1,15 @@
-/* Materials and their extensions, as two tables: where each factor and each texture goes. */
+/* Materials and their extensions. */
 #include "import/gltf/gltf.h"
+#include "import/gltf/material_tables.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* Where a member is: in the material itself, in one of its members, or in one of its extensions. */
-#define TOP ""
-#define CORE "pbrMetallicRoughness"
-#define KHR(name) "KHR_materials_" #name
-#define GLOSSY KHR(pbrSpecularGlossiness)
-
-#define FIELD(member) offsetof(SceneMaterial, member)
-
-static const struct {
-    const char *group, *key;
-    size_t offset, count;
-    f32 low, high;
-} factors[] = {
-    {CORE, "baseColorFactor", FIELD(base_color), 4, 0, 1},
-    {CORE, "metallicFactor", FIELD(metallic), 1, 0, 1},
-    {CORE, "roughnessFactor", FIELD(roughness), 1, 0, 1},
-    {TOP, "emissiveFactor", FIELD(emissive), 3, 0, 1e12f},
-    {TOP, "alphaCutoff", FIELD(alpha_cutoff), 1, 0, FAR},
-    {"normalTexture", "scale", FIELD(normal_strength), 1, -1e3f, 1e3f},
-    {"occlusionTexture", "strength", FIELD(occlusion_strength), 1, 0, 1},
-    {KHR(emissive_strength), "emissiveStrength", FIELD(emissive[3]), 1, 0, 1e12f},
-    {KHR(ior), "ior", FIELD(ior), 1, 0, 1e3f},
-    {KHR(specular), "specularFactor", FIELD(specular), 1, 0, 1},
-    {KHR(specular), "specularColorFactor", FIELD(specular_color), 3, 0, 1e3f},
-    {KHR(transmission), "transmissionFactor", FIELD(transmission), 1, 0, 1},
-    {KHR(volume), "thicknessFactor", FIELD(thickness), 1, 0, FAR},
-    {KHR(volume), "attenuationDistance", FIELD(attenuation_distance), 1, 0, INFINITY},
-    {KHR(volume), "attenuationColor", FIELD(attenuation_color), 3, 0, 1},
-    {KHR(dispersion), "dispersion", FIELD(dispersion), 1, 0, 1e3f},
-    {KHR(clearcoat), "clearcoatFactor", FIELD(clearcoat), 1, 0, 1},
-    {KHR(clearcoat), "clearcoatRoughnessFactor", FIELD(clearcoat_roughness), 1, 0, 1},
-    {KHR(sheen), "sheenColorFactor", FIELD(sheen_color), 3, 0, 1},
-    {KHR(sheen), "sheenRoughnessFactor", FIELD(sheen_roughness), 1, 0, 1},
-    {KHR(anisotropy), "anisotropyStrength", FIELD(anisotropy), 1, 0, 1},
-    {KHR(anisotropy), "anisotropyRotation", FIELD(anisotropy_rotation), 1, -1e4f, 1e4f},
-    {KHR(iridescence), "iridescenceFactor", FIELD(iridescence), 1, 0, 1},
-    {KHR(iridescence), "iridescenceIor", FIELD(iridescence_ior), 1, 1, 1e3f},
-    {KHR(iridescence), "iridescenceThicknessMinimum", FIELD(iridescence_thickness[0]), 1, 0, 1e6f},
-    {KHR(iridescence), "iridescenceThicknessMaximum", FIELD(iridescence_thickness[1]), 1, 0, 1e6f},
-    {KHR(diffuse_transmission), "diffuseTransmissionFactor", FIELD(diffuse_transmission), 1, 0, 1},
-    {KHR(diffuse_transmission), "diffuseTransmissionColorFactor", FIELD(diffuse_transmission_color), 3, 0, 1},
-    {GLOSSY, "diffuseFactor", FIELD(base_color), 4, 0, 1},
-    {GLOSSY, "specularFactor", FIELD(specular_color), 3, 0, 1},
-    {GLOSSY, "glossinessFactor", FIELD(roughness), 1, 0, 1}, /* until gltf_bake_glossiness */
-};
-
-static const struct {
-    const char *group, *key;
-    u32 slot;
-} textures[] = {
-    {CORE, "baseColorTexture", SLOT_BASE_COLOR},
-    {CORE, "metallicRoughnessTexture", SLOT_ROUGHNESS},
-    {CORE, "metallicRoughnessTexture", SLOT_METALLIC},
-    {TOP, "normalTexture", SLOT_NORMAL},
-    {TOP, "occlusionTexture", SLOT_OCCLUSION},
-    {TOP, "emissiveTexture", SLOT_EMISSIVE},
-    {KHR(specular), "specularTexture", SLOT_SPECULAR},
-    {KHR(specular), "specularColorTexture", SLOT_SPECULAR_COLOR},
-    {KHR(transmission), "transmissionTexture", SLOT_TRANSMISSION},
-    {KHR(volume), "thicknessTexture", SLOT_THICKNESS},
-    {KHR(clearcoat), "clearcoatTexture", SLOT_CLEARCOAT},
-    {KHR(clearcoat), "clearcoatRoughnessTexture", SLOT_CLEARCOAT_ROUGHNESS},
-    {KHR(clearcoat), "clearcoatNormalTexture", SLOT_CLEARCOAT_NORMAL},
-    {KHR(sheen), "sheenColorTexture", SLOT_SHEEN_COLOR},
-    {KHR(sheen), "sheenRoughnessTexture", SLOT_SHEEN_ROUGHNESS},
-    {KHR(anisotropy), "anisotropyTexture", SLOT_ANISOTROPY},
-    {KHR(iridescence), "iridescenceTexture", SLOT_IRIDESCENCE},
-    {KHR(iridescence), "iridescenceThicknessTexture", SLOT_IRIDESCENCE_THICKNESS},
-    {KHR(diffuse_transmission), "diffuseTransmissionTexture", SLOT_DIFFUSE_TRANSMISSION},
-    {KHR(diffuse_transmission), "diffuseTransmissionColorTexture", SLOT_DIFFUSE_TRANSMISSION_COLOR},
-    {GLOSSY, "diffuseTexture", SLOT_BASE_COLOR},
-    {GLOSSY, "specularGlossinessTexture", SLOT_SPECULAR_COLOR},
-};
-
 bool gltf_material_reads(const char *group, const char *key) {
-    for (size_t i = 0; i < COUNT_OF(factors); i++)
-        if (strcmp(group, factors[i].group) == 0 && (!key || strcmp(key, factors[i].key) == 0)) return true;
-    for (size_t i = 0; key && i < COUNT_OF(textures); i++)
-        if (strcmp(group, textures[i].group) == 0 && strcmp(key, textures[i].key) == 0) return true;
+    for (size_t i = 0; i < COUNT_OF(gltf_factors); i++)
+        if (strcmp(group, gltf_factors[i].group) == 0 && (!key || strcmp(key, gltf_factors[i].key) == 0)) return true;
+    for (size_t i = 0; key && i < COUNT_OF(gltf_textures); i++)
+        if (strcmp(group, gltf_textures[i].group) == 0 && strcmp(key, gltf_textures[i].key) == 0) return true;
     return false;
 }
 
@@ -101,16 +28,16 @@ static const json_t *find_group(const json_t *material, const char *group, const
 }
 
 static bool read_factors(Gltf *gltf, const json_t *object, size_t index, SceneMaterial *material, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(factors); i++) {
-        f32 *values = (f32 *)((char *)material + factors[i].offset);
-        const json_t *group = find_group(object, factors[i].group, factors[i].key);
-        if (!gltf_numbers(group, factors[i].key, factors[i].count, values, error)) return false;
-        for (size_t c = 0; c < factors[i].count; c++) {
-            f32 allowed = clamp(values[c], factors[i].low, factors[i].high);
+    for (size_t i = 0; i < COUNT_OF(gltf_factors); i++) {
+        f32 *values = (f32 *)((char *)material + gltf_factors[i].offset);
+        const json_t *group = find_group(object, gltf_factors[i].group, gltf_factors[i].key);
+        if (!gltf_numbers(group, gltf_factors[i].key, gltf_factors[i].count, values, error)) return false;
+        for (size_t c = 0; c < gltf_factors[i].count; c++) {
+            f32 allowed = clamp(values[c], gltf_factors[i].low, gltf_factors[i].high);
             if (abs(allowed - values[c]) > 1e-3f && group)
                 importer_warn(gltf->importer, "%s: materials[%zu]: \"%s\" is out of range, and is clamped.",
-                              gltf->importer->path, index, factors[i].key);
-            if (json_object_get(group, factors[i].key)) values[c] = allowed;
+                              gltf->importer->path, index, gltf_factors[i].key);
+            if (json_object_get(group, gltf_factors[i].key)) values[c] = allowed;
         }
     }
     const json_t *coat_normal = json_object_get(gltf_extension(object, KHR(clearcoat)), "clearcoatNormalTexture");
@@ -133,11 +60,12 @@ static bool read_material(Gltf *gltf, const json_t *object, size_t index, SceneM
         importer_warn(gltf->importer, "%s: materials[%zu]: The alphaMode \"%s\" is replaced by OPAQUE.",
                       gltf->importer->path, index, alpha_mode);
     if (!read_factors(gltf, object, index, material, error)) return false;
-    for (size_t i = 0; i < COUNT_OF(textures); i++)
-        if (!gltf_read_texture(gltf,
-                               json_object_get(find_group(object, textures[i].group, textures[i].key), textures[i].key),
-                               &material->textures[textures[i].slot], error))
-            return FAIL_WITHIN(error, "%s", textures[i].key);
+    for (size_t i = 0; i < COUNT_OF(gltf_textures); i++)
+        if (!gltf_read_texture(
+                gltf,
+                json_object_get(find_group(object, gltf_textures[i].group, gltf_textures[i].key), gltf_textures[i].key),
+                &material->textures[gltf_textures[i].slot], error))
+            return FAIL_WITHIN(error, "%s", gltf_textures[i].key);
     if (material->ior > 0 && material->ior < 1)
         importer_warn(gltf->importer, "%s: materials[%zu]: An \"ior\" below 1 is taken as 1.", gltf->importer->path,
                       index);

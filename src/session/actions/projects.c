@@ -1,7 +1,8 @@
-/* Actions that save a project, or show what would be saved. */
+/* Actions that save or export a project, or show what would be saved. */
 #include "session/internal.h"
 
 #include "base/folders.h"
+#include "export/export.h"
 #include "project/project.h"
 
 #include <string.h>
@@ -54,6 +55,24 @@ static json_t *get_project(Call *call, Error *error) {
     return result;
 }
 
+static json_t *export_document(Call *call, Error *error) {
+    char *path = path_to_write(json_text_or(call->params, "path", ""), error);
+    Viewport viewport;
+    Warnings warnings = {};
+    json_t *result = NULL;
+    if (path && session_take_viewport(call->session, &viewport, error)) {
+        if (export_scene(viewport.scene, path, call->caller.files.roots, &warnings, error))
+            result = json_checked(
+                json_pack("{s:o, s:o}", "path", json_text(path), "warnings", json_texts(warnings.at, warnings.count)),
+                error);
+        session_release_viewport(call->session);
+    }
+    warnings_free(&warnings);
+    free(path);
+    return result;
+}
+
+static const Field export_params[] = {PARAM_TEXT("path", "A .glb or .mtlx file.", .required = true), {}};
 static const Field save_params[] = {
     PARAM_FLAG("overwrite", "Replaces the project's own file even if someone else has changed it meanwhile."), {}};
 static const Field save_as_params[] = {INCLUDE_FIELDS(project_path_params), INCLUDE_FIELDS(save_params), {}};
@@ -64,5 +83,7 @@ const Action project_actions[] = {
     {"save_project", "Writes the project to its file, unless someone else has changed that.", save_params,
      .run = save_project},
     {"save_project_as", "Writes the project to a file, which becomes its own.", save_as_params, .run = save_project},
+    {"export_scene", "Writes the edited scene as GLB, or its materials as MaterialX, and lists what is lost.",
+     export_params, .run = export_document},
     {},
 };

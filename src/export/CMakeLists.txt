@@ -1,0 +1,1 @@
+add_module(export lookdev_import)

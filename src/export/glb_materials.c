@@ -1,0 +1,103 @@
+#include "export/glb.h"
+#include "import/gltf/material_tables.h"
+
+#include <string.h>
+
+enum { GL_NEAREST = 9728, GL_LINEAR = 9729, GL_LINEAR_MIPMAP_LINEAR = 9987 };
+
+static json_t *group_of(Glb *glb, json_t *material, const char *group) {
+    return !*group           ? material
+           : group[0] == 'K' ? glb_extension(glb, material, group)
+                             : glb_member(glb, material, group);
+}
+
+static u32 add_texture(Glb *glb, u32 image, TextureBinding binding) {
+    static const int wraps[] = {[WRAP_REPEAT] = 10497, [WRAP_CLAMP] = 33071, [WRAP_MIRROR] = 33648};
+    u32 sampler = glb_append(glb, glb->root, "samplers",
+                             json_pack("{s:i, s:i, s:i, s:i}", "magFilter", binding.nearest ? GL_NEAREST : GL_LINEAR,
+                                       "minFilter", binding.no_mipmaps ? GL_LINEAR : GL_LINEAR_MIPMAP_LINEAR, "wrapS",
+                                       wraps[binding.wrap[0]], "wrapT", wraps[binding.wrap[1]]));
+    return glb_append(glb, glb->root, "textures", json_pack("{s:i, s:i}", "sampler", sampler, "source", image));
+}
+
+/* Gives what the slot's factor must be multiplied by. */
+static f32 write_texture(Glb *glb, const Packing *packing, json_t *info) {
+    u32 image;
+    Bytes png;
+    glb->failed = glb->failed || !packing_encode(glb->exporter, packing, &image, &png, glb->error);
+    if (glb->failed) return 1;
+    if (png.at)
+        glb_append(glb, glb->root, "images",
+                   json_pack("{s:s, s:i}", "mimeType", "image/png", "bufferView", glb_add_view(glb, png.at, png.size)));
+    free(png.at);
+    TextureBinding binding = packing->binding;
+    glb_set(glb, info, "index", json_integer(add_texture(glb, image, binding)));
+    if (binding.uv_set) glb_set(glb, info, "texCoord", json_integer(binding.uv_set));
+    if (binding.scale[0] != 1 || binding.scale[1] != 1 || binding.rotation != 0 || binding.offset[0] != 0 ||
+        binding.offset[1] != 0) {
+        json_t *transform = glb_extension(glb, info, "KHR_texture_transform");
+        glb_set(glb, transform, "scale", json_floats(binding.scale, 2));
+        glb_set(glb, transform, "rotation", json_float(binding.rotation));
+        glb_set(glb, transform, "offset", json_floats(binding.offset, 2));
+    }
+    return glb->exporter->peaks.at[image];
+}
+
+static void write_textures(Glb *glb, SceneMaterial *material, json_t *object) {
+    for (size_t i = 0; i < COUNT_OF(gltf_textures); i++) {
+        u32 slot = gltf_textures[i].slot, second = slot == SLOT_ROUGHNESS    ? SLOT_METALLIC
+                                                   : slot == SLOT_BASE_COLOR ? SLOT_ALPHA
+                                                                             : NONE;
+        Packing packing;
+        if (slot == SLOT_METALLIC || strcmp(gltf_textures[i].group, GLOSSY) == 0 ||
+            !packing_plan(glb->exporter, material, slot, second, &packing))
+            continue;
+        json_t *info = glb_member(glb, group_of(glb, object, gltf_textures[i].group), gltf_textures[i].key);
+        f32 peak = write_texture(glb, &packing, info);
+        if (slot == SLOT_EMISSIVE) material->emissive[3] *= peak;
+        if (slot == SLOT_SPECULAR_COLOR)
+            vec3_store(material->specular_color, vec3_load(material->specular_color) * peak);
+        if (slot == SLOT_CLEARCOAT_NORMAL) glb_set(glb, info, "scale", json_float(material->clearcoat_normal_scale));
+    }
+}
+
+/* Those that differ from glTF's defaults. */
+static void write_factors(Glb *glb, const SceneMaterial *material, json_t *object) {
+    SceneMaterial defaults = material_default();
+    defaults.metallic = 1;
+    for (size_t i = 0; i < COUNT_OF(gltf_factors); i++) {
+        const char *group = gltf_factors[i].group;
+        const f32 *values = (const f32 *)((const char *)material + gltf_factors[i].offset);
+        const f32 *usual = (const f32 *)((const char *)&defaults + gltf_factors[i].offset);
+        f32 held[4] = {};
+        bool differs = false, clamped = false;
+        for (size_t c = 0; c < gltf_factors[i].count; c++) {
+            held[c] = clamp(values[c], gltf_factors[i].low, gltf_factors[i].high);
+            differs |= values[c] != usual[c];
+            clamped |= held[c] != values[c];
+        }
+        if (!differs || strcmp(group, GLOSSY) == 0 || (strstr(group, "Texture") && !json_object_get(object, group)))
+            continue;
+        if (clamped) material_warn(glb->exporter, material, "Its %s is clamped to glTF's range.", gltf_factors[i].key);
+        glb_set(glb, group_of(glb, object, group), gltf_factors[i].key,
+                gltf_factors[i].count == 1 ? json_float(held[0]) : json_floats(held, u32(gltf_factors[i].count)));
+    }
+}
+
+void glb_add_material(Glb *glb, const SceneMaterial *source) {
+    SceneMaterial material = *source;
+    json_t *object = json_pack("{s:o, s:b, s:s}", "name", json_text(material.name), "doubleSided",
+                               material.double_sided || !material.culls_back, "alphaMode",
+                               (const char *[]){"OPAQUE", "MASK", "BLEND"}[material.alpha_mode]);
+    glb_append(glb, glb->root, "materials", object);
+    if (glb->failed) return;
+    f32 brightest = max(max_component(vec3_load(material.emissive)), 1.0f);
+    vec3_store(material.emissive, vec3_load(material.emissive) / brightest);
+    material.emissive[3] *= brightest;
+    if (material.alpha_mode != ALPHA_MASK) material.alpha_cutoff = material_default().alpha_cutoff;
+    if (material.clearcoat > 0 && material.clearcoat_ior != material_default().clearcoat_ior)
+        material_warn(glb->exporter, source, "Its coat's index of refraction becomes glTF's 1.5.");
+    if (material.kind == MATERIAL_UNLIT) glb_extension(glb, object, KHR(unlit));
+    write_textures(glb, &material, object);
+    write_factors(glb, &material, object);
+}
