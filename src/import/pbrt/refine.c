@@ -32,8 +32,9 @@ static u32 count_levels(Importer *importer, const Shape *shape, const Polygons *
             longest = max(longest, length(transform_vector(shape->transform, edge)));
         }
     u32 count = 0;
-    for (; longest > shape->edge_length && count < DISPLACEMENT_LEVEL_LIMIT; count++, longest /= 2)
-        if (subdivided_face_count(polygons, SCHEME_BILINEAR, count + 1) > DISPLACED_FACE_BUDGET) break;
+    while (longest > shape->edge_length && count < DISPLACEMENT_LEVEL_LIMIT &&
+           subdivided_face_count(polygons, SCHEME_BILINEAR, count + 1) <= DISPLACED_FACE_BUDGET)
+        count++, longest /= 2;
     if (longest > shape->edge_length)
         importer_warn(importer, "%s: To stay within the budget for displacement, its edges are up to %.3g long.",
                       shape->path, longest);

@@ -9,7 +9,7 @@ Value compile_coordinates(Compiler *compiler, const char *primvar) {
     Look *look = &compiler->look;
     if (strcmp(primvar, "st") == 0) primvar = "";
     u32 set = 0;
-    while (set < look->uv_count && strcmp(look->uv_names[set], primvar) != 0) set++;
+    while (set < COUNT_OF(look->uv_names) && set < look->uv_count && strcmp(look->uv_names[set], primvar) != 0) set++;
     if (set == COUNT_OF(look->uv_names)) {
         compiler_warn(compiler, "Its third UV set, \"%.100s\", is replaced by its first.", primvar);
         set = 0;
@@ -93,7 +93,7 @@ static TextureNode read_encoding(const Compiler *compiler, const ShaderNode *nod
     if (strcmp(source, "auto") != 0 && strcmp(source, "raw") != 0) return compile_color_space(compiler, source);
     if (!is_color || as_numbers) return (TextureNode){.gamma = 1, .is_data = true};
     if (file->color_space) return compile_color_space(compiler, file->color_space);
-    return (TextureNode){.gamma = strcmp(source, "raw") == 0};
+    return (TextureNode){.gamma = strcmp(source, "raw") == 0 ? 1 : 0};
 }
 
 /* Of the texel, or of the node's fallback where it has no file. */

@@ -107,7 +107,7 @@ bool usd_sample_times(Usd *usd, const char *prim, const char *prefix, Times *sto
         }
     }
     *times = (UsdValue){};
-    if (!(last > first)) return true;
+    if (!storage->at || !(last > first)) return true;
     double step = ceil((last - first) / FRAME_SAMPLE_LIMIT);
     for (int i = 1; i < FRAME_SAMPLE_LIMIT && floor(first) + i * step < last; i++)
         if (!ARRAY_PUSH(storage, error, floor(first) + i * step)) return false;
@@ -134,7 +134,7 @@ static bool animate_transform(Usd *usd, const char *prim, UsdValue times, Frame 
 
 /* A scale of 0 hides what hangs from a node. */
 static bool animate_visibility(Usd *usd, const char *prim, UsdValue times, Frame *frame, Error *error) {
-    f32 shown = !usd_text_is(usd, prim, "visibility", "invisible");
+    f32 shown = usd_text_is(usd, prim, "visibility", "invisible") ? 0 : 1;
     Transform to_world = frame->to_world;
     if (!descend(usd, transform_compose(vec3(0), vec4(0, 0, 0, 1), vec3(shown)), frame, error)) return false;
     frame->to_world = to_world;

@@ -33,7 +33,7 @@ static vec3 read_radiance(const Reading *reading, f32 default_intensity) {
     vec3 radiance =
         color.count && color.width == 3 ? clamp(vec3_from_numbers(color.numbers), 0.0f, BRIGHTEST) : vec3(1);
     if (number(reading, "enableColorTemperature", 0) > 0) {
-        double kelvins = number(reading, "colorTemperature", NEUTRAL_KELVINS), neutral = NEUTRAL_KELVINS;
+        double kelvins = number(reading, "colorTemperature", f32(NEUTRAL_KELVINS)), neutral = NEUTRAL_KELVINS;
         vec3 tint =
             max(spectrum_to_rgb(&kelvins, 1, SPECTRUM_LIGHT) / spectrum_to_rgb(&neutral, 1, SPECTRUM_LIGHT), vec3(0));
         radiance *= tint * ratio(1, luminance(tint));

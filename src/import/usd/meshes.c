@@ -114,7 +114,7 @@ static bool index_primvar(const Reading *reading, const char *name, size_t value
 static bool read_primvar(const Reading *reading, const char *name, AttributeKind kind, Error *error) {
     Attribute *attribute = &reading->polygons->attributes[kind];
     UsdValue values = name ? usd_ask(reading->usd, QUERY_VALUE, reading->prim, name) : (UsdValue){};
-    if (!values.count || values.width < 2) return true;
+    if (!values.count || values.width < 2 || !reading->faces.at || !reading->corners.at) return true;
     if (!index_primvar(reading, name, values.count, attribute, error)) return false;
     for (size_t i = 0; attribute->indices.count && i < values.count; i++) {
         vec4 value = vec4(0);
