@@ -200,8 +200,7 @@ static bool write_container(Glb *glb, Error *error) {
         const u32 head[] = {GLB_MAGIC, GLB_VERSION, u32(size), u32(padded(length)), JSON_CHUNK},
                   binary_head[] = {u32(binary_size), BINARY_CHUNK};
         uint8_t *end = mempcpy(file, head, sizeof head);
-        end = (uint8_t *)memcpy(memset(end, ' ', padded(length)), text, length) +
-              padded(length); // NOLINT(bugprone-not-null-terminated-result)
+        for (size_t i = 0; i < padded(length); i++) *end++ = i < length ? (uint8_t)text[i] : ' ';
         if (binary_size) memcpy(mempcpy(end, binary_head, sizeof binary_head), glb->buffer.at, binary_size);
     }
     ok = ok && file_write(glb->exporter->path, file, size, error);

@@ -1,7 +1,7 @@
 /* From a material's slots to PNG files of 8 bits. */
 #include "export/exporter.h"
 #include "import/textures/texture.h"
-#include "kernel/post/tonemap.h"
+#include "kernel/film/tonemap.h"
 
 #include <stdio.h>
 

@@ -34,7 +34,7 @@ struct Open {
 std::mutex turn;
 Open *current;
 
-const std::string &text_of(const std::string &text) { return text; }
+std::string text_of(const std::string &text) { return text; }
 const std::string &text_of(const TfToken &token) { return token.GetString(); }
 std::string text_of(const SdfPath &path) { return path.GetAsString(); }
 std::string text_of(const UsdPrim &prim) { return prim.GetPath().GetAsString(); }
@@ -59,7 +59,8 @@ template <class Scalar> UsdValue numbers(const void *data, size_t count, size_t 
 /* Each says whether the value is one of the types, or an array of one. */
 template <class Scalar, class... Types> bool as_numbers(const VtValue &value, UsdValue &answer) {
     auto take = [&](const auto *data, size_t count) {
-        answer = numbers<Scalar>(data, count, sizeof *data / sizeof(Scalar));
+        constexpr size_t element_size = sizeof *data;
+        answer = numbers<Scalar>(data, count, element_size / sizeof(Scalar));
         return true;
     };
     return (((value.IsHolding<Types>() && take(&value.UncheckedGet<Types>(), 1)) ||
