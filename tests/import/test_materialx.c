@@ -95,20 +95,15 @@ static void an_image_is_baked_only_if_it_must_be(void **) {
 }
 
 static void a_document_may_define_nodes(void **) {
-    Scene *scene =
-        import_document(
-            DOCUMENT(
-                "<nodedef name='ND_twice' node='twice'>" INPUT(
-                    "x", "float", "0.1") "<output name='out' type='float'/></nodedef>"
-                                         "<nodegraph name='NG' nodedef='ND_twice'>" NODE(
-                                             "add", "sum", "float",
-                                             "<input name='in1' interfacename='x'/><input name='in2' "
-                                             "interfacename='x'/>") "<output name='out' type='float' "
-                                                                    "nodename='sum'/></nodegraph>" NODE("twice", "a",
-                                                                                                        "float", "")
-                                                                        NODE("twice", "b", "float", LINK("x", "a"))
-                                                                            SURFACE("open_pbr_surface",
-                                                                                    LINK("specular_roughness", "b"))));
+    Scene *scene = import_document(DOCUMENT("<nodedef name='ND_twice' node='twice'>" INPUT(
+        "x", "float", "0.1") "<output name='out' type='float'/></nodedef>"
+                             "<nodegraph name='NG' nodedef='ND_twice'>" NODE(
+                                 "add", "sum", "float",
+                                 "<input name='in1' interfacename='x'/><input name='in2' "
+                                 "interfacename='x'/>") "<output name='out' type='float' "
+                                                        "nodename='sum'/></nodegraph>" NODE("twice", "a", "float", "")
+                                                            NODE("twice", "b", "float", LINK("x", "a")) SURFACE(
+                                                                "open_pbr_surface", LINK("specular_roughness", "b"))));
     assert_near(scene->materials.at[0].roughness, 0.4, 1e-6);
     scene_free(scene);
 }
