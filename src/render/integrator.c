@@ -5,7 +5,6 @@ enum { QUEUE_TRACED, QUEUE_PLAIN, QUEUE_LAYERED, QUEUE_SHADOWS, QUEUE_FILTERED, 
 enum { ROUND_LIMIT = 27, HEADER_COUNT = (ROUND_LIMIT + 1) * QUEUE_COUNT };
 /* Where paths may go on for long, the host looks whether any are left after each so many rounds. */
 enum { ROUNDS_BETWEEN_CHECKS = 8, GLASS_ROUND_LIMIT = 8 };
-static_assert(ROUNDS_BETWEEN_CHECKS % 2 == 0, "A series of rounds must end on the buffer that the next starts on.");
 
 bool uses_wavefront(const Device *device, Scheduler scheduler) {
     return scheduler == SCHEDULER_AUTO ? device_info(device)->kind == DEVICE_VULKAN : scheduler == SCHEDULER_QUEUES;
@@ -72,14 +71,10 @@ typedef struct {
     u32 sample_count;
 } WavefrontRun;
 
-static bool sorts(const WavefrontRun *run) { return has_flag(run->job->parameters.scene.features, FEATURE_LAYERS); }
-
 static Queue queue_of(const WavefrontRun *run, u32 round, u32 kind) {
     const PathPoolResources *pool = run->pool;
-    /* Unsorted paths are shaded straight from the last round's queue, so two buffers take turns. The plain paths have
-     * been shaded by the time that shadow rays are filtered. */
-    Resource traced = sorts(run) || round % 2 == 0 ? pool->traced : pool->layered;
-    const Resource entries[] = {traced, pool->plain, pool->layered, pool->shadows, pool->plain};
+    /* The plain paths have been shaded by the time that shadow rays are filtered. */
+    const Resource entries[] = {pool->traced, pool->plain, pool->layered, pool->shadows, pool->plain};
     return (Queue){header_at(pool->headers, round * QUEUE_COUNT + kind), entries[kind]};
 }
 
@@ -106,14 +101,14 @@ static void shade_class(Graph *graph, const WavefrontRun *run, u32 round, bool i
 static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_first, bool is_last) {
     Queue arrived = is_first ? (Queue){} : queue_of(run, round, QUEUE_TRACED);
     Queue plain = queue_of(run, round, QUEUE_PLAIN), layered = queue_of(run, round, QUEUE_LAYERED);
-    if (sorts(run)) {
+    bool has_layers = has_flag(run->job->parameters.scene.features, FEATURE_LAYERS), sorts = has_layers || !is_first;
+    if (sorts)
         dispatch_stage(graph, run, KERNEL_sort_paths, arrived,
                        (Wavefront){.plain = append_indices(graph, plain),
                                    .layered = append_indices(graph, layered),
                                    .is_first_round = is_first});
-        shade_class(graph, run, round, is_first, KERNEL_shade_layered, layered);
-    }
-    shade_class(graph, run, round, is_first, KERNEL_shade_plain, sorts(run) ? plain : arrived);
+    if (has_layers) shade_class(graph, run, round, is_first, KERNEL_shade_layered, layered);
+    shade_class(graph, run, round, is_first, KERNEL_shade_plain, sorts ? plain : arrived);
     if (is_last) return;
     trace_shadow_rays(graph, queue_of(run, round, QUEUE_SHADOWS),
                       filters_shadows(&run->job->parameters) ? queue_of(run, round, QUEUE_FILTERED) : (Queue){},

@@ -23,4 +23,10 @@ KERNEL_FN void shade_emission(Integrator integrator, Path path, Surface surface)
                  surface.hit.triangle != NONE ? emission_of_surface(path, surface) : emission_of_background(path));
 }
 
+/* For a path that has left the scene through no scattering medium. */
+KERNEL_FN void shade_background(Integrator integrator, Path path) {
+    hook_arrive(integrator, path, FAR);
+    shade_emission(integrator, path_attenuate(path, FAR), surface_none(path.ray.origin, FAR));
+}
+
 #endif

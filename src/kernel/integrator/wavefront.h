@@ -1,7 +1,7 @@
 /* The stages of trace_paths.h as a wavefront (Laine, Karras and Aila 2013): one kernel for each, over queues.
  *
  * In each round, sort_paths sorts the paths by the class of what they hit, a kernel for each class shades them, and the
- * kernels of intersect.h trace the rays that this gives. A scene with only plain materials needs no sorting.
+ * kernels of intersect.h trace the rays that this gives. Paths that have left the scene end in sort_paths.
  *
  * The place of a path that ends stays empty. Filling it with a new sample scatters neighbouring pixels over the pool,
  * which was measured to cost more than fuller rounds gain. */
@@ -37,8 +37,10 @@ KERNEL_FN void sort_paths(Wavefront pass, u32 entry) {
                      medium_scatters(is_first ? SCENE.camera_medium : top_medium(pool_media(pass.pool, index)));
     if (in_volume || (hit.triangle != NONE && has_layers(SCENE.materials.at[hit_material(hit)].flags)))
         queue_append(pass.layered, index);
-    else
+    else if (hit.triangle != NONE || is_first)
         queue_append(pass.plain, index);
+    else
+        shade_background(pass.integrator, pool_load(pass.pool, pass.integrator.wave, index));
 }
 
 /* Kernel, over one class of paths. */
