@@ -177,6 +177,7 @@ static void normal_and_bump_maps_turn_the_cosine(void **) {
         SceneMaterial material = matte(1);
         material.textures[bumps ? SLOT_BUMP : SLOT_NORMAL].image =
             add_ramp(&studio, bumps ? rising_height : tilted_normal);
+        studio.settings.path_tracing.bounce_limit = 1;
         material.bump_scale = 0.75f * 40;
         add_wall(&studio, material, 0); /* its u runs along +Y */
         assert_ok(mesh_make_tangents(&studio.scene->meshes.at[1], studio.scene->materials.at, NULL, &error), &error);

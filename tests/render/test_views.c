@@ -134,7 +134,7 @@ static void no_view_is_empty_where_its_passes_run(void **) {
     for (u32 view = VIEW_FINAL; view <= VIEW_AMBIENT_OCCLUSION; view++) {
         studio.settings.view.debug_view = view;
         for (u32 frame = 0; frame < 4; frame++) {
-            studio.settings.camera.yaw += frame < 2 ? 0.05f : -0.05f;
+            studio.settings.camera.yaw += frame < 2 ? 0.15f : -0.15f;
             studio_frames(&studio, 1);
         }
         Image image = studio_read(&studio, LAYER_BEAUTY);

@@ -1,4 +1,3 @@
-/* ccache:disable, since ccache does not see what #embed reads. */
 #include "viewer/window/window.h"
 
 #include "base/memory.h"

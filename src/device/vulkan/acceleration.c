@@ -216,12 +216,17 @@ static bool write_instances(Vulkan *vulkan, DriverBvh *tracer, u32 first, Error 
     u32 count = tracer->scene.instance_count - first;
     VkAccelerationStructureInstanceKHR *records;
     if (!ALLOCATE(records, count, error)) return false;
+    /* Lavapipe loses hits beside an inactive instance, so an empty one hides any other BLAS instead. */
+    u32 stand_in = 0;
+    while (stand_in + 1 < tracer->scene.blas_count && !tracer->bottom.at[stand_in]) stand_in++;
     for (u32 i = 0; i < count; i++) {
         const TracedInstance *instance = &tracer->scene.instances[first + i];
-        records[i] = (VkAccelerationStructureInstanceKHR){
-            .transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
-            .mask = instance->visible ? 0xff : 0,
-            .accelerationStructureReference = structure_address(vulkan, tracer->bottom.at[instance->blas])};
+        bool is_empty = !tracer->bottom.at[instance->blas];
+        records[i] =
+            (VkAccelerationStructureInstanceKHR){.transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
+                                                 .mask = instance->visible && !is_empty ? 0xff : 0,
+                                                 .accelerationStructureReference = structure_address(
+                                                     vulkan, tracer->bottom.at[is_empty ? stand_in : instance->blas])};
         if (instance->visible) memcpy(&records[i].transform, &instance->to_world, sizeof(Transform));
     }
     vulkan_write(&vulkan->base, &tracer->instances->base, first * sizeof *records, records, count * sizeof *records);

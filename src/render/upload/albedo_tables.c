@@ -1,4 +1,3 @@
-/* ccache:disable, since ccache does not see what #embed reads. */
 #include "render/upload/albedo_tables.h"
 
 alignas(vec4) const unsigned char albedo_table_bytes[] = {

@@ -1,8 +1,7 @@
 #include "render/upload/textures.h"
 
 #include "base/parallel.h"
-
-#include <unistd.h>
+#include "base/platform/machine.h"
 
 enum { THUMBNAIL_SIZE = 64, UPLOAD_GROUP = 32 };
 
@@ -248,9 +247,7 @@ bool textures_update(Textures *textures, Device *device, const Scene *scene, u32
                      Error *error) {
     enum { LEAST_BUDGET = 512 << 20, LEAST_SIZE = 256 };
     const DeviceInfo *info = device_info(device);
-    size_t memory = info->kind == DEVICE_CPU || info->software
-                        ? (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE)
-                        : info->memory_bytes;
+    size_t memory = info->kind == DEVICE_CPU || info->software ? machine_memory_bytes() : info->memory_bytes;
     textures->budget = memory / 2 > LEAST_BUDGET ? memory / 2 : LEAST_BUDGET;
     Demand demand;
     for (textures->size_limit = size_limit;; textures->size_limit /= 2) {
