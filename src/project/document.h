@@ -52,10 +52,11 @@ typedef struct Document {
     Settings settings;
     OutputSettings size_override; /* from a command line: holds in place of settings.output, and is never saved */
     Table *materials, *variants, *textures, *lights, *instances, *cameras;
-    u32 scene_variant;  /* into Scene.variants, or NONE */
-    u32 animation;      /* as for scene_pose */
-    f32 time;           /* seconds */
-    f32 saved_metering; /* in EV: the metered exposure that the project file held, else NaN */
+    u32 scene_variant;     /* into Scene.variants, or NONE */
+    u32 animation;         /* as for scene_pose */
+    f32 time;              /* seconds */
+    bool has_bounce_limit; /* the user gave pathTracing.bounceLimit, so it holds in place of the scene's own */
+    f32 saved_metering;    /* in EV: the metered exposure that the project file held, else NaN */
 
     /* What the project file held that means nothing here, to be saved again: see project.h. May be NULL. */
     json_t *preserved;

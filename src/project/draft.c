@@ -190,8 +190,13 @@ bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, 
     return table_remove(table, key, error);
 }
 
-void settings_use_profile(Settings *settings, const Scene *scene, QualityProfile profile) {
-    u32 asked = scene_bounce_limit(scene), *limit = &settings->path_tracing.bounce_limit;
+bool follows_scene_bounce_limit(const Document *document) {
+    return !document->has_bounce_limit && scene_bounce_limit(document->asset->scene);
+}
+
+void settings_use_profile(Settings *settings, const Document *document, QualityProfile profile) {
+    u32 asked = follows_scene_bounce_limit(document) ? scene_bounce_limit(document->asset->scene) : 0,
+        *limit = &settings->path_tracing.bounce_limit;
     if (*limit == (is_still(settings) ? asked : 0)) *limit = profile == PROFILE_REFERENCE_STILL ? asked : 0;
     settings_apply_profile(settings, profile);
 }
@@ -200,7 +205,8 @@ bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error) {
     Settings *settings = &draft->document.settings;
     u32 profile = choice_read(profile_choices, json_object_get(json_object_get(patch, "quality"), "qualityProfile"));
     u32 preset = choice_read(preset_choices, json_object_get(json_object_get(patch, "denoise"), "preset"));
-    if (profile != NONE) settings_use_profile(settings, draft->document.asset->scene, profile);
+    if (profile != NONE) settings_use_profile(settings, &draft->document, profile);
+    if (json_object_get(json_object_get(patch, "pathTracing"), "bounceLimit")) draft->document.has_bounce_limit = true;
     if (preset != NONE) settings_apply_denoise_preset(settings, preset);
     const json_t *view = json_object_get(patch, "view");
     if (json_flag_or(view, "autoExposure", false)) settings->view.exposure = 0;

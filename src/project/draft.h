@@ -65,7 +65,9 @@ void draft_use_environment(Draft *draft, ImageAsset *picture);
 bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, Error *error);
 
 /* settings_apply_profile, and the bounce limit that the scene asks for, which holds for stills only. */
-void settings_use_profile(Settings *settings, const Scene *scene, QualityProfile profile);
+void settings_use_profile(Settings *settings, const Document *document, QualityProfile profile);
+/* Whether the scene has a limit of its own, and the user gave none. */
+bool follows_scene_bounce_limit(const Document *document);
 /* Applies checked JSON in the shape of Settings: the profile first, then the denoise preset, then the rest. */
 bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error);
 

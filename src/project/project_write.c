@@ -1,6 +1,7 @@
 #include "project/project.h"
 
 #include "base/folders.h"
+#include "project/draft.h"
 #include "project/identity.h"
 #include "project/materials.h"
 #include "project/objects.h"
@@ -121,6 +122,7 @@ json_t *project_write(const Document *document, PathStyle style, Error *error) {
     if (environment && !*environment->path)
         project = json_with(project, "environmentColor", json_floats(environment->image.pixels, 3));
     project = with_pose(json_merged(project, fields_write(settings_fields, &document->settings, NULL)), &writer);
+    if (follows_scene_bounce_limit(document)) json_object_del(json_object_get(project, "pathTracing"), "bounceLimit");
     if (!isnan(document_metering(document)))
         project = json_with(project, "meteredExposure", json_float(document_metering(document)));
     project = with_list(project, &writer, "materials", &material_list, document->materials, write_material);

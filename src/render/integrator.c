@@ -5,6 +5,7 @@ enum { QUEUE_TRACED, QUEUE_PLAIN, QUEUE_LAYERED, QUEUE_SHADOWS, QUEUE_FILTERED, 
 enum { ROUND_LIMIT = 27, HEADER_COUNT = (ROUND_LIMIT + 1) * QUEUE_COUNT };
 /* Where paths may go on for long, the host looks whether any are left after each so many rounds. */
 enum { ROUNDS_BETWEEN_CHECKS = 8, GLASS_ROUND_LIMIT = 8 };
+static_assert(ROUNDS_BETWEEN_CHECKS % 2 == 0, "A series of rounds must end on the buffer that the next starts on.");
 
 bool uses_wavefront(const Device *device, Scheduler scheduler) {
     return scheduler == SCHEDULER_AUTO ? device_info(device)->kind == DEVICE_VULKAN : scheduler == SCHEDULER_QUEUES;
@@ -71,10 +72,18 @@ typedef struct {
     u32 sample_count;
 } WavefrontRun;
 
+/* Sorting keeps paths that have left the scene from idling in the shading kernel. That pays for itself only where
+ * shading is dear. */
+static bool sorts_paths(const WavefrontRun *run) {
+    return has_flag(run->job->parameters.scene.features, FEATURE_LAYERS | FEATURE_LIGHT_TREE);
+}
+
 static Queue queue_of(const WavefrontRun *run, u32 round, u32 kind) {
     const PathPoolResources *pool = run->pool;
+    /* Unsorted paths are shaded straight from the last round's queue, so two buffers take turns. */
+    Resource traced = sorts_paths(run) || round % 2 == 0 ? pool->traced : pool->layered;
     /* The plain paths have been shaded by the time that shadow rays are filtered. */
-    const Resource entries[] = {pool->traced, pool->plain, pool->layered, pool->shadows, pool->plain};
+    const Resource entries[] = {traced, pool->plain, pool->layered, pool->shadows, pool->plain};
     return (Queue){header_at(pool->headers, round * QUEUE_COUNT + kind), entries[kind]};
 }
 
@@ -101,7 +110,8 @@ static void shade_class(Graph *graph, const WavefrontRun *run, u32 round, bool i
 static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_first, bool is_last) {
     Queue arrived = is_first ? (Queue){} : queue_of(run, round, QUEUE_TRACED);
     Queue plain = queue_of(run, round, QUEUE_PLAIN), layered = queue_of(run, round, QUEUE_LAYERED);
-    bool has_layers = has_flag(run->job->parameters.scene.features, FEATURE_LAYERS), sorts = has_layers || !is_first;
+    bool has_layers = has_flag(run->job->parameters.scene.features, FEATURE_LAYERS);
+    bool sorts = is_first ? has_layers : sorts_paths(run);
     if (sorts)
         dispatch_stage(graph, run, KERNEL_sort_paths, arrived,
                        (Wavefront){.plain = append_indices(graph, plain),

@@ -142,7 +142,7 @@ static json_t *take_reference(Capture *capture, Output output, Error *error) {
     const json_t *params = capture->call->params;
     Settings *settings = &capture->viewport.settings;
     FrameRequest *request = &capture->viewport.request;
-    settings_use_profile(settings, capture->viewport.scene, PROFILE_REFERENCE_STILL);
+    settings_use_profile(settings, capture->viewport.document, PROFILE_REFERENCE_STILL);
     if (json_object_get(params, "denoise")) {
         settings->denoise.enabled = json_flag_or(params, "denoise", false);
         settings->denoise.backend = DENOISER_OIDN;
