@@ -2,7 +2,7 @@
 #include "session/fixture.h"
 
 static double limit_of_still(void) {
-    act("set_settings", "{'quality': {'qualityProfile': 'reference_still'}}");
+    act("set_quality", "{'qualityProfile': 'reference_still'}");
     return session_settings(session).path_tracing.bounce_limit;
 }
 
