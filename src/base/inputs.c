@@ -1,6 +1,7 @@
 #include "base/inputs.h"
 
 #include "base/folders.h"
+#include "base/locate.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -41,11 +42,16 @@ bool inputs_note_read(const char *path, Error *error) {
     return ok;
 }
 
+/* Letter case does not count, since a scene finds its files in any: a new file in another case would take the old one's
+ * place. */
 static bool is_same_place(const char *path, const char *other) {
-    if (strcmp(path_name(path), path_name(other)) != 0) return false;
     Error ignored;
-    char *a = path_resolve(path, &ignored), *b = path_resolve(other, &ignored);
-    bool same = a && b && strcmp(a, b) == 0;
+    char *name = name_fold(path_name(path), &ignored), *other_name = name_fold(path_name(other), &ignored);
+    bool same = name && other_name && strcmp(name, other_name) == 0;
+    char *a = same ? path_resolve(path, &ignored) : NULL, *b = same ? path_resolve(other, &ignored) : NULL;
+    same = a && b && path_name(a) - a == path_name(b) - b && strncmp(a, b, (size_t)(path_name(a) - a)) == 0;
+    free(name);
+    free(other_name);
     free(a);
     free(b);
     return same;

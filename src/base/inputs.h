@@ -21,7 +21,7 @@ void inputs_protect_every_read(void);
 /* For file_read. */
 bool inputs_note_read(const char *path, Error *error);
 
-/* Fails with ERROR_FORBIDDEN if `path` leads to a protected file, or to the place of one that is missing. */
+/* Fails with ERROR_FORBIDDEN if `path` leads to a protected file, or to the place of one in any letter case. */
 bool inputs_check(const char *path, Error *error);
 
 #endif

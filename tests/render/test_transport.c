@@ -220,6 +220,7 @@ static void an_orthographic_camera_has_no_perspective_and_clips(void **) {
                               vec3(0.5f, 0, 0));
         studio.scene->instances.at[square].moves = true; /* which leaves the static batch empty */
     }
+    studio.settings.camera.orthographic_height = 0.9f;
     studio.settings.camera.near_clip = 10;
     studio.settings.camera.far_clip = 30;
     check_mean(&studio, 4, (2.0 + 4.0) / 4, 1e-3);

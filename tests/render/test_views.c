@@ -120,10 +120,11 @@ static void frame_views_show_a_wall_that_has_no_noise(void **) {
 
 /* A moving camera in a scene with all that any view shows. */
 static void no_view_is_empty_where_its_passes_run(void **) {
+    enum { WIDE = 48 };
     SceneMaterial ball = glass(0.3f, true);
     ball.clearcoat = 1;
     ball.metallic = 0.3f;
-    Studio studio = studio_open(SIDE, SIDE);
+    Studio studio = studio_open(WIDE, WIDE);
     add_floor(&studio, matte(0.6f), 8);
     add_ball(&studio, ball, vec3(0, 1, 0), 1, 8);
     add_box(&studio, glowing(5), vec3(2, 1, 0), vec3(0.7f));
@@ -139,7 +140,7 @@ static void no_view_is_empty_where_its_passes_run(void **) {
         }
         Image image = studio_read(&studio, LAYER_BEAUTY);
         f32 largest = 0;
-        for (u32 i = 0; i < SIDE * SIDE; i++) largest = max(largest, length(pixel_of(&image, i % SIDE, i / SIDE).xyz));
+        for (u32 i = 0; i < WIDE * WIDE; i++) largest = max(largest, length(pixel_of(&image, i % WIDE, i / WIDE).xyz));
         image_free(&image);
         if (!(largest > 1e-3f && is_finite(largest))) fail_msg("view %u reaches %g", view, largest);
     }

@@ -29,8 +29,13 @@ static void no_picture_replaces_one_that_the_project_uses(void **) {
     assert_int_equal(symlink("green.png", "link.png"), 0);
     refused("save_image", "{'path': 'link.png'}", ERROR_FORBIDDEN, "green.png, so it is not replaced");
     refused("save_image", "{'path': 'clear.png'}", ERROR_FORBIDDEN, "clear.png, so");
+    refused("save_image", "{'path': 'Green.PNG'}", ERROR_FORBIDDEN, "Green.PNG, so");
     refused("render_reference", "{'path': 'sky.pfm', 'spp': 1}", ERROR_FORBIDDEN, "sky.pfm, so");
     for (int i = 0; i < 2; i++) act("render_reference", "{'path': 'out.png', 'spp': 1}");
+    scratch_file("studio/ambient.mtl", "newmtl a\nmap_Ka -s 2 2 2 out.png\n");
+    scratch_file("studio/ambient.obj", "mtllib ambient.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    act("set_scene", "{'path': 'ambient.obj'}");
+    refused("save_image", "{'path': 'out.png'}", ERROR_FORBIDDEN, "out.png, so");
 }
 
 static void a_file_of_another_kind_is_not_opened(void **) {

@@ -204,11 +204,23 @@ static bool start_definition(const Mtl *mtl, const char *name, Definition *defin
     return true;
 }
 
+/* The image of an ignored map is still the artist's, so it counts among the inputs, which no output replaces. */
+static bool ignore_map(const Mtl *mtl, const char *keyword, char *line, const char *reason, Error *error) {
+    Importer *importer = mtl->materials->importer;
+    const char *name = line_rest(&line);
+    if (*name == '-' && strrchr(name, ' ')) name = strrchr(name, ' ') + 1; /* past its options */
+    Error ignored;
+    char *path = path_locate_cached(&importer->folders, mtl->folder, name, &ignored);
+    bool ok = !path || !*name || !file_exists(path) || importer_note_file(importer, path, error);
+    free(path);
+    return ok && mtl_report(mtl, keyword, reason, error);
+}
+
 static bool read_map(const Mtl *mtl, char *line, size_t row, SceneMaterial *material, Error *error) {
     u32 slot = maps[row].slot;
     if (slot == SLOT_BUMP && mtl->from_blender) slot = SLOT_NORMAL; /* it writes no other kind */
     if (maps[row].gives_way && material->textures[slot].image != NONE)
-        return mtl_report(mtl, maps[row].keyword, "another map has its place", error);
+        return ignore_map(mtl, maps[row].keyword, line, "another map has its place", error);
     if (strstr(maps[row].keyword, "disp"))
         importer_warn(mtl->materials->importer, "%s: \"%s\" is shown as a bump map.", mtl->path, maps[row].keyword);
     return mtl_read_map(mtl, line, slot, material, error);
@@ -233,7 +245,8 @@ static bool read_statement(Mtl *mtl, char *line, Definition *definition, Error *
         if (strcasecmp(keyword, maps[row].keyword) == 0)
             return read_map(mtl, line, row, &mtl->materials->importer->scene->materials.at[definition->material],
                             error);
-    return mtl_report(mtl, keyword, "", error);
+    return strncasecmp(keyword, "map_", 4) == 0 ? ignore_map(mtl, keyword, line, "", error)
+                                                : mtl_report(mtl, keyword, "", error);
 }
 
 bool mtl_read(ObjMaterials *materials, const char *path, Bytes text, Error *error) {

@@ -74,7 +74,9 @@ KERNEL_FN void write_gbuffer(FillGBuffer pass, u32 slot, Ray ray, PathVertex ver
     motion.taps = 0u;
 
     vec3 through = max(vertex.path.throughput, vec3(LEAST_MIRROR_THROUGHPUT));
-    vec3 diffuse = max(vertex.bsdf.diffuse_albedo, vec3(LEAST_ALBEDO)) * through;
+    /* Where the walk gave up at a boundary that paths pass, the light is that of an unknown surface beyond it. */
+    bool is_unknown = vertex.is_interface || (vertex.path.depth > 0u && bsdf_is_all_delta(vertex.bsdf));
+    vec3 diffuse = is_unknown ? vec3(1.0f) : max(vertex.bsdf.diffuse_albedo, vec3(LEAST_ALBEDO)) * through;
     vec3 specular = vertex.path.depth > 0u ? vec3(ALBEDO_BEHIND_GLASS)
                                            : max(vertex.bsdf.specular_albedo, vec3(LEAST_ALBEDO)) * through;
     pass.geometry.at[slot] = pack_geometry(geometry);
