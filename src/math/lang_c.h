@@ -22,7 +22,7 @@
 /* The same array as another type of buffer, such as one that is only read. */
 #define BUFFER_CAST(Name, other) ((Name){(other).at})
 #define UNUSED [[maybe_unused]] /* marks a parameter that only a contract asks for */
-#define OUT /* marks an array parameter that the function fills */
+#define OUT                     /* marks an array parameter that the function fills */
 /* Memory that a group's threads share, and a loop whose turns they share. The CPU runs a group on one thread. */
 #define GROUP_SHARED [[maybe_unused]] static thread_local
 #define GROUP_FOR(i, count) for (u32 i = 0u; i < (count); i++)

@@ -27,7 +27,8 @@ KERNEL_FN vec4 diffuse_evaluate(DiffuseClosure diffuse, UNUSED ShadingFrame fram
     return vec4(diffuse.lobe.albedo, 1.0f) * cosine_pdf(wi.z);
 }
 
-KERNEL_FN ClosureSample diffuse_sample(UNUSED DiffuseClosure diffuse, UNUSED ShadingFrame frame, vec2 u, UNUSED f32 choice) {
+KERNEL_FN ClosureSample diffuse_sample(UNUSED DiffuseClosure diffuse, UNUSED ShadingFrame frame, vec2 u,
+                                       UNUSED f32 choice) {
     return direction_sample(sample_cosine(u), true);
 }
 

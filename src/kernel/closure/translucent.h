@@ -29,7 +29,8 @@ KERNEL_FN vec4 translucent_evaluate(TranslucentClosure translucent, UNUSED Shadi
     return vec4(translucent.lobe.albedo * translucent.radiance_scale, 1.0f) * cosine_pdf(-wi.z);
 }
 
-KERNEL_FN ClosureSample translucent_sample(UNUSED TranslucentClosure translucent, UNUSED ShadingFrame frame, vec2 u, UNUSED f32 choice) {
+KERNEL_FN ClosureSample translucent_sample(UNUSED TranslucentClosure translucent, UNUSED ShadingFrame frame, vec2 u,
+                                           UNUSED f32 choice) {
     return direction_sample(sample_cosine(u) * vec3(1.0f, 1.0f, -1.0f), true);
 }
 
