@@ -83,15 +83,15 @@ static Bsdf bsdf_at(SceneMaterial material, f32 cosine, bool front) {
 static Bsdf white_bsdf(Kind kind, f32 roughness, f32 metallic, f32 cosine) {
     SceneMaterial material = metal(1, roughness);
     material.metallic = metallic;
-    material.thickness = kind == SOLID_GLASS || kind == FROM_INSIDE;
+    material.thickness = kind == SOLID_GLASS || kind == FROM_INSIDE ? 1.0f : 0.0f;
     material.internal_reflection = kind == DARKENED;
-    material.transmission = kind >= THIN_GLASS && kind <= FROM_INSIDE;
-    material.clearcoat = kind == COATED;
+    material.transmission = kind >= THIN_GLASS && kind <= FROM_INSIDE ? 1.0f : 0.0f;
+    material.clearcoat = kind == COATED ? 1.0f : 0.0f;
     material.clearcoat_roughness = material.sheen_roughness = roughness;
     vec3_store(material.sheen_color, vec3(kind == SHEEN));
     material.anisotropy = kind == ANISOTROPIC ? 0.7f : 0;
     material.anisotropy_rotation = 0.25f * PI;
-    material.iridescence = kind == IRIDESCENT;
+    material.iridescence = kind == IRIDESCENT ? 1.0f : 0.0f;
     material.diffuse_transmission = kind == TRANSLUCENT ? 0.4f : 0.0f;
     material.specular = kind == TINTED ? 0.5f : 1;
     material.ior = kind == TINTED ? 2.2f : 1.5f;
