@@ -4,7 +4,7 @@
 enum { QUEUE_TRACED, QUEUE_PLAIN, QUEUE_LAYERED, QUEUE_SHADOWS, QUEUE_FILTERED, QUEUE_COUNT };
 enum { ROUND_LIMIT = 27, HEADER_COUNT = (ROUND_LIMIT + 1) * QUEUE_COUNT };
 /* Where paths may go on for long, the host looks whether any are left after each so many rounds. */
-enum { ROUNDS_BETWEEN_CHECKS = 8, GLASS_ROUND_LIMIT = 8 };
+enum { ROUNDS_BETWEEN_CHECKS = 8 };
 static_assert(ROUNDS_BETWEEN_CHECKS % 2 == 0, "A series of rounds must end on the buffer that the next starts on.");
 
 bool uses_wavefront(const Device *device, Scheduler scheduler) {
@@ -140,8 +140,7 @@ static u32 known_rounds(const WavefrontRun *run) {
     const Parameters *parameters = &run->job->parameters;
     const FrameData *frame = &parameters->frame;
     if (parameters->scene.has_glass && !has_flag(frame->flags, FRAME_FREES_GLASS)) return 0;
-    u32 rounds =
-        frame->max_bounces + 1 + (parameters->scene.has_glass ? min(frame->glass_bounces, (u32)GLASS_ROUND_LIMIT) : 0);
+    u32 rounds = frame->max_bounces + 1 + (parameters->scene.has_glass ? frame->glass_bounces : 0);
     return rounds <= (is_realtime(run->job) ? ROUND_LIMIT : ROUNDS_BETWEEN_CHECKS + 1) ? rounds : 0;
 }
 

@@ -93,6 +93,7 @@ async def judge_a_change(call, folder):
 async def edit_everything(call, folder):
     await call("save_image", path="picture.png", settleFrames=1)
     await call("render_reference", spp=2, path="reference.exr")
+    await call("export_scene", path="exported.glb")
     checkpoint = (await call("create_checkpoint", label="start"))["checkpointId"]
     edits = {
         "set_environment": {"path": "reference.exr"},

@@ -117,7 +117,10 @@ void compiler_prepare_for_edits(Vulkan *vulkan) {
     for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         if (!was_dispatched(compiler, kernel)) continue;
         enqueue(vulkan, kernel, ALL_FEATURES, PIPELINE_SPARE);
-        if (kernel == KERNEL_shade_plain) enqueue(vulkan, KERNEL_shade_layered, ALL_FEATURES, PIPELINE_SPARE);
+        if (kernel != KERNEL_shade_plain) continue;
+        /* Any edit of a material may give it layers. */
+        enqueue(vulkan, KERNEL_sort_paths, ALL_FEATURES, PIPELINE_SPARE);
+        enqueue(vulkan, KERNEL_shade_layered, ALL_FEATURES, PIPELINE_SPARE);
     }
     for (KernelId kernel = 0; kernel < KERNEL_COUNT && !vulkan->base.info.software; kernel++)
         enqueue(vulkan, kernel, ALL_FEATURES, PIPELINE_SPARE);
