@@ -17,11 +17,13 @@ static void save_image(Viewer *viewer, const char *path) {
 
 static void note_export(Viewer *viewer, json_t *result) {
     const json_t *warnings = json_object_get(result, "warnings");
-    size_t count = json_array_size(warnings);
-    if (count)
-        show_notice(viewer, "Exported. Loss 1 of %zu: %s", count, json_string_value(json_array_get(warnings, 0)));
-    else
-        note_image(viewer, result);
+    *viewer->losses = '\0';
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        size_t used = strlen(viewer->losses);
+        snprintf(viewer->losses + used, sizeof viewer->losses - used, "%s\n",
+                 json_string_value(json_array_get(warnings, i)));
+    }
+    note_image(viewer, result);
 }
 
 static void export_to(Viewer *viewer, const char *path) {

@@ -49,6 +49,7 @@ void save_project_to(Viewer *viewer, const char *path, bool overwrite) {
         show_notice(viewer, "Saved %s.", path);
         carry_out_intent(viewer);
     } else if (error.id == ERROR_CONFLICT) {
+        show_notice(viewer, "Not saved. Overwrite their version, or save under another name.");
         viewer->dialog = DIALOG_CONFLICT;
     } else {
         show_error(viewer, &error);

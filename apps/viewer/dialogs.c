@@ -69,6 +69,15 @@ static bool draw_keys(Viewer *viewer) {
     return button("Close", GLFW_KEY_ESCAPE);
 }
 
+static bool draw_losses(Viewer *viewer) {
+    gui_begin_area("losses", 12 * gui_unit(), false);
+    gui_text(GUI_PLAIN, viewer->losses);
+    gui_end_area();
+    if (!button("OK", GLFW_KEY_ESCAPE)) return false;
+    viewer->losses[0] = '\0';
+    return true;
+}
+
 static const struct {
     const char *title;
     bool (*draw)(Viewer *viewer);
@@ -76,7 +85,8 @@ static const struct {
                [DIALOG_UNSAVED] = {"Save the edits?", draw_unsaved},
                [DIALOG_CONFLICT] = {"The project has changed", draw_conflict},
                [DIALOG_RECOVER] = {"Recover the edits?", draw_recovery},
-               [DIALOG_KEYS] = {"Mouse and keys", draw_keys}};
+               [DIALOG_KEYS] = {"Mouse and keys", draw_keys},
+               [DIALOG_LOSSES] = {"Exported, without these", draw_losses}};
 
 const char *dialog_title(Dialog dialog) {
     return dialog >= DIALOG_OPEN ? chooser_title(dialog) : dialogs[dialog].title;
@@ -84,6 +94,7 @@ const char *dialog_title(Dialog dialog) {
 
 void draw_dialogs(Viewer *viewer) {
     if (!viewer->dialog && *viewer->error_text) viewer->dialog = DIALOG_ERROR;
+    if (!viewer->dialog && *viewer->losses) viewer->dialog = DIALOG_LOSSES;
     Dialog dialog = viewer->dialog;
     bool chooses = dialog >= DIALOG_OPEN;
     if (!dialog || !gui_begin_dialog(dialog_title(dialog), (chooses ? 42.0f : 34.0f) * gui_unit())) return;

@@ -32,9 +32,10 @@ static Motion read_mouse_and_keys(Viewer *viewer, GuiBox picture) {
     if (left && !input->shift) motion.orbit = drag * radians_a_pixel;
     if (held && input->down[GUI_RIGHT]) motion.look = drag * radians_a_pixel;
     if ((left && input->shift) || (held && input->down[GUI_MIDDLE])) motion.pan = drag / picture.height;
-    if (!input->typing && !input->control && !input->popup_is_open)
-        motion.fly =
-            vec3(key_axis(GLFW_KEY_A, GLFW_KEY_D), key_axis(GLFW_KEY_Q, GLFW_KEY_E), key_axis(GLFW_KEY_S, GLFW_KEY_W));
+    vec3 fly =
+        vec3(key_axis(GLFW_KEY_A, GLFW_KEY_D), key_axis(GLFW_KEY_Q, GLFW_KEY_E), key_axis(GLFW_KEY_S, GLFW_KEY_W));
+    viewer->keys_are_shortcut = input->control || (viewer->keys_are_shortcut && length(fly) > 0);
+    if (!input->typing && !viewer->keys_are_shortcut && !input->popup_is_open) motion.fly = fly;
     /* Each gesture turns about what is in the middle of the picture as it begins. */
     bool starts_zoom = motion.zoom != 0 && clock_seconds() - viewer->last_zoom_time > zoom_gesture_seconds;
     if (motion.zoom != 0) viewer->last_zoom_time = clock_seconds();

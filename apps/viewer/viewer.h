@@ -51,6 +51,7 @@ typedef enum {
     DIALOG_CONFLICT,
     DIALOG_RECOVER,
     DIALOG_KEYS,
+    DIALOG_LOSSES,
     /* These choose a file. */
     DIALOG_OPEN,
     DIALOG_ENVIRONMENT,
@@ -100,6 +101,7 @@ struct Viewer {
     bool selects_tabs; /* the layout's tabs are to be brought to the front */
     bool render_only;
     char title[512], notice[512];
+    char losses[4096]; /* of the last export, a line each */
     double notice_time;
     char error_text[1024];
     Dialog dialog;
@@ -115,6 +117,7 @@ struct Viewer {
     Probe inspection;
     f32 pivot_distance; /* from the camera to what it orbits; 0 if that is not known */
     double last_zoom_time;
+    bool keys_are_shortcut; /* the fly keys that are down went down with Ctrl */
     f32 stick_centres[GLFW_JOYSTICK_LAST + 1][GLFW_GAMEPAD_AXIS_RIGHT_Y + 1]; /* by gamepad and axis */
     bool is_animated; /* the interface changes by itself in this frame, so another must follow */
 

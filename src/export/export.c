@@ -19,6 +19,7 @@ static void report_material(const Exporter *exporter, const SceneMaterial *mater
     } losses[] = {
         {material->kind == MATERIAL_MIX, "mix of two materials"},
         {material->kind == MATERIAL_INTERFACE || material->invisible, "invisibility"},
+        {material->priority > 0, "priority among solids"},
         {material->conductor, "complex index of refraction"},
         {material->internal_reflection, "internal reflection"},
         {material->inside_medium != NONE || material->outside_medium != NONE, "medium"},

@@ -39,7 +39,7 @@ static void choose_for_still(const Settings *settings, RenderStats *stats) {
     stats->denoiser_fallback = wanted == stats->denoiser ? NULL
                                : wanted == DENOISER_OIDN
                                    ? oidn_fallback
-                                   : "A still, and a view of the scene's inputs, use no real-time denoiser.";
+                                   : "No real-time denoiser runs on a still or on this debug view.";
 }
 
 static void choose_for_frame(const Settings *settings, bool raw, RenderStats *stats) {

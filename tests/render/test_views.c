@@ -118,7 +118,7 @@ static void frame_views_show_a_wall_that_has_no_noise(void **) {
     check_views(&studio, cases, COUNT_OF(cases));
 }
 
-/* A moving camera in a scene with all that any view shows. */
+/* A moving camera and lamp, in a scene with all that any view shows. */
 static void no_view_is_empty_where_its_passes_run(void **) {
     enum { WIDE = 48 };
     SceneMaterial ball = glass(0.3f, true);
@@ -127,7 +127,8 @@ static void no_view_is_empty_where_its_passes_run(void **) {
     Studio studio = studio_open(WIDE, WIDE);
     add_floor(&studio, matte(0.6f), 8);
     add_ball(&studio, ball, vec3(0, 1, 0), 1, 8);
-    add_box(&studio, glowing(5), vec3(2, 1, 0), vec3(0.7f));
+    u32 lamp = add_box(&studio, glowing(50), vec3(2, 1, 0), vec3(0.7f));
+    studio.scene->instances.at[lamp].moves = true;
     set_environment(&studio, 0.5f);
     look(&studio, vec3(0, 2, -5), vec3(0, 1, 0), 60);
     go_interactive(&studio, MODE_RESTIR_GI_DI, false);
@@ -135,6 +136,8 @@ static void no_view_is_empty_where_its_passes_run(void **) {
     for (u32 view = VIEW_FINAL; view <= VIEW_AMBIENT_OCCLUSION; view++) {
         studio.settings.view.debug_view = view;
         for (u32 frame = 0; frame < 4; frame++) {
+            studio.scene->instances.at[lamp].to_world.x.w = frame < 3 ? 2 : -2;
+            renderer_invalidate(studio.renderer, CHANGED_TRANSFORM, lamp);
             studio.settings.camera.yaw += frame < 2 ? 0.15f : -0.15f;
             studio_frames(&studio, 1);
         }

@@ -9,7 +9,7 @@ static double limit_of_still(void) {
 static void a_project_that_gives_a_limit_wins_over_its_scene(void **) {
     scratch_file("studio/shallow.pbrt", "Integrator \"path\" \"integer maxdepth\" 1 WorldBegin Shape \"sphere\"\n");
     for (u32 gives = 0; gives < 2; gives++) {
-        write_json("studio/shallow.lookdevpt.json",
+        write_json("shallow.lookdevpt.json",
                    gives ? "{'schemaVersion': 4, 'scenePath': 'shallow.pbrt', 'pathTracing': {'bounceLimit': 0}}"
                          : "{'schemaVersion': 4, 'scenePath': 'shallow.pbrt'}");
         act("load_project", "{'path': 'shallow.lookdevpt.json'}");

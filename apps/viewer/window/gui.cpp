@@ -131,6 +131,10 @@ VkDescriptorSet gui_add_texture(VkImageView view) {
     return ImGui_ImplVulkan_AddTexture(view, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
 }
 void gui_remove_texture(VkDescriptorSet texture) { ImGui_ImplVulkan_RemoveTexture(texture); }
+static void close_on_escape() {
+    if (ImGui::IsKeyPressed(ImGuiKey_Escape, false)) ImGui::CloseCurrentPopup();
+}
+
 bool gui_key_is_down(int key) { return ImGui::IsKeyDown(ImGui_ImplGlfw_KeyToImGuiKey(key, 0)); }
 bool gui_key_was_pressed(int key) { return ImGui::IsKeyPressed(ImGui_ImplGlfw_KeyToImGuiKey(key, 0), false); }
 
@@ -153,7 +157,10 @@ void gui_end_area() { ImGui::EndChild(); }
 bool gui_begin_menu_bar() { return ImGui::BeginMainMenuBar(); }
 void gui_end_menu_bar() { ImGui::EndMainMenuBar(); }
 bool gui_begin_menu(const char *label) { return ImGui::BeginMenu(label); }
-void gui_end_menu() { ImGui::EndMenu(); }
+void gui_end_menu() {
+    close_on_escape();
+    ImGui::EndMenu();
+}
 bool gui_menu_item(const char *label, const char *keys, bool checked, bool enabled) {
     return ImGui::MenuItem(label, keys, checked, enabled);
 }
@@ -176,7 +183,10 @@ void gui_end_dialog() { ImGui::EndPopup(); }
 bool gui_begin_choice(const char *label, const char *shown) {
     return ImGui::BeginCombo(label, shown, ImGuiComboFlags_HeightLarge);
 }
-void gui_end_choice() { ImGui::EndCombo(); }
+void gui_end_choice() {
+    close_on_escape();
+    ImGui::EndCombo();
+}
 void gui_begin_disabled(bool disabled) { ImGui::BeginDisabled(disabled); }
 void gui_end_disabled() { ImGui::EndDisabled(); }
 void gui_push_id(const void *id) { ImGui::PushID(id); }
@@ -215,7 +225,8 @@ void gui_caption(GuiTone tone, const char *text) {
 }
 
 bool gui_section(const char *label, bool open_at_first) {
-    return ImGui::CollapsingHeader(label, open_at_first ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+    if (open_at_first) ImGui::SetNextItemOpen(true, ImGuiCond_Once); /* and stays open if that ceases to hold */
+    return ImGui::CollapsingHeader(label);
 }
 
 void gui_tooltip(const char *text) {
