@@ -127,18 +127,20 @@ static void no_view_is_empty_where_its_passes_run(void **) {
     Studio studio = studio_open(WIDE, WIDE);
     add_floor(&studio, matte(0.6f), 8);
     add_ball(&studio, ball, vec3(0, 1, 0), 1, 8);
-    u32 lamp = add_box(&studio, glowing(50), vec3(2, 1, 0), vec3(0.7f));
+    u32 lamp = add_box(&studio, glowing(2), vec3(2, 1, 0), vec3(1.2f));
     studio.scene->instances.at[lamp].moves = true;
-    set_environment(&studio, 0.5f);
+    set_environment(&studio, 0.1f);
+    add_light(&studio, (SceneLight){.type = LIGHT_DIRECTIONAL, .direction = {0, -1, -0.5f}, .intensity = 10});
     look(&studio, vec3(0, 2, -5), vec3(0, 1, 0), 60);
     go_interactive(&studio, MODE_RESTIR_GI_DI, false);
     studio_start(&studio, TRACER_EMBREE);
     for (u32 view = VIEW_FINAL; view <= VIEW_AMBIENT_OCCLUSION; view++) {
         studio.settings.view.debug_view = view;
-        for (u32 frame = 0; frame < 4; frame++) {
-            studio.scene->instances.at[lamp].to_world.x.w = frame < 3 ? 2 : -2;
+        /* Only a long history can lag. */
+        for (u32 left = view == VIEW_REACTIVE_MASK ? 24 : 4; left > 0; left--) {
+            studio.scene->instances.at[lamp].to_world.x.w = left > 3 ? 2 : -2;
             renderer_invalidate(studio.renderer, CHANGED_TRANSFORM, lamp);
-            studio.settings.camera.yaw += frame < 2 ? 0.15f : -0.15f;
+            studio.settings.camera.yaw += left % 2 ? 0.15f : -0.15f;
             studio_frames(&studio, 1);
         }
         Image image = studio_read(&studio, LAYER_BEAUTY);
