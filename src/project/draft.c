@@ -191,7 +191,10 @@ bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, 
 }
 
 bool follows_scene_bounce_limit(const Document *document) {
-    return !document->has_bounce_limit && scene_bounce_limit(document->asset->scene);
+    const Settings *settings = &document->settings;
+    u32 asked = scene_bounce_limit(document->asset->scene);
+    return asked && !document->has_bounce_limit &&
+           settings->path_tracing.bounce_limit == (is_still(settings) ? asked : 0);
 }
 
 void settings_use_profile(Settings *settings, const Document *document, QualityProfile profile) {
