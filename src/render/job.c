@@ -36,11 +36,11 @@ RenderJob renderer_job(const Renderer *renderer) {
     const Settings *settings = &renderer->settings;
     const FrameRequest *request = &renderer->request;
     const SceneData *scene = &renderer->scene->data;
-    f32 aspect = (f32)request->width / (f32)request->height, size = renderer->scene->size;
+    f32 size = renderer->scene->size;
     u32 limit = settings->path_tracing.bounce_limit, features = scene->features | hooks_of(settings);
     FrameData frame = {
-        .view = view_of_camera(&settings->camera, aspect, request->height),
-        .previous_view = view_of_camera(&renderer->previous_camera, aspect, request->height),
+        .view = view_of_camera(&settings->camera, request, request->height),
+        .previous_view = view_of_camera(&renderer->previous_camera, request, request->height),
         .features = features,
         .flags = frame_flags(settings, request),
         .seed = hash_pair(hash((u32)request->seed), (u32)(request->seed >> 32)),

@@ -199,7 +199,7 @@ static void accept(Renderer *renderer, const Settings *settings, const FrameRequ
         renderer->previous_camera = last->width ? renderer->settings.camera : settings->camera;
     renderer->resets |= settings_changed_domains(&renderer->settings, settings);
     if (request->width != last->width || request->height != last->height || request->seed != last->seed ||
-        request->raw != last->raw)
+        request->raw != last->raw || length(request->region - last->region) > 0)
         renderer->resets = HISTORY_ALL;
     if (request->first_sample != last->first_sample || request->layers != last->layers ||
         request->transparent_background != last->transparent_background)

@@ -37,6 +37,7 @@ typedef enum { CAMERA_HISTORY_AUTO, CAMERA_HISTORY_PRESERVE, CAMERA_HISTORY_RESE
 /* Zero is the default for every field but the size. */
 typedef struct {
     u32 width, height; /* of the output, from 1 to IMAGE_SIZE_LIMIT */
+    vec4 region;       /* the output shows only this part of the view: left, top, width and height, from 0 to 1 */
     uint64_t seed;
     CameraHistory camera_history; /* whether a change of camera is a cut; AUTO judges by its size */
     bool budget_control;          /* let measured frame times set samples, bounces and dynamic resolution */

@@ -3,10 +3,10 @@
 #define RENDER_VIEW_H
 
 #include "kernel/geometry/view.h"
-#include "scene/camera.h"
+#include "render/renderer.h"
 
-/* For a picture `aspect` times as wide as it is tall, rendered in `rows` rows. */
-View view_of_camera(const Camera *camera, f32 aspect, u32 rows);
+/* For the picture that is requested, rendered in `rows` rows. */
+View view_of_camera(const Camera *camera, const FrameRequest *request, u32 rows);
 /* The part of the view that has this top left and size, in picture coordinates. */
 View view_crop(View view, vec2 corner, vec2 size);
 

@@ -50,6 +50,8 @@ struct Session {
     Image denoised;                 /* the present still, after Open Image Denoise */
     u32 denoised_samples;           /* that it had then; 0 if there is no such picture */
 
+    _Atomic double oidn_milliseconds;
+
     pthread_mutex_t save_lock; /* held from writing a project file until its content hash is recorded */
 
     pthread_mutex_t cache_lock;

@@ -1,6 +1,7 @@
 /* The last frame as users get it: through Open Image Denoise, where the settings ask for that. */
 #include "session/internal.h"
 
+#include "base/clock.h"
 #include "image/tone_map.h"
 #include "session/oidn.h"
 
@@ -12,10 +13,12 @@ static bool denoise(Session *session, Error *error) {
     Renderer *renderer = session->renderer;
     Image color = {}, albedo = {}, normal = {};
     image_free(&session->denoised);
+    double start = clock_seconds();
     bool ok = renderer_read(renderer, LAYER_BEAUTY, &color, error) &&
               renderer_read(renderer, LAYER_ALBEDO, &albedo, error) &&
               renderer_read(renderer, LAYER_NORMAL, &normal, error) &&
               oidn_denoise(&color, &albedo, &normal, &session->denoised, error);
+    session->oidn_milliseconds = 1e3 * (clock_seconds() - start);
     session->denoised_samples = ok ? renderer_stats(renderer)->accumulated_samples : 0;
     image_free(&color);
     image_free(&albedo);

@@ -52,6 +52,7 @@ void session_status(Session *session, SessionStatus *status) {
         .undo_action = history->undo_count ? history->steps[history->undo_count - 1].action : NULL,
         .redo_action = history->step_count > history->undo_count ? history->steps[history->undo_count].action : NULL,
         .interface_times = session->interface_times,
+        .oidn_milliseconds = session->oidn_milliseconds,
         .has_device = session->has_device,
         .device = session->device_info,
         .stats = session->stats,

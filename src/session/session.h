@@ -74,7 +74,7 @@ void session_set_window_size(Session *session, u32 width, u32 height);
 /* What a window's last frame cost, in milliseconds. Zero with no window. */
 typedef struct {
     double layout_milliseconds;  /* on the host, to build the interface */
-    double draw_milliseconds;    /* on the GPU, to draw it */
+    double draw_milliseconds;    /* to draw it */
     double present_milliseconds; /* on the host, in the call that presents it */
 } InterfaceTimes;
 void session_set_interface_times(Session *session, InterfaceTimes times);

@@ -19,6 +19,7 @@ typedef struct {
     const char *undo_action, *redo_action; /* static names, or NULL */
 
     InterfaceTimes interface_times;
+    double oidn_milliseconds; /* of the last run of Open Image Denoise, which is no pass of a frame */
     bool has_device;
     DeviceInfo device;
     u32 width, height;     /* of the output */

@@ -198,8 +198,9 @@ static bool has_own_settings(const Session *session, const Viewport *viewport) {
 }
 
 bool session_has_frame(const Session *session, const Viewport *viewport) {
-    return session->own_serial == session->taken_serial &&
-           session->own_frame == renderer_stats(viewport->renderer)->frame_serial &&
+    const RenderStats *stats = renderer_stats(viewport->renderer);
+    return session->own_serial == session->taken_serial && session->own_frame == stats->frame_serial &&
+           stats->output_width == viewport->request.width && stats->output_height == viewport->request.height &&
            has_own_settings(session, viewport);
 }
 

@@ -135,7 +135,7 @@ static void set_up_constants(FrameData *data, const Realtime *realtime, const Re
     data->glass_bounces = settings->path_tracing.glass_bounces;
     data->flags |= FRAME_SPLITS_LOBES | mode_flags(stats->mode) | (request->raw ? 0 : FRAME_FREES_GLASS);
     data->texture_sharpness *= stats->taa_active || request->raw ? allowance.scale : 2.0f;
-    data->view = view_of_camera(&settings->camera, (f32)request->width / (f32)request->height, data->height);
+    data->view = view_of_camera(&settings->camera, request, data->height);
     data->view.jitter = choose_jitter(realtime, job, data, allowance.scale, stats);
     data->previous_view = stats->reset_domains == HISTORY_ALL ? data->view : last->view;
 }
