@@ -42,6 +42,10 @@ dependencies:
   # MCP over HTTP, the viewer
   - libmicrohttpd >=1,<2
   - glfw >=3.4,<4
+  - sdl3 >=3.2,<4
+  - libvpx >=1.13,<2
+  - fontconfig >=2.14,<3
+  - fribidi >=1,<2
   - font-ttf-ubuntu
   - imgui >=1.92,<1.93
   # Tests
@@ -51,4 +55,5 @@ dependencies:
   - mpich
   - ruff
   - mypy
+  - deno >=2,<3 # checks the script of the web page
   - python >=3.10 # runs the official MCP client

@@ -1,2 +1,1 @@
-pkg_check_modules(MCP_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd nettle)
-add_module(mcp lookdev_bench lookdev_output PkgConfig::MCP_LIBRARIES)
+add_module(mcp lookdev_bench lookdev_http lookdev_output)

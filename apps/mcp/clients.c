@@ -150,7 +150,8 @@ void mcp_status(McpServer *server, McpStatus *status) {
     *status = (McpStatus){
         .listening = server->port != 0, .access = server->access, .subscription_count = server->subscription_count};
     if (server->port) snprintf(status->endpoint, sizeof status->endpoint, "http://127.0.0.1:%u/mcp", server->port);
-    memcpy(status->token, server->token, sizeof status->token);
+    static_assert(sizeof status->token == sizeof server->guard.token);
+    memcpy(status->token, server->guard.token, sizeof status->token);
     for (u32 i = 0; i < SESSION_LIMIT; i++) status->session_count += is_live(server, i);
     for (; status->log_count < MCP_LOG_LIMIT && status->log_count < server->logged_count; status->log_count++)
         status->log[status->log_count] = server->log[(server->logged_count - 1 - status->log_count) % MCP_LOG_LIMIT];

@@ -4,17 +4,9 @@
 #include "base/clock.h"
 #include "base/platform/channel.h"
 
-#include <errno.h>
-#include <microhttpd.h>
-#include <nettle/memops.h>
-#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
-enum { KEEP_ALIVE_MILLISECONDS = 3000, EVENT_BLOCK_SIZE = 4096, DRAIN_SECONDS = 2 };
-
-enum { CONNECTION_LIMIT = 4 * UNAUTHENTICATED_LIMIT }; /* includes evicted connections whose threads are still ending */
-enum { HEADER_LIMIT = 64 << 10, BUFFERED_LIMIT = 32 << 20, RECEIVE_SECONDS = 10 };
+enum { KEEP_ALIVE_MILLISECONDS = 3000, EVENT_BLOCK_SIZE = 4096, BUFFERED_LIMIT = 32 << 20 };
 
 typedef struct {
     unsigned status; /* 0 for none */
@@ -33,64 +25,20 @@ typedef struct {
     bool left_unread; /* it was refused before its body was read */
 } Request;
 
-static const char *header(struct MHD_Connection *connection, const char *name) {
-    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
-}
-
-static int socket_of(struct MHD_Connection *connection) {
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-}
-
-/* HOST or HOST:PORT. */
-static bool is_loopback(const char *authority) {
-    static const char *const hosts[] = {"127.0.0.1", "localhost", "[::1]"};
-    for (size_t i = 0; authority && i < COUNT_OF(hosts); i++) {
-        if (strncasecmp(authority, hosts[i], strlen(hosts[i])) != 0) continue;
-        const char *port = authority + strlen(hosts[i]);
-        return !*port || (*port == ':' && !port[1 + strspn(port + 1, "0123456789")]);
-    }
-    return false;
-}
-
-static bool is_local_origin(const char *origin) {
-    if (!origin || strcmp(origin, "null") == 0) return true;
-    return (strncmp(origin, "http://", 7) == 0 && is_loopback(origin + 7)) ||
-           (strncmp(origin, "https://", 8) == 0 && is_loopback(origin + 8));
-}
-
-static bool has_token(const McpServer *server, const char *authorization) {
-    char given[sizeof server->token] = {};
-    if (!authorization || strncasecmp(authorization, "Bearer ", 7) != 0) return false;
-    return snprintf(given, sizeof given, "%s", authorization + 7) < (int)sizeof given &&
-           memeql_sec(given, server->token, sizeof given);
-}
-
-static Refusal check_headers(const McpServer *server, struct MHD_Connection *connection, const char *url,
+static Refusal check_headers(McpServer *server, struct MHD_Connection *connection, const char *url,
                              const char *method) {
-    const char *length = header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    if (!is_loopback(header(connection, MHD_HTTP_HEADER_HOST)) ||
-        !is_local_origin(header(connection, MHD_HTTP_HEADER_ORIGIN)))
+    bool has_token = guard_admit(&server->guard, connection, http_bearer_token(connection));
+    const char *length = http_header(connection, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    if (!http_is_local(connection))
         return (Refusal){MHD_HTTP_FORBIDDEN, RPC_UNAUTHORIZED,
                          "Host and Origin must be this machine's loopback address."};
     if (strcmp(url, "/mcp") != 0) return (Refusal){MHD_HTTP_NOT_FOUND, RPC_INVALID_REQUEST, "The endpoint is /mcp."};
-    if (!has_token(server, header(connection, MHD_HTTP_HEADER_AUTHORIZATION)))
+    if (!has_token)
         return (Refusal){MHD_HTTP_UNAUTHORIZED, RPC_UNAUTHORIZED,
                          "The header \"Authorization: Bearer TOKEN\" is missing or wrong."};
     if (strcmp(method, MHD_HTTP_METHOD_POST) != 0 && strcmp(method, MHD_HTTP_METHOD_DELETE) != 0)
         return (Refusal){MHD_HTTP_METHOD_NOT_ALLOWED, RPC_INVALID_REQUEST, "Messages are sent with POST."};
     return length && strtoull(length, NULL, 10) > MESSAGE_LIMIT ? too_large : (Refusal){};
-}
-
-/* Takes the response, which may be NULL. */
-static enum MHD_Result send_response(struct MHD_Connection *connection, unsigned status,
-                                     struct MHD_Response *response) {
-    if (!response) return MHD_NO;
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
-    if (status == MHD_HTTP_UNAUTHORIZED) MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
-    if (status == MHD_HTTP_METHOD_NOT_ALLOWED) MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "POST, DELETE");
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
-    MHD_destroy_response(response);
-    return result;
 }
 
 /* Takes the message, which is NULL for an empty body. */
@@ -108,7 +56,10 @@ static struct MHD_Response *json_response(json_t *message) {
 
 static enum MHD_Result refuse(McpServer *server, struct MHD_Connection *connection, Refusal refusal) {
     log_request(server, refusal.message, true, 0);
-    return send_response(connection, refusal.status, json_response(rpc_error(NULL, refusal.code, refusal.message)));
+    struct MHD_Response *response = json_response(rpc_error(NULL, refusal.code, refusal.message));
+    if (response && refusal.status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "POST, DELETE");
+    return http_send(connection, refusal.status, response);
 }
 
 /* A subscription as server-sent events. */
@@ -188,11 +139,11 @@ static struct MHD_Response *event_response(const Exchange *exchange, json_t *fir
 static enum MHD_Result answer_post(McpServer *server, struct MHD_Connection *connection, const Request *request) {
     Exchange exchange = {.server = server,
                          .over_http = true,
-                         .version_header = header(connection, "MCP-Protocol-Version"),
-                         .method_header = header(connection, "Mcp-Method"),
-                         .name_header = header(connection, "Mcp-Name"),
-                         .session_header = header(connection, "MCP-Session-Id"),
-                         .channel = socket_of(connection)};
+                         .version_header = http_header(connection, "MCP-Protocol-Version"),
+                         .method_header = http_header(connection, "Mcp-Method"),
+                         .name_header = http_header(connection, "Mcp-Name"),
+                         .session_header = http_header(connection, "MCP-Session-Id"),
+                         .channel = http_socket(connection)};
     /* The idle timeout must not run while the server works on the answer. */
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 0u);
     json_t *answer,
@@ -206,17 +157,17 @@ static enum MHD_Result answer_post(McpServer *server, struct MHD_Connection *con
     if (response && *exchange.new_session.text)
         MHD_add_response_header(response, "MCP-Session-Id", exchange.new_session.text);
     json_decref(message);
-    return send_response(connection, status, response);
+    return http_send(connection, status, response);
 }
 
 static enum MHD_Result answer_delete(McpServer *server, struct MHD_Connection *connection) {
-    const char *session = header(connection, "MCP-Session-Id");
+    const char *session = http_header(connection, "MCP-Session-Id");
     if (!session)
         return refuse(server, connection,
                       (Refusal){MHD_HTTP_BAD_REQUEST, RPC_INVALID_REQUEST, "The MCP-Session-Id header is missing."});
     if (!mcp_session_use(server, session, true))
         return refuse(server, connection, (Refusal){MHD_HTTP_NOT_FOUND, RPC_NOT_FOUND, "There is no such session."});
-    return send_response(connection, MHD_HTTP_OK, json_response(NULL));
+    return http_send(connection, MHD_HTTP_OK, json_response(NULL));
 }
 
 static void drop_body(McpServer *server, Request *request) {
@@ -251,8 +202,6 @@ static enum MHD_Result handle(void *context, struct MHD_Connection *connection, 
         *state = request;
         request->deadline = clock_seconds() + RECEIVE_SECONDS;
         Refusal refusal = check_headers(server, connection, url, method);
-        if (has_token(server, header(connection, MHD_HTTP_HEADER_AUTHORIZATION)))
-            unauthenticated_remove(server, socket_of(connection));
         request->left_unread = refusal.status;
         return refusal.status ? refuse(server, connection, refusal) : MHD_YES;
     }
@@ -270,16 +219,9 @@ static void finish(void *context, struct MHD_Connection *connection, void **stat
                    enum MHD_RequestTerminationCode reason) {
     Request *request = *state;
     if (!request) return;
-    if (request->left_unread && reason == MHD_REQUEST_TERMINATED_COMPLETED_OK)
-        channel_drain(socket_of(connection), DRAIN_SECONDS);
+    if (request->left_unread) http_drain(connection, reason);
     drop_body(context, request);
     free(request);
-}
-
-static void note_connection(void *server, struct MHD_Connection *connection, void **,
-                            enum MHD_ConnectionNotificationCode event) {
-    (event == MHD_CONNECTION_NOTIFY_STARTED ? unauthenticated_add : unauthenticated_remove)(server,
-                                                                                            socket_of(connection));
 }
 
 static void set_port(McpServer *server, u32 port) {
@@ -291,17 +233,10 @@ static void set_port(McpServer *server, u32 port) {
 
 bool mcp_listen(McpServer *server, u32 port, Error *error) {
     mcp_stop(server);
-    SocketAddress address = channel_loopback_address((uint16_t)port);
     pthread_mutex_lock(&server->listener_lock);
-    errno = 0;
-    server->daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_POLL | MHD_USE_ITC, (uint16_t)port,
-        NULL, NULL, handle, server, MHD_OPTION_SOCK_ADDR, &address, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)CONNECTION_LIMIT, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HEADER_LIMIT,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)RECEIVE_SECONDS, MHD_OPTION_NOTIFY_COMPLETED, finish, server,
-        MHD_OPTION_NOTIFY_CONNECTION, note_connection, server, MHD_OPTION_END);
-    bool ok = server->daemon || FAIL(error, ERROR_FILE, "Cannot listen on 127.0.0.1:%u: %s.", port, strerror(errno));
-    if (ok) set_port(server, MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port);
+    server->daemon = guard_listen(&server->guard, port, handle, finish, server, error);
+    bool ok = server->daemon;
+    if (ok) set_port(server, http_port(server->daemon));
     pthread_mutex_unlock(&server->listener_lock);
     return ok;
 }

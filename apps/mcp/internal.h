@@ -2,6 +2,7 @@
 #ifndef MCP_INTERNAL_H
 #define MCP_INTERNAL_H
 
+#include "http/guard.h"
 #include "mcp/server.h"
 #include "original/names.h"
 #include "session/actions.h"
@@ -11,8 +12,7 @@
 enum {
     MESSAGE_LIMIT = 16 << 20, /* bytes */
     MESSAGE_VALUE_LIMIT = 1 << 16,
-    UNAUTHENTICATED_LIMIT = 128, /* connections that have not shown the token */
-    COMMAND_LIMIT = 16,          /* tool calls under way */
+    COMMAND_LIMIT = 16, /* tool calls under way */
     SESSION_LIMIT = 64,
     SESSION_IDLE_SECONDS = 30 * 60,
     SUBSCRIPTION_LIMIT = 16,
@@ -89,7 +89,7 @@ struct McpServer {
     Session *session;
     Roots roots;
     bool has_window, made_token;
-    char token[MCP_TOKEN_LIMIT + 1];
+    Guard guard;
     atomic_bool stopping;
     atomic_size_t buffered_bytes; /* of all HTTP bodies */
 
@@ -103,8 +103,6 @@ struct McpServer {
         SessionId id; /* empty if the place is free */
         double last_use;
     } sessions[SESSION_LIMIT];
-    int unauthenticated[UNAUTHENTICATED_LIMIT]; /* their sockets, oldest first */
-    u32 unauthenticated_count;
     Exchange *commands[COMMAND_LIMIT];
     uint64_t last_approval_id;
     u32 subscription_count;
@@ -120,14 +118,6 @@ struct McpServer {
 json_t *mcp_parse(Exchange *exchange, const void *text, size_t size, json_t **refusal);
 /* After a message has been freed: gives a large one's memory back to the system. */
 void mcp_return_memory(size_t message_size);
-
-/* unauthenticated.c: the oldest connection with no token is evicted for a new one, so such connections cannot lock
- * clients out. */
-
-/* Hangs up on the oldest if there are too many. */
-void unauthenticated_add(McpServer *server, int socket);
-/* When it has shown the token, and before its socket is closed. */
-void unauthenticated_remove(McpServer *server, int socket);
 
 /* protocol.c */
 

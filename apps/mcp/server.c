@@ -3,14 +3,11 @@
 
 #include "base/folders.h"
 #include "base/platform/channel.h"
-#include "base/platform/machine.h"
 #include "base/platform/process.h"
 #include "session/status.h"
 
 #include <stdio.h>
 #include <string.h>
-
-enum { RANDOM_TOKEN_DIGITS = 48 };
 
 const Choice mcp_access_choices[] = {
     [MCP_READ_ONLY] = {"read_only", "Read only", {}},
@@ -34,14 +31,7 @@ static bool choose_token(McpServer *server, const char *token, Error *error) {
     const char *inherited = getenv("LOOKDEV_MCP_TOKEN");
     if (!token && inherited && *inherited) token = inherited;
     server->made_token = !token;
-    if (!token) return secret_create(server->token, RANDOM_TOKEN_DIGITS + 1, error);
-    size_t length = 0;
-    while (token[length] > ' ' && token[length] <= '~') length++;
-    if (!length || token[length] || length > MCP_TOKEN_LIMIT)
-        return FAIL(error, ERROR_ARGUMENT, "The MCP token must be 1 to %d ASCII characters, with no spaces.",
-                    MCP_TOKEN_LIMIT);
-    memcpy(server->token, token, length + 1);
-    return true;
+    return guard_init(&server->guard, token, error) || FAIL_WITHIN(error, "MCP");
 }
 
 /* Desktop programs start their servers in "/". That working folder is not made a root, since it would allow every file.
@@ -77,6 +67,8 @@ void mcp_free(McpServer *server) {
     roots_free(&server->roots);
     free(server);
 }
+
+const Roots *mcp_roots(const McpServer *server) { return &server->roots; }
 
 static bool serve_http(McpServer *server, u32 port, void (*announce)(const char *, const char *), Error *error) {
     if (!mcp_listen(server, port, error)) return false;

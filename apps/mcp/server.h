@@ -58,6 +58,8 @@ typedef struct {
     char pending_tool[64], pending_params[4096];
 } McpStatus;
 
+/* The folders that clients may use. They last as long as the server. */
+const Roots *mcp_roots(const McpServer *server);
 void mcp_status(McpServer *server, McpStatus *status);
 void mcp_decide(McpServer *server, uint64_t pending_id, bool approved);
 void mcp_set_access(McpServer *server, McpAccess access);

@@ -99,12 +99,14 @@
     X(enforce, "enforce", FLAG(), "", IN_ANALYZE | IN_BENCH, "Exit with status 2 if the gate fails.")                  \
     X(heatmap, "heatmap", TEXT(), "FILE", IN_COMPARE, "Write the FLIP map as a .png or .jpg.")                         \
     X(crop, "crop", RECTANGLE(), "X,Y,W,H", IN_COMPARE | IN_ANALYZE, "Measure only these pixels.")                     \
+    X(web, "web", FLAG(), "", IN_VIEW, "Serve the viewer to a browser on this machine, or through ssh -L.")            \
+    X(port, "port", INTEGER(0, 65535), "PORT", IN_VIEW, "The loopback port of --web; 0 takes a free one. Default: 8780.")\
     X(mcp_port, "mcp-port", INTEGER(0, 65535), "PORT", SERVES, "Serve MCP over HTTP on this loopback port.")           \
     X(mcp_token, "mcp-token", TEXT(), "TOKEN", SERVES,                                                                 \
       "The bearer token for HTTP. Default: LOOKDEV_MCP_TOKEN, else a random one.")                                     \
     X(mcp_access, "mcp-access", CHOICE(mcp_access_choices), "MODE", SERVES,                                            \
       "Default: allow_mutations on stdio, and confirm_mutations on HTTP.")                                             \
-    X(roots, "root", TEXTS(), "DIR", SERVES, "A further folder that MCP clients may use. May repeat.")                 \
+    X(roots, "root", TEXTS(), "DIR", SERVES, "A further folder that MCP clients and a browser may use. May repeat.")   \
     X(json, "json", FLAG(), "", REPORTS, "Print one JSON object on stdout, and nothing else there.")                   \
     X(help, "help", FLAG(), "", ~0u, "Show this command's help.")
 

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 unsigned machine_processor_count(void) {
@@ -30,4 +31,9 @@ bool secret_create(char *text, size_t size, Error *error) {
     for (size_t i = 0; i < size; i++) text[i] = "0123456789abcdef"[text[i] & 15];
     text[size - 1] = '\0';
     return true;
+}
+
+void machine_lower_thread_priority(void) {
+    enum { STEPS = 5 };
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + STEPS); /* on Linux, of the thread alone */
 }

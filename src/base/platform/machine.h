@@ -8,6 +8,9 @@
 unsigned machine_processor_count(void);
 size_t machine_memory_bytes(void);
 
+/* Lets other threads go before the calling one, and before those that it starts from now on. */
+void machine_lower_thread_priority(void);
+
 /* A hint. Rays read large arrays at random, and with small pages nearly every read would miss the TLB. */
 void machine_use_huge_pages(void *memory, size_t bytes);
 /* Returns the heap's free pages to the system. */
