@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { CPU_SAMPLES = 64, DEFAULT_FRAMES = 64, DEFAULT_FRAMES_A_SECOND = 24, DEFAULT_CHECKPOINT_SECONDS = 60 };
+enum { DEFAULT_FRAMES = 64, DEFAULT_CHECKPOINT_SECONDS = 60 };
 
 static bool output_paths(const Options *options, Paths *paths, Error *error) {
     *paths = (Paths){options->outputs.at, options->outputs.count};
@@ -18,12 +18,11 @@ static bool output_paths(const Options *options, Paths *paths, Error *error) {
     return paths->count || FAIL(error, ERROR_ARGUMENT, "%s needs -o FILE.", command_table[options->command].name);
 }
 
-/* The standard number of samples would keep a CPU busy for hours, so it takes fewer unless the user chose. */
 static u32 sample_limit(const Options *options, const Settings *settings, const DeviceInfo *device) {
     if (options->given.spp || options->given.time || options->given.noise) return options->spp;
-    bool chosen = settings->quality.reference_spp != settings_default().quality.reference_spp;
-    for (size_t i = 0; i < options->sets.count; i++) chosen |= strstr(options->sets.at[i], "referenceSpp=") != NULL;
-    return !chosen && (device->kind == DEVICE_CPU || device->software) ? CPU_SAMPLES : settings->quality.reference_spp;
+    for (size_t i = 0; i < options->sets.count; i++)
+        if (strstr(options->sets.at[i], "referenceSpp=")) return settings->quality.reference_spp;
+    return output_default_samples(settings, device);
 }
 
 static bool check_profile(const Options *options, const Settings *settings, Error *error) {
@@ -44,6 +43,7 @@ static OutputRequest make_request(const Options *options, Rank rank) {
         .seconds = options->time,
         .noise = (f32)options->noise,
         .checkpoint_seconds = options->given.checkpoint_every ? options->checkpoint_every : DEFAULT_CHECKPOINT_SECONDS,
+        .writes_unfinished = true,
         .overwrite = options->overwrite,
         .frames = options->given.frames ? options->frames : DEFAULT_FRAMES,
         .raw = options->raw,
@@ -143,7 +143,7 @@ static bool render_and_report(const Options *options, const Headless *headless, 
     bool ok = output_render(headless->session, &request, &report, error);
     progress_end(&progress);
     ok = ok && report_render(options, headless->session, &request, &report, load_seconds, error);
-    warnings_free(&report.warnings);
+    output_report_free(&report);
     return ok;
 }
 
@@ -170,7 +170,7 @@ bool run_merge(Invocation *invocation, Error *error) {
     Warnings warnings = {};
     bool ok = output_paths(options, &outputs, error) &&
               parts_merge((Paths){options->operands.at, options->operands.count}, &result, &warnings, error) &&
-              paths_prepare(outputs, error) && render_result_write(&result, outputs, (Stamps){}, error) &&
+              paths_prepare(outputs, error) && render_result_write(&result, outputs, (Stamps){}, NULL, error) &&
               print_result(options,
                            json_pack("{s:i, s:i, s:i, s:i}", "parts", (int)options->operands.count, "width",
                                      (int)result.layers[LAYER_BEAUTY].width, "height",

@@ -19,7 +19,7 @@ Decoder decode_png, decode_jpeg, decode_webp, decode_tga, decode_bmp, decode_hdr
 bool looks_like_tga(const uint8_t *data, size_t size);
 
 typedef bool Encoder(const Image *image, Bytes *bytes, Error *error);
-Encoder encode_png, encode_jpeg, encode_hdr, encode_pfm, encode_exr;
+Encoder encode_png, encode_webp, encode_jpeg, encode_hdr, encode_pfm, encode_exr;
 
 #define FAIL_CUT_SHORT(error) FAIL(error, ERROR_FORMAT, "The file is cut short.")
 

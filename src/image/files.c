@@ -24,6 +24,7 @@ typedef struct {
 static const Writer writers[] = {
     {".png", PIXEL_RGBA8, encode_png},   {".jpg", PIXEL_RGBA8, encode_jpeg},  {".jpeg", PIXEL_RGBA8, encode_jpeg},
     {".exr", PIXEL_RGBA32F, encode_exr}, {".pfm", PIXEL_RGBA32F, encode_pfm}, {".hdr", PIXEL_RGBA32F, encode_hdr},
+    {".webp", PIXEL_RGBA8, encode_webp},
 };
 
 static Decoder *find_decoder(const uint8_t *data, size_t size) {
@@ -72,7 +73,8 @@ bool image_read(const char *path, const Roots *roots, Image *image, Error *error
 static const Writer *find_writer(const char *path, Error *error) {
     for (size_t i = 0; i < COUNT_OF(writers); i++)
         if (path_has_suffix(path, writers[i].suffix)) return &writers[i];
-    error_set(error, ERROR_ARGUMENT, "Cannot write %s: the name must end in .png, .jpg, .exr, .pfm or .hdr.", path);
+    error_set(error, ERROR_ARGUMENT, "Cannot write %s: the name must end in .png, .jpg, .webp, .exr, .pfm or .hdr.",
+              path);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "output/fingerprint.h"
 
 #include "project/project.h"
+#include "project/sources.h"
 
 #include <inttypes.h>
 #include <libdeflate.h>
@@ -41,6 +42,9 @@ static json_t *hash_pictures(const Document *document, uint32_t *old_sum, Error 
     json_t *hashes = json_checked(json_object(), error);
     bool ok = hashes && (json_object_set_new_nocheck(hashes, document->asset->path, json_string("")) == 0 ||
                          json_checked(NULL, error));
+    TABLE_EACH(Source, source, document->sources) /* the hash of the scene's files covers them, in this order */
+    ok = ok &&
+         (json_object_set_new_nocheck(hashes, source->asset->path, json_string("")) == 0 || json_checked(NULL, error));
     const ImageAsset *picture;
     for (u32 i = 0; ok && (picture = document_image_asset_at(document, i)); i++) {
         if (!picture->files.count) continue; /* a uniform colour */
@@ -121,8 +125,9 @@ json_t *fingerprint_of_samples(const OutputJob *job, Error *error) {
                                     "width", (int)viewport->request.width, "height", (int)viewport->request.height,
                                     "--seed", json_sprintf("%" PRIu64, viewport->request.seed), "--transparent",
                                     post_process.transparent, "--layers", post_process.all_layers, "--denoiser oidn",
-                                    post_process.denoise, "--variant", json_text(job->request->variant), "--animation",
+                                    post_process.denoise, "--variant", json_text(job->variant), "--animation",
                                     json_text(job->request->animation), "--at", json_float(job->seconds));
+    if (job->request->sequence.spin) fingerprint = json_with(fingerprint, "--spin", json_float(job->spin));
     if (job->pose_before) fingerprint = json_with(fingerprint, "the frame before", json_hex(job->pose_before));
     fingerprint = json_merged(fingerprint, json_incref(job->sources));
     return json_checked(

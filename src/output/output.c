@@ -4,6 +4,51 @@
 #include "render/back_ends.h"
 #include "session/oidn.h"
 
+enum { CPU_SAMPLES = 64 };
+
+void output_report_free(OutputReport *report) {
+    warnings_free(&report->warnings);
+    json_decref(report->files);
+    report->files = NULL;
+}
+
+u32 output_default_samples(const Settings *settings, const DeviceInfo *device) {
+    bool chosen = settings->quality.reference_spp != settings_default().quality.reference_spp;
+    return !chosen && (device->kind == DEVICE_CPU || device->software) ? CPU_SAMPLES : settings->quality.reference_spp;
+}
+
+bool paths_rename(Paths paths, PathRenamer *rename, const void *context, Paths *renamed, Error *error) {
+    const char **names;
+    *renamed = (Paths){};
+    if (!ALLOCATE(names, paths.count, error)) return false;
+    for (renamed->at = names; renamed->count < paths.count; renamed->count++) {
+        names[renamed->count] = rename(paths.at[renamed->count], context, error);
+        if (!names[renamed->count]) return false;
+    }
+    return true;
+}
+
+void paths_free(Paths *paths) {
+    for (size_t i = 0; i < paths->count; i++) free((char *)paths->at[i]);
+    free((void *)paths->at);
+    *paths = (Paths){};
+}
+
+bool job_pose(OutputJob *job, const Document *document, Camera *camera, Error *error) {
+    Settings settings = job->viewport.settings;
+    if (!session_pose_viewport(job->session, document, &job->viewport, error)) return false;
+    *camera = job->viewport.settings.camera;
+    job->viewport.settings = settings;
+    return true;
+}
+
+bool job_note_file(OutputJob *job, const char *path, Error *error) {
+    json_t **files = &job->report->files;
+    if (json_array_size(*files) >= REPORTED_FILE_LIMIT) return true;
+    *files = json_plus(*files ? *files : json_array(), json_text(path));
+    return json_checked(*files, error) != NULL;
+}
+
 bool job_continues(OutputJob *job, double fraction) {
     const OutputRequest *request = job->request;
     if (request->progress &&
@@ -28,7 +73,10 @@ bool job_write_result(OutputJob *job, const RenderResult *result, Paths paths, E
     for (size_t i = 0; i < image_pixel_count(beauty); i++)
         job->report->non_finite_pixels += !isfinite(pixels[i].x) || !isfinite(pixels[i].y) || !isfinite(pixels[i].z);
     job->report->written++;
-    return render_result_write(result, paths, job->stamps, error);
+    bool ok = render_result_write(result, paths, job->stamps, job->animation, error);
+    for (size_t i = 0; ok && i < paths.count; i++)
+        ok = (job->animation && is_webp(paths.at[i])) || job_note_file(job, paths.at[i], error);
+    return ok;
 }
 
 bool render_frames(OutputJob *job, Target target, Error *error) {
@@ -75,29 +123,35 @@ static bool check_request(const OutputJob *job, Error *error) {
     bool has_exr = false;
     for (size_t i = 0; i < request->paths.count; i++) has_exr |= path_has_suffix(request->paths.at[i], ".exr");
     if (post_process.all_layers && !has_exr) return FAIL(error, ERROR_ARGUMENT, "--layers needs an .exr output.");
+    if (request->all_variants && request->part_count && !request->ranks && !output_is_sequence(request))
+        return FAIL(error, ERROR_ARGUMENT, "A part holds one variant: give --variant a name.");
     return (!request->part_count || check_sharing(job, error)) && (!post_process.denoise || oidn_load(error));
 }
 
-static bool render_single(OutputJob *job, Error *error) {
+bool render_shot(OutputJob *job, Error *error) {
     const OutputRequest *request = job->request;
-    if (!paths_prepare(request->paths, error)) return false;
+    if (output_is_sequence(request)) return render_sequence(job, error);
+    if (!paths_prepare(job->paths, error)) return false;
     if (request->ranks && request->part_count) return render_still_as_rank(job, error);
-    Target target = {request->paths, request->part_index, request->part_count, .writes_unfinished = true};
+    Target target = {job->paths, request->part_index, request->part_count, request->writes_unfinished};
     return job_is_reference(job) ? render_still(job, target, error) : render_frames(job, target, error);
 }
 
-bool output_render(Session *session, const OutputRequest *request, OutputReport *report, Error *error) {
-    *report = (OutputReport){};
-    OutputJob job = {.session = session,
-                     .request = request,
-                     .report = report,
-                     .seconds = request->start_seconds,
-                     .progress_span = 1.0};
-    if (!session_take_viewport(session, &job.viewport, error)) return false;
-    Settings *settings = &job.viewport.settings;
-    FrameRequest *frame = &job.viewport.request;
+/* With the viewport taken. */
+static bool run_job(OutputJob *job, Error *error) {
+    const OutputRequest *request = job->request;
+    OutputReport *report = job->report;
+    if (request->document) {
+        OutputSettings size = document_output(request->document);
+        if (size.width) job->viewport.request.width = size.width;
+        if (size.height) job->viewport.request.height = size.height;
+        if (!session_pose_viewport(job->session, request->document, &job->viewport, error)) return false;
+    }
+    job->document = document_retain(job->viewport.document);
+    Settings *settings = &job->viewport.settings;
+    FrameRequest *frame = &job->viewport.request;
     bool denoise = uses_oidn(settings);
-    job.post_process =
+    job->post_process =
         (PostProcess){.transparent = request->transparent, .denoise = denoise, .all_layers = request->all_layers};
     settings->path_tracing.freeze_accumulation = false;
     *frame = (FrameRequest){.width = frame->width,
@@ -108,9 +162,23 @@ bool output_render(Session *session, const OutputRequest *request, OutputReport 
                             .transparent_background = request->transparent};
     report->width = frame->width;
     report->height = frame->height;
-    bool ok = check_request(&job, error) && (job.sources = fingerprint_of_sources(job.viewport.document, error)) &&
-              (output_is_sequence(request) ? render_sequence(&job, error) : render_single(&job, error));
+    return check_request(job, error) && (job->sources = fingerprint_of_sources(&job->document, error)) &&
+           (request->all_variants ? render_variants(job, error) : render_shot(job, error));
+}
+
+bool output_render(Session *session, const OutputRequest *request, OutputReport *report, Error *error) {
+    *report = (OutputReport){};
+    OutputJob job = {.session = session,
+                     .request = request,
+                     .report = report,
+                     .paths = request->paths,
+                     .variant = request->variant,
+                     .seconds = request->start_seconds,
+                     .progress_span = 1.0};
+    if (!session_take_viewport(session, &job.viewport, error)) return false;
+    bool ok = run_job(&job, error);
     json_decref(job.sources);
+    document_release(&job.document);
     session_release_viewport(session);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define OUTPUT_OUTPUT_H
 
 #include "output/render_result.h"
+#include "project/document.h"
 #include "session/session.h"
 
 /* The frames of a camera path, a turntable or an animation. Zero is a single picture. */
@@ -10,13 +11,16 @@ typedef struct {
     const char *camera_path;
     u32 turntable;    /* frames in one turn */
     const f32 *pivot; /* that it turns about; NULL is the point on the camera's axis nearest the scene's centre */
-    bool has_range;   /* else every frame of the turntable or the path */
+    u32 spin, environment_spin; /* frames in one turn of the models under fixed light, and of the environment */
+    bool has_range;             /* else every frame of the turntable or the path */
     u32 first, last;
     f32 frames_a_second; /* of the animation */
 } Sequence;
 
 typedef struct {
     Paths paths; /* in a sequence, the frame's number replaces a run of # or a %04d, or is added before the suffix */
+    const Document *document; /* a changed copy of the session's; NULL for that itself */
+    bool all_variants;        /* a variant's name replaces {variant}, or is added before the suffix */
     uint64_t seed;
     bool all_layers, transparent;
 
@@ -25,6 +29,7 @@ typedef struct {
     double seconds;
     f32 noise;
     double checkpoint_seconds; /* 0 for no checkpoints */
+    bool writes_unfinished;    /* a still that is stopped is written as it is */
     bool overwrite;            /* resume no checkpoint, and skip no frame */
 
     u32 frames; /* that an interactive profile runs for each picture */
@@ -40,12 +45,12 @@ typedef struct {
     u32 part_index, part_count; /* the index is below the count; a count of 0 is all of the work */
     bool ranks;
 
-    /* May be NULL. Called between frames with 0 to 1. False stops the work; a still's picture so far is written. */
+    /* May be NULL. Called between frames with 0 to 1. False stops the work. */
     bool (*progress)(void *context, double fraction);
     void *context;
 } OutputRequest;
 
-/* Released with warnings_free(&report.warnings). Figures of one picture are the last one's. */
+/* Released with output_report_free. Figures of one picture are the last one's. */
 typedef struct {
     u32 width, height;
     u32 samples, resumed_samples; /* a pixel; in an interactive profile, those of the last frame */
@@ -55,11 +60,23 @@ typedef struct {
     bool joined;                  /* this rank joined the parts */
     double render_seconds;
     size_t non_finite_pixels;
+    json_t *files; /* the first REPORTED_FILE_LIMIT that were written, or NULL */
     Warnings warnings;
 } OutputReport;
 
+enum { REPORTED_FILE_LIMIT = 32, DEFAULT_FRAMES_A_SECOND = 24 };
+
+void output_report_free(OutputReport *report);
+/* The project's number of samples would keep a CPU busy for hours, so that takes fewer unless the user chose. */
+u32 output_default_samples(const Settings *settings, const DeviceInfo *device);
+
+/* The frames in one turn of whatever turns; else 0. */
+static inline u32 sequence_turn(const Sequence *sequence) {
+    return max(sequence->turntable, max(sequence->spin, sequence->environment_spin));
+}
+
 static inline bool output_is_sequence(const OutputRequest *request) {
-    return request->sequence.camera_path || request->sequence.turntable || request->sequence.has_range;
+    return request->sequence.camera_path || sequence_turn(&request->sequence) || request->sequence.has_range;
 }
 
 bool output_render(Session *session, const OutputRequest *request, OutputReport *report, Error *error);

@@ -38,8 +38,8 @@ static bool name_parts(const OutputJob *job, char **paths, Error *error) {
     uint64_t hash = fingerprint_hash(job, error);
     bool ok = hash != 0;
     for (u32 i = 0; ok && i < request->part_count; i++) {
-        paths[i] = text_format(error, "%s.%08x.part-%u-of-%u.exr", request->paths.at[0], (unsigned)hash, i,
-                               request->part_count);
+        paths[i] =
+            text_format(error, "%s.%08x.part-%u-of-%u.exr", job->paths.at[0], (unsigned)hash, i, request->part_count);
         ok = paths[i] != NULL;
     }
 
@@ -59,7 +59,7 @@ static bool join_if_last(OutputJob *job, char **paths, Error *error) {
         RenderResult result;
         job->report->written = 0;
         ok = parts_merge((Paths){(const char *const *)paths, count}, &result, &job->report->warnings, error) &&
-             job_write_result(job, &result, job->request->paths, error);
+             job_write_result(job, &result, job->paths, error);
         job->report->joined = ok;
         job->report->samples = result.samples;
         render_result_free(&result);

@@ -77,29 +77,30 @@ static bool write_exr(const RenderResult *result, const Image *beauty, const cha
 }
 
 static bool write_file(const RenderResult *result, const Image *beauty, const char *path, uint64_t stamp,
-                       Error *error) {
+                       WebpAnimation *animation, Error *error) {
     PixelFormat format;
     if (!image_format_for(path, &format, error)) return false;
     if (path_has_suffix(path, ".exr")) return write_exr(result, beauty, path, stamp, error);
     if (format == PIXEL_RGBA32F) return stamped_image_write(path, beauty, stamp, error);
-    if (result->layers[LAYER_DISPLAY].pixels)
-        return stamped_image_write(path, &result->layers[LAYER_DISPLAY], stamp, error);
-    Image shown;
-    bool has_alpha = result->post_process.transparent && path_has_suffix(path, ".png");
-    bool ok = image_tone_map(beauty, result->post_process.display, has_alpha, &shown, error) &&
-              stamped_image_write(path, &shown, stamp, error);
+    Image shown = {};
+    const Image *codes = result->layers[LAYER_DISPLAY].pixels ? &result->layers[LAYER_DISPLAY] : &shown;
+    bool has_alpha = result->post_process.transparent && (path_has_suffix(path, ".png") || is_webp(path));
+    bool ok = (codes->pixels || image_tone_map(beauty, result->post_process.display, has_alpha, &shown, error)) &&
+              (animation && is_webp(path) ? webp_animation_add(animation, codes, error)
+                                          : stamped_image_write(path, codes, stamp, error));
     image_free(&shown);
     return ok;
 }
 
-bool render_result_write(const RenderResult *result, Paths paths, Stamps stamps, Error *error) {
+bool render_result_write(const RenderResult *result, Paths paths, Stamps stamps, WebpAnimation *animation,
+                         Error *error) {
     const Image *layers = result->layers;
     Image denoised = {};
     bool ok = !result->post_process.denoise ||
               oidn_denoise(&layers[LAYER_BEAUTY], &layers[LAYER_ALBEDO], &layers[LAYER_NORMAL], &denoised, error);
     for (size_t i = 0; ok && i < paths.count; i++)
         ok = write_file(result, denoised.pixels ? &denoised : &layers[LAYER_BEAUTY], paths.at[i],
-                        stamp_for(stamps, paths.at[i]), error);
+                        stamp_for(stamps, paths.at[i]), animation, error);
     image_free(&denoised);
     return ok;
 }

@@ -3,6 +3,7 @@
 #define OUTPUT_RENDER_RESULT_H
 
 #include "image/exr.h"
+#include "image/webp_animation.h"
 #include "render/renderer.h"
 
 enum { RESULT_LAYER_COUNT = LAYER_EMISSION + 1 };
@@ -40,8 +41,11 @@ bool render_result_read(RenderResult *result, Renderer *renderer, Error *error);
 void render_result_free(RenderResult *result);
 /* Adds the samples of a result that has the same size and layers. */
 void render_result_add(RenderResult *result, const RenderResult *other);
-/* Denoises and tone-maps the result as needed, and writes each file in the format of its suffix. */
-bool render_result_write(const RenderResult *result, Paths paths, Stamps stamps, Error *error);
+/* Denoises and tone-maps the result as needed, and writes each file in the format of its suffix. An animation, if
+ * there is one, takes the picture in place of a .webp file. */
+bool render_result_write(const RenderResult *result, Paths paths, Stamps stamps, WebpAnimation *animation,
+                         Error *error);
+static inline bool is_webp(const char *path) { return path_has_suffix(path, ".webp"); }
 
 /* The layers as EXR files name them, by Layer, borrowing the result's pixels. The first has no name. */
 void render_result_name_layers(const RenderResult *result, ExrLayer layers[RESULT_LAYER_COUNT]);

@@ -2,6 +2,8 @@
 #include "output/camera_path.h"
 #include "output/fingerprint.h"
 #include "output/stamp.h"
+#include "project/objects.h"
+#include "scene/animation.h"
 #include "session/status.h"
 
 #include <string.h>
@@ -14,6 +16,9 @@ typedef struct {
     Camera start;
     vec3 pivot;
     u32 first, last;
+    u32 animation;
+    f32 start_rotation; /* of the environment */
+    const char *webp;   /* the animated file, or NULL */
 } SequenceJob;
 
 /* Finds a run of # or a pattern like %04d in the file's own name; else an empty place before the suffix. */
@@ -32,11 +37,11 @@ static const char *find_number_place(const char *path, size_t *length, int *digi
     return is_pattern ? place : suffix ? suffix : name + strlen(name);
 }
 
-static char *number_path(const char *path, u32 frame, Error *error) {
+static char *number_path(const char *path, const void *frame, Error *error) {
     size_t length;
     int digits;
     const char *place = find_number_place(path, &length, &digits);
-    return text_format(error, "%.*s%s%0*u%s", (int)(place - path), path, length ? "" : "_", digits, frame,
+    return text_format(error, "%.*s%s%0*u%s", (int)(place - path), path, length ? "" : "_", digits, *(const u32 *)frame,
                        place + length);
 }
 
@@ -54,6 +59,8 @@ static void turn_about(Camera *camera, vec3 pivot, f32 angle) {
     camera->yaw += angle;
 }
 
+static f32 turn_at(u32 frame, u32 turn) { return turn ? f32(2.0 * M_PI * (frame % turn) / turn) : 0; }
+
 static bool pose(const SequenceJob *run, u32 frame, Error *error) {
     OutputJob *job = run->job;
     const Sequence *sequence = &job->request->sequence;
@@ -61,19 +68,22 @@ static bool pose(const SequenceJob *run, u32 frame, Error *error) {
     *camera = run->start;
     job->viewport.request.camera_history =
         camera_path_place(&run->path, frame, camera) ? CAMERA_HISTORY_RESET : CAMERA_HISTORY_AUTO;
-    if (sequence->turntable)
-        turn_about(camera, run->pivot, f32(2.0 * M_PI * (frame % sequence->turntable) / sequence->turntable));
-    if (!job->request->animation) return true;
-    job->seconds = job->request->start_seconds + f32(frame) / sequence->frames_a_second;
-    Viewport posed; /* taking the viewport again brings the scene up to date */
-    if (!session_act(job->session, &(Caller){.unrecorded = true}, error, "set_animation", "{s:s, s:f}", "animation",
-                     job->request->animation, "time", (double)job->seconds) ||
-        !session_take_viewport(job->session, &posed, error))
-        return false;
-    job->viewport.scene = posed.scene;
-    job->viewport.document = posed.document;
-    if (!run->path.count && !sequence->turntable) *camera = posed.settings.camera; /* the animation may move it */
-    session_release_viewport(job->session);
+    if (sequence->turntable) turn_about(camera, run->pivot, turn_at(frame, sequence->turntable));
+    if (sequence->environment_spin)
+        job->viewport.settings.lighting.environment_rotation =
+            remainderf(run->start_rotation + turn_at(frame, sequence->environment_spin), 2 * PI);
+    if (!job->request->animation && !sequence->spin) return true;
+    Document posed = job->document;
+    if (job->request->animation) {
+        posed.animation = run->animation;
+        posed.time = job->seconds = job->request->start_seconds + f32(frame) / sequence->frames_a_second;
+    }
+    posed.spin.is_on = sequence->spin;
+    posed.spin.angle = job->spin = turn_at(frame, sequence->spin);
+    vec3_store(posed.spin.pivot, run->pivot);
+    Camera animated;
+    if (!job_pose(job, &posed, &animated, error)) return false;
+    if (!run->path.count && !sequence->turntable) *camera = animated;
     return true;
 }
 
@@ -92,7 +102,8 @@ static bool take_fingerprint(const SequenceJob *run, u32 frame, Error *error) {
     const Settings *settings = &job->viewport.settings;
     if (job->request->all_layers) {
         if (!pose(run, frame ? frame - 1 : 0, error)) return false;
-        job->pose_before = hash_number(camera_fingerprint(&settings->camera), floatBitsToUint(job->seconds));
+        job->pose_before =
+            hash_number(camera_fingerprint(&settings->camera), floatBitsToUint(job->seconds + job->spin));
     }
     uint64_t hash = pose(run, frame, error) ? fingerprint_hash(job, error) : 0;
     uint64_t displayed = stamp_of(fingerprint_with_display(hash, &settings->view));
@@ -117,6 +128,7 @@ static bool is_finished(const char *path, uint64_t stamp) {
 static bool check_frame(const SequenceJob *run, u32, Paths paths, Error *error) {
     for (size_t i = 0; i < paths.count; i++) {
         Mark mark = {};
+        if (is_webp(paths.at[i])) continue;
         if (!inputs_check(paths.at[i], error) ||
             (!run->job->request->overwrite && !mark_read(paths.at[i], &mark, error)))
             return false;
@@ -133,7 +145,7 @@ static bool check_frame(const SequenceJob *run, u32, Paths paths, Error *error) 
 static bool render_frame(const SequenceJob *run, u32 frame, Paths paths, Error *error) {
     OutputJob *job = run->job;
     if (!check_frame(run, frame, paths, error) || !take_fingerprint(run, frame, error)) return false;
-    bool finished = !job->request->overwrite;
+    bool finished = !job->request->overwrite && !run->webp;
     for (size_t i = 0; i < paths.count; i++)
         finished = finished && is_finished(paths.at[i], stamp_for(job->stamps, paths.at[i]));
     job->report->skipped += finished;
@@ -150,37 +162,60 @@ static bool render_frame(const SequenceJob *run, u32 frame, Paths paths, Error *
 typedef bool FrameVisitor(const SequenceJob *run, u32 frame, Paths paths, Error *error);
 
 static bool visit_frame(const SequenceJob *run, u32 frame, FrameVisitor *visit, Error *error) {
-    Paths patterns = run->job->request->paths;
-    char **paths;
-    if (!ALLOCATE(paths, patterns.count, error)) return false;
-    bool ok = true;
-    for (size_t i = 0; ok && i < patterns.count; i++) {
-        paths[i] = number_path(patterns.at[i], frame, error);
-        ok = paths[i] != NULL;
-    }
-    ok = ok && visit(run, frame, (Paths){(const char *const *)paths, patterns.count}, error);
-    for (size_t i = 0; i < patterns.count; i++) free(paths[i]);
-    free(paths);
+    Paths paths;
+    bool ok = paths_rename(run->job->paths, number_path, &frame, &paths, error) && visit(run, frame, paths, error);
+    paths_free(&paths);
     return ok;
+}
+
+static bool plan_webp(SequenceJob *run, Error *error) {
+    OutputJob *job = run->job;
+    for (size_t i = 0; i < job->paths.count; i++) {
+        if (!is_webp(job->paths.at[i])) continue;
+        if (run->webp || job->request->part_count)
+            return FAIL(error, ERROR_ARGUMENT, "A sequence makes one animated .webp file, on one machine.");
+        run->webp = job->paths.at[i];
+    }
+    return !run->webp ||
+           (file_prepare(run->webp, error) &&
+            (job->animation = webp_animation_create(job->viewport.request.width, job->viewport.request.height,
+                                                    (double)job->request->sequence.frames_a_second, error)));
+}
+
+/* The models turn about the middle of their footprint. */
+static vec3 spin_pivot(const Document *document) {
+    Bounds bounds = document_node_bounds(document, node_of_object(NONE));
+    return bounds_are_empty(bounds) ? vec3(0) : bounds_center(bounds);
 }
 
 static bool plan(SequenceJob *run, Error *error) {
     OutputJob *job = run->job;
     const Sequence *sequence = &job->request->sequence;
+    const char *animation = job->request->animation;
     if (sequence->camera_path && sequence->turntable)
         return FAIL(error, ERROR_ARGUMENT, "Give --turntable or --camera-path, not both.");
-    if (!sequence->camera_path && !sequence->turntable && !job->request->animation)
+    if (sequence->turntable + sequence->spin + sequence->environment_spin > sequence_turn(sequence))
+        return FAIL(error, ERROR_ARGUMENT, "Give only one of --turntable, --spin and --spin-environment.");
+    if (!sequence->camera_path && !sequence_turn(sequence) && !animation)
         return FAIL(error, ERROR_ARGUMENT,
-                    "--range needs something that moves: --animation, --camera-path or --turntable.");
+                    "--range needs something that moves: --animation, --camera-path, --turntable or --spin.");
+    if (sequence->environment_spin && !job->viewport.settings.lighting.environment_enabled)
+        return FAIL(error, ERROR_ARGUMENT, "There is no environment to turn: give one with --environment.");
+    if (animation && !(catalog_check_name(&job->document, animation_catalog(&job->document), animation, error) &&
+                       scene_find_animation(job->document.asset->scene, animation, &run->animation, error)))
+        return false;
     if (sequence->first > sequence->last) return FAIL(error, ERROR_ARGUMENT, "--range ends before it starts.");
     if (sequence->camera_path && !camera_path_read(sequence->camera_path, NULL, &run->path, error)) return false;
     run->start = job->viewport.settings.camera;
-    run->pivot = sequence->pivot ? vec3_load(sequence->pivot) : default_pivot(job->viewport.scene, &run->start);
+    run->pivot = sequence->pivot  ? vec3_load(sequence->pivot)
+                 : sequence->spin ? spin_pivot(&job->document)
+                                  : default_pivot(job->viewport.scene, &run->start);
+    run->start_rotation = job->viewport.settings.lighting.environment_rotation;
     run->first = sequence->first;
     run->last = sequence->has_range ? sequence->last
                 : run->path.count   ? run->path.keys[run->path.count - 1].frame
-                                    : sequence->turntable - 1;
-    return true;
+                                    : sequence_turn(sequence) - 1;
+    return plan_webp(run, error);
 }
 
 bool render_sequence(OutputJob *job, Error *error) {
@@ -188,16 +223,21 @@ bool render_sequence(OutputJob *job, Error *error) {
     bool ok = plan(&run, error);
     u32 step = max(job->request->part_count, 1u);
     double length = (double)(run.last - run.first) + 1.0;
-    job->progress_span = step / length;
+    double before = job->progress_before, span = job->progress_span;
+    job->progress_span = span * step / length;
     uint64_t first = (uint64_t)run.first + job->request->part_index;
     /* A file that is in the way stops the work before it starts, not hours into it. */
     for (uint64_t frame = first; ok && frame <= run.last && frame - first < CHECKED_FRAME_LIMIT; frame += step)
         ok = visit_frame(&run, (u32)frame, check_frame, error);
     for (uint64_t frame = first; ok && frame <= run.last; frame += step) {
-        job->progress_before = (double)(frame - run.first) / length;
+        job->progress_before = before + span * (double)(frame - run.first) / length;
         if (!job_continues(job, 0.0)) break;
         ok = visit_frame(&run, (u32)frame, render_frame, error);
     }
+    if (ok && run.webp && !job->report->stopped)
+        ok = webp_animation_write(job->animation, run.webp, error) && job_note_file(job, run.webp, error);
+    webp_animation_free(job->animation);
+    job->animation = NULL;
     camera_path_free(&run.path);
     return ok;
 }

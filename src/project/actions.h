@@ -21,6 +21,7 @@ typedef struct {
 } Action;
 
 extern const Action scene_edits[], camera_edits[], material_edits[], preset_edits[], setting_edits[], project_edits[];
+extern const Action adding_edits[], object_edits[], light_edits[];
 
 /* How an action names a material. */
 extern const Field material_id_fields[];

@@ -1,6 +1,7 @@
 #include "project/assets.h"
 
 #include "base/folders.h"
+#include "project/sources.h"
 
 #include <string.h>
 
@@ -13,13 +14,14 @@ static void mark_indirect_uses(const Scene *scene, MaterialUse *uses) {
             uses[scene->materials.at[i].mix_materials[m]].is_used = true;
 }
 
-static bool count_contents(SceneAsset *asset, Error *error) {
+bool scene_asset_count(SceneAsset *asset, Error *error) {
     const Scene *scene = asset->scene;
     u32 *instance_counts = NULL;
     if (!ALLOCATE(asset->material_uses, scene->materials.count, error) ||
         !ALLOCATE(instance_counts, scene->meshes.count, error))
         return false;
-    for (size_t i = 0; i < scene->instances.count; i++) instance_counts[scene->instances.at[i].mesh]++;
+    for (size_t i = 0; i < scene->instances.count; i++)
+        instance_counts[scene->instances.at[i].mesh] += !instance_is_gap(&scene->instances.at[i]);
     for (size_t i = 0; i < scene->meshes.count; i++) {
         const Mesh *mesh = &scene->meshes.at[i];
         asset->vertex_count += mesh->vertex_count;
@@ -43,8 +45,7 @@ static bool has_lights(const Scene *scene) {
     return found;
 }
 
-/* Takes the scene, which is NULL if it failed to load. */
-static SceneAsset *scene_asset_create(const char *path, Scene *scene, Error *error) {
+SceneAsset *scene_asset_create(const char *path, Scene *scene, Error *error) {
     SceneAsset *asset = NULL;
     if (!scene || !ALLOCATE(asset, 1, error)) {
         scene_free(scene);
@@ -56,13 +57,15 @@ static SceneAsset *scene_asset_create(const char *path, Scene *scene, Error *err
     asset->scene = scene;
     inputs_protect(&asset->inputs, scene->source_files.at, scene->source_files.count);
     asset->path = text_copy(path, error);
-    if (!asset->path || !count_contents(asset, error)) {
+    asset->bounds = scene_bounds(scene);
+    SceneObject root = object_of_asset(asset, *path ? path_name(path) : "Preview");
+    if (!asset->path || !scene_asset_count(asset, error) ||
+        !table_put(&asset->objects, PLAIN_ENTRY(SceneObject), &root, error)) {
         scene_asset_release(asset);
         return NULL;
     }
     uint64_t counts[] = {asset->vertex_count, asset->instanced_triangle_count, scene->materials.count};
     asset->fingerprint = hash_bytes(hash_bytes(0, asset->path, strlen(asset->path)), counts, sizeof counts);
-    asset->bounds = scene_bounds(scene);
     asset->files_stamp = scene_asset_files_stamp(asset);
     return asset;
 }
@@ -85,15 +88,21 @@ SceneAsset *scene_asset_retain(SceneAsset *asset) {
 void scene_asset_release(SceneAsset *asset) {
     if (!asset || --asset->references) return;
     inputs_release(&asset->inputs);
-    scene_free(asset->scene);
+    if (asset->assembly) {
+        assembly_free(asset->assembly, asset->scene);
+    } else {
+        scene_free(asset->scene);
+    }
+    table_release(asset->objects);
     free(asset->material_uses);
     free(asset->path);
     free(asset);
 }
 
+/* A sum, so that an assembly's is that of its sources. */
 static uint64_t files_stamp(char *const *paths, size_t count) {
     uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++) hash = hash_number(hash, file_stamp(paths[i]));
+    for (size_t i = 0; i < count; i++) hash += hash_number(hash_text(0, paths[i]), file_stamp(paths[i]));
     return hash;
 }
 

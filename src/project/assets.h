@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/inputs.h"
 #include "import/import.h"
+#include "project/table.h"
 
 #include <stdatomic.h>
 
@@ -12,16 +13,20 @@ typedef struct {
     u32 part_count;          /* of all meshes */
     uint64_t triangle_count; /* with instances expanded */
     bool is_used;            /* by those, by one of the scene's variants, or by a mix */
+    bool is_gap;             /* its model was deleted; the place stays, so that other materials keep their indices */
 } MaterialUse;
 
 static inline bool material_emits(const SceneMaterial *material) {
     return max_component(vec3_load(material->emissive)) * material->emissive[3] > 0;
 }
 
-/* A scene as it was imported. Only the pose of its rig and of its deforming vertices changes, with the viewport. */
-typedef struct {
+/* A scene as it was imported, or an assembly of several: see project/sources.h. Only the pose of its rig and of its
+ * deforming vertices changes, with the viewport. */
+typedef struct SceneAsset {
     atomic_uint references;
-    char *path; /* absolute; empty for a built-in scene */
+    struct Assembly *assembly; /* NULL for an imported scene */
+    Table *objects;            /* of an imported scene: the hierarchy that a new project of it starts with */
+    char *path;                /* absolute; empty for a built-in scene */
     Scene *scene;
     Inputs inputs; /* the scene's files */
     bool is_blank; /* the empty scene that a session starts with */
@@ -35,6 +40,20 @@ typedef struct {
     atomic_uint next_image;       /* the index for the next texture that an edit adds; none is used twice */
 } SceneAsset;
 
+/* What an assembly holds beside its scene, which borrows the vertices, pixels and names of its sources. */
+typedef struct Assembly {
+    SceneAsset *main; /* the scene that was opened */
+    Table *sources;
+    ARRAY(u32) next_copies;  /* for each mesh: the next one that shares its vertices and has other materials, or NONE */
+} Assembly;
+
+/* The scene that was opened. It alone is animated and metered, and numbers the images. */
+static inline SceneAsset *asset_main(SceneAsset *asset) { return asset->assembly ? asset->assembly->main : asset; }
+
+/* Takes the scene, which is NULL if it failed to load. */
+SceneAsset *scene_asset_create(const char *path, Scene *scene, Error *error);
+/* Fills in the counts and `material_uses`. */
+bool scene_asset_count(SceneAsset *asset, Error *error);
 /* `path` is absolute, or empty for the preview scene. */
 SceneAsset *scene_asset_load(const char *path, ImportOptions options, Error *error);
 SceneAsset *scene_asset_create_blank(Error *error);

@@ -1,22 +1,29 @@
 #include "project/document.h"
 
+#include "project/sources.h"
+
 static const f32 diagonals_a_second = 0.12f, fast_speed_factor = 4; /* the default speeds of flying */
 
 Document document_of_asset(SceneAsset *asset) {
-    return (Document){.asset = scene_asset_retain(asset),
+    return (Document){.asset = scene_asset_retain(asset_main(asset)),
+                      .objects = table_retain(asset_main(asset)->objects),
+                      .next_id = MAIN_ID + 1,
                       .settings = settings_default(),
                       .scene_variant = NONE,
                       .animation = NONE,
                       .saved_metering = NAN};
 }
 
-#define DOCUMENT_TABLES(d) {(d)->materials, (d)->variants, (d)->textures, (d)->lights, (d)->instances, (d)->cameras}
+#define DOCUMENT_TABLES(d)                                                                                             \
+    {(d)->materials, (d)->variants, (d)->textures, (d)->lights,     (d)->instances,                                    \
+     (d)->cameras,   (d)->objects,  (d)->sources,  (d)->assignments}
 
 Document document_retain(const Document *document) {
     Table *tables[] = DOCUMENT_TABLES(document);
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_retain(tables[i]);
     scene_asset_retain(document->asset);
     image_asset_retain(document->environment);
+    image_asset_retain(document->backplate);
     json_incref(document->preserved);
     json_incref(document->warnings);
     json_incref(document->path);
@@ -28,6 +35,7 @@ void document_release(Document *document) {
     for (size_t i = 0; i < COUNT_OF(tables); i++) table_release(tables[i]);
     scene_asset_release(document->asset);
     image_asset_release(document->environment);
+    image_asset_release(document->backplate);
     json_decref(document->preserved);
     json_decref(document->warnings);
     json_decref(document->path);
@@ -41,7 +49,9 @@ static size_t own_picture_bytes(const ImageAsset *picture, bool is_shared) {
 
 size_t document_own_bytes(const Document *document, const Document *other) {
     const Table *tables[] = DOCUMENT_TABLES(document), *others[] = DOCUMENT_TABLES(other);
-    size_t bytes = own_picture_bytes(document->environment, document->environment == other->environment);
+    size_t bytes = own_picture_bytes(document->environment, document->environment == other->environment) +
+                   own_picture_bytes(document->backplate, document->backplate == other->backplate) +
+                   assembly_own_bytes(document, other);
     for (size_t i = 0; i < COUNT_OF(tables); i++) bytes += tables[i] == others[i] ? 0 : table_bytes(tables[i]);
     if (document->textures == other->textures) return bytes;
     TABLE_EACH(AddedTexture, added, document->textures) {
@@ -58,14 +68,16 @@ const SceneMaterial *document_material(const Document *document, u32 index) {
 
 const SceneImage *document_image(const Document *document, u32 image) {
     const Scene *scene = document->asset->scene;
-    if (image < scene->images.count) return &scene->images.at[image];
     const AddedTexture *added = table_find(document->textures, image);
-    return added ? &added->picture->file : NULL;
+    return added ? &added->picture->file : image < scene->images.count ? &scene->images.at[image] : NULL;
 }
 
 const ImageAsset *document_image_asset_at(const Document *document, u32 position) {
     const AddedTexture *added = table_at(document->textures, position);
-    return added ? added->picture : position == table_count(document->textures) ? document->environment : NULL;
+    if (added) return added->picture;
+    position -= table_count(document->textures);
+    if (position == 0 && document->environment) return document->environment;
+    return position == (document->environment != NULL) ? document->backplate : NULL;
 }
 
 bool document_has_environment(const Document *document) {
@@ -116,57 +128,6 @@ u32 document_followed_camera(const Document *document) {
             return i;
     }
     return NONE;
-}
-
-InstanceEdit document_instance_edit(const Document *document, u32 index) {
-    const InstanceEdit *edit = table_find(document->instances, index);
-    return edit ? *edit : (InstanceEdit){.index = index, .scale = {1, 1, 1}, .visible = true};
-}
-
-static Transform turn_about(int axis, f32 radians) {
-    vec4 quaternion = vec4(0, 0, 0, cos(radians / 2));
-    quaternion[axis] = sin(radians / 2);
-    return transform_compose(vec3(0), quaternion, vec3(1));
-}
-
-Transform instance_edit_apply(const InstanceEdit *edit, Transform to_world) {
-    vec3 origin = transform_column(to_world, 3);
-    vec4 no_turn = vec4(0, 0, 0, 1);
-    to_world.x.w = to_world.y.w = to_world.z.w = 0;
-    to_world = transform_multiply(transform_compose(vec3(0), no_turn, vec3_load(edit->scale)), to_world);
-    for (int axis = 0; axis < 3; axis++)
-        to_world = transform_multiply(turn_about(axis, edit->rotation[axis]), to_world);
-    to_world = transform_multiply(transform_compose(origin + vec3_load(edit->translation), no_turn, vec3(1)), to_world);
-    return edit->visible && transform_is_finite(to_world) ? to_world : (Transform){};
-}
-
-/* A deforming mesh may be posed at any time by whoever has the viewport, so its vertices are not read. */
-static Bounds mesh_bounds(const Mesh *mesh, u32 material) {
-    Bounds bounds = material == NONE ? mesh->bounds : bounds_empty();
-    for (size_t p = 0; material != NONE && p < mesh->parts.count; p++) {
-        MeshPart part = mesh->parts.at[p];
-        if (part.material != material) continue;
-        if (mesh->deforms || mesh->parts.count == 1) return mesh->bounds;
-        for (u32 t = part.first_triangle; t < part.first_triangle + part.triangle_count; t++)
-            for (int corner = 0; corner < 3; corner++)
-                bounds = bounds_add(bounds, vec3_load(mesh->positions[mesh->triangles[t][corner]]));
-    }
-    return bounds;
-}
-
-Bounds document_bounds(const Document *document, u32 material) {
-    if (material == NONE && !table_count(document->instances)) return document->asset->bounds;
-    const Scene *scene = document->asset->scene;
-    Bounds bounds = bounds_empty(), local = bounds_empty();
-    for (u32 i = 0, mesh = NONE; i < scene->instances.count; i++) {
-        const SceneInstance *instance = &scene->instances.at[i];
-        if (instance->mesh != mesh) local = mesh_bounds(&scene->meshes.at[mesh = instance->mesh], material);
-        const InstanceEdit *edit = table_find(document->instances, i);
-        Transform to_world = edit ? instance_edit_apply(edit, instance->to_world) : instance->to_world, inverse;
-        if (!bounds_are_empty(local) && transform_invert(to_world, &inverse))
-            bounds = bounds_join(bounds, bounds_transform(local, to_world));
-    }
-    return bounds;
 }
 
 f32 document_move_speed(const Document *document, bool fast) {

@@ -1,5 +1,5 @@
-/* One state of a project: a scene as imported, and all that differs from it. Its parts are shared, so a copy is cheap,
- * and a copy that one thread holds never changes under it. */
+/* One state of a project: its scenes as imported, and all that differs from them. Its parts are shared, so a copy is
+ * cheap, and a copy that one thread holds never changes under it. */
 #ifndef PROJECT_DOCUMENT_H
 #define PROJECT_DOCUMENT_H
 
@@ -26,19 +26,58 @@ typedef struct {
     ImageAsset *picture;
 } AddedTexture;
 
+/* What a project says of a light beside what a scene can. */
+typedef struct {
+    bool enabled, visible_to_camera;
+    bool targeted; /* it faces `target`, wherever it is */
+    f32 target[3];
+    f32 temperature; /* kelvins, whose colour multiplies its own; 0 for none */
+} LightOptions;
+
+enum { LIGHT_GROUP_NAME_LIMIT = 24 };
+
 typedef struct {
     u32 index; /* of an imported light, or above those for an added one; it stays when others are removed */
     bool removed;
+    bool of_studio;            /* the next studio replaces it */
     char name[NAME_LIMIT + 1]; /* of an added light */
-    SceneLight light;          /* with no name */
+    SceneLight light;          /* with no name, in its parent's space */
+    LightOptions options;
+    u32 parent; /* the object that it moves and hides with, or NONE */
+    char group[LIGHT_GROUP_NAME_LIMIT + 1];
 } LightEdit;
 
-/* On top of the imported or animated placement, about the instance's own origin and along the world's axes. */
+/* A place in the hierarchy. The scale, the rotation and the translation act in that order about a pivot, then comes the
+ * frame, and then the parent's own map. */
 typedef struct {
-    u32 index;
+    u32 parent; /* an object, or NONE at the top */
     f32 translation[3], rotation[3], scale[3];
     bool visible;
+    Transform frame; /* what kept it in place when it changed parents */
+} Node;
+
+/* A part of a model, on top of its imported or animated placement. Its pivot is the instance's own origin. */
+typedef struct {
+    u32 index;
+    bool removed;
+    Node node;
 } InstanceEdit;
+
+typedef enum { OBJECT_GROUP, OBJECT_MODEL, OBJECT_SHAPE } ObjectKind;
+
+/* The scene that was opened is the object, and the source, of this id. */
+enum { MAIN_ID = 0 };
+
+typedef struct {
+    u32 id;
+    ObjectKind kind;
+    char name[NAME_LIMIT + 1];
+    Node node;
+    f32 pivot[3];
+    u32 source;                         /* NONE for a group */
+    u32 part;                           /* the only one of its source's instances that it shows, or NONE for all */
+    u32 first_instance, instance_count; /* in the assembled scene; the first never falls as ids rise */
+} SceneObject;
 
 typedef struct {
     u32 serial;
@@ -47,16 +86,26 @@ typedef struct {
 } SavedCamera;
 
 typedef struct Document {
-    SceneAsset *asset;
+    SceneAsset *asset;       /* assembled from `sources`, `objects` and `assignments` */
     ImageAsset *environment; /* NULL keeps the scene's own */
+    ImageAsset *backplate;   /* may be NULL */
     Settings settings;
     OutputSettings size_override; /* from a command line: holds in place of settings.output, and is never saved */
     Table *materials, *variants, *textures, *lights, *instances, *cameras;
-    u32 scene_variant;     /* into Scene.variants, or NONE */
-    u32 animation;         /* as for scene_pose */
-    f32 time;              /* seconds */
+    Table *objects, *sources, *assignments; /* project/hierarchy.h and project/sources.h */
+    u32 next_id;                            /* of an object or a source; none is used twice */
+    u32 studio;                             /* the Studio that was last set up */
+    u32 scene_variant;                      /* into Scene.variants, or NONE */
+    u32 animation;                          /* as for scene_pose */
+    f32 time;                               /* seconds */
     bool has_bounce_limit; /* the user gave pathTracing.bounceLimit, so it holds in place of the scene's own */
     f32 saved_metering;    /* in EV: the metered exposure that the project file held, else NaN */
+
+    /* For one frame of a sequence, and never saved: every instance is turned about the vertical through a point. */
+    struct {
+        bool is_on;
+        f32 angle, pivot[3];
+    } spin;
 
     /* What the project file held that means nothing here, to be saved again: see project.h. May be NULL. */
     json_t *preserved;
@@ -94,7 +143,7 @@ static inline const char *document_path(const Document *document) {
 
 /* What view.autoExposure adds, in EV; NaN while the scene is yet to be metered. */
 static inline f32 document_metering(const Document *document) {
-    return isnan(document->saved_metering) ? document->asset->metered_exposure : document->saved_metering;
+    return isnan(document->saved_metering) ? asset_main(document->asset)->metered_exposure : document->saved_metering;
 }
 /* What it adds now: 0 if it is off. */
 static inline f32 document_added_exposure(const Document *document) {
@@ -106,10 +155,18 @@ static inline OutputSettings document_output(const Document *document) {
     return document->size_override.width ? document->size_override : document->settings.output;
 }
 
+static inline f32 document_metres_per_unit(const Document *document) {
+    return scene_metres_per_unit(document->asset->scene);
+}
+/* Whether both come from one opening of one scene. */
+static inline bool documents_share_scene(const Document *a, const Document *b) {
+    return asset_main(a->asset) == asset_main(b->asset);
+}
+
 const SceneMaterial *document_material(const Document *document, u32 index);
 /* The imported or added image that a binding names; NULL for NONE. */
 const SceneImage *document_image(const Document *document, u32 image);
-/* The added textures, and then the environment if there is one; NULL past the end. */
+/* The added textures, and then the environment and the backplate if there are any; NULL past the end. */
 const ImageAsset *document_image_asset_at(const Document *document, u32 position);
 bool document_has_environment(const Document *document);
 
@@ -125,10 +182,6 @@ SceneCamera document_camera_at(const Document *document, u32 position);
 /* While an animation is posed, a camera that stands where one of the scene's does follows that one. Else NONE. */
 u32 document_followed_camera(const Document *document);
 
-InstanceEdit document_instance_edit(const Document *document, u32 index);
-Transform instance_edit_apply(const InstanceEdit *edit, Transform to_world);
-/* Of the instances that use a material, or of all for NONE; edited, in the rest pose. */
-Bounds document_bounds(const Document *document, u32 material);
 /* Scene units a second: walking speed, or the faster one. */
 f32 document_move_speed(const Document *document, bool fast);
 

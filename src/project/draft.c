@@ -1,6 +1,8 @@
 #include "project/draft.h"
 
 #include "base/folders.h"
+#include "project/sources.h"
+#include "project/studio.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -65,7 +67,7 @@ static bool brings_lighting(const Scene *scene) { return scene->has_own_lighting
 static bool is_still(const Settings *settings) { return settings->quality.quality_profile == PROFILE_REFERENCE_STILL; }
 static u32 scene_bounce_limit(const Scene *scene) { return min(scene->max_bounces, u32(UINT16_MAX)); }
 
-static LightingSettings default_lighting(const Scene *scene) {
+LightingSettings default_lighting(const Scene *scene) {
     LightingSettings lighting = settings_default().lighting;
     if (brings_lighting(scene)) lighting.intensity = 0;
     lighting.sky_enabled = !brings_lighting(scene);
@@ -104,9 +106,16 @@ void draft_use_asset(Draft *draft, SceneAsset *asset) {
     document->settings = old.settings;
     document->size_override = old.size_override;
     adapt_settings(&document->settings, old.asset->scene, asset->scene);
+    if (old.studio != STUDIO_NONE) document->settings.lighting = default_lighting(asset->scene);
+    document->settings.ground = settings_default().ground;
+    document->settings.background = settings_default().background;
     document->settings.camera = document_default_camera(document);
     if (!brings_lighting(old.asset->scene) && !brings_lighting(asset->scene))
         document->environment = image_asset_retain(old.environment);
+    if (old.studio != STUDIO_NONE && document->environment) {
+        document->settings.lighting.environment_enabled = old.settings.lighting.environment_enabled;
+        document->settings.lighting.intensity = 0;
+    }
     document_release(&old);
 }
 
@@ -120,10 +129,24 @@ static SceneAsset *cached_asset(Draft *draft, const char *path, Error *error) {
     return NULL;
 }
 
-bool draft_open_scene(Draft *draft, const char *reference, Error *error) {
+bool draft_cache_sources(Draft *draft, Error *error) {
+    TABLE_EACH(Source, source, draft->document.sources) {
+        if (source->kind != SOURCE_MODEL) continue;
+        if (!ARRAY_PUSH(&draft->cache->assets, error, source->asset)) return false;
+        scene_asset_retain(source->asset);
+    }
+    return true;
+}
+
+SceneAsset *draft_load_scene(Draft *draft, const char *reference, Error *error) {
     char *path = *reference ? draft_locate(draft, reference, error) : text_copy("", error);
     SceneAsset *asset = path ? cached_asset(draft, path, error) : NULL;
     free(path);
+    return asset;
+}
+
+bool draft_open_scene(Draft *draft, const char *reference, Error *error) {
+    SceneAsset *asset = draft_load_scene(draft, reference, error);
     if (asset) draft_use_asset(draft, asset);
     return asset != NULL;
 }
@@ -141,7 +164,8 @@ static bool cache_held_pictures(AssetCache *cache, const Document *document, Err
     TABLE_EACH(AddedTexture, added, document->textures) {
         if (!cache_image_asset(cache, image_asset_retain(added->picture), error)) return false;
     }
-    return !document->environment || cache_image_asset(cache, image_asset_retain(document->environment), error);
+    return (!document->environment || cache_image_asset(cache, image_asset_retain(document->environment), error)) &&
+           (!document->backplate || cache_image_asset(cache, image_asset_retain(document->backplate), error));
 }
 
 static ImageAsset *cached_image_asset(Draft *draft, const char *path, bool is_environment, Error *error) {
@@ -176,18 +200,45 @@ void draft_use_environment(Draft *draft, ImageAsset *picture) {
     document->settings.lighting.environment_enabled = picture || document_has_environment(document);
 }
 
-bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, Error *error) {
+bool draft_remove_entries(Draft *draft, Table **table, const char *list, u32 first, u32 count, Error *error) {
     json_t **preserved = &draft->document.preserved;
-    char text[16];
-    snprintf(text, sizeof text, "%u", key);
-    if (json_object_get(json_object_get(*preserved, list), text)) {
-        json_t *shared = *preserved, *entries = json_deep_copy(json_object_get(shared, list));
-        json_object_del(entries, text);
-        *preserved = json_with(json_deep_copy(shared), list, entries);
-        json_decref(shared);
-        if (!json_checked(*preserved, error)) return false;
+    bool is_own = false; /* other documents share what is preserved, until it is copied */
+    for (u32 position = table_position(*table, first + count); position > table_position(*table, first);) {
+        char key[16];
+        snprintf(key, sizeof key, "%u", *(const u32 *)table_at(*table, --position));
+        if (!json_object_get(json_object_get(*preserved, list), key)) continue;
+        if (!is_own) {
+            json_t *shared = *preserved;
+            *preserved = json_checked(json_deep_copy(shared), error);
+            json_decref(shared);
+            if (!*preserved) return false;
+            is_own = true;
+        }
+        json_object_del(json_object_get(*preserved, list), key);
     }
-    return table_remove(table, key, error);
+    return table_remove_range(table, first, count, error);
+}
+
+bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, Error *error) {
+    return draft_remove_entries(draft, table, list, key, 1, error);
+}
+
+const Field camera_params[] = {
+    INCLUDE_FIELDS(camera_fields),
+    PARAM_NUMBER("focalLength", "Millimetres, on a sensor 24 mm high. Sets fovDegrees.", 0.2, 100000),
+    PARAM_NUMBER("fStop", "Sets apertureRadius; 0 keeps everything sharp.", 0.1, 1000, .or_zero = true),
+    PARAM("focusOn", "A point that is sharp. Sets focusDistance.", KIND_VECTOR(3, -UNBOUNDED, UNBOUNDED)),
+    {},
+};
+
+void camera_read(const Document *document, const json_t *object, Camera *camera) {
+    f32 unit = document_metres_per_unit(document), f_stop = camera_f_stop(camera, unit);
+    bool zooms = json_object_get(object, "focalLength");
+    fields_read(camera_fields, object, camera);
+    if (zooms) camera_set_focal_length(camera, (f32)json_number_or(object, "focalLength", 0));
+    if (json_object_get(object, "fStop") || (zooms && !json_object_get(object, "apertureRadius")))
+        camera_set_f_stop(camera, (f32)json_number_or(object, "fStop", (double)f_stop), unit);
+    if (json_object_get(object, "focusOn")) camera_focus_on(camera, json_vec3_or(object, "focusOn", vec3(0)));
 }
 
 bool follows_scene_bounce_limit(const Document *document) {
@@ -219,7 +270,13 @@ bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error) {
         draft->document.size_override = (OutputSettings){};
     }
     Settings before = *settings;
+    const json_t *ground = json_object_get(patch, "ground");
+    u32 ground_mode = choice_read(ground_choices, json_object_get(ground, "mode"));
+    if (before.ground.mode == GROUND_OFF && ground_mode != NONE && ground_mode != GROUND_OFF)
+        document_fit_ground(&draft->document);
     fields_read(settings_fields, patch, settings);
+    settings->camera = before.camera;
+    camera_read(&draft->document, json_object_get(patch, "camera"), &settings->camera);
     size_t material_count = draft->document.asset->scene->materials.count;
     if (settings->view.selected_material && settings->view.selected_material >= material_count) {
         if (!draft->lenient)

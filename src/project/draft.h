@@ -53,6 +53,10 @@ bool draft_note_opening(Draft *draft, const char *project_path, uint64_t content
 /* Starts a new project on a scene file, or on the preview scene for "". Edits are dropped; settings and the environment
  * stay unless the scene brings its own. */
 bool draft_open_scene(Draft *draft, const char *reference, Error *error);
+/* Lets the models that the document has be added again without reading their files. */
+bool draft_cache_sources(Draft *draft, Error *error);
+/* The cache keeps the reference. */
+SceneAsset *draft_load_scene(Draft *draft, const char *reference, Error *error);
 /* Drops the edits, and gives the document this asset with its default camera and lighting. */
 void draft_use_asset(Draft *draft, SceneAsset *asset);
 /* Gives a new reference. `reference` is a path as a user or a file wrote it. */
@@ -64,15 +68,24 @@ void draft_use_environment(Draft *draft, ImageAsset *picture);
  * the next entry to get its key must not inherit. */
 bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, Error *error);
 
+/* The same for each key of a range. */
+bool draft_remove_entries(Draft *draft, Table **table, const char *list, u32 first, u32 count, Error *error);
+
 /* settings_apply_profile, and the bounce limit that the scene asks for, which holds for stills only. */
 void settings_use_profile(Settings *settings, const Document *document, QualityProfile profile);
 /* Whether the scene has a limit of its own, and the user gave none. */
 bool follows_scene_bounce_limit(const Document *document);
+/* Of Camera: its settings, and its lens as a photographer states it. */
+extern const Field camera_params[];
+/* Applies checked JSON with those keys. A new focal length keeps the f-stop. */
+void camera_read(const Document *document, const json_t *object, Camera *camera);
 /* Applies checked JSON in the shape of Settings: the profile first, then the denoise preset, then the rest. */
 bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error);
 
 /* Its scene with no edits, and with the default camera and lighting. Released with document_release. */
 Document document_as_imported(const Document *document);
+/* The sun and sky, unless the scene brings its own light. */
+LightingSettings default_lighting(const Scene *scene);
 /* Width over height. */
 f32 document_aspect(const Document *document);
 /* The scene's first camera, else one that frames the scene. */

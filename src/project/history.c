@@ -17,7 +17,7 @@ static u32 count_steps_past_limits(const History *history) {
     size_t bytes = 0;
     for (u32 i = history->undo_count, scenes = 0; i > 0; i--) {
         const Document *document = &history->steps[i - 1].document;
-        scenes += document->asset != later->asset;
+        scenes += !documents_share_scene(document, later);
         if (scenes > UNDO_SCENE_LIMIT || bytes > UNDO_BYTE_LIMIT) return i;
         bytes += document_own_bytes(document, later);
         later = document;
@@ -35,7 +35,7 @@ void history_record(History *history, Document next, const char *action, uint64_
             history->step_count = ++history->undo_count;
         }
         HistoryStep *step = &history->steps[history->undo_count - 1];
-        bool new_scene = next.asset != present->asset;
+        bool new_scene = !documents_share_scene(&next, present);
         step->moved_camera |=
             new_scene || field_differs(field_find(settings_fields, "camera"), &next.settings, &present->settings);
         step->moved_time |= new_scene || next.animation != present->animation || next.time != present->time;

@@ -1,20 +1,8 @@
-#include "project/live_scene.h"
-
-#include "scene/animation.h"
+#include "project/live_state.h"
 
 #include <string.h>
 
 static const f32 dimmed_reflectance = 0.16f;
-
-struct LiveScene {
-    Document document;
-    /* Copies of the imported Scene. `posed` has its own meshes, instances, lights and cameras, which the animation
-     * moves. `scene` shares those meshes and cameras, and has its own instances, lights, materials and images. */
-    Scene posed, scene;
-    MeshPart *parts; /* of all meshes */
-    PoseChanges changes;
-    bool has_variant; /* what only a variant shows has been hidden */
-};
 
 static void tell(Renderer *renderer, SceneChange change, u32 index) {
     if (renderer) renderer_invalidate(renderer, change, index);
@@ -25,25 +13,13 @@ static void tell(Renderer *renderer, SceneChange change, u32 index) {
     ((array)->capacity = (array)->count,                                                                               \
      ((array)->at = memory_copy((array)->at, (array)->count, sizeof *(array)->at, error)) != NULL)
 
-static bool detach_parts(LiveScene *live, Error *error) {
-    size_t count = 0;
-    for (size_t i = 0; i < live->posed.meshes.count; i++) count += live->posed.meshes.at[i].parts.count;
-    if (!ALLOCATE(live->parts, count, error)) return false;
-    count = 0;
-    for (size_t i = 0; i < live->posed.meshes.count; i++) {
-        Mesh *mesh = &live->posed.meshes.at[i];
-        for (size_t p = 0; p < mesh->parts.count; p++) live->parts[count + p] = mesh->parts.at[p];
-        mesh->parts.at = live->parts + count;
-        count += mesh->parts.count;
-    }
-    return true;
-}
-
 static void free_arrays(LiveScene *live) {
-    void *owned[] = {live->posed.meshes.at,    live->posed.instances.at, live->posed.lights.at,
-                     live->posed.cameras.at,   live->scene.instances.at, live->scene.lights.at,
-                     live->scene.materials.at, live->scene.images.at,    live->parts};
+    void *owned[] = {live->posed.meshes.at,  live->posed.instances.at,   live->posed.lights.at,
+                     live->posed.cameras.at, live->scene.meshes.at,      live->scene.instances.at,
+                     live->scene.lights.at,  live->scene.materials.at,   live->scene.images.at,
+                     live->parts.at,         live->scene.light_groups.at};
     for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
+    for (size_t i = 0; i < COUNT_OF(live->grounds); i++) mesh_free(&live->grounds[i]);
     pose_changes_free(&live->changes);
     document_release(&live->document);
     free(live);
@@ -52,16 +28,14 @@ static void free_arrays(LiveScene *live) {
 LiveScene *live_scene_create(const Document *document, Error *error) {
     LiveScene *live = NULL;
     if (!ALLOCATE(live, 1, error)) return NULL;
-    live->document = document_of_asset(document->asset);
-    Scene *posed = &live->posed, *scene = &live->scene;
-    *posed = *scene = *document->asset->scene;
+    live->document.animation = NONE;
+    Scene *posed = &live->posed;
+    *posed = *asset_main(document->asset)->scene;
     /* Every copy is tried, so that each array is then either ours or NULL. */
     int copied = DETACH(&posed->meshes, error) + DETACH(&posed->instances, error) + DETACH(&posed->lights, error) +
-                 DETACH(&posed->cameras, error) + DETACH(&scene->instances, error) + DETACH(&scene->lights, error) +
-                 DETACH(&scene->materials, error) + DETACH(&scene->images, error);
-    scene->meshes = posed->meshes;
-    scene->cameras = posed->cameras;
-    if (copied == 8 && detach_parts(live, error) && live_scene_update(live, document, NULL, error)) return live;
+                 DETACH(&posed->cameras, error);
+    if (copied == 4 && ground_create_meshes(live->grounds, error) && live_scene_update(live, document, NULL, error))
+        return live;
     free_arrays(live);
     return NULL;
 }
@@ -78,13 +52,20 @@ const Document *live_scene_document(const LiveScene *live) { return &live->docum
 
 static void update_images(LiveScene *live, const Document *document) {
     Scene *scene = &live->scene;
-    TABLE_EACH(AddedTexture, old, live->document.textures)
-    scene->images.at[old->image] = (SceneImage){.path = "", .failure = "It is no longer used."};
+    TABLE_EACH(AddedTexture, old, live->document.textures) {
+        if (old->image < scene->images.count)
+            scene->images.at[old->image] = (SceneImage){.path = "", .failure = "It is no longer used."};
+    }
     TABLE_EACH(AddedTexture, added, document->textures) {
         while (scene->images.count <= added->image)
             scene->images.at[scene->images.count++] = (SceneImage){.path = "", .failure = "It is not used."};
         scene->images.at[added->image] = added->picture->file;
     }
+}
+
+static void show_pictures(LiveScene *live, const Document *document) {
+    live->scene.environment = document->environment ? document->environment->file.image : live->posed.environment;
+    live->scene.backplate = document->backplate ? document->backplate->file.image : (Image){};
 }
 
 /* What the material focus multiplies a material's reflectance by. Emission stays, since it lights the selection. */
@@ -96,12 +77,7 @@ static f32 focus_scale(const Document *document, u32 material) {
 
 static bool same_bytes(const void *a, const void *b, size_t size) { return a == b || memcmp(a, b, size) == 0; }
 
-static void update_material(LiveScene *live, const Document *document, u32 index, Renderer *renderer) {
-    const SceneMaterial *wanted = document_material(document, index);
-    f32 scale = focus_scale(document, index);
-    if (scale == focus_scale(&live->document, index) &&
-        same_bytes(wanted, document_material(&live->document, index), sizeof *wanted))
-        return;
+static void set_material(LiveScene *live, u32 index, const SceneMaterial *wanted, f32 scale) {
     SceneMaterial *material = &live->scene.materials.at[index];
     *material = *wanted;
     material->specular *= scale;
@@ -110,127 +86,206 @@ static void update_material(LiveScene *live, const Document *document, u32 index
         material->base_color[i] *= scale;
         material->sheen_color[i] *= scale;
     }
-    tell(renderer, CHANGED_MATERIAL, index);
 }
 
 static void update_materials(LiveScene *live, const Document *document, Renderer *renderer) {
-    const ViewSettings *old = &live->document.settings.view, *view = &document->settings.view;
-    if (document->materials == live->document.materials && old->material_focus_mode == view->material_focus_mode &&
-        old->selected_material == view->selected_material)
+    const Document *old = &live->document;
+    const ViewSettings *view = &document->settings.view;
+    if (document->materials == old->materials && old->settings.view.material_focus_mode == view->material_focus_mode &&
+        old->settings.view.selected_material == view->selected_material)
         return;
-    for (u32 i = 0; i < live->scene.materials.count; i++) update_material(live, document, i, renderer);
+    for (u32 i = 0; i < document->asset->scene->materials.count; i++) {
+        const SceneMaterial *wanted = document_material(document, i);
+        if (focus_scale(document, i) == focus_scale(old, i) &&
+            same_bytes(wanted, document_material(old, i), sizeof *wanted))
+            continue;
+        set_material(live, i, wanted, focus_scale(document, i));
+        tell(renderer, CHANGED_MATERIAL, i);
+    }
 }
 
-static void update_instance(LiveScene *live, const Document *document, u32 index, Renderer *renderer) {
+static void move_instance(LiveScene *live, u32 index, Transform to_world, bool moves, Renderer *renderer) {
     SceneInstance *instance = &live->scene.instances.at[index];
-    const InstanceEdit *edit = table_find(document->instances, index);
-    Transform posed = live->posed.instances.at[index].to_world;
-    Transform to_world = edit ? instance_edit_apply(edit, posed) : posed;
-    if (live->posed.instances.at[index].hidden) to_world = (Transform){};
-    bool moves = edit || live->posed.instances.at[index].moves;
     if (moves == instance->moves && transforms_are_equal(to_world, instance->to_world)) return;
     tell(renderer, moves == instance->moves ? CHANGED_TRANSFORM : CHANGED_STRUCTURE, index);
     instance->to_world = to_world;
     instance->moves = moves;
 }
 
-static SceneLight studio_light(const Document *document, int which) {
-    static const f32 places[][3] = {{-1.1f, 1.2f, -1}, {1.4f, 0.6f, -0.7f}, {0.3f, 1.3f, 1.3f}};
-    static const f32 colors[][3] = {{1, 0.74f, 0.42f}, {0.55f, 0.78f, 1}, {1, 0.82f, 0.55f}};
-    Bounds bounds = bounds_are_empty(document->asset->bounds) ? (Bounds){vec3(-1), vec3(1)} : document->asset->bounds;
-    f32 radius = 0.5f * length(bounds.high - bounds.low);
-    SceneLight light = {.name = "Studio light",
-                        .type = LIGHT_RECTANGLE,
-                        .intensity = document->settings.lighting.area_light_intensity,
-                        .size = {0.5f * radius, 0.5f * radius}};
-    vec3_store(light.position, (bounds.low + bounds.high) * 0.5f + vec3_load(places[which]) * radius);
-    vec3_store(light.direction, -normalize(vec3_load(places[which])));
-    vec3_store(light.color, vec3_load(colors[which]));
-    return light;
+static void update_instance(LiveScene *live, InstancePlacer *placer, u32 index, Renderer *renderer) {
+    const SceneInstance *source = &placer->document->asset->scene->instances.at[index];
+    const SceneObject *owner = document_instance_owner(placer->document, index);
+    if (owner && owner->source == MAIN_ID)
+        source = &live->posed.instances.at[owner->part == NONE ? index - owner->first_instance : owner->part];
+    ObjectPose pose = place_instance(placer, index, source->to_world);
+    move_instance(live, index, live->scene.instances.at[index].hidden ? (Transform){} : pose.to_world,
+                  pose.edited || source->moves, renderer);
 }
 
-static f32 studio_intensity(const Document *document) {
-    const LightingSettings *lighting = &document->settings.lighting;
-    return lighting->procedural_area_lights ? lighting->area_light_intensity : 0;
+static void update_all_instances(LiveScene *live, const Document *document, Renderer *renderer) {
+    InstancePlacer placer = {.document = document};
+    for (u32 i = 0; i < document->asset->scene->instances.count; i++) update_instance(live, &placer, i, renderer);
 }
 
-/* An edit that left a light where the file has it lets the animation move it. */
-static void follow_animation(f32 value[3], const f32 imported[3], const f32 posed[3]) {
-    if (same_bytes(value, imported, 3 * sizeof *value)) vec3_store(value, vec3_load(posed));
-}
-
-static void rebuild_lights(LiveScene *live, const Document *document) {
-    const Scene *imported = document->asset->scene;
-    Scene *scene = &live->scene;
-    scene->lights.count = 0;
-    for (u32 i = 0, count = document_light_count(document); i < count; i++) {
-        SceneLight light;
-        u32 index = document_light_at(document, i, &light);
-        if (index == NONE || (index < imported->lights.count && live->posed.lights.at[index].hidden)) continue;
-        if (index < imported->lights.count) {
-            follow_animation(light.position, imported->lights.at[index].position,
-                             live->posed.lights.at[index].position);
-            follow_animation(light.direction, imported->lights.at[index].direction,
-                             live->posed.lights.at[index].direction);
-        }
-        if (table_find(document->lights, index))
-            vec3_store(light.direction, normalize_or(vec3_load(light.direction), vec3(0, -1, 0)));
-        scene->lights.at[scene->lights.count++] = light;
+static void update_instances(LiveScene *live, const Document *document, Renderer *renderer) {
+    const Document *old = &live->document;
+    const Indices *posed = &live->changes.instances;
+    InstancePlacer placer = {.document = document};
+    if (document->objects != old->objects || document->spin.is_on || old->spin.is_on) {
+        update_all_instances(live, document, renderer);
+        return;
     }
-    for (int i = 0; i < STUDIO_LIGHT_COUNT && studio_intensity(document) > 0; i++)
-        scene->lights.at[scene->lights.count++] = studio_light(document, i);
+    TABLE_EACH(SceneObject, object, posed->count ? document->objects : NULL) {
+        if (object->source != MAIN_ID) continue;
+        for (size_t i = 0; i < (object->part == NONE ? posed->count : 1); i++)
+            update_instance(live, &placer, object->first_instance + (object->part == NONE ? posed->at[i] : 0),
+                            renderer);
+    }
+    if (document->instances == old->instances) return;
+    TABLE_EACH(InstanceEdit, edit, old->instances) update_instance(live, &placer, edit->index, renderer);
+    TABLE_EACH(InstanceEdit, edit, document->instances) update_instance(live, &placer, edit->index, renderer);
 }
 
-static void apply_scene_variant(LiveScene *live, const Document *document) {
-    const Scene *imported = document->asset->scene;
-    for (size_t i = 0; i < imported->meshes.count; i++)
-        for (size_t p = 0; p < imported->meshes.at[i].parts.count; p++)
-            live->scene.meshes.at[i].parts.at[p] = imported->meshes.at[i].parts.at[p];
-    for (size_t i = 0; i < imported->instances.count; i++)
-        live->posed.instances.at[i].hidden = imported->instances.at[i].hidden;
-    for (size_t i = 0; i < imported->lights.count; i++) live->posed.lights.at[i].hidden = imported->lights.at[i].hidden;
-    if (document->scene_variant != NONE) scene_apply_variant(&live->posed, document->scene_variant);
-    for (u32 i = 0; i < imported->instances.count; i++) update_instance(live, document, i, NULL);
-    rebuild_lights(live, document);
+/* A mesh of the main scene shares its vertices with the copies that have other materials. */
+static void follow_deformation(LiveScene *live, const Document *document, u32 posed, Renderer *renderer) {
+    const Assembly *assembly = document->asset->assembly;
+    for (u32 mesh = posed; mesh != NONE; mesh = assembly ? assembly->next_copies.at[mesh] : NONE) {
+        live->scene.meshes.at[mesh].bounds = live->posed.meshes.at[posed].bounds;
+        tell(renderer, CHANGED_VERTICES, mesh);
+    }
+}
+
+static bool has_ground(const Document *document) { return document->settings.ground.mode != GROUND_OFF; }
+
+static void update_ground(LiveScene *live, const Document *document, Renderer *renderer) {
+    const Scene *assembled = document->asset->scene;
+    SceneMaterial material = ground_material(&document->settings);
+    SceneMaterial *held = &live->scene.materials.at[assembled->materials.count];
+    if (!same_bytes(held->base_color, material.base_color, sizeof material.base_color) || held->ior != material.ior ||
+        held->roughness != material.roughness)
+        tell(renderer, CHANGED_MATERIAL, u32(assembled->materials.count));
+    *held = material;
+    move_instance(live, u32(assembled->instances.count), ground_transform(&document->settings.ground), true, renderer);
+}
+
+/* Whether the renderer's BVHs fit both documents, but for where instances stand. */
+static bool have_same_geometry(const Document *a, const Document *b) {
+    const Scene *first = a->asset->scene, *second = b->asset->scene;
+    bool same = a->settings.ground.mode == b->settings.ground.mode && a->scene_variant == b->scene_variant &&
+                first->meshes.count == second->meshes.count && first->instances.count == second->instances.count;
+    for (size_t i = 0; same && i < first->meshes.count; i++)
+        same = first->meshes.at[i].triangles == second->meshes.at[i].triangles;
+    for (size_t i = 0; same && i < first->instances.count; i++)
+        same = first->instances.at[i].mesh == second->instances.at[i].mesh;
+    return same;
+}
+
+/* Makes room for all that an update writes, so that it cannot fail halfway. */
+static bool reserve(LiveScene *live, const Document *document, bool rebuilds, Error *error) {
+    const Scene *assembled = document->asset->scene;
+    Scene *scene = &live->scene;
+    size_t images = max(table_next_key(document->textures, 0), u32(assembled->images.count)), parts = 1;
+    size_t lights = document_light_count(document) + STUDIO_LIGHT_COUNT;
+    for (size_t i = 0; rebuilds && i < assembled->meshes.count; i++) parts += assembled->meshes.at[i].parts.count;
+    return ARRAY_RESERVE(&scene->images, images, error) && ARRAY_RESERVE(&scene->lights, lights, error) &&
+           ARRAY_RESERVE(&scene->light_groups, LIGHT_GROUP_LIMIT + 1, error) &&
+           ARRAY_RESERVE(&scene->materials, assembled->materials.count + 1, error) &&
+           ARRAY_RESERVE(&scene->instances, assembled->instances.count + 1, error) &&
+           ARRAY_RESERVE(&live->parts, parts, error) &&
+           ARRAY_RESERVE(&scene->meshes, assembled->meshes.count + 1, error);
+}
+
+static void append_mesh(LiveScene *live, Mesh mesh) {
+    MeshPart *parts = live->parts.at + live->parts.count;
+    for (size_t p = 0; p < mesh.parts.count; p++) live->parts.at[live->parts.count++] = mesh.parts.at[p];
+    mesh.parts.at = parts;
+    live->scene.meshes.at[live->scene.meshes.count++] = mesh;
+}
+
+static void append_ground(LiveScene *live, const Document *document, bool keeps_place) {
+    Scene *scene = &live->scene;
+    append_mesh(live, live->grounds[document->settings.ground.mode == GROUND_FLOOR]);
+    live->parts.at[live->parts.count - 1].material = u32(scene->materials.count);
+    scene->materials.at[scene->materials.count++] = ground_material(&document->settings);
+    SceneInstance *ground = &scene->instances.at[scene->instances.count++];
+    if (!keeps_place)
+        *ground = (SceneInstance){.name = "Ground", .mesh = u32(scene->meshes.count - 1), .is_ground = true};
+}
+
+/* Copies the assembled scene again. With `keeps_places`, instances stay where the renderer has them. */
+static void rebuild(LiveScene *live, const Document *document, bool keeps_places) {
+    const Scene *assembled = document->asset->scene;
+    Scene *scene = &live->scene, own = *scene;
+    *scene = *assembled;
+    scene->meshes = own.meshes;
+    scene->instances = own.instances;
+    scene->materials = own.materials;
+    scene->images = own.images;
+    scene->light_groups = own.light_groups;
+    scene->cameras = live->posed.cameras;
+    scene->meshes.count = live->parts.count = 0;
+    for (size_t i = 0; i < assembled->meshes.count; i++) append_mesh(live, assembled->meshes.at[i]);
+    for (u32 i = 0; i < live->posed.meshes.count; i++) follow_deformation(live, document, i, NULL);
+    scene->instances.count = assembled->instances.count;
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        SceneInstance instance = assembled->instances.at[i];
+        if (keeps_places) {
+            instance.to_world = own.instances.at[i].to_world;
+            instance.moves = own.instances.at[i].moves;
+        }
+        scene->instances.at[i] = instance;
+    }
+    scene->materials.count = assembled->materials.count;
+    for (u32 i = 0; i < scene->materials.count; i++)
+        set_material(live, i, document_material(document, i), focus_scale(document, i));
+    scene->images.count = assembled->images.count;
+    for (size_t i = 0; i < scene->images.count; i++) scene->images.at[i] = assembled->images.at[i];
+    if (has_ground(document)) append_ground(live, document, keeps_places);
+
+    scene->lights = live->posed.lights; /* the variant shows and hides the imported ones */
+    for (size_t i = 0; i < scene->lights.count; i++) scene->lights.at[i].hidden = assembled->lights.at[i].hidden;
+    if (document->scene_variant != NONE) scene_apply_variant(scene, document->scene_variant);
+    scene->lights = own.lights;
 }
 
 bool live_scene_update(LiveScene *live, const Document *document, Renderer *renderer, Error *error) {
     const Document *old = &live->document;
-    Scene *scene = &live->scene;
     PoseChanges *changes = &live->changes;
-    size_t image_count = table_next_key(document->textures, 0);
-    size_t light_count = document_light_count(document) + STUDIO_LIGHT_COUNT;
+    bool rebuilds = document->asset != old->asset || document->scene_variant != old->scene_variant ||
+                    document->settings.ground.mode != old->settings.ground.mode;
+    bool reshapes = rebuilds && (!old->asset || !have_same_geometry(old, document));
     changes->instances.count = changes->meshes.count = changes->lights.count = 0;
-    if (!ARRAY_RESERVE(&scene->images, image_count, error) || !ARRAY_RESERVE(&scene->lights, light_count, error))
+    if (!reserve(live, document, rebuilds, error) ||
+        ((document->animation != old->animation || document->time != old->time) &&
+         !scene_pose(&live->posed, document->animation, document->time, changes, error))) {
+        if (rebuilds && old->asset) { /* its arrays may have moved */
+            rebuild(live, old, true);
+            update_images(live, old);
+            show_pictures(live, old);
+            tell(renderer, CHANGED_STRUCTURE, 0);
+        }
         return false;
-    if ((document->animation != old->animation || document->time != old->time) &&
-        !scene_pose(&live->posed, document->animation, document->time, changes, error))
-        return false;
+    }
 
-    if (document->textures != old->textures) update_images(live, document);
-    update_materials(live, document, renderer);
-    for (size_t i = 0; i < changes->meshes.count; i++) tell(renderer, CHANGED_VERTICES, changes->meshes.at[i]);
-    for (size_t i = 0; i < changes->instances.count; i++)
-        update_instance(live, document, changes->instances.at[i], renderer);
-    if (document->instances != old->instances) {
-        TABLE_EACH(InstanceEdit, edit, old->instances) update_instance(live, document, edit->index, renderer);
-        TABLE_EACH(InstanceEdit, edit, document->instances) update_instance(live, document, edit->index, renderer);
+    if (rebuilds) {
+        rebuild(live, document, !reshapes);
+        tell(renderer, reshapes ? CHANGED_STRUCTURE : CHANGED_PARTS, 0);
+        update_all_instances(live, document, reshapes ? NULL : renderer);
+    } else {
+        update_materials(live, document, renderer);
+        update_instances(live, document, renderer);
     }
-    if (document->lights != old->lights || changes->lights.count ||
-        studio_intensity(document) != studio_intensity(old)) {
-        rebuild_lights(live, document);
+    if (has_ground(document)) update_ground(live, document, reshapes ? NULL : renderer);
+    if (rebuilds || document->textures != old->textures) update_images(live, document);
+    for (size_t i = 0; i < changes->meshes.count; i++)
+        follow_deformation(live, document, changes->meshes.at[i], renderer);
+    if (rebuilds || changes->lights.count || live_lights_differ(old, document)) {
+        live_place_lights(live, document);
         tell(renderer, CHANGED_LIGHTS, 0);
     }
-    if (document->environment != old->environment) {
-        scene->environment = document->environment ? document->environment->file.image : live->posed.environment;
-        tell(renderer, CHANGED_ENVIRONMENT, 0);
-    }
-    if (document->scene_variant != old->scene_variant || !live->has_variant) {
-        apply_scene_variant(live, document);
-        live->has_variant = true;
-        tell(renderer, CHANGED_LIGHTS, 0);
-        tell(renderer, CHANGED_STRUCTURE, 0);
-    }
+    show_pictures(live, document);
+    if (document->environment != old->environment) tell(renderer, CHANGED_ENVIRONMENT, 0);
+    if (document->backplate != old->backplate) tell(renderer, CHANGED_BACKPLATE, 0);
     Document next = document_retain(document);
     document_release(&live->document);
     live->document = next;
@@ -240,6 +295,8 @@ bool live_scene_update(LiveScene *live, const Document *document, Renderer *rend
 Settings live_scene_settings(const LiveScene *live) {
     Settings settings = live->document.settings;
     settings.lighting.environment_enabled &= document_has_environment(&live->document);
+    if (settings.background.mode == BACKGROUND_IMAGE && !live->scene.backplate.pixels)
+        settings.background.mode = BACKGROUND_COLOR;
     settings.view.exposure += document_added_exposure(&live->document);
     u32 followed = document_followed_camera(&live->document);
     if (followed != NONE) /* its position and angles; the lens stays the project's */

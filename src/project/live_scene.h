@@ -12,7 +12,7 @@ typedef struct LiveScene LiveScene;
 
 LiveScene *live_scene_create(const Document *document, Error *error);
 void live_scene_free(LiveScene *live);
-/* Brings it to another document of the same asset, and tells the renderer, which may be NULL, just what changed.
+/* Brings it to another document of the same main scene, and tells the renderer, which may be NULL, just what changed.
  * A failure changes nothing. */
 bool live_scene_update(LiveScene *live, const Document *document, Renderer *renderer, Error *error);
 

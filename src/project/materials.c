@@ -140,7 +140,7 @@ static void release_texture(const void *entry) { image_asset_release(((const Add
 static u32 add_texture(Document *document, ImageAsset *picture, Error *error) {
     const AddedTexture *held = table_find(document->textures, picture->last_image);
     if (held && held->picture == picture) return held->image;
-    AddedTexture added = {document->asset->next_image++, picture};
+    AddedTexture added = {asset_main(document->asset)->next_image++, picture};
     picture->last_image = added.image;
     EntryKind kind = {sizeof added, retain_texture, release_texture};
     return table_put(&document->textures, kind, &added, error) ? added.image : NONE;

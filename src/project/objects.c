@@ -5,79 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const Choice light_type_choices[] = {
-    [LIGHT_POINT] = {"point", "Point", {}},
-    [LIGHT_SPOT] = {"spot", "Spot", {}},
-    [LIGHT_DIRECTIONAL] = {"directional", "Directional", {}},
-    [LIGHT_RECTANGLE] = {"rectangle", "Rectangle", {}},
-    [LIGHT_SPHERE] = {"sphere", "Sphere", {}},
-    {},
-};
-
-#define LIGHT(...) MEMBER(SceneLight, __VA_ARGS__)
-const Field light_fields[] = {
-    LIGHT(type, "type", CHOICE(LightType, light_type_choices, LIGHT_POINT), "The shape of the light."),
-    LIGHT(color, "color", COLOR(3, 1e9, 1, 1, 1), "Linear red, green and blue."),
-    LIGHT(intensity, "intensity", NUMBER(1, 0, UNBOUNDED),
-          "Point and spot: candela. Directional: irradiance. Rectangle and sphere: radiance."),
-    LIGHT(position, "position", VECTOR(3, -UNBOUNDED, UNBOUNDED), "In scene units."),
-    LIGHT(direction, "direction", VECTOR(3, -UNBOUNDED, UNBOUNDED, 0, -1, 0), "The way that the light travels."),
-    LIGHT(range, "range", NUMBER(0, 0, UNBOUNDED), "Point and spot: where the light has faded out; 0 is never."),
-    LIGHT(inner_angle, "innerAngle", NUMBER(0, 0, 3.1416), "Spot: radians from the axis at which it starts to fade."),
-    LIGHT(outer_angle, "outerAngle", NUMBER(0.785f, 0, 3.1416), "Spot: radians from the axis at which it ends."),
-    LIGHT(smooth_falloff, "smoothFalloff", BOOLEAN(false), "Spot: fades as in pbrt, not as in glTF."),
-    LIGHT(radius, "radius", NUMBER(0.1f, 0, UNBOUNDED), "Sphere: in scene units."),
-    LIGHT(size, "size", VECTOR(2, 0, UNBOUNDED, 1, 1), "Rectangle: width and height."),
-    LIGHT(roll, "roll", NUMBER(0, -6.2832, 6.2832), "Rectangle: radians about its direction."),
-    {},
-};
-
-#define INSTANCE(...) MEMBER(InstanceEdit, __VA_ARGS__)
-const Field instance_fields[] = {
-    INSTANCE(translation, "translation", VECTOR(3, -UNBOUNDED, UNBOUNDED), "From where the scene has it."),
-    INSTANCE(rotation, "rotation", VECTOR(3, -1e6, 1e6), "Radians about X, then Y, then Z, through its own origin."),
-    INSTANCE(scale, "scale", VECTOR(3, -1e6, 1e6, 1, 1, 1), "Along X, Y and Z, before the rotation."),
-    INSTANCE(visible, "visible", BOOLEAN(true), "False takes it out of the scene."),
-    {},
-};
-
-LightEdit document_light_edit(const Document *document, u32 index) {
-    const LightEdit *held = table_find(document->lights, index);
-    LightEdit edit = held ? *held : (LightEdit){.index = index, .light = document->asset->scene->lights.at[index]};
-    edit.light.name = NULL;
-    return edit;
-}
-
-LightEdit document_new_light(const Document *document, u32 lowest, const char *name) {
-    LightEdit edit = {.index =
-                          table_next_key(document->lights, max(lowest, u32(document->asset->scene->lights.count)))};
-    snprintf(edit.name, sizeof edit.name, *name ? "%s" : "%sLight %u", name, edit.index);
-    fields_set_initial(light_fields, &edit.light);
-    return edit;
-}
-
-bool draft_set_light(Draft *draft, LightEdit edit, const json_t *object, Error *error) {
-    SceneLight *light = &edit.light;
-    fields_read(light_fields, object, light);
-    if (json_object_get(object, "direction") && light->type != LIGHT_POINT && light->type != LIGHT_SPHERE &&
-        length(vec3_load(light->direction)) < 1e-12f)
-        return FAIL(error, ERROR_ARGUMENT, "The direction of a light must not be zero.");
-    if (!json_object_get(object, "innerAngle")) light->inner_angle = min(light->inner_angle, light->outer_angle);
-    if (!json_object_get(object, "outerAngle")) light->outer_angle = max(light->inner_angle, light->outer_angle);
-    if (light->inner_angle > light->outer_angle)
-        return FAIL(error, ERROR_ARGUMENT, "innerAngle (%g) must not exceed outerAngle (%g).",
-                    (double)light->inner_angle, (double)light->outer_angle);
-    if (table_count(draft->document.lights) >= ADDED_LIGHT_LIMIT || edit.index > INT32_MAX)
-        return FAIL(error, ERROR_LIMIT, "A project holds at most %d added or changed lights.", ADDED_LIGHT_LIMIT);
-    return table_put(&draft->document.lights, PLAIN_ENTRY(LightEdit), &edit, error);
-}
-
-bool draft_set_instance(Draft *draft, u32 index, const json_t *object, Error *error) {
-    InstanceEdit edit = document_instance_edit(&draft->document, index);
-    fields_read(instance_fields, object, &edit);
-    return table_put(&draft->document.instances, PLAIN_ENTRY(InstanceEdit), &edit, error);
-}
-
 u32 draft_save_camera(Draft *draft, const char *name, Camera camera, Error *error) {
     Table **cameras = &draft->document.cameras;
     SavedCamera saved = {.serial = table_next_key(*cameras, 0), .camera = camera};
@@ -93,8 +20,13 @@ u32 draft_save_camera(Draft *draft, const char *name, Camera camera, Error *erro
 
 static const char *camera_name(const Document *document, u32 i) { return document_camera_at(document, i).name; }
 static const char *instance_name(const Document *document, u32 i) {
-    return document->asset->scene->instances.at[i].name;
+    const char *name = document->asset->scene->instances.at[i].name;
+    return !document_has_instance(document, i) ? NULL : name ? name : "";
 }
+
+static const SceneObject *object_at(const Document *document, u32 i) { return table_at(document->objects, i); }
+static const char *object_name(const Document *document, u32 i) { return object_at(document, i)->name; }
+static u32 object_id(const Document *document, u32 i) { return object_at(document, i)->id; }
 
 static const char *light_name(const Document *document, u32 position) {
     SceneLight light;
@@ -108,7 +40,7 @@ static u32 light_index(const Document *document, u32 position) {
 static const char *variant_name(const Document *document, u32 i) { return document->asset->scene->variants.at[i].name; }
 
 static const char *material_name(const Document *document, u32 i) {
-    return document->asset->scene->materials.at[i].name;
+    return document->asset->material_uses[i].is_gap ? NULL : document->asset->scene->materials.at[i].name;
 }
 
 static const char *animation_name(const Document *document, u32 i) {
@@ -129,6 +61,10 @@ Catalog camera_catalog(const Document *document) {
 
 Catalog instance_catalog(const Document *document) {
     return (Catalog){"instance", u32(document->asset->scene->instances.count), .name_at = instance_name};
+}
+
+Catalog object_catalog(const Document *document) {
+    return (Catalog){"object", table_count(document->objects), object_name, object_id};
 }
 
 Catalog light_catalog(const Document *document) {
@@ -170,7 +106,7 @@ bool catalog_find(const Document *document, Catalog catalog, const json_t *id, u
     unsigned long index = strtoul(text, &end, 10);
     *position = json_is_string(id) ? catalog_match(document, catalog, text, NONE) : NONE;
     if (*position != NONE) return catalog_check_name(document, catalog, text, error);
-    if (*text && !*end && index < catalog.count) *position = u32(index);
+    if (*text && !*end && index < catalog.count && catalog.name_at(document, u32(index))) *position = u32(index);
     if (*position != NONE) return true;
     for (u32 i = 0; i < catalog.count && i < 12; i++) {
         const char *name = catalog.name_at(document, i);

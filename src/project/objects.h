@@ -1,21 +1,30 @@
-/* The tables of what can be edited in a light and in an instance, and how JSON changes them. */
+/* What can be edited in a light, saved cameras, and finding things by name. */
 #ifndef PROJECT_OBJECTS_H
 #define PROJECT_OBJECTS_H
 
 #include "project/draft.h"
+#include "project/hierarchy.h"
 
-/* Of SceneLight, and of InstanceEdit. */
-extern const Field light_fields[], instance_fields[];
+/* Of SceneLight, of LightOptions, and of both with the group and the parent as parameters. */
+extern const Field light_fields[], light_option_fields[], light_params[];
 
 enum { ADDED_LIGHT_LIMIT = 1 << 20, SAVED_CAMERA_LIMIT = 4096 };
 
 /* The present state of an imported or added light, to change and store. */
 LightEdit document_light_edit(const Document *document, u32 index);
-/* A new light, with the lowest free index from `lowest` up. */
-LightEdit document_new_light(const Document *document, u32 lowest, const char *name);
-/* Applies checked JSON with the keys of light_fields to `edit`, and stores that. */
+/* The same with no edits, or for a light that is not imported, with the defaults of a new one. */
+LightEdit document_initial_light(const Document *document, u32 index);
+/* From the space of a light's parent to the world. */
+Transform document_light_frame(const Document *document, u32 index);
+/* Applies checked JSON with the keys of light_params to `edit`, and stores that. */
 bool draft_set_light(Draft *draft, LightEdit edit, const json_t *object, Error *error);
-bool draft_set_instance(Draft *draft, u32 index, const json_t *object, Error *error);
+/* The index that the next added light gets, from `lowest` up. */
+u32 document_next_light(const Document *document, u32 lowest);
+/* Stores a copy under that index. An empty name becomes a numbered one. */
+bool draft_add_light(Draft *draft, LightEdit edit, const char *name, Error *error);
+bool draft_remove_light(Draft *draft, u32 index, Error *error);
+/* The keys of light_params that differ from the light's initial state, or all for an added one or with `whole`. */
+json_t *light_write(const Document *document, const LightEdit *edit, bool whole);
 /* Replaces a saved camera of the same name. Gives its serial, or NONE on failure. */
 u32 draft_save_camera(Draft *draft, const char *name, Camera camera, Error *error);
 
@@ -31,6 +40,7 @@ Catalog animation_catalog(const Document *document);
 Catalog material_catalog(const Document *document);
 Catalog camera_catalog(const Document *document);
 Catalog instance_catalog(const Document *document);
+Catalog object_catalog(const Document *document);
 Catalog light_catalog(const Document *document);
 Catalog scene_variant_catalog(const Document *document);
 /* The position of that name; `hint`, if it has it. NONE if nothing has. */

@@ -1,4 +1,5 @@
-/* Project files: version 4 is ours, and original/project.h brings versions 1 to 3 to its form.
+/* Project files: version 5 is ours. Version 4 has no hierarchy or studio and shows its added lights to the camera,
+ * and original/project.h brings versions 1 to 3 to that form.
  *
  * What a file holds that means nothing here is kept in Document.preserved and written again: under "keys" the unknown
  * keys outside the lists; under each list's name the unknown keys of its entries, by table key; and under "unmatched"
@@ -9,7 +10,7 @@
 
 #include "project/draft.h"
 
-enum { PROJECT_VERSION = 4 };
+enum { PROJECT_VERSION = 5 };
 
 /* Opens a project file. What it leaves out is at its default, but for the scene and the output size, which stay. */
 bool project_open(Draft *draft, const char *reference, Error *error);

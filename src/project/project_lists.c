@@ -1,15 +1,16 @@
 /* Reading a project's lists of edits. */
 #include "original/project.h"
-#include "project/identity.h"
+#include "project/entries.h"
 #include "project/materials.h"
 #include "project/objects.h"
 #include "project/reader.h"
 
 #include <stdio.h>
 
-enum { LIST_LIMIT = 1 << 20 };
+enum { LIST_LIMIT = 1 << 20, FIRST_VERSION_WITH_HIDDEN_LIGHTS = 5 };
 
-#define SOURCE_ID PARAM_TEXT("sourceMaterialId", "")
+#define SOURCE_ID PARAM_INDEX("source", ""), PARAM_TEXT("sourceMaterialId", "")
+#define PART PARAM_INDEX("object", ""), PARAM_TEXT("name", ""), PARAM_INDEX("index", "")
 #define IDENTITY PARAM_GROUP("identity", "", identity_fields)
 #define ENTRY(...)                                                                                                     \
     (const Field[]) { PARAM_GROUP("entry", "", ((const Field[]){__VA_ARGS__, {}})) }
@@ -25,12 +26,17 @@ const Field project_list_fields[] = {
                0, VARIANT_LIMIT),
     PARAM_LIST("lights", "",
                ENTRY(PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), PARAM_FLAG("added", ""),
-                     PARAM_FLAG("removed", ""), IDENTITY, INCLUDE_FIELDS(light_fields)),
+                     PARAM_FLAG("removed", ""), PARAM_FLAG("studio", ""), IDENTITY, INCLUDE_FIELDS(light_params)),
                0, ADDED_LIGHT_LIMIT),
-    PARAM_LIST("instances", "",
-               ENTRY(PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), IDENTITY, INCLUDE_FIELDS(instance_fields)), 0,
+    PARAM_LIST("instances", "", ENTRY(PART, PARAM_FLAG("removed", ""), IDENTITY, INCLUDE_FIELDS(node_file_fields)), 0,
                LIST_LIMIT),
-    PARAM_LIST("cameras", "", ENTRY(PARAM_NAME("name", "", .required = true), INCLUDE_FIELDS(camera_fields)), 0,
+    PARAM_LIST(
+        "assignments", "",
+        ENTRY(PART, IDENTITY,
+              PARAM_LIST("materials", "", ENTRY(PARAM_INDEX("slot", ""), INCLUDE_FIELDS(material_reference_fields)), 0,
+                         LIST_LIMIT)),
+        0, LIST_LIMIT),
+    PARAM_LIST("cameras", "", ENTRY(PARAM_NAME("name", "", .required = true), INCLUDE_FIELDS(camera_params)), 0,
                SAVED_CAMERA_LIMIT),
     {},
 };
@@ -74,7 +80,11 @@ static bool read_light(Reader *reader, json_t *entry, u32 *key, Error *error) {
     if (*key == NONE) {
         const char *name = json_text_or(entry, "name", "");
         if (strlen(name) > NAME_LIMIT) return FAIL(error, ERROR_LIMIT, "A name has at most %d bytes.", NAME_LIMIT);
-        edit = document_new_light(document, u32(json_number_or(entry, "index", 0)), name);
+        edit = document_initial_light(document, document_next_light(document, u32(json_number_or(entry, "index", 0))));
+        snprintf(edit.name, sizeof edit.name, *name ? "%s" : "%sLight %u", name, edit.index);
+        edit.of_studio = json_flag_or(entry, "studio", false);
+        edit.options.visible_to_camera =
+            json_number_or(reader->project, "schemaVersion", 1) < FIRST_VERSION_WITH_HIDDEN_LIGHTS;
     } else {
         edit = document_light_edit(document, *key);
         edit.removed = json_flag_or(entry, "removed", false);
@@ -84,12 +94,37 @@ static bool read_light(Reader *reader, json_t *entry, u32 *key, Error *error) {
 }
 
 static bool read_instance(Reader *reader, json_t *entry, u32 *key, Error *error) {
-    return draft_set_instance(reader->draft, *key, entry, error);
+    Document *document = &reader->draft->document;
+    InstanceEdit edit = document_instance_edit(document, *key);
+    edit.removed = json_flag_or(entry, "removed", false);
+    if (!node_read(entry, &edit.node, error)) return false;
+    if (edit.node.parent != NONE && !document_object(document, edit.node.parent))
+        return FAIL(error, ERROR_FORMAT, "Its parent, object %u, does not exist.", edit.node.parent);
+    return table_put(&document->instances, PLAIN_ENTRY(InstanceEdit), &edit, error);
+}
+
+static bool finds_materials(const Document *document, const json_t *entry) {
+    const json_t *materials = json_object_get(entry, "materials");
+    for (size_t i = 0; i < json_array_size(materials); i++)
+        if (material_of_reference(document, json_array_get(materials, i)) == NONE) return false;
+    return true;
+}
+
+static bool read_assignment(Reader *reader, json_t *entry, u32 *key, Error *error) {
+    const json_t *materials = json_object_get(entry, "materials");
+    for (int pass = 0; pass < 2; pass++) /* that of all slots comes first, since it replaces the others */
+        for (size_t i = 0; i < json_array_size(materials); i++) {
+            const json_t *reference = json_array_get(materials, i);
+            SlotMaterial choice = {u32(json_number_or(reference, "slot", NONE)),
+                                   material_of_reference(&reader->draft->document, reference)};
+            if ((choice.slot != NONE) == pass && !draft_assign(reader->draft, *key, choice, error)) return false;
+        }
+    return true;
 }
 
 static bool read_camera(Reader *reader, json_t *entry, u32 *key, Error *error) {
     Camera camera = settings_default().camera;
-    fields_read(camera_fields, entry, &camera);
+    camera_read(&reader->draft->document, entry, &camera);
     *key = draft_save_camera(reader->draft, json_text_or(entry, "name", ""), camera, error);
     return *key != NONE;
 }
@@ -121,11 +156,10 @@ static int compare_placements(const void *left, const void *right) {
 static Placement *place_entries(const Reader *reader, const List *list, const json_t *entries, Error *error) {
     size_t count = json_array_size(entries);
     Placement *placements = NULL;
-    const Scene *scene = reader->draft->document.asset->scene;
-    Match *matches = list->entities ? identities_match(scene, list->entities, entries,
-                                                       original_matches_by_source_id(reader->project) &&
-                                                           list->entities->kind == ENTITY_MATERIAL,
-                                                       error)
+    Match *matches = list->entities ? entries_match(&reader->draft->document, list->entities, entries,
+                                                    original_matches_by_source_id(reader->project) &&
+                                                        list->entities->kind == ENTITY_MATERIAL,
+                                                    error)
                                     : NULL;
     if ((matches || !list->entities) && ALLOCATE(placements, count, error)) {
         for (u32 i = 0; i < count; i++) placements[i] = (Placement){i, matches ? matches[i] : (Match){.index = NONE}};
@@ -154,6 +188,7 @@ static bool read_list(Reader *reader, const List *list, Error *error) {
         u32 key = placements[i].match.index;
         bool applies =
             key != NONE || !list->entities || (list->entities == &light_list && json_flag_or(entry, "added", false));
+        applies &= list->read != read_assignment || finds_materials(&reader->draft->document, entry);
         ok = (applies ? list->read(reader, entry, &key, error) : anchor_textures(reader, entry, error)) ||
              FAIL_WITHIN(error, "%s[%u]", list->key, placements[i].position);
         if (ok && applies) {
@@ -178,8 +213,9 @@ bool read_lists(Reader *reader, Error *error) {
                                  {"materialVariants", &variant_list, read_variant},
                                  {"lights", &light_list, read_light},
                                  {"instances", &instance_list, read_instance},
+                                 {"assignments", &instance_list, read_assignment},
                                  {"cameras", NULL, read_camera}};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (!read_list(reader, &lists[i], error)) return false;
-    return true;
+    return !table_count(reader->draft->document.assignments) || draft_assemble(reader->draft, error);
 }

@@ -3,9 +3,10 @@
 #include "original/project.h"
 #include "project/objects.h"
 #include "project/reader.h"
+#include "project/studio.h"
 #include "scene/animation.h"
 
-#include <string.h>
+#include <stdio.h>
 
 static const Field animation_fields[] = {
     PARAM_TEXT("name", ""), PARAM_INDEX("index", ""), PARAM_NUMBER("time", "", -1e9, 1e9), {}};
@@ -18,7 +19,11 @@ static const Field project_fields[] = {
     PARAM_TEXT("scenePath", ""),
     PARAM_TEXT("environmentPath", ""),
     PARAM("environmentColor", "", KIND_COLOR(3, 1e9)),
+    PARAM_TEXT("backgroundPath", ""),
+    PARAM_CHOICE("studioPreset", "", studio_choices),
+    PARAM_GROUP("camera", "", camera_params),
     INCLUDE_FIELDS(settings_fields),
+    INCLUDE_FIELDS(project_object_fields),
     PARAM_NUMBER("meteredExposure", "", -40, 40),
     PARAM_TEXT("sceneVariant", ""),
     PARAM_GROUP("animation", "", animation_fields),
@@ -33,13 +38,29 @@ static bool check_strictly(json_t *project, Error *error) {
     return fields_check_known(strict, project, error);
 }
 
+/* Version 4 kept any key that it did not know, so a pipeline may have used one that now has a meaning. */
+static bool rename_foreign_keys(Reader *reader, Error *error) {
+    static const char *const keys[] = {"sources",    "objects",        "assignments", "ground",
+                                       "background", "backgroundPath", "studioPreset"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        json_t *value = json_object_get(reader->project, keys[i]);
+        if (!value) continue;
+        char name[32];
+        snprintf(name, sizeof name, "%sOfVersion4", keys[i]);
+        if (json_object_set(reader->project, name, value)) return json_checked(NULL, error);
+        json_object_del(reader->project, keys[i]);
+    }
+    return true;
+}
+
 static bool check_project(Reader *reader, Error *error) {
     double version = json_number_or(reader->project, "schemaVersion", 1);
     if (version > PROJECT_VERSION)
         return FAIL(error, ERROR_UNSUPPORTED, "Its schemaVersion is %g, from a newer Lookdev; this one reads 1 to %d.",
                     version, PROJECT_VERSION);
 
-    return fields_recognize(project_fields, reader->project, "schemaVersion", "project", error) &&
+    return (version != 4 || rename_foreign_keys(reader, error)) &&
+           fields_recognize(project_fields, reader->project, "schemaVersion", "project", error) &&
            original_translate_project(reader->project, reader->name, &reader->draft->warnings, error) &&
            check_strictly(reader->project, error) &&
            fields_repair(project_fields, reader->project, reader->name, &reader->draft->warnings, error);
@@ -56,6 +77,21 @@ static bool read_environment(Reader *reader, Error *error) {
         if (!picture) return false;
     }
     draft_use_environment(reader->draft, picture);
+    return true;
+}
+
+static bool read_backplate(Reader *reader, Error *error) {
+    const char *path = json_text_or(reader->project, "backgroundPath", "");
+    return !*path || draft_use_backplate(reader->draft, path, error) || FAIL_WITHIN(error, "backgroundPath");
+}
+
+/* A saved project lists its studio's lights and settings. One that only names a studio gets that set up. */
+static bool read_studio(Reader *reader, Error *error) {
+    u32 studio = choice_read(studio_choices, json_object_get(reader->project, "studioPreset"));
+    if (studio == NONE) return true;
+    if (!json_object_get(reader->project, "ground"))
+        return draft_set_studio(reader->draft, studio, FRAMING_STILL, error);
+    reader->draft->document.studio = studio;
     return true;
 }
 
@@ -96,7 +132,7 @@ static bool read_scene(Reader *reader, bool load, Error *error) {
     Draft *draft = reader->draft;
     SceneAsset *blank = scene_asset_create_blank(error), *kept = scene_asset_retain(draft->document.asset);
     const char *path = json_text_or(reader->project, "scenePath", kept->is_blank ? "" : NULL);
-    bool ok = blank != NULL;
+    bool ok = blank && (load || draft_cache_sources(draft, error));
     if (ok) {
         Document fresh = document_of_asset(blank);
         fresh.size_override = draft->document.size_override;
@@ -118,13 +154,14 @@ static bool read_scene(Reader *reader, bool load, Error *error) {
 static bool read_contents(Reader *reader, bool load, Error *error) {
     Draft *draft = reader->draft;
     Document *document = &draft->document;
-    if (!read_scene(reader, load, error) || !read_environment(reader, error) ||
-        !draft_apply_settings(draft, reader->project, error))
+    if (!read_scene(reader, load, error)) return false;
+    document->preserved = json_object();
+    if (!read_objects(reader, error) || !read_environment(reader, error) || !read_studio(reader, error) ||
+        !read_backplate(reader, error) || !draft_apply_settings(draft, reader->project, error))
         return false;
     if (document->environment && document->environment->file.failure && document->settings.lighting.environment_enabled)
         return FAIL(error, ERROR_FILE, "environmentPath: %s", document->environment->file.failure);
     document->saved_metering = (f32)json_number_or(reader->project, "meteredExposure", (double)NAN);
-    document->preserved = json_object();
     if (!keep_preserved(reader, "keys", fields_unknown(project_fields, reader->project), error) ||
         !read_animation(reader, error) || !read_scene_variant(reader, error) || !read_lists(reader, error))
         return false;

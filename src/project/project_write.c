@@ -1,10 +1,11 @@
 #include "project/project.h"
 
 #include "base/folders.h"
-#include "project/draft.h"
-#include "project/identity.h"
+#include "project/entries.h"
 #include "project/materials.h"
 #include "project/objects.h"
+#include "project/reader.h"
+#include "project/studio.h"
 #include "scene/animation.h"
 
 #include <stdio.h>
@@ -23,36 +24,54 @@ static json_t *write_material_values(const Writer *writer, json_t *names, const 
                        material_write(writer->document, material, source, writer->style, writer->error));
 }
 
-static json_t *write_name(const char *name, u32 index) {
-    return json_pack("{s:o, s:I}", "name", json_text(name), "index", (json_int_t)index);
-}
-
 static json_t *write_material(const Writer *writer, const void *entry) {
     const MaterialEdit *edit = entry;
-    return write_material_values(writer, write_name(edit->material.name, edit->index), &edit->material, edit->index);
+    return write_material_values(writer, entry_names(writer->document, &material_list, edit->index), &edit->material,
+                                 edit->index);
 }
 
 static json_t *write_variant(const Writer *writer, const void *entry) {
     const MaterialVariant *variant = entry;
-    json_t *names = json_pack("{s:s, s:o, s:I}", "name", variant->name, "materialName",
-                              json_text(variant->material.name), "materialIndex", (json_int_t)variant->material_index);
+    json_t *names = json_merged(json_pack("{s:s}", "name", variant->name),
+                                entry_names(writer->document, &variant_list, variant->material_index));
     return write_material_values(writer, names, &variant->material, variant->material_index);
 }
 
 static json_t *write_light(const Writer *writer, const void *entry) {
     const LightEdit *edit = entry;
-    const SceneLight *source =
-        edit->index < writer->scene->lights.count ? &writer->scene->lights.at[edit->index] : NULL;
-    json_t *object = write_name(source ? source->name : edit->name, edit->index);
-    if (!source || edit->removed) object = json_with(object, source ? "removed" : "added", json_true());
-    return json_merged(object, fields_write(light_fields, &edit->light, source));
+    json_t *object = edit->index < writer->scene->lights.count
+                         ? entry_names(writer->document, &light_list, edit->index)
+                         : json_pack("{s:o, s:I, s:b}", "name", json_text(edit->name), "index", (json_int_t)edit->index,
+                                     "added", true);
+    if (edit->removed) object = json_with(object, "removed", json_true());
+    if (edit->of_studio) object = json_with(object, "studio", json_true());
+    return json_merged(object, light_write(writer->document, edit, false));
 }
 
 static json_t *write_instance(const Writer *writer, const void *entry) {
     const InstanceEdit *edit = entry;
-    return json_merged(write_name(writer->scene->instances.at[edit->index].name, edit->index),
-                       fields_write(instance_fields, edit, NULL));
+    return json_merged(entry_names(writer->document, &instance_list, edit->index),
+                       edit->removed
+                           ? json_pack("{s:b}", "removed", true)
+                           : node_write(&edit->node, document_instance_owner(writer->document, edit->index)->id));
 }
+
+static json_t *write_assignment(const Writer *writer, const void *entry) {
+    const Assignment *assignment = entry;
+    json_t *materials = json_array();
+    TABLE_EACH(SlotMaterial, choice, assignment->slots) {
+        json_t *reference = entry_names(writer->document, &material_list, choice->material);
+        materials = json_plus(
+            materials, choice->slot == NONE ? reference : json_with(reference, "slot", json_integer(choice->slot)));
+    }
+    return json_with(entry_names(writer->document, &instance_list, assignment->instance), "materials", materials);
+}
+
+static json_t *write_source(const Writer *writer, const void *entry) {
+    return source_write(writer->document, entry, writer->style, writer->error);
+}
+
+static json_t *write_object(const Writer *writer, const void *entry) { return object_write(writer->document, entry); }
 
 static json_t *write_camera(const Writer *, const void *entry) {
     const SavedCamera *saved = entry;
@@ -89,7 +108,8 @@ static json_t *with_list(json_t *project, const Writer *writer, const char *list
         entries = json_plus(entries, with_preserved(write_entry(writer, entry),
                                                     json_object_get(json_object_get(preserved, list), key)));
     }
-    if (entities && !writer->style.substitutes && !identities_write(writer->scene, entities, entries, writer->error)) {
+    if (entities && !writer->style.substitutes &&
+        !entries_identify(writer->document, entities, entries, writer->error)) {
         json_decref(entries);
         entries = NULL;
     }
@@ -112,6 +132,18 @@ static json_t *with_pose(json_t *project, const Writer *writer) {
     return json_with(project, "animation", json_with(animation, "time", json_float(document->time)));
 }
 
+/* The main scene's object is there unless the list says otherwise, and is left out while it is as it was opened. */
+static json_t *with_objects(json_t *project, const Writer *writer) {
+    const Document *document = writer->document;
+    bool is_as_opened = document->objects == asset_main(document->asset)->objects;
+    project = with_list(project, writer, "sources", NULL, document->sources, write_source);
+    project = with_list(project, writer, "objects", NULL, is_as_opened ? NULL : document->objects, write_object);
+    if (document_object(document, MAIN_ID)) return project;
+    return json_with(project, "objects",
+                     json_plus(json_incref(json_object_get(project, "objects")),
+                               json_pack("{s:i, s:b}", "id", MAIN_ID, "removed", true)));
+}
+
 json_t *project_write(const Document *document, PathStyle style, Error *error) {
     Writer writer = {document, document->asset->scene, style, error};
     const SceneImage *environment = document->environment ? &document->environment->file : NULL;
@@ -121,14 +153,19 @@ json_t *project_write(const Document *document, PathStyle style, Error *error) {
                                 path_write(environment ? environment->path : "", style, error));
     if (environment && !*environment->path)
         project = json_with(project, "environmentColor", json_floats(environment->image.pixels, 3));
+    if (document->backplate)
+        project = json_with(project, "backgroundPath", path_write(document->backplate->file.path, style, error));
+    project = json_with(project, "studioPreset", json_string(studio_choices[document->studio].name));
     project = with_pose(json_merged(project, fields_write(settings_fields, &document->settings, NULL)), &writer);
     if (follows_scene_bounce_limit(document)) json_object_del(json_object_get(project, "pathTracing"), "bounceLimit");
     if (!isnan(document_metering(document)))
         project = json_with(project, "meteredExposure", json_float(document_metering(document)));
+    project = with_objects(project, &writer);
     project = with_list(project, &writer, "materials", &material_list, document->materials, write_material);
     project = with_list(project, &writer, "materialVariants", &variant_list, document->variants, write_variant);
     project = with_list(project, &writer, "lights", &light_list, document->lights, write_light);
     project = with_list(project, &writer, "instances", &instance_list, document->instances, write_instance);
+    project = with_list(project, &writer, "assignments", &instance_list, document->assignments, write_assignment);
     project = with_list(project, &writer, "cameras", NULL, document->cameras, write_camera);
     return with_preserved(project, json_object_get(document->preserved, "keys"));
 }

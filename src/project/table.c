@@ -89,13 +89,21 @@ bool table_put(Table **reference, EntryKind kind, const void *entry, Error *erro
     return true;
 }
 
-bool table_remove(Table **reference, u32 key, Error *error) {
-    if (!table_find(*reference, key)) return true;
+static bool remove_at(Table **reference, u32 first, u32 end, Error *error) {
+    if (first == end) return true;
     Table *table = make_writable(reference, (*reference)->kind, error);
     if (!table) return false;
-    u32 position = table_position(table, key);
-    char *place = entry_at(table, position);
-    if (table->kind.release) table->kind.release(place);
-    memmove(place, place + table->kind.size, (--table->count - position) * table->kind.size);
+    for (u32 i = first; table->kind.release && i < end; i++) table->kind.release(entry_at(table, i));
+    memmove(entry_at(table, first), entry_at(table, end), (table->count - end) * table->kind.size);
+    table->count -= end - first;
     return true;
+}
+
+bool table_remove(Table **reference, u32 key, Error *error) {
+    u32 position = table_position(*reference, key);
+    return remove_at(reference, position, position + (table_find(*reference, key) != NULL), error);
+}
+
+bool table_remove_range(Table **reference, u32 first, u32 count, Error *error) {
+    return remove_at(reference, table_position(*reference, first), table_position(*reference, first + count), error);
 }

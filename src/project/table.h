@@ -32,6 +32,7 @@ u32 table_next_key(const Table *table, u32 lowest);
  * must not point into the table. */
 bool table_put(Table **table, EntryKind kind, const void *entry, Error *error);
 bool table_remove(Table **table, u32 key, Error *error);
+bool table_remove_range(Table **table, u32 first, u32 count, Error *error);
 
 #define TABLE_EACH(Type, entry, table)                                                                                 \
     for (const Type *entry = table_at(table, 0), *entry##_end = entry ? entry + table_count(table) : NULL;             \

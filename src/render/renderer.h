@@ -24,7 +24,9 @@ typedef enum {
     CHANGED_ENVIRONMENT, /* Scene.environment */
     CHANGED_TRANSFORM,   /* `to_world` of instance `index`; history follows the motion */
     CHANGED_VERTICES,    /* the positions, normals and tangents of mesh `index`, which `deforms`; history follows */
-    CHANGED_STRUCTURE,   /* anything else, such as the material of a part: the scene is uploaded again */
+    CHANGED_PARTS,       /* which material each part has, and how many materials there are; the BVHs stay */
+    CHANGED_BACKPLATE,   /* Scene.backplate */
+    CHANGED_STRUCTURE,   /* anything else: the geometry is uploaded again */
 } SceneChange;
 
 /* Notes a change to the scene. The next frame uploads it and resets the history that it spoils. */

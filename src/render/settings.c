@@ -21,6 +21,8 @@ const Choice secondary_rate_choices[] = {SECONDARY_RATES(CHOICE_ENTRY){}};
 const Choice resolution_choices[] = {RESOLUTION_MODES(CHOICE_ENTRY){}};
 const Choice jitter_choices[] = {JITTER_MODES(CHOICE_ENTRY){}};
 const Choice focus_choices[] = {FOCUS_MODES(CHOICE_ENTRY){}};
+const Choice ground_choices[] = {GROUND_MODES(CHOICE_ENTRY){}};
+const Choice background_choices[] = {BACKGROUND_MODES(CHOICE_ENTRY){}};
 static const Choice scheduler_choices[] = {SCHEDULERS(CHOICE_ENTRY){}};
 const Choice tone_mapper_choices[] = {
     [TONE_MAPPER_NONE] = {"none", "None", {}},
@@ -51,6 +53,12 @@ const Field camera_fields[] = {CAMERA_SETTINGS(FIELD_ENTRY){}};
 #undef OWNER
 #define OWNER LightingSettings
 const Field lighting_fields[] = {LIGHTING_SETTINGS(FIELD_ENTRY){}};
+#undef OWNER
+#define OWNER GroundSettings
+const Field ground_fields[] = {GROUND_SETTINGS(FIELD_ENTRY){}};
+#undef OWNER
+#define OWNER BackgroundSettings
+const Field background_fields[] = {BACKGROUND_SETTINGS(FIELD_ENTRY){}};
 #undef OWNER
 #define OWNER PathTracingSettings
 const Field path_tracing_fields[] = {PATH_TRACING_SETTINGS(FIELD_ENTRY){}};

@@ -28,6 +28,8 @@ typedef enum { RESOLUTION_MODES(DECLARE_CHOICE) } ResolutionMode;
 typedef enum { SCHEDULERS(DECLARE_CHOICE) } Scheduler;
 typedef enum { JITTER_MODES(DECLARE_CHOICE) } JitterMode;
 typedef enum { FOCUS_MODES(DECLARE_CHOICE) } FocusMode;
+typedef enum { GROUND_MODES(DECLARE_CHOICE) } GroundMode;
+typedef enum { BACKGROUND_MODES(DECLARE_CHOICE) } BackgroundMode;
 
 #define TYPE_OF_BOOLEAN(...) bool
 #define TYPE_OF_INTEGER(...) u32
@@ -47,6 +49,8 @@ typedef enum { FOCUS_MODES(DECLARE_CHOICE) } FocusMode;
 DECLARE_SETTINGS(RayBudgetSettings, RAY_BUDGET_SETTINGS);
 DECLARE_SETTINGS(QualitySettings, QUALITY_SETTINGS);
 DECLARE_SETTINGS(LightingSettings, LIGHTING_SETTINGS);
+DECLARE_SETTINGS(GroundSettings, GROUND_SETTINGS);
+DECLARE_SETTINGS(BackgroundSettings, BACKGROUND_SETTINGS);
 DECLARE_SETTINGS(PathTracingSettings, PATH_TRACING_SETTINGS);
 DECLARE_SETTINGS(RestirSettings, RESTIR_SETTINGS);
 DECLARE_SETTINGS(DenoiseSettings, DENOISE_SETTINGS);
@@ -60,6 +64,8 @@ DECLARE_SETTINGS(Settings, ALL_SETTINGS);
 extern const Field settings_fields[], quality_fields[], camera_fields[], lighting_fields[], path_tracing_fields[],
     restir_fields[], denoise_fields[], rtao_fields[], view_fields[], color_management_fields[], output_fields[],
     navigation_fields[];
+extern const Field ground_fields[], background_fields[];
+extern const Choice ground_choices[], background_choices[];
 /* Indexed by the value: mode_choices[MODE_RTAO].name is "rtao". */
 extern const Choice mode_choices[], profile_choices[], denoiser_choices[], preset_choices[], restir_backend_choices[],
     secondary_rate_choices[], resolution_choices[], jitter_choices[], focus_choices[], tone_mapper_choices[],

@@ -65,6 +65,16 @@
     X(FOCUS_ISOLATE, "isolate", "Isolate") \
     X(FOCUS_DIM, "dim", "Dim")
 
+#define GROUND_MODES(X) \
+    X(GROUND_OFF, "off", "Off") \
+    X(GROUND_SHADOW_CATCHER, "shadow_catcher", "Shadow Catcher") \
+    X(GROUND_FLOOR, "floor", "Floor and Backdrop")
+
+#define BACKGROUND_MODES(X) \
+    X(BACKGROUND_ENVIRONMENT, "environment", "Environment") \
+    X(BACKGROUND_COLOR, "color", "Colour") \
+    X(BACKGROUND_IMAGE, "image", "Backplate")
+
 /* Settings: X(member, key, KIND(default, range...) as in base/field.h, the history that a change drops, help) */
 
 #define RAY_BUDGET_SETTINGS(X) \
@@ -143,6 +153,29 @@
     X(sky_nee, "skyNEE", BOOLEAN(true), DROP_LIGHTING, "Samples the sky or environment with shadow rays.") \
     X(emissive_triangle_lights, "emissiveTriangleLights", BOOLEAN(true), DROP_LIGHTING, \
       "Samples emissive surfaces with shadow rays.")
+
+/* The session, not the renderer, adds the ground's mesh and material to the Scene. */
+#define GROUND_SETTINGS(X) \
+    X(mode, "mode", CHOICE(GroundMode, ground_choices, GROUND_OFF), DROP_ALL, \
+      "A shadow catcher shows the background with shadows on it. A floor curves up into a backdrop.") \
+    X(position, "position", VECTOR(3, -UNBOUNDED, UNBOUNDED, 0, 0, 0), DROP_LIGHTING, \
+      "Its centre. Switching the ground on puts that under the scene's lowest point.") \
+    X(size, "size", NUMBER(1, 1e-12, 1e12), DROP_LIGHTING, \
+      "The radius of what stands on it, in scene units: it scales the backdrop and the fade.") \
+    X(yaw, "yaw", NUMBER(0, -UNBOUNDED, UNBOUNDED), DROP_LIGHTING, \
+      "Where the backdrop stands, in radians from +Z toward +X.") \
+    X(color, "color", COLOR(3, 1, 0.6f, 0.6f, 0.6f), DROP_LIGHTING, \
+      "Its albedo. A shadow catcher before a background colour takes that colour instead.") \
+    X(reflection, "reflection", NUMBER(0, 0, 1), DROP_LIGHTING, "The share of the light that it mirrors.") \
+    X(roughness, "roughness", NUMBER(0.15f, 0, 1), DROP_LIGHTING, "Of that reflection.") \
+    X(fade, "fade", NUMBER(0, 0, 100), DROP_LIGHTING, \
+      "Caught shadows and reflections end this many sizes from the centre; 0 is never.")
+
+#define BACKGROUND_SETTINGS(X) \
+    X(mode, "mode", CHOICE(BackgroundMode, background_choices, BACKGROUND_ENVIRONMENT), DROP_LIGHTING, \
+      "What the camera sees where it meets nothing. The light does not change.") \
+    X(color, "color", COLOR(3, 1, 1, 1, 1), DROP_LIGHTING, "Linear. It is shown with no exposure or tone mapping.") \
+    X(blur, "blur", NUMBER(0, 0, 1), DROP_LIGHTING, "Of the environment as a background.")
 
 #define PATH_TRACING_SETTINGS(X) \
     X(bounce_limit, "bounceLimit", INTEGER(0, 0, 65535), DROP_LIGHTING, \
@@ -270,6 +303,8 @@
     X(quality, "quality", GROUP(QualitySettings, quality_fields), DROP_NONE, "Profile, resolution and budget.") \
     X(camera, "camera", GROUP(Camera, camera_fields), DROP_NONE, "Where the picture is taken from.") \
     X(lighting, "lighting", GROUP(LightingSettings, lighting_fields), DROP_NONE, "Sun, sky and environment.") \
+    X(ground, "ground", GROUP(GroundSettings, ground_fields), DROP_NONE, "What the scene stands on.") \
+    X(background, "background", GROUP(BackgroundSettings, background_fields), DROP_NONE, "What lies behind it.") \
     X(path_tracing, "pathTracing", GROUP(PathTracingSettings, path_tracing_fields), DROP_NONE, "Paths and samples.") \
     X(restir, "restir", GROUP(RestirSettings, restir_fields), DROP_NONE, "Sample reuse in the ReSTIR modes.") \
     X(denoise, "denoise", GROUP(DenoiseSettings, denoise_fields), DROP_NONE, "The denoiser and the jitter.") \

@@ -1,5 +1,7 @@
 #include "scene/camera.h"
 
+static const f32 SENSOR_HEIGHT = 24, MILLIMETRES_IN_A_METRE = 1000, FARTHEST_FOCUS = 1e17f;
+
 CameraAxes camera_axes(const Camera *camera) {
     f32 level = cos(camera->pitch);
     vec3 forward = vec3(sin(camera->yaw) * level, sin(camera->pitch), cos(camera->yaw) * level);
@@ -48,6 +50,32 @@ void camera_frame(Camera *camera, Bounds bounds, f32 aspect, f32 padding) {
         distance = max(distance, max(ratio(offset, slope), 0.1f * max_component(half)) - dot(corner, axes.forward));
     }
     if (camera->orthographic_height > 0 && reach > 0) camera->orthographic_height = 2 * reach;
+    vec3 focused = vec3_load(camera->position) + axes.forward * camera->focus_distance;
     camera->focus_distance = distance;
     vec3_store(camera->position, center - axes.forward * distance);
+    if (camera->aperture_radius > 0) camera_focus_on(camera, focused);
+}
+
+void camera_focus_on(Camera *camera, vec3 point) {
+    f32 depth = dot(point - vec3_load(camera->position), camera_axes(camera).forward);
+    if (depth > 0) camera->focus_distance = min(depth, FARTHEST_FOCUS);
+}
+
+f32 camera_focal_length(const Camera *camera) { return SENSOR_HEIGHT / 2 / tanf(camera->fov_degrees * (PI / 360)); }
+
+void camera_set_focal_length(Camera *camera, f32 millimetres) {
+    camera->fov_degrees = atanf(SENSOR_HEIGHT / 2 / millimetres) * (360 / PI);
+}
+
+/* The aperture's radius at f/1, in scene units. */
+static f32 radius_at_f1(const Camera *camera, f32 metres_per_unit) {
+    return camera_focal_length(camera) / 2 / (MILLIMETRES_IN_A_METRE * metres_per_unit);
+}
+
+f32 camera_f_stop(const Camera *camera, f32 metres_per_unit) {
+    return ratio(radius_at_f1(camera, metres_per_unit), camera->aperture_radius);
+}
+
+void camera_set_f_stop(Camera *camera, f32 f_stop, f32 metres_per_unit) {
+    camera->aperture_radius = ratio(radius_at_f1(camera, metres_per_unit), f_stop);
 }

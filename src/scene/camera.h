@@ -25,7 +25,17 @@ CameraAxes camera_axes(const Camera *camera);
 void camera_place(Camera *camera, Transform to_world);
 /* Sets position, yaw and pitch. */
 void camera_look_at(Camera *camera, vec3 eye, vec3 target);
-/* Moves the camera, keeping its angles, until the bounds fit a picture `aspect` times as wide as it is tall. */
+/* Moves the camera, keeping its angles, until the bounds fit a picture `aspect` times as wide as it is tall. A lens
+ * with an aperture stays focused on the same point; a pinhole is focused on the centre of the bounds. */
 void camera_frame(Camera *camera, Bounds bounds, f32 aspect, f32 padding);
+/* Unless the point lies behind the camera. */
+void camera_focus_on(Camera *camera, vec3 point);
+
+/* In millimetres, for a sensor that is 24 mm high. */
+f32 camera_focal_length(const Camera *camera);
+void camera_set_focal_length(Camera *camera, f32 millimetres);
+/* The focal length over the aperture's diameter; 0 for a pinhole. */
+f32 camera_f_stop(const Camera *camera, f32 metres_per_unit);
+void camera_set_f_stop(Camera *camera, f32 f_stop, f32 metres_per_unit);
 
 #endif

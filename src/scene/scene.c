@@ -49,7 +49,7 @@ Bounds scene_bounds(const Scene *scene) {
     for (size_t i = 0; i < scene->instances.count; i++) {
         const SceneInstance *instance = &scene->instances.at[i];
         Transform inverse;
-        if (!instance->hidden && transform_invert(instance->to_world, &inverse))
+        if (!instance->hidden && !instance->is_ground && transform_invert(instance->to_world, &inverse))
             bounds = bounds_join(bounds, bounds_transform(scene->meshes.at[instance->mesh].bounds, instance->to_world));
     }
     return bounds;
@@ -94,6 +94,27 @@ bool scene_add_material(Scene *scene, SceneMaterial material, Error *error) {
 SceneLight light_of_color(LightType type, const char *name, vec3 color) {
     SceneLight light = {.name = (char *)name, .type = type, .direction = {0, 0, 1}, .intensity = max_component(color)};
     vec3_store(light.color, light.intensity > 0 ? color / light.intensity : vec3(1));
+    return light;
+}
+
+vec3 light_width_axis(vec3 normal, f32 roll) {
+    vec3 level = normalize_or(cross(vec3(0, 1, 0), normal), vec3(1, 0, 0));
+    return level * cos(roll) + cross(normal, level) * sin(roll);
+}
+
+SceneLight light_transform(SceneLight light, Transform transform) {
+    if (transforms_are_equal(transform, transform_identity())) return light;
+    f32 scale = cbrtf(abs(transform_determinant(transform)));
+    vec3 before = normalize_or(vec3_load(light.direction), vec3(0, -1, 0));
+    vec3 after = normalize_or(transform_vector(transform, before), before);
+    vec3 width = transform_vector(transform, light_width_axis(before, light.roll));
+    light.roll = atan2(dot(width, light_width_axis(after, PI / 2)), dot(width, light_width_axis(after, 0)));
+    vec3_store(light.position, transform_point(transform, vec3_load(light.position)));
+    vec3_store(light.direction, after);
+    light.range *= scale;
+    light.radius *= scale;
+    light.size[0] *= scale;
+    light.size[1] *= scale;
     return light;
 }
 

@@ -36,9 +36,12 @@ typedef struct {
     Transform to_world; /* one that is singular hides the instance */
     bool moves;         /* an animation or an edit may change `to_world` */
     bool hidden;        /* only a variant shows it */
+    bool is_ground;     /* the studio's, which counts for nothing in the scene's bounds */
 } SceneInstance;
 
 typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL, LIGHT_RECTANGLE, LIGHT_SPHERE } LightType;
+
+enum { LIGHT_GROUP_LIMIT = 8 };
 
 typedef struct {
     char *name;
@@ -54,10 +57,17 @@ typedef struct {
     f32 size[2];                  /* rectangle: width and height */
     f32 roll;                     /* rectangle: radians about `direction`; at 0 its width is level */
     bool hidden;                  /* only a variant shows it */
+    bool hidden_from_camera;      /* rectangle and sphere: camera rays pass through it */
+    u32 group;                    /* its light group, counted from 1; 0 for none */
 } SceneLight;
 
 /* Splits a colour into an intensity and a tint. It borrows the name. */
 SceneLight light_of_color(LightType type, const char *name, vec3 color);
+
+/* The unit vector along the width of a rectangle that faces this way. */
+vec3 light_width_axis(vec3 normal, f32 roll);
+/* The light as a map carries it along. Its intensity stays. */
+SceneLight light_transform(SceneLight light, Transform transform);
 
 /* A homogeneous medium. */
 typedef struct {
@@ -93,15 +103,18 @@ typedef struct {
     ARRAY(SceneMedium) media;
     ARRAY(SceneCamera) cameras;
     ARRAY(SceneVariant) variants;
-    Rig *rig; /* NULL if nothing is animated */
+    ARRAY(char *)light_groups; /* the names of SceneLight.group 1 and up: a project's, and no file's */
+    Rig *rig;           /* NULL if nothing is animated */
 
     /* Radiance from far away: PIXEL_RGBA32F, latitude and longitude with u = atan2(x, z) / 2 pi + 0.5 and
      * v = acos(y) / pi. Empty if the file has none. The renderer cleans negative and non-finite texels. */
     Image environment;
+    Image backplate;   /* PIXEL_RGBA32F, or empty: a project's, and no file's */
     u32 camera_medium; /* into `media`, or NONE */
 
     /* What the file asks for; 0 where it does not say. */
     u32 film_width, film_height, max_bounces;
+    f32 metres_per_unit;   /* 0 counts as 1 */
     f32 film_aspect;       /* width over height, from a file that gives no size */
     bool has_own_lighting; /* a pbrt scene, or one with punctual lights: no default sun and sky */
     bool relative_iors; /* a pbrt scene: each surface states the ratio of the indices on its two sides, so none nests */
@@ -114,6 +127,9 @@ typedef struct {
 
 Scene *scene_create(Error *error);
 void scene_free(Scene *scene);
+static inline f32 scene_metres_per_unit(const Scene *scene) {
+    return scene->metres_per_unit > 0 ? scene->metres_per_unit : 1;
+}
 /* Of all instances that are shown, in their present pose. */
 Bounds scene_bounds(const Scene *scene);
 

@@ -86,3 +86,25 @@ bool shape_sphere_band(Mesh *mesh, u32 rings, f32 from, f32 to, f32 turns, u32 m
 bool shape_sphere(Mesh *mesh, u32 rings, u32 material, Error *error) {
     return shape_sphere_band(mesh, rings, 0, PI, 1, material, error);
 }
+
+bool shape_sweep(Mesh *mesh, f32 depth, f32 radius, u32 material, Error *error) {
+    enum { CURVE_SEGMENTS = 32, ROWS = CURVE_SEGMENTS + 3 };
+    if (!mesh_create(mesh, 2 * ROWS, 2 * (ROWS - 1), MESH_NORMALS, material, error)) return false;
+    for (u32 row = 0; row < ROWS; row++) {
+        f32 angle = PI / 2 * saturate((f32(row) - 1) / CURVE_SEGMENTS);
+        vec3 normal = vec3(0, cos(angle), -sin(angle)), point = vec3(0, radius, depth) - normal * radius;
+        if (row == 0) point.z = -1;
+        if (row == ROWS - 1) point.y = 1;
+        for (u32 side = 0, vertex = 2 * row; side < 2; side++, vertex++) {
+            vec3_store(mesh->positions[vertex], point + vec3(side ? 1 : -1, 0, 0));
+            vec3_store(mesh->normals[vertex], normal);
+            if (row == ROWS - 1) continue;
+            u32 *corners = mesh->triangles[vertex];
+            corners[0] = vertex;
+            corners[1] = vertex + 2 - side;
+            corners[2] = vertex + 1 + side;
+        }
+    }
+    mesh_update_bounds(mesh);
+    return true;
+}

@@ -24,4 +24,7 @@ bool shape_lathe(Mesh *mesh, const ProfilePoint *profile, u32 point_count, u32 s
 /* The part of the unit sphere between two angles from +Y (radians, `from` < `to`), swept through `turns`. */
 bool shape_sphere_band(Mesh *mesh, u32 rings, f32 from, f32 to, f32 turns, u32 material, Error *error);
 
+/* A floor from -1 to 1 in x, which starts at z = -1 and at `depth` curves up, with that radius, into a wall 1 high. */
+bool shape_sweep(Mesh *mesh, f32 depth, f32 radius, u32 material, Error *error);
+
 #endif

@@ -1,1 +1,2 @@
-add_module(session lookdev_project)
+# The table of actions has a part that the output module defines.
+add_module(session lookdev_project lookdev_output)

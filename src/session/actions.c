@@ -8,9 +8,10 @@
 
 static const Action batch_actions[3];
 static const Action *const parts[] = {
-    state_actions, listing_actions,  audit_actions,  probe_actions,   capture_actions, comparison_actions,
-    scene_edits,   camera_edits,     material_edits, preset_edits,    preset_actions,  setting_edits,
-    reset_actions, exposure_actions, batch_actions,  history_actions, project_edits,   project_actions};
+    state_actions,  listing_actions, audit_actions,  probe_actions,  capture_actions, comparison_actions,
+    scene_edits,    adding_edits,    object_edits,   light_edits,    output_actions,  camera_edits,
+    material_edits, preset_edits,    preset_actions, setting_edits,  reset_actions,   exposure_actions,
+    batch_actions,  history_actions, project_edits,  project_actions};
 
 const Action *action_at(size_t position) {
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -23,7 +24,7 @@ static const Action *find_among(const char *name, bool only_edits, Error *error)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         for (const Action *action = parts[i]; action->name; action++)
             if (strcmp(action->name, name) == 0 && (action->edit || !only_edits)) return action;
-    char names[900] = "";
+    char names[2000] = "";
     const Action *action;
     for (size_t i = 0, length = 0; (action = action_at(i)); i++, length = strlen(names))
         if (action->edit || !only_edits)

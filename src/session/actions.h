@@ -17,6 +17,9 @@ typedef struct Call {
     char made_code[48]; /* storage for a code that is not a constant */
 } Call;
 
+/* The one part of the table that a later module defines: src/output/actions.c. */
+extern const Action output_actions[];
+
 /* Gives NULL past the end. */
 const Action *action_at(size_t position);
 /* Gives NULL, with the error set, if there is none. */

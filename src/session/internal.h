@@ -8,6 +8,7 @@
 #include "project/live_scene.h"
 #include "session/actions.h"
 #include "session/captures.h"
+#include "session/job.h"
 #include "session/status.h"
 
 enum { BATCH_LIMIT = 16, CHECKPOINT_LIMIT = 16 };
@@ -51,6 +52,15 @@ struct Session {
     u32 denoised_samples;           /* that it had then; 0 if there is no such picture */
 
     _Atomic double oidn_milliseconds;
+
+    struct {
+        pthread_mutex_t lock; /* held while the thread starts or is joined; the session's guards `outcome` */
+        pthread_t thread;
+        bool has_thread;
+        atomic_bool is_running, must_stop;
+        _Atomic f32 progress;
+        json_t *outcome; /* of the last one that ended, or NULL */
+    } job;
 
     pthread_mutex_t save_lock; /* held from writing a project file until its content hash is recorded */
 

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "project/project.h"
+#include "project/sources.h"
 #include "render/back_ends.h"
 
 #include <stdarg.h>
@@ -12,7 +13,8 @@ Session *session_create(Error *error) {
     Session *session = NULL;
     SceneAsset *blank = scene_asset_create_blank(error);
     if (blank && ALLOCATE(session, 1, error)) {
-        session->lock = session->save_lock = session->cache_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+        session->lock = session->job.lock = session->save_lock = session->cache_lock =
+            (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
         session->changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
         session->viewport_lock = TICKET_LOCK_INITIALIZER;
         session->history.present = document_of_asset(blank);
@@ -24,6 +26,8 @@ Session *session_create(Error *error) {
 
 void session_free(Session *session) {
     if (!session) return;
+    session_end_job(session);
+    json_decref(session->job.outcome);
     if (session->renderer) renderer_free(session->renderer);
     live_scene_free(session->live);
     image_free(&session->denoised);
@@ -105,6 +109,7 @@ void session_warnings(Session *session, Warnings *warnings) {
     add_json_warnings(warnings, document->warnings);
     add_warnings(warnings, &session->setting_warnings);
     add_warnings(warnings, &document->asset->scene->warnings);
+    TABLE_EACH(Source, source, document->sources) add_warnings(warnings, &source->asset->scene->warnings);
     if (document->environment) scene_image_warn(&document->environment->file, true, warnings);
     add_warnings(warnings, &session->renderer_warnings);
     pthread_mutex_unlock(&session->lock);

@@ -68,6 +68,9 @@ typedef struct {
  * session_release_viewport. Edits go on meanwhile, and show when it is taken again, which its holder may also do. */
 bool session_take_viewport(Session *session, Viewport *viewport, Error *error);
 void session_release_viewport(Session *session);
+/* With the viewport taken: shows a changed copy of its document, until it is taken again. The project does not change,
+ * and the request stays. */
+bool session_pose_viewport(Session *session, const struct Document *document, Viewport *viewport, Error *error);
 
 /* The output size where output.width and output.height are 0. With a window, frames ask for budget control. */
 void session_set_window_size(Session *session, u32 width, u32 height);

@@ -17,15 +17,15 @@ void session_note_change(Session *session, const Document *before) {
     const Settings *old = &before->settings, *now = &after->settings;
     Revisions *revisions = &session->revisions;
     uint64_t scene_changes = revisions->geometry + revisions->material + revisions->light + revisions->hdri;
-    bool new_scene = before->asset != after->asset;
+    bool new_scene = !documents_share_scene(before, after), reassembled = before->asset != after->asset;
     revisions->scene += new_scene;
-    revisions->geometry += new_scene || before->instances != after->instances || before->time != after->time ||
-                           before->animation != after->animation;
+    revisions->geometry += reassembled || before->objects != after->objects || before->instances != after->instances ||
+                           before->time != after->time || before->animation != after->animation;
     revisions->material +=
-        new_scene || before->materials != after->materials || before->scene_variant != after->scene_variant;
+        reassembled || before->materials != after->materials || before->scene_variant != after->scene_variant;
     revisions->light += new_scene || before->lights != after->lights ||
                         field_differs(field_find(settings_fields, "lighting"), old, now);
-    revisions->hdri += new_scene || before->environment != after->environment;
+    revisions->hdri += new_scene || before->environment != after->environment || before->backplate != after->backplate;
     revisions->backend += old->mode != now->mode || old->denoise.backend != now->denoise.backend ||
                           old->quality.restir_backend != now->quality.restir_backend;
     revisions->profile += old->quality.quality_profile != now->quality.quality_profile;
@@ -123,7 +123,8 @@ json_t *session_transact(Call *call, const Step *steps, u32 count, u32 *failed, 
     /* Made before the commit, after which nothing may fail. */
     json_t *report = ok ? json_checked(take_report(&transaction), error) : NULL;
     if (report && !call->caller.validate_only) {
-        bool uploads = is_uploaded && transaction.draft.document.asset != base.asset;
+        const Document *next = &transaction.draft.document;
+        bool uploads = is_uploaded && !documents_share_scene(next, &base);
         ok = (uploads ? upload_and_commit : commit_if_current)(&transaction, base_serial, error);
         if (ok && transaction.draft.report) json_object_update(report, transaction.draft.report);
     }

@@ -8,6 +8,7 @@
 static const double long_job_seconds = 0.5; /* a query does not wait for a viewport that has been held this long */
 
 bool session_use_device(Session *session, Device *device, Error *error) {
+    session_end_job(session);
     Renderer *renderer = device ? renderer_create(device, error) : NULL;
     if (device && !renderer) return false;
     ticket_lock_take(&session->viewport_lock);
@@ -73,7 +74,7 @@ static bool upload(Session *session, const LiveScene *live, Error *error) {
 }
 
 bool session_update_scene(Session *session, const Document *document, Error *error) {
-    if (session->live && live_scene_document(session->live)->asset == document->asset)
+    if (session->live && documents_share_scene(live_scene_document(session->live), document))
         return live_scene_update(session->live, document, session->renderer_has_scene ? session->renderer : NULL,
                                  error) &&
                (session->renderer_has_scene || upload(session, session->live, error));
@@ -115,6 +116,19 @@ static bool wants_budget_control(const Session *session) {
     return session->window_width && !(at_rest && quality->resolution_mode == RESOLUTION_AUTO);
 }
 
+static Viewport viewport_of(const Session *session, FrameRequest request) {
+    const Document *shown = live_scene_document(session->live);
+    return (Viewport){.renderer = session->renderer,
+                      .document = shown,
+                      .scene = live_scene_scene(session->live),
+                      .settings = live_scene_settings(session->live),
+                      .request = request,
+                      .device = session->device,
+                      .metered_exposure = document_added_exposure(shown),
+                      .scene_path = shown->asset->path,
+                      .project_path = document_path(shown)};
+}
+
 bool session_take_viewport(Session *session, Viewport *viewport, Error *error) {
     ticket_lock_take(&session->viewport_lock);
     pthread_mutex_lock(&session->lock);
@@ -133,17 +147,15 @@ bool session_take_viewport(Session *session, Viewport *viewport, Error *error) {
         ticket_lock_release(&session->viewport_lock);
         return fail_and_save_recovery(session, error);
     }
-    const Document *shown = live_scene_document(session->live);
     session->taken_serial = serial;
-    *viewport = (Viewport){.renderer = session->renderer,
-                           .document = shown,
-                           .scene = live_scene_scene(session->live),
-                           .settings = live_scene_settings(session->live),
-                           .request = request,
-                           .device = session->device,
-                           .metered_exposure = document_added_exposure(shown),
-                           .scene_path = shown->asset->path,
-                           .project_path = document_path(shown)};
+    *viewport = viewport_of(session, request);
+    return true;
+}
+
+bool session_pose_viewport(Session *session, const Document *document, Viewport *viewport, Error *error) {
+    session->taken_serial = 0;
+    if (!session_show_document(session, document, error)) return fail_and_save_recovery(session, error);
+    *viewport = viewport_of(session, viewport->request);
     return true;
 }
 

@@ -52,7 +52,7 @@ static bool render_and_merge(Error *error) {
     for (size_t i = 0; ok && i < COUNT_OF(requests); i++) {
         OutputReport report;
         ok = output_render(session, &requests[i], &report, error);
-        warnings_free(&report.warnings);
+        output_report_free(&report);
     }
     RenderResult result = {};
     ok = ok && parts_merge((Paths){&part, 1}, &result, &(Warnings){}, error);

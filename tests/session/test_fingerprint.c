@@ -23,7 +23,7 @@ static Outcome render_frame(void) {
     Error error;
     /* A new renderer, as each command has: interactive frames depend on those before them. */
     assert_ok(session_use_device(session, device, &error) && output_render(session, &request, &report, &error), &error);
-    warnings_free(&report.warnings);
+    output_report_free(&report);
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         Mark mark;
         Image image;
@@ -95,12 +95,12 @@ static void every_edit(void **) {
     session_status(session, &status);
     SceneMaterial material = *document_material(&status.document, 0);
     SceneLight light = document_light_edit(&status.document, 0).light;
-    InstanceEdit instance = document_instance_edit(&status.document, 0);
+    Node instance = document_instance_edit(&status.document, 0).node;
     CHECK_TABLE("set_material", "{'index': 0}", material_fields, material);
     CHECK_TABLE("set_material_texture", "{'index': 0, 'slot': 'normal'}", binding_fields,
                 material.textures[SLOT_NORMAL]);
     CHECK_TABLE("set_light", "{'light': 0}", light_fields, light);
-    CHECK_TABLE("set_instance", "{'instance': 0}", instance_fields, instance);
+    CHECK_TABLE("set_instance", "{'instance': 0}", node_fields, instance);
     session_status_free(&status);
     static const char *const others[][2] = {
         {"set_material", "{'index': 0, 'textures': {'normal': 'clear.png'}}"},

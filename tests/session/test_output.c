@@ -10,7 +10,7 @@ static void render(const char *path, OutputRequest request) {
     request.samples = 2;
     act("set_quality", "{'qualityProfile': 'reference_still'}");
     assert_ok(output_render(session, &request, &report, &error), &error);
-    warnings_free(&report.warnings);
+    output_report_free(&report);
 }
 
 static void a_sequence_follows_an_animated_camera(void **) {

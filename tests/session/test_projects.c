@@ -67,7 +67,7 @@ static void a_project_that_fails_changes_nothing(void **) {
         ErrorId id;
         const char *words;
     } cases[] = {
-        {"{'schemaVersion': 5}", ERROR_UNSUPPORTED, "bad.json: Its schemaVersion is 5"},
+        {"{'schemaVersion': 6}", ERROR_UNSUPPORTED, "bad.json: Its schemaVersion is 6"},
         {"{'scenePath': 'none.gltf'}", ERROR_FILE, "scenePath"},
         {"{'scenePath': 'studio.gltf', 'environmentPath': 'none.hdr'}", ERROR_FILE, "environmentPath"},
         {"{'view': {'exposure': 1}, 'quality': {'referenceSpp': 0}}", ERROR_FORMAT,

@@ -21,13 +21,15 @@ static const void *binding_of(const Document *document) {
 static const void *light_of(const Document *document) {
     return &((const LightEdit *)table_find(document->lights, 0))->light;
 }
-static const void *instance_of(const Document *document) { return table_find(document->instances, 0); }
+static const void *instance_of(const Document *document) {
+    return &((const InstanceEdit *)table_find(document->instances, 0))->node;
+}
 
 static const Subject subjects[] = {{settings_fields, settings_of},
                                    {material_fields, material_of},
                                    {binding_fields, binding_of},
                                    {light_fields, light_of},
-                                   {instance_fields, instance_of}};
+                                   {node_fields, instance_of}};
 
 typedef struct {
     const Subject *subject;

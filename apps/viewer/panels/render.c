@@ -53,6 +53,8 @@ void draw_viewport_panel(Viewer *viewer) {
         form_row(camera, "mirrored");
         form_rows(form_group(settings, "navigation"), NULL, NULL);
     }
+    if (gui_section("Ground", false)) form_rows(form_group(settings, "ground"), NULL, NULL);
+    if (gui_section("Background", false)) form_rows(form_group(settings, "background"), NULL, NULL);
     if (gui_section("Output size", true)) draw_output_size(viewer, settings);
     if (gui_section("Compare and inspect", true)) draw_comparison(viewer);
     Preferences shown = viewer->preferences, initial = preferences_default();

@@ -60,7 +60,7 @@ static void draw_scene_variants(Viewer *viewer) {
 
 static const char *instance_note(const Document *document, u32 index) {
     const InstanceEdit *edit = table_find(document->instances, index);
-    return !edit ? "" : edit->visible ? "moved" : "hidden";
+    return !edit ? "" : edit->node.visible ? "moved" : "hidden";
 }
 
 static void draw_instances(Viewer *viewer) {
@@ -73,11 +73,11 @@ static void draw_instances(Viewer *viewer) {
         gui_text(GUI_DIM, "Choose one, or click it in the picture, to move it.");
         return;
     }
-    InstanceEdit shown = document_instance_edit(document, viewer->selected_instance), edited = shown, initial = {};
-    fields_set_initial(instance_fields, &initial);
-    Form form = {viewer, instance_fields, &shown, &edited, &initial};
+    Node shown = document_instance_edit(document, viewer->selected_instance).node, edited = shown, initial = {};
+    fields_set_initial(node_fields, &initial);
+    Form form = {viewer, node_fields, &shown, &edited, &initial};
     form_rows(form, NULL, NULL);
-    form_submit(viewer, form, "set_instance", json_pack("{s:i}", "instance", shown.index));
+    form_submit(viewer, form, "set_instance", json_pack("{s:i}", "instance", viewer->selected_instance));
 }
 
 void draw_scene_panel(Viewer *viewer) {

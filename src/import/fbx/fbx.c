@@ -108,6 +108,8 @@ static void free_channel(FbxChannel *channel) { free(channel->full_percents.at);
 
 static bool read_scene(Fbx *fbx, Error *error) {
     fbx->from_blender = is_from_blender(&fbx->objects.document);
+    double centimetres = fbx_number(&fbx->objects, fbx->objects.all.at, "UnitScaleFactor", 1);
+    fbx->scene->metres_per_unit = f32(fmin(fmax(centimetres / 100, 0), 1e6));
     if (!ALLOCATE(fbx->scene->rig, 1, error) || !fbx_read_nodes(fbx, error) || !fbx_list_embedded_files(fbx, error) ||
         !fbx_add_meshes(fbx, error) || !add_cameras_and_lights(fbx, error) || !fbx_read_animations(fbx, error) ||
         !rig_finish(fbx->scene, error))

@@ -16,7 +16,7 @@ static const Choice history_choices[] = {
 
 static bool set_camera(Draft *draft, json_t *params, Error *) {
     u32 history = choice_read(history_choices, json_object_get(params, "historyMode"));
-    fields_read(camera_fields, params, camera_of(draft));
+    camera_read(&draft->document, params, camera_of(draft));
     if (history != NONE) draft->camera_history = history;
     return true;
 }
@@ -39,11 +39,13 @@ static bool fit_camera_to_scene(Draft *draft, json_t *params, Error *error) {
     Bounds bounds = document_bounds(document, material);
     if (material != NONE && bounds_are_empty(bounds))
         return FAIL(error, ERROR_ARGUMENT, "Nothing in the scene has material %u.", material);
+    vec3 focused = vec3_load(camera->position) + camera_axes(camera).forward * camera->focus_distance;
     if (!json_flag_or(params, "preserveOrientation", true)) camera->yaw = camera->pitch = camera->roll = 0;
     fields_read(camera_fields, params, camera);
     double padding = json_number_or(params, "padding", 1.2);
     camera_frame(camera, bounds, (f32)json_number_or(params, "aspect", (double)document_aspect(document)),
                  (f32)padding);
+    if (camera->aperture_radius > 0) camera_focus_on(camera, focused);
     if (!(max_component(abs(vec3_load(camera->position))) <= (f32)UNBOUNDED))
         return FAIL(error, ERROR_LIMIT, "The scene is too large for a camera to frame.");
     return report_camera(draft, error) && draft_report(draft, json_pack("{s:f}", "padding", padding), error);
@@ -93,8 +95,8 @@ static bool delete_camera(Draft *draft, json_t *params, Error *error) {
     return draft_remove_entry(draft, &document->cameras, "cameras", saved->serial, error);
 }
 
-static const Field camera_params[] = {
-    INCLUDE_FIELDS(camera_fields),
+static const Field placing_params[] = {
+    INCLUDE_FIELDS(camera_params),
     PARAM_CHOICE("historyMode", "Whether the move is a cut, which drops history. Auto judges by its size.",
                  history_choices),
     {},
@@ -122,7 +124,7 @@ static const Field name_params[] = {PARAM_NAME("name", "Replaces a saved camera 
 
 const Action camera_edits[] = {
     {"set_camera", "Places the camera and sets its lens. Space is left-handed with +Y up; yaw 0 looks along +Z.",
-     camera_params, .edit = set_camera, .keeps_work = true},
+     placing_params, .edit = set_camera, .keeps_work = true},
     {"look_at", "Points the camera at a place.", look_params, .edit = look_at, .keeps_work = true},
     {"fit_camera_to_scene", "Moves the camera so that the scene, or one material, fills the picture.", fit_params,
      .edit = fit_camera_to_scene, .keeps_work = true},

@@ -2,8 +2,8 @@
 #include "project/actions.h"
 
 #include "original/params.h"
+#include "project/arrange.h"
 #include "project/materials.h"
-#include "project/objects.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -37,6 +37,24 @@ static bool set_material(Draft *draft, json_t *params, Error *error) {
     for (size_t i = 0; i < json_array_size(cleared); i++)
         material.textures[choice_read(slot_choices, json_array_get(cleared, i))].image = NONE;
     return material_read(draft, params, &material, error) && draft_set_material(draft, index, &material, error);
+}
+
+static bool create_material(Draft *draft, json_t *params, Error *error) {
+    const Document *document = &draft->document;
+    const json_t *original_id = json_object_get(params, "copyOf");
+    u32 id = document->next_id, original = NONE;
+    if (original_id && !catalog_find(document, material_catalog(document), original_id, &original, error)) return false;
+    const char *usual = original == NONE ? "" : document_material(document, original)->name;
+    char name[NAME_LIMIT + 1];
+    unique_name(document, material_catalog(document), json_text_or(params, "name", *usual ? usual : "New material"),
+                name);
+    if (!draft_add_material_source(draft, id, name, original, error) || !draft_assemble(draft, error)) return false;
+    u32 index = document_source(document, id).first_material;
+    SceneMaterial material = *document_material(document, original == NONE ? index : original);
+    material.name = imported_material(draft, index)->name;
+    material.source_id = imported_material(draft, index)->source_id;
+    return material_read(draft, params, &material, error) && draft_set_material(draft, index, &material, error) &&
+           draft_report(draft, json_pack("{s:i, s:o}", "material", index, "name", json_text(name)), error);
 }
 
 static bool set_material_texture(Draft *draft, json_t *params, Error *error) {
@@ -124,6 +142,13 @@ static const Field material_params[] = {
     {},
 };
 
+static const Field new_material_params[] = {
+    PARAM_NAME("name", "It gets a number if another material has it."),
+    PARAM_ID("copyOf", "The name or index of a material to start from. Default: a grey plastic."),
+    INCLUDE_FIELDS(material_fields),
+    {},
+};
+
 static const Field texture_params[] = {
     INCLUDE_FIELDS(material_id_fields),
     PARAM_CHOICE("slot", "Its key or index.", slot_choices, .by_index = true, .required = true),
@@ -146,6 +171,8 @@ static const Field variant_params[] = {
 
 const Action material_edits[] = {
     {"set_material", "Changes a material's factors and images.", material_params, .edit = set_material},
+    {"create_material", "Makes a material, or a copy of one, for assign_material.", new_material_params,
+     .edit = create_material, .keeps_work = true},
     {"set_material_texture", "Loads, clears or places the image in one slot of a material.", texture_params,
      .edit = set_material_texture},
     {"reset_material", "Puts a material back as it was imported.", material_id_fields, .edit = reset_material},

@@ -1,8 +1,9 @@
-/* Actions on the scene: which one, its environment, its lights, its instances and its pose. */
+/* Actions on the scene: which one, its environment, its studio and its pose. */
 #include "project/actions.h"
 
 #include "original/params.h"
 #include "project/objects.h"
+#include "project/studio.h"
 #include "scene/animation.h"
 
 #include <stdio.h>
@@ -41,53 +42,33 @@ static bool set_scene(Draft *draft, json_t *params, Error *error) {
     return !environment || change_environment(draft, environment, NULL, error);
 }
 
-static bool add_light(Draft *draft, json_t *params, Error *error) {
-    LightEdit edit = document_new_light(&draft->document, 0, json_text_or(params, "name", ""));
-    return draft_set_light(draft, edit, params, error) &&
-           draft_report(draft, json_pack("{s:I, s:s}", "light", (json_int_t)edit.index, "name", edit.name), error);
+static bool set_studio(Draft *draft, json_t *params, Error *error) {
+    StudioFraming framing = json_flag_or(params, "turning", false) ? FRAMING_TURNING : FRAMING_STILL;
+    return draft_set_studio(draft, choice_read(studio_choices, json_object_get(params, "studio")),
+                            json_flag_or(params, "camera", true) ? framing : FRAMING_NONE, error);
 }
 
-static bool find_light(const Document *document, const json_t *params, LightEdit *edit, Error *error) {
-    const json_t *id = json_object_get(params, "light");
-    const char *name = json_string_value(id);
-    if (name && !catalog_check_name(document, light_catalog(document), name, error)) return false;
-    for (u32 i = 0, count = document_light_count(document); i < count; i++) {
-        SceneLight light;
-        u32 index = document_light_at(document, i, &light);
-        if (index == NONE ||
-            (name ? !light.name || !json_text_matches(light.name, name) : json_number_value(id) != index))
-            continue;
-        *edit = document_light_edit(document, index);
-        return true;
-    }
-    char number[16];
-    snprintf(number, sizeof number, "%.0f", json_number_value(id));
-    return FAIL(error, ERROR_ARGUMENT, "There is no light \"%s\"; list_lights names those that there are.",
-                name ? name : number);
+/* Applies the parameters as a group of settings. */
+static bool set_group(Draft *draft, const char *group, json_t *params, Error *error) {
+    json_t *patch = json_checked(json_pack("{s:o}", group, params ? json_incref(params) : json_object()), error);
+    bool ok = patch && draft_apply_settings(draft, patch, error);
+    json_decref(patch);
+    return ok;
 }
 
-static bool set_light(Draft *draft, json_t *params, Error *error) {
-    LightEdit edit;
-    return find_light(&draft->document, params, &edit, error) && draft_set_light(draft, edit, params, error);
+static bool set_ground(Draft *draft, json_t *params, Error *error) {
+    if (json_flag_or(params, "fit", false)) document_fit_ground(&draft->document);
+    return set_group(draft, "ground", params, error);
 }
 
-static bool remove_light(Draft *draft, json_t *params, Error *error) {
-    Document *document = &draft->document;
-    LightEdit edit;
-    if (!find_light(document, params, &edit, error)) return false;
-    if (edit.index >= document->asset->scene->lights.count)
-        return draft_remove_entry(draft, &document->lights, "lights", edit.index, error);
-    edit.removed = true;
-    return draft_set_light(draft, edit, NULL, error);
-}
-
-static bool set_instance(Draft *draft, json_t *params, Error *error) {
-    Document *document = &draft->document;
-    u32 index;
-    if (!catalog_find(document, instance_catalog(document), json_object_get(params, "instance"), &index, error))
+static bool set_background(Draft *draft, json_t *params, Error *error) {
+    const char *path = json_text_or(params, "path", NULL);
+    BackgroundSettings *background = &draft->document.settings.background;
+    if (json_object_get(params, "color")) background->mode = BACKGROUND_COLOR;
+    if ((path && !draft_use_backplate(draft, path, error)) || !set_group(draft, "background", params, error))
         return false;
-    if (json_flag_or(params, "reset", false)) return table_remove(&document->instances, index, error);
-    return draft_set_instance(draft, index, params, error);
+    return background->mode != BACKGROUND_IMAGE || draft->document.backplate ||
+           FAIL(error, ERROR_ARGUMENT, "A background in the mode image needs a path.");
 }
 
 static bool set_animation(Draft *draft, json_t *params, Error *error) {
@@ -131,18 +112,19 @@ static const Field environment_params[] = {
     {},
 };
 
-static const Field light_id_params[] = {PARAM_ID("light", "Its name or index, as in list_lights.", .required = true),
-                                        {}};
-static const Field light_params[] = {INCLUDE_FIELDS(light_id_params), INCLUDE_FIELDS(light_fields), {}};
-static const Field new_light_params[] = {
-    PARAM_NAME("name", "Default: a numbered one."), INCLUDE_FIELDS(light_fields), {}};
-
-static const Field instance_params[] = {
-    PARAM_ID("instance", "Its name or index, as in list_instances or a probe.", .required = true),
-    INCLUDE_FIELDS(instance_fields),
-    PARAM_FLAG("reset", "Puts it back as the scene has it."),
+static const Field studio_params[] = {
+    PARAM_CHOICE("studio", "product is light grey, white is pure white, and outdoor has sun and sky.", studio_choices,
+                 .required = true),
+    PARAM_FLAG("camera", "Also frames the scene from three quarters. Default: true."),
+    PARAM_FLAG("turning", "Leaves room in the picture for a full turn."),
     {},
 };
+
+static const Field ground_params[] = {
+    INCLUDE_FIELDS(ground_fields), PARAM_FLAG("fit", "Puts it under the scene's lowest point."), {}};
+static const Field background_params[] = {INCLUDE_FIELDS(background_fields),
+                                          PARAM_TEXT("path", "A backplate, which fills the picture; empty removes it."),
+                                          {}};
 
 static const Field animation_params[] = {
     PARAM_ID("animation",
@@ -158,12 +140,12 @@ const Action scene_edits[] = {
      .edit = set_scene},
     {"set_environment", "Lights the scene with an HDRI or a colour, in place of the default sun and sky.",
      environment_params, .edit = set_environment},
-    {"add_light", "Adds a point, spot, directional, rectangle or sphere light.", new_light_params, .edit = add_light,
+    {"set_studio", "Sets up lights, ground, background and camera to suit the scene, in place of the last studio's.",
+     studio_params, .edit = set_studio},
+    {"set_ground", "Sets a shadow catcher, or a floor with a curved backdrop.", ground_params, .edit = set_ground,
      .keeps_work = true},
-    {"set_light", "Changes one light.", light_params, .edit = set_light},
-    {"remove_light", "Removes one light. The others keep their indices.", light_id_params, .edit = remove_light},
-    {"set_instance", "Moves, turns, scales or hides one instance, from where the scene has it.", instance_params,
-     .edit = set_instance},
+    {"set_background", "Sets what lies behind the scene. A color or a path sets the mode too.", background_params,
+     .edit = set_background, .keeps_work = true},
     {"set_animation", "Poses the scene at a time in one of its animations.", animation_params, .edit = set_animation,
      .keeps_work = true},
     {"set_scene_variant", "Switches to one of a glTF or USD file's own variants.", variant_params,

@@ -84,6 +84,7 @@ static const Field denoise_group[] = {INCLUDE_FIELDS(denoise_fields), INCLUDE_FI
 static const Field view_group[] = {INCLUDE_FIELDS(view_fields), INCLUDE_FIELDS(original_view_fields), {}};
 /* The first field of a name is the one that checks a value. */
 static const Field settings_params[] = {
+    PARAM_GROUP("camera", "", camera_params, .unlisted = true),
     PARAM_GROUP("lighting", "", lighting_group, .unlisted = true),
     PARAM_GROUP("pathTracing", "", path_tracing_group, .unlisted = true),
     PARAM_GROUP("denoise", "", denoise_group, .unlisted = true),

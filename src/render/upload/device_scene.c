@@ -15,7 +15,7 @@ void device_scene_note(DeviceScene *uploaded, SceneChange change, u32 index) {
 
 /* What has to be made anew. */
 typedef struct {
-    bool structure, materials, environment, near_lights, motion;
+    bool structure, parts, materials, environment, near_lights, motion;
 } Work;
 
 static Work plan_work(const DeviceScene *uploaded, const Settings *settings) {
@@ -28,9 +28,11 @@ static Work plan_work(const DeviceScene *uploaded, const Settings *settings) {
                  .motion = has_changed(uploaded, CHANGED_TRANSFORM) || has_changed(uploaded, CHANGED_VERTICES) ||
                            has_changed(uploaded, CHANGED_LIGHTS)};
     work.structure =
-        has_changed(uploaded, CHANGED_STRUCTURE) || uploaded->materials.count != uploaded->scene->materials.count + 1 ||
+        has_changed(uploaded, CHANGED_STRUCTURE) ||
         (has_changed(uploaded, CHANGED_LIGHTS) && !geometry_fits_lights(&uploaded->geometry, uploaded->scene));
-    work.materials = work.structure || has_changed(uploaded, CHANGED_MATERIAL) ||
+    work.parts = work.structure || has_changed(uploaded, CHANGED_PARTS) ||
+                 uploaded->materials.count != uploaded->scene->materials.count + 1;
+    work.materials = work.parts || has_changed(uploaded, CHANGED_MATERIAL) ||
                      now->emissive_intensity != before->emissive_intensity ||
                      settings->quality.texture_size_limit != uploaded->texture_size_limit;
     return work;
@@ -50,6 +52,7 @@ static bool update_geometry(DeviceScene *uploaded, Device *device, Work work, bo
     if ((time_passes || work.motion) && !geometry_remember_pose(geometry, device, error)) return false;
     for (size_t i = 0; i < uploaded->deformed.count; i++) geometry_deform(geometry, device, uploaded->deformed.at[i]);
     if (work.motion) geometry_move(geometry, device, uploaded->scene);
+    if (work.parts) geometry_set_materials(geometry, uploaded->scene);
     bool opacity_changed = work.materials && geometry_set_opacity(geometry, uploaded->materials.core);
     if (opacity_changed) news->spoiled_history = HISTORY_ALL;
     return !(work.motion || opacity_changed) || geometry_commit(geometry, device, error);
@@ -58,7 +61,7 @@ static bool update_geometry(DeviceScene *uploaded, Device *device, Work work, bo
 static bool do_work(DeviceScene *uploaded, Device *device, const Settings *settings, Work work, bool time_passes,
                     SceneNews *news, Error *error) {
     const Scene *scene = uploaded->scene;
-    if (work.structure) {
+    if (work.parts) {
         materials_free(&uploaded->materials, device);
         if (!materials_create(&uploaded->materials, device, scene, error)) return false;
     }
@@ -81,7 +84,7 @@ static bool do_work(DeviceScene *uploaded, Device *device, const Settings *setti
                             &uploaded->textures,
                             &uploaded->environment,
                             &uploaded->warnings};
-    if (work.structure || work.near_lights || (work.motion && uploaded->lights.some_move))
+    if (work.parts || work.near_lights || (work.motion && uploaded->lights.some_move))
         return lights_update(&uploaded->lights, device, &uploaded->geometry, sources, error);
     return !(work.environment || work.materials) || lights_update_distant(&uploaded->lights, device, sources, error);
 }
@@ -103,7 +106,7 @@ bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *
      */
     if (work.materials || work.environment || (work.near_lights && !moved))
         news->spoiled_history = HISTORY_ALL & ~HISTORY_SURFACE;
-    if (work.structure) news->spoiled_history = HISTORY_ALL;
+    if (work.parts) news->spoiled_history = HISTORY_ALL;
 
     bool ok = do_work(uploaded, device, settings, work, time_passes, news, error);
     if (ok && news->spoiled_history) describe(uploaded, settings);

@@ -29,9 +29,8 @@ static Transform shape_transform(const SceneLight *light) {
         return transform_from_columns(vec3(light->radius, 0, 0), vec3(0, light->radius, 0), vec3(0, 0, light->radius),
                                       position);
     vec3 normal = normalize_or(vec3_load(light->direction), vec3(0, -1, 0));
-    vec3 level = normalize_or(cross(vec3(0, 1, 0), normal), vec3(1, 0, 0)), up = cross(normal, level);
-    f32 c = cos(light->roll), s = sin(light->roll);
-    return transform_from_columns((level * c + up * s) * light->size[0], (up * c - level * s) * light->size[1],
+    vec3 width = light_width_axis(normal, light->roll);
+    return transform_from_columns(width * light->size[0], cross(normal, width) * light->size[1],
                                   normal * sqrt(abs(light->size[0] * light->size[1])), position);
 }
 
@@ -371,6 +370,16 @@ void geometry_move(Geometry *geometry, Device *device, const Scene *scene) {
     device_write(device, geometry->buffers[GEOMETRY_INSTANCES].buffer, first * sizeof(Instance),
                  geometry->instances + first, (end - first) * sizeof(Instance));
     geometry->previous_differs = true;
+}
+
+void geometry_set_materials(Geometry *geometry, const Scene *scene) {
+    for (size_t i = 0; i < COUNT_OF(geometry->light_shapes); i++)
+        geometry->light_shapes[i].parts.at[0].material = (u32)scene->materials.count;
+    for (u32 i = 0; i < geometry->mesh_count + 2; i++) {
+        MeshPlace place = geometry->places[i];
+        for (u32 p = 0; place.blas != NONE && p < place.mesh->parts.count; p++)
+            geometry->parts[place.first_part + p].material = place.mesh->parts.at[p].material;
+    }
 }
 
 bool geometry_set_opacity(Geometry *geometry, const Material *materials) {

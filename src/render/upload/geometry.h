@@ -67,6 +67,8 @@ bool geometry_remember_pose(Geometry *geometry, Device *device, Error *error);
 /* Both take their news from the scene, and reach the tracer at geometry_commit. */
 void geometry_deform(Geometry *geometry, Device *device, u32 mesh);
 void geometry_move(Geometry *geometry, Device *device, const Scene *scene);
+/* Follows the materials of the meshes' parts. They reach the device with the lights. */
+void geometry_set_materials(Geometry *geometry, const Scene *scene);
 /* Follows the materials' flags. Says whether a part has changed. */
 bool geometry_set_opacity(Geometry *geometry, const Material *materials);
 bool geometry_commit(Geometry *geometry, Device *device, Error *error);

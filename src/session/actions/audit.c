@@ -92,6 +92,7 @@ static void audit_geometry(Audit *audit) {
 }
 
 static void audit_material(Audit *audit, u32 index, json_t *names) {
+    if (audit->document->asset->material_uses[index].is_gap) return;
     bool used = audit->document->asset->material_uses[index].is_used;
     const SceneMaterial *material = document_material(audit->document, index);
     const char *name = material->name ? material->name : "";

@@ -2,6 +2,8 @@
  * the result; after that only meter_exposure meters. */
 #include "session/internal.h"
 
+#include "project/hierarchy.h"
+
 enum { METERED_HEIGHT = 1080 }; /* the picture height that metering assumes, which only selects mip levels */
 
 bool session_meter_scene(Session *session, const Document *document, Error *error) {
@@ -10,10 +12,12 @@ bool session_meter_scene(Session *session, const Document *document, Error *erro
     MeterReading reading;
     bool ok = session_update_scene(session, &imported, error) &&
               renderer_meter(session->renderer, &imported.settings, width, METERED_HEIGHT, &reading, error);
-    if (ok) document->asset->metered_exposure = meter_rescue_exposure(reading);
+    if (ok) imported.asset->metered_exposure = meter_rescue_exposure(reading);
     document_release(&imported);
     /* The step from the rest pose to the document's must not show as motion. */
-    if (document->animation != NONE || table_count(document->instances)) session->renderer_has_scene = false;
+    if (document->animation != NONE || table_count(document->instances) || table_count(document->objects) != 1 ||
+        document_object_pose(document, MAIN_ID).edited)
+        session->renderer_has_scene = false;
     return ok;
 }
 

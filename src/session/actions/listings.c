@@ -79,7 +79,8 @@ static json_t *list_materials(Call *call, Error *error) {
     Page page = page_of(call->params, count);
     json_t *list = json_array();
     for (u32 i = page.first; i < page.end; i++)
-        list = json_plus(list, describe_material(document, borrowed ? viewport.renderer : NULL, i, brief));
+        if (!document->asset->material_uses[i].is_gap)
+            list = json_plus(list, describe_material(document, borrowed ? viewport.renderer : NULL, i, brief));
     if (borrowed) session_release_viewport(call->session);
     session_status_free(&status);
     return json_checked(json_pack("{s:i, s:o}", "total", count, "materials", list), error);
@@ -107,29 +108,65 @@ static json_t *describe_light(const Document *document, u32 position) {
     SceneLight light;
     u32 index = document_light_at(document, position, &light);
     if (index == NONE) return json_null();
+    LightEdit edit = document_light_edit(document, index);
     return json_merged(json_pack("{s:I, s:o, s:b}", "index", (json_int_t)index, "name", json_text(light.name), "added",
                                  index >= document->asset->scene->lights.count),
-                       fields_write(light_fields, &light, NULL));
+                       light_write(document, &edit, true));
 }
 
 static json_t *describe_camera(const Document *document, u32 position) {
     SceneCamera named = document_camera_at(document, position);
-    return json_merged(json_pack("{s:i, s:o, s:b}", "index", position, "name", json_text(named.name), "saved",
-                                 position >= document->asset->scene->cameras.count),
+    return json_merged(json_pack("{s:i, s:o, s:b, s:o, s:o}", "index", position, "name", json_text(named.name), "saved",
+                                 position >= document->asset->scene->cameras.count, "focalLength",
+                                 json_float(camera_focal_length(&named.camera)), "fStop",
+                                 json_float(camera_f_stop(&named.camera, document_metres_per_unit(document)))),
                        fields_write(camera_fields, &named.camera, NULL));
 }
 
 static json_t *describe_instance(const Document *document, u32 index) {
+    if (!document_has_instance(document, index)) return json_null();
     const Scene *scene = document->asset->scene;
     const SceneInstance *instance = &scene->instances.at[index];
     const Mesh *mesh = &scene->meshes.at[instance->mesh];
-    InstanceEdit edit = document_instance_edit(document, index);
-    return json_merged(json_pack("{s:i, s:o, s:o, s:i, s:o}", "index", index, "name", json_text(instance->name), "mesh",
-                                 json_text(mesh->name), "triangleCount", mesh->triangle_count, "origin",
-                                 json_vec3(transform_column(instance->to_world, 3))),
-                       fields_write(instance_fields, &edit, NULL));
+    NodeId id = document_node_of_instance(document, index);
+    Node node = document_node(document, id);
+    return json_merged(json_pack("{s:i, s:o, s:o, s:o, s:i, s:o}", "index", index, "id", node_id_json(id), "name",
+                                 json_text(instance->name), "mesh", json_text(mesh->name), "triangleCount",
+                                 mesh->triangle_count, "origin", json_vec3(transform_column(instance->to_world, 3))),
+                       fields_write(node_fields, &node, NULL));
 }
 
+/* Values that are at their defaults are left out. */
+static json_t *describe_node(const Document *document, NodeId id, const char *type) {
+    Node node = document_node(document, id), usual = node_under(NONE);
+    json_t *entry = json_pack("{s:o, s:o, s:s}", "id", node_id_json(id), "name",
+                              json_text(document_node_name(document, id)), "type", type);
+    if (node.parent != NONE) entry = json_with(entry, "parent", json_integer(node.parent));
+    return json_merged(entry, fields_write(node_fields, &node, &usual));
+}
+
+static json_t *describe_object(const Document *document, u32 position) {
+    const SceneObject *object = table_at(document->objects, position);
+    json_t *entry = describe_node(document, node_of_object(object->id), object_kind_choices[object->kind].name);
+    return object->kind == OBJECT_GROUP ? entry : json_with(entry, "partCount", json_integer(object->instance_count));
+}
+
+/* The objects, and then the parts with their materials. */
+static json_t *describe_object_or_part(const Document *document, u32 position) {
+    if (position < table_count(document->objects)) return describe_object(document, position);
+    u32 index = position - table_count(document->objects);
+    NodeId id = document_node_of_instance(document, index);
+    if (id.part == NONE || !document_has_instance(document, index)) return json_null();
+    const Scene *scene = document->asset->scene;
+    const Mesh *mesh = &scene->meshes.at[scene->instances.at[index].mesh];
+    json_t *materials = json_array();
+    for (size_t p = 0; p < mesh->parts.count; p++)
+        materials = json_plus(materials, json_integer(mesh->parts.at[p].material));
+    return json_with(describe_node(document, id, "part"), "materials", materials);
+}
+
+static u32 object_count(const Document *document) { return table_count(document->objects); }
+static u32 node_count(const Document *document) { return object_count(document) + instance_catalog(document).count; }
 static u32 instance_count(const Document *document) { return instance_catalog(document).count; }
 
 /* `describe` gives JSON's null for a position that holds nothing. */
@@ -156,6 +193,11 @@ static json_t *list_cameras(Call *call, Error *error) {
 }
 static json_t *list_instances(Call *call, Error *error) {
     return list_page(call, "instances", instance_count, describe_instance, error);
+}
+
+static json_t *list_objects(Call *call, Error *error) {
+    return list_page(call, "objects", json_flag_or(call->params, "parts", false) ? node_count : object_count,
+                     describe_object_or_part, error);
 }
 
 static json_t *describe_scene(const SessionStatus *status) {
@@ -215,6 +257,11 @@ static const Field page_params[] = {
 static const Field material_list_params[] = {
     INCLUDE_FIELDS(page_params), PARAM_FLAG("brief", "Leaves out factors and textures: a tenth of the size."), {}};
 
+static const Field object_list_params[] = {
+    PARAM_FLAG("parts", "Also lists the parts of the models, with the indices of their materials."),
+    INCLUDE_FIELDS(page_params),
+    {}};
+
 const Action listing_actions[] = {
     {"get_scene_summary", "Gives the scene's counts, bounds, animations and import warnings.", .run = get_scene_summary,
      .read_only = true},
@@ -225,6 +272,8 @@ const Action listing_actions[] = {
     {"list_lights", "Lists the scene's lights and the added ones.", page_params, .run = list_lights, .read_only = true},
     {"list_cameras", "Lists the scene's cameras and the saved ones.", page_params, .run = list_cameras,
      .read_only = true},
+    {"list_objects", "Lists the hierarchy: models, shapes and groups, with their ids.", object_list_params,
+     .run = list_objects, .read_only = true},
     {"list_instances", "Lists the instances, with how each has been moved.", page_params, .run = list_instances,
      .read_only = true},
     {"list_debug_views", "Lists the debug views.", .run = list_debug_views, .read_only = true},

@@ -1,13 +1,16 @@
 /* What lies at points of the picture. */
 #include "session/internal.h"
 
+#include "project/hierarchy.h"
+
 static const Choice space_choices[] = {{"normalized", "From 0 to 1", {}}, {"output_pixels", "Output pixels", {}}, {}};
 
 static json_t *pixel_json(vec2 place, u32 width, u32 height) {
     return json_pack("[i, i]", min(u32(place.x * f32(width)), width - 1), min(u32(place.y * f32(height)), height - 1));
 }
 
-static json_t *describe_hit(const Scene *scene, const Probe *probe) {
+static json_t *describe_hit(const Viewport *viewport, const Probe *probe) {
+    const Scene *scene = viewport->scene;
     if (probe->light != NONE)
         return json_pack("{s:o, s:o, s:o, s:o}", "lightName", json_text(scene->lights.at[probe->light].name),
                          "hitDistance", json_float(probe->distance), "depth", json_float(probe->depth), "worldPosition",
@@ -16,6 +19,8 @@ static json_t *describe_hit(const Scene *scene, const Probe *probe) {
                             json_text(scene->instances.at[probe->instance].name), "geometryId", probe->part,
                             "primitiveId", probe->triangle, "materialId", probe->material, "materialName",
                             json_text(scene->materials.at[probe->material].name));
+    NodeId node = document_node_of_instance(viewport->document, probe->instance);
+    if (node.object != NONE) hit = json_with(hit, "object", node_id_json(node));
 #define VALUE(key, member)                                                                                             \
     {                                                                                                                  \
         key, (const f32 *)&probe->member, sizeof probe->member                                                         \
@@ -65,7 +70,7 @@ static json_t *probe_point(Call *call, const Viewport *viewport, bool in_pixels,
                   json_floats((f32[]){place.x, place.y}, 2), "outputPixel", pixel_json(place, width, height),
                   "renderPixel", pixel_json(place, stats->render_width, stats->render_height), "hit", probe.hit,
                   "radiance", json_floats(probe.radiance, 3));
-    return json_checked(probe.hit ? json_merged(result, describe_hit(viewport->scene, &probe)) : result, error);
+    return json_checked(probe.hit ? json_merged(result, describe_hit(viewport, &probe)) : result, error);
 }
 
 static json_t *probe_surfaces(Call *call, Error *error) {

@@ -1,0 +1,69 @@
+/* The extent of a document's scene, and of its nodes. */
+#include "project/hierarchy.h"
+
+/* A deforming mesh may be posed at any time by whoever has the viewport, so its vertices are not read. */
+static Bounds mesh_bounds(const Mesh *mesh, u32 material) {
+    Bounds bounds = material == NONE ? mesh->bounds : bounds_empty();
+    for (size_t p = 0; material != NONE && p < mesh->parts.count; p++) {
+        MeshPart part = mesh->parts.at[p];
+        if (part.material != material) continue;
+        if (mesh->deforms || mesh->parts.count == 1) return mesh->bounds;
+        for (u32 t = part.first_triangle; t < part.first_triangle + part.triangle_count; t++)
+            for (int corner = 0; corner < 3; corner++)
+                bounds = bounds_add(bounds, vec3_load(mesh->positions[mesh->triangles[t][corner]]));
+    }
+    return bounds;
+}
+
+static bool place_shown(InstancePlacer *placer, u32 index, Transform *to_world) {
+    const SceneInstance *instance = &placer->document->asset->scene->instances.at[index];
+    *to_world = place_instance(placer, index, instance->to_world).to_world;
+    return !instance->hidden && transform_invert(*to_world, &(Transform){});
+}
+
+Bounds document_bounds(const Document *document, u32 material) {
+    const SceneAsset *asset = document->asset;
+    if (material == NONE && !table_count(document->instances) && document->objects == asset->objects)
+        return asset->bounds;
+    const Scene *scene = asset->scene;
+    Bounds bounds = bounds_empty(), local = bounds_empty();
+    InstancePlacer placer = {.document = document};
+    for (u32 i = 0, mesh = NONE; i < scene->instances.count; i++) {
+        Transform to_world;
+        if (!place_shown(&placer, i, &to_world)) continue;
+        if (scene->instances.at[i].mesh != mesh)
+            local = mesh_bounds(&scene->meshes.at[mesh = scene->instances.at[i].mesh], material);
+        if (!bounds_are_empty(local)) bounds = bounds_join(bounds, bounds_transform(local, to_world));
+    }
+    return bounds;
+}
+
+void document_visit_vertices(const Document *document, NodeId id, void (*visit)(void *context, vec3 point),
+                             void *context) {
+    /* Past this many vertices, instances count as their boxes: a forest must not take seconds. */
+    enum { VERTEX_BUDGET = 1 << 24 };
+    const Scene *scene = document->asset->scene;
+    InstancePlacer placer = {.document = document};
+    u32 first = id.part == NONE ? 0 : document_instance_of_node(document, id);
+    size_t end = id.part == NONE ? scene->instances.count : first + 1, visited = 0;
+    for (u32 i = first; i < end; i++) {
+        const Mesh *mesh = &scene->meshes.at[scene->instances.at[i].mesh];
+        Transform to_world;
+        if (!mesh->triangle_count || !place_shown(&placer, i, &to_world) ||
+            (id.part == NONE && !document_node_contains(document, id, node_of_object(placer.parent))))
+            continue;
+        bool is_boxed = mesh->deforms || visited > VERTEX_BUDGET;
+        for (u32 v = 0; v < (is_boxed ? 8 : mesh->vertex_count); v++, visited++)
+            visit(context, transform_point(to_world, is_boxed ? mix(mesh->bounds.low, mesh->bounds.high,
+                                                                    vec3(f32(v & 1), f32(v >> 1 & 1), f32(v >> 2)))
+                                                              : vec3_load(mesh->positions[v])));
+    }
+}
+
+static void add_to_bounds(void *context, vec3 point) { *(Bounds *)context = bounds_add(*(Bounds *)context, point); }
+
+Bounds document_node_bounds(const Document *document, NodeId id) {
+    Bounds bounds = bounds_empty();
+    document_visit_vertices(document, id, add_to_bounds, &bounds);
+    return bounds;
+}
