@@ -58,6 +58,7 @@ static void a_project_keeps_every_edit(void **) {
                                              {"denoise", "dlssEnabledWhenAvailable"}};
     for (size_t i = 0; i < COUNT_OF(retired); i++)
         assert_int_equal(json_object_del(json_object_get(old, retired[i][0]), retired[i][1]), 0);
+    assert_int_equal(json_object_set_new(old, "schemaVersion", json_integer(5)), 0);
     assert_holds(again, old);
     json_decref(old);
     json_decref(again);
