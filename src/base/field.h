@@ -20,6 +20,9 @@ typedef enum {
     FIELD_OBJECT,
 } FieldType;
 
+/* What a number measures. */
+typedef enum { UNIT_NONE, UNIT_LENGTH /* scene units */, UNIT_RADIANS, UNIT_NANOMETERS } FieldUnit;
+
 /* A list of these ends with a NULL name. */
 typedef struct {
     const char *name, *label, *aliases[2];
@@ -39,6 +42,8 @@ typedef struct Field {
     u32 domains; /* the HistoryDomain mask that a change drops */
     const Choice *choices;
     const struct Field *members;
+    const char *section, *label; /* where an inspector shows it, and under which name; each may be NULL */
+    FieldUnit unit;
 } Field;
 
 /* The kinds that tables are written in. Each gives the members of a Field. */

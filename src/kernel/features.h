@@ -12,13 +12,18 @@ CONST u32 FEATURE_MEDIA = 0x4u;       /* a solid, or any other medium */
 CONST u32 FEATURE_INSTANCES = 0x8u;   /* anything outside the static batch */
 CONST u32 FEATURE_ANY_HIT = 0x10u;    /* a part that is not opaque */
 CONST u32 FEATURE_LIGHT_TREE = 0x20u; /* a light that is not distant */
-CONST u32 SCENE_FEATURES = 0x3fu;
+CONST u32 FEATURE_OPENPBR = 0x40u;    /* a layer or a rule of OpenPBR that glTF lacks; comes with FEATURE_RARE_LAYERS */
+CONST u32 FEATURE_SUBSURFACE = 0x80u; /* comes with FEATURE_LAYERS */
+CONST u32 FEATURE_PROJECTION = 0x100u; /* a triplanar material, or flakes */
+CONST u32 SCENE_FEATURES = 0x1ffu;
+/* Those that only a material with MATERIAL_HAS_LAYERS needs. */
+CONST u32 LAYER_FEATURES = FEATURE_LAYERS | FEATURE_RARE_LAYERS | FEATURE_OPENPBR | FEATURE_SUBSURFACE;
 
 /* What may attach to the integrator: see kernel/integrator/hooks.h. */
-CONST u32 HOOK_GUIDING = 0x40u;  /* a still's path guiding */
-CONST u32 HOOK_REALTIME = 0x80u; /* an interactive frame's G-buffer and ray budget */
-CONST u32 HOOK_RESTIR = 0x100u;
-CONST u32 HOOK_REPLAY = 0x200u; /* the paths are ReSTIR PT's shifts */
-CONST u32 ALL_FEATURES = 0x3ffu;
+CONST u32 HOOK_GUIDING = 0x10000u;  /* a still's path guiding */
+CONST u32 HOOK_REALTIME = 0x20000u; /* an interactive frame's G-buffer and ray budget */
+CONST u32 HOOK_RESTIR = 0x40000u;
+CONST u32 HOOK_REPLAY = 0x80000u; /* the paths are ReSTIR PT's shifts */
+CONST u32 ALL_FEATURES = SCENE_FEATURES | 0xf0000u;
 
 #endif

@@ -86,7 +86,7 @@ static inline u32 compiled_features(KernelId kernel, u32 features) {
     if (kernel != KERNEL_trace_paths) features &= ~HOOK_REPLAY; /* only the path loop replays */
     switch (kernel_info(kernel)->needs) {
     case NEEDS_IMAGES: return ALL_FEATURES;
-    case NEEDS_PLAIN: return features & ~(FEATURE_LAYERS | FEATURE_RARE_LAYERS);
+    case NEEDS_PLAIN: return features & ~LAYER_FEATURES;
     case NEEDS_RAYS: return features | (ALL_FEATURES & ~SCENE_FEATURES);
     default: return features;
     }

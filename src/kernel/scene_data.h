@@ -54,7 +54,11 @@ CONST u32 MATERIAL_CULLS_BACK = 0x4000u; /* for camera rays only: light must not
 CONST u32 MATERIAL_IS_CLEAR = 0x8000u;   /* solid glass with no tint, texture or coat */
 CONST u32 MATERIAL_NESTS = 0x10000u;     /* a solid that refracts against the medium round it, not against air */
 CONST u32 MATERIAL_IS_INVISIBLE = 0x20000u;
-CONST u32 MATERIAL_TRANSMITS = 0x40000u; /* a path may cross it */
+CONST u32 MATERIAL_TRANSMITS = 0x40000u;  /* a path may cross it */
+CONST u32 MATERIAL_IS_OPENPBR = 0x80000u; /* SceneMaterial.model */
+CONST u32 MATERIAL_HAS_SUBSURFACE = 0x100000u;
+CONST u32 MATERIAL_IS_TRIPLANAR = 0x200000u;
+CONST u32 MATERIAL_HAS_FLAKES = 0x400000u;
 CONST u32 MATERIAL_NEEDS_ANY_HIT =
     MATERIAL_MASKED | MATERIAL_BLENDED | MATERIAL_FILTERS_SHADOWS | MATERIAL_IS_INVISIBLE;
 
@@ -70,7 +74,7 @@ STRUCT(Material) {
 
 /* What a plain material never loads. */
 STRUCT(MaterialLayers) {
-#define DECLARE_LAYER_COLOR(member, key, initial, low, high, help) vec4 member;
+#define DECLARE_LAYER_COLOR(member, key, initial, low, high, unit, section, label, help) vec4 member;
     LAYER_PARAMETERS(DECLARE_LAYER_COLOR, SKIP_PARAMETER)
     vec4 conductor_eta, conductor_k;
     vec2 iridescence_thickness; /* nanometres at a texel of 0 and of 1 */
@@ -78,7 +82,7 @@ STRUCT(MaterialLayers) {
     f32 mix_amount, bump_scale;
     u32 inside_medium, outside_medium; /* into SceneData.media */
     u32 closures;                      /* a bit for each CLOSURE_* that it has */
-#define DECLARE_LAYER_NUMBER(member, key, initial, low, high, help) f32 member;
+#define DECLARE_LAYER_NUMBER(member, key, initial, low, high, unit, section, label, help) f32 member;
     LAYER_PARAMETERS(SKIP_PARAMETER, DECLARE_LAYER_NUMBER)
 };
 
@@ -160,6 +164,8 @@ STRUCT(SceneData) {
     Vec2Input second_uvs;
     Uvec4Input triangles; /* three vertices and the part */
     PartInput parts;
+    TransformInput
+        part_frames; /* with FEATURE_PROJECTION: from each part's vertices to its object's axes, in scene units */
     InstanceInput instances;
     TransformInput previous_transforms;
     MaterialInput materials;

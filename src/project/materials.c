@@ -26,49 +26,77 @@ const Choice resolution_policy_choices[] = {{"auto", "Auto", {}},
 static const u32 policy_sizes[] = {0, IMAGE_SIZE_LIMIT, 4096, 2048, 1024, 512};
 static const Choice wrap_choices[] = {{"repeat", "Repeat", {}}, {"clamp", "Clamp", {}}, {"mirror", "Mirror", {}}, {}};
 static const Choice alpha_choices[] = {{"opaque", "Opaque", {}}, {"mask", "Mask", {}}, {"blend", "Blend", {}}, {}};
+static const Choice model_choices[] = {{"gltf", "glTF", {}}, {"openpbr", "OpenPBR", {}}, {}};
 static const Choice kind_choices[] = {
     {"layered", "Layered", {}}, {"unlit", "Unlit", {}}, {"interface", "Interface", {}}, {"mix", "Mix", {}}, {}};
 
 /* A material starts as it was imported, so these tables have no defaults. */
-#define FACTOR(...) MEMBER(SceneMaterial, __VA_ARGS__)
 #define KIND_RANGE(from, to) KIND_NUMBER(0, from, to)
 
-#define LAYER_COLOR(member, key, initial, low, high, help) FACTOR(member, key, COLOR(3, high), help),
-#define LAYER_NUMBER(member, key, initial, low, high, help) FACTOR(member, key, RANGE(low, high), help),
+#define INPUT(member, name, kind, measure, group, title, text)                                                         \
+    PARAM(name, text, .offset = offsetof(SceneMaterial, member), KIND_##kind, .unit = measure, .section = group,       \
+          .label = title)
+#define LAYER_COLOR(member, key, initial, low, high, ...) INPUT(member, key, COLOR(3, high), __VA_ARGS__),
+#define LAYER_NUMBER(member, key, initial, low, high, ...) INPUT(member, key, RANGE(low, high), __VA_ARGS__),
 
 static const Field extension_fields[] = {
-    FACTOR(specular, "specularFactor", RANGE(0, 2), "Scales the reflection of a non-metal."),
-    FACTOR(ior, "ior", RANGE(1, 3), "The index of refraction: water 1.33, glass 1.5, diamond 2.42."),
-    FACTOR(thickness, "thicknessFactor", RANGE(0, UNBOUNDED), "0 is a thin sheet; any more makes the mesh a solid."),
-    FACTOR(priority, "priority", INTEGER(0, 0, 15), "Where solids overlap, the one with the highest fills the space."),
-    FACTOR(attenuation_color, "attenuationColor", COLOR(3, 1), "What white becomes over the attenuation distance."),
-    FACTOR(attenuation_distance, "attenuationDistance", RANGE(0, INFINITY), "In scene units; 0 absorbs nothing."),
-    LAYER_PARAMETERS(LAYER_COLOR, LAYER_NUMBER) /* each row ends with its comma */
-    FACTOR(iridescence_thickness, "iridescenceThickness", VECTOR(2, 0, 10000), "Nanometres at a texel of 0 and of 1."),
+    INPUT(specular, "specularFactor", RANGE(0, 2), UNIT_NONE, "Specular", "Weight",
+          "Scales the reflection of a non-metal."),
+    INPUT(ior, "ior", RANGE(1, 3), UNIT_NONE, "Specular", "IOR",
+          "The index of refraction: water 1.33, glass 1.5, diamond 2.42."),
+    INPUT(thickness, "thicknessFactor", RANGE(0, UNBOUNDED), UNIT_LENGTH, "Transmission", "Thickness",
+          "0 is a thin sheet; any more makes the mesh a solid."),
+    INPUT(priority, "priority", INTEGER(0, 0, 15), UNIT_NONE, "Transmission", "Priority",
+          "Where solids overlap, the one with the highest fills the space."),
+    INPUT(attenuation_color, "attenuationColor", COLOR(3, 1), UNIT_NONE, "Transmission", "Attenuation color",
+          "What white becomes over the attenuation distance."),
+    INPUT(attenuation_distance, "attenuationDistance", RANGE(0, INFINITY), UNIT_LENGTH, "Transmission",
+          "Attenuation distance", "In scene units; 0 absorbs nothing."),
+    GLTF_PARAMETERS(LAYER_COLOR, LAYER_NUMBER) /* each row ends with its comma */
+    INPUT(iridescence_thickness, "iridescenceThickness", VECTOR(2, 0, 10000), UNIT_NANOMETERS, "Thin film", "Thickness",
+          "Nanometres at a texel of 0 and of 1."),
     ORIGINAL_FEATURE_MASK,
     {},
 };
 
 const Field material_fields[] = {
-    FACTOR(base_color, "baseColor", COLOR(4, 1), "Linear red, green and blue, and alpha."),
-    FACTOR(roughness, "roughness", RANGE(0, 1), "0 is a mirror and 1 is matte."),
-    FACTOR(metallic, "metallic", RANGE(0, 1), "0 is a non-metal and 1 a metal."),
-    FACTOR(emissive, "emissive", COLOR(4, 1e9), "Linear radiance, and a strength that multiplies it."),
-    FACTOR(normal_strength, "normalStrength", RANGE(0, 2), "Scales the normal map."),
-    FACTOR(normal_flip_y, "normalFlipY", BOOLEAN(false), "The normal map's green points down, as in DirectX."),
-    FACTOR(bump_scale, "bumpScale", RANGE(-UNBOUNDED, UNBOUNDED), "Scene units of height for a bump texel of 1."),
-    FACTOR(occlusion_strength, "occlusionStrength", RANGE(0, 2), "Kept for other tools: traced light needs none."),
-    FACTOR(alpha_mode, "alphaMode", CHOICE(AlphaMode, alpha_choices, 0), "Whether alpha cuts holes or blends."),
-    FACTOR(alpha_cutoff, "alphaCutoff", RANGE(0, 1), "The alpha below which a mask cuts a hole."),
+    INPUT(base_color, "baseColor", COLOR(4, 1), UNIT_NONE, "Base", "Color", "Linear red, green and blue, and alpha."),
+    INPUT(roughness, "roughness", RANGE(0, 1), UNIT_NONE, "Base", "Roughness", "0 is a mirror and 1 is matte."),
+    INPUT(metallic, "metallic", RANGE(0, 1), UNIT_NONE, "Base", "Metallic", "0 is a non-metal and 1 a metal."),
+    INPUT(emissive, "emissive", COLOR(4, 1e9), UNIT_NONE, "Emission", "Emission",
+          "Linear radiance, and a strength that multiplies it."),
+    INPUT(normal_strength, "normalStrength", RANGE(0, 2), UNIT_NONE, "Geometry", "Normal strength",
+          "Scales the normal map."),
+    INPUT(normal_flip_y, "normalFlipY", BOOLEAN(false), UNIT_NONE, "Geometry", "Flip green",
+          "The normal map's green points down, as in DirectX."),
+    INPUT(bump_scale, "bumpScale", RANGE(-UNBOUNDED, UNBOUNDED), UNIT_LENGTH, "Geometry", "Bump height",
+          "Scene units of height for a bump texel of 1."),
+    INPUT(occlusion_strength, "occlusionStrength", RANGE(0, 2), UNIT_NONE, "Geometry", "Occlusion strength",
+          "Kept for other tools: traced light needs none."),
+    INPUT(alpha_mode, "alphaMode", CHOICE(AlphaMode, alpha_choices, 0), UNIT_NONE, "Geometry", "Alpha mode",
+          "Whether alpha cuts holes or blends."),
+    INPUT(alpha_cutoff, "alphaCutoff", RANGE(0, 1), UNIT_NONE, "Geometry", "Alpha cutoff",
+          "The alpha below which a mask cuts a hole."),
     PARAM_FLAG("alphaMasked", "True sets alphaMode to mask; false makes a mask opaque."),
-    FACTOR(packed_orm, "packedORM", BOOLEAN(false), "The roughness image holds occlusion, roughness and metallic."),
-    FACTOR(double_sided, "doubleSided", BOOLEAN(false), "The back emits too, and in a glTF scene the camera sees it."),
-    FACTOR(kind, "kind", CHOICE(MaterialKind, kind_choices, 0), "Only an imported mix of two materials can be a mix."),
-    FACTOR(mix_amount, "mixAmount", RANGE(0, 1), "The share of a mix's second material."),
-    FACTOR(conductor, "conductor", BOOLEAN(false), "The metal has the complex index of refraction below."),
-    FACTOR(conductor_eta, "conductorEta", VECTOR(3, 0, 100), "Its real part, for red, green and blue."),
-    FACTOR(conductor_k, "conductorK", VECTOR(3, 0, 100), "Its imaginary part."),
-    FACTOR(internal_reflection, "internalReflection", BOOLEAN(false), "The colour lies under a darkening varnish."),
+    INPUT(packed_orm, "packedORM", BOOLEAN(false), UNIT_NONE, "Model", "Packed ORM",
+          "The roughness image holds occlusion, roughness and metallic."),
+    INPUT(double_sided, "doubleSided", BOOLEAN(false), UNIT_NONE, "Geometry", "Double-sided",
+          "The back emits too, and in a glTF scene the camera sees it."),
+    INPUT(kind, "kind", CHOICE(MaterialKind, kind_choices, 0), UNIT_NONE, "Model", "Kind",
+          "Only an imported mix of two materials can be a mix."),
+    INPUT(model, "model", CHOICE(MaterialModel, model_choices, 0), UNIT_NONE, "Model", "Model",
+          "Whose meaning the specular inputs, anisotropy and coat have."),
+    INPUT(mix_amount, "mixAmount", RANGE(0, 1), UNIT_NONE, "Model", "Mix amount",
+          "The share of a mix's second material."),
+    INPUT(conductor, "conductor", BOOLEAN(false), UNIT_NONE, "Model", "Conductor",
+          "The metal has the complex index of refraction below."),
+    INPUT(conductor_eta, "conductorEta", VECTOR(3, 0, 100), UNIT_NONE, "Model", "Conductor eta",
+          "Its real part, for red, green and blue."),
+    INPUT(conductor_k, "conductorK", VECTOR(3, 0, 100), UNIT_NONE, "Model", "Conductor k", "Its imaginary part."),
+    INPUT(internal_reflection, "internalReflection", BOOLEAN(false), UNIT_NONE, "Model", "Internal reflection",
+          "The colour lies under a darkening varnish."),
+    OPENPBR_PARAMETERS(LAYER_COLOR, LAYER_NUMBER)    /* each row ends with its comma */
+    PROJECTION_PARAMETERS(LAYER_COLOR, LAYER_NUMBER) /* likewise */
     PARAM_GROUP("gltfExtensions", "Specular, glass, coat, sheen and film.", extension_fields),
     {},
 };

@@ -1,26 +1,30 @@
 #include "scene/material.h"
 
+#include "math/affine.h"
+
 SceneMaterial material_default(void) {
-    return (SceneMaterial){.base_color = {1, 1, 1, 1},
-                           .emissive = {0, 0, 0, 1},
-                           .roughness = 1,
-                           .occlusion_strength = 1,
-                           .normal_strength = 1,
-                           .bump_scale = 1,
-                           .alpha_cutoff = 0.5f,
-                           .ior = 1.5f,
-                           .specular = 1,
-                           .attenuation_color = {1, 1, 1},
-                           .iridescence_thickness = {100, 400},
-                           .mix_materials = {NONE, NONE},
-                           .mix_amount = 0.5f,
-                           .inside_medium = NONE,
-                           .outside_medium = NONE,
+    SceneMaterial material = {.base_color = {1, 1, 1, 1},
+                              .emissive = {0, 0, 0, 1},
+                              .roughness = 1,
+                              .occlusion_strength = 1,
+                              .normal_strength = 1,
+                              .bump_scale = 1,
+                              .alpha_cutoff = 0.5f,
+                              .ior = 1.5f,
+                              .specular = 1,
+                              .attenuation_color = {1, 1, 1},
+                              .iridescence_thickness = {100, 400},
+                              .mix_materials = {NONE, NONE},
+                              .mix_amount = 0.5f,
+                              .inside_medium = NONE,
+                              .outside_medium = NONE,
 #define BINDING(index, constant, key, label, use, read) [index] = {.image = NONE, .channel = read, .scale = {1, 1}},
-                           .textures = {TEXTURE_SLOTS(BINDING)},
+                              .textures = {TEXTURE_SLOTS(BINDING)},
 #define INITIAL_COLOR(member, key, initial, ...) .member = {initial, initial, initial},
 #define INITIAL_NUMBER(member, key, initial, ...) .member = initial,
-                           LAYER_PARAMETERS(INITIAL_COLOR, INITIAL_NUMBER)};
+                              LAYER_PARAMETERS(INITIAL_COLOR, INITIAL_NUMBER)};
+    vec3_store(material.subsurface_radius_scale, vec3(1, 0.5f, 0.25f)); /* OpenPBR's, in place of the table's grey */
+    return material;
 }
 
 TextureUse slot_use(u32 slot) {

@@ -1,4 +1,4 @@
-/* A material as files and users state it: glTF's layered model, with what pbrt needs beside it. */
+/* A material as files and users state it: OpenPBR's layers, with what glTF and pbrt need beside them. */
 #ifndef SCENE_MATERIAL_H
 #define SCENE_MATERIAL_H
 
@@ -31,10 +31,14 @@ typedef enum {
     MATERIAL_MIX,       /* `mix_materials[1]` with probability `mix_amount`, else `mix_materials[0]` */
 } MaterialKind;
 
-/* Colours are linear. Each texture multiplies its factor. */
+/* Whose meaning a few inputs have. docs/materials.md lists them. */
+typedef enum { MODEL_GLTF, MODEL_OPENPBR } MaterialModel;
+
+/* Colours are linear Rec. 709. Each texture multiplies its factor. */
 typedef struct {
     char *name, *source_id; /* owned; the id is like "gltf:material/1" */
     MaterialKind kind;
+    MaterialModel model;
     f32 base_color[4]; /* and alpha */
     f32 emissive[4];   /* radiance, and a strength that multiplies it */
     f32 roughness;     /* the square root of GGX's alpha; 0 is a true mirror */
@@ -58,7 +62,7 @@ typedef struct {
     f32 attenuation_color[3];
     f32 attenuation_distance;     /* scene units; 0 means that nothing is absorbed */
     f32 iridescence_thickness[2]; /* nanometres at a texel of 0 and of 1; the second without a texture */
-    /* Transmission, clear coat, sheen and the other layers, as in glTF's extensions. */
+    /* Transmission, subsurface scattering, the coat and the other layers. */
 #define DECLARE_COLOR_PARAMETER(member, ...) f32 member[3];
 #define DECLARE_NUMBER_PARAMETER(member, ...) f32 member;
     LAYER_PARAMETERS(DECLARE_COLOR_PARAMETER, DECLARE_NUMBER_PARAMETER)

@@ -117,7 +117,7 @@ static Studio studio_with_every_feature(void) {
     Studio studio = studio_open(64, 64);
     SceneMaterial masked = matte(0.5f), layered = glass(0.1f, true);
     masked.alpha_mode = ALPHA_MASK;
-    layered.iridescence = 1;
+    layered.iridescence = layered.fuzz = layered.subsurface = layered.triplanar_size = 1;
     add_floor(&studio, masked, 10);
     SceneMaterial tinted = glass(0, false);
     tinted.base_color[0] = 0.5f;

@@ -23,5 +23,5 @@ Bsdf swatch_bsdf(SceneMaterial material, vec3 normal, vec3 wo, bool front) {
     Basis basis = basis_about(normal);
     Surface surface = {
         .geometric_normal = normal, .normal = normal, .edge_u = basis.x, .edge_v = basis.y, .front = front};
-    return bsdf_of_material((MaterialPoint){surface, material_inputs(surface), core.flags, 1, 550, 0}, wo);
+    return bsdf_of_material((MaterialPoint){surface, material_inputs(surface), core.flags, 1, 550, 0, FAR, false}, wo);
 }

@@ -72,6 +72,13 @@ typedef enum {
     TRANSLUCENT,
     TINTED,
     DARKENED,
+    ROUGH_DIFFUSE,
+    FUZZ,
+    OPENPBR_COAT,
+    ANISOTROPIC_COAT,
+    OPENPBR_ANISOTROPIC,
+    OPENPBR_GLASS,
+    SUBSURFACE,
     KIND_COUNT
 } Kind;
 
@@ -86,15 +93,24 @@ static Bsdf white_bsdf(Kind kind, f32 roughness, f32 metallic, f32 cosine) {
     material.thickness = kind == SOLID_GLASS || kind == FROM_INSIDE ? 1.0f : 0.0f;
     material.internal_reflection = kind == DARKENED;
     material.transmission = kind >= THIN_GLASS && kind <= FROM_INSIDE ? 1.0f : 0.0f;
-    material.clearcoat = kind == COATED ? 1.0f : 0.0f;
-    material.clearcoat_roughness = material.sheen_roughness = roughness;
+    material.clearcoat = kind == COATED || kind == OPENPBR_COAT || kind == ANISOTROPIC_COAT ? 1.0f : 0.0f;
+    material.clearcoat_roughness = material.sheen_roughness = material.fuzz_roughness = roughness;
     vec3_store(material.sheen_color, vec3(kind == SHEEN));
-    material.anisotropy = kind == ANISOTROPIC ? 0.7f : 0;
+    material.anisotropy = kind == ANISOTROPIC || kind == OPENPBR_ANISOTROPIC ? 0.7f : 0;
     material.anisotropy_rotation = 0.25f * PI;
     material.iridescence = kind == IRIDESCENT ? 1.0f : 0.0f;
     material.diffuse_transmission = kind == TRANSLUCENT ? 0.4f : 0.0f;
     material.specular = kind == TINTED ? 0.5f : 1;
     material.ior = kind == TINTED ? 2.2f : 1.5f;
+    material.model = kind >= ROUGH_DIFFUSE ? MODEL_OPENPBR : MODEL_GLTF;
+    material.diffuse_roughness = kind == ROUGH_DIFFUSE ? roughness : 0;
+    material.fuzz = kind == FUZZ;
+    material.coat_darkening = kind == OPENPBR_COAT;
+    material.coat_anisotropy = kind == ANISOTROPIC_COAT ? 0.6f : 0;
+    material.coat_rotation = 0.3f;
+    material.subsurface = kind == SUBSURFACE ? 0.7f : 0;
+    vec3_store(material.subsurface_color, vec3(1));
+    if (kind == OPENPBR_GLASS) material.transmission = material.thickness = 1, material.specular = 1.6f;
     return bsdf_at(material, cosine, kind != FROM_INSIDE);
 }
 
@@ -167,12 +183,14 @@ static SceneMaterial random_material(u32 seed) {
     material.ior = draw_between(&seed, 1, 3);
     material.thickness = (f32)(seed % 2);
     material.internal_reflection = seed % 7 == 0;
+    material.model = seed % 3 ? MODEL_GLTF : MODEL_OPENPBR;
     material.iridescence_thickness[1] = draw_between(&seed, 0, 1200);
-#define DRAW_COLOR(member, key, initial, low, high, help)                                                              \
+#define DRAW_COLOR(member, key, initial, low, high, ...)                                                               \
     if ((seed = hash(seed)) % 2) draw_color(&seed, material.member, low, min((f32)(high), 4.0f));
-#define DRAW_NUMBER(member, key, initial, low, high, help)                                                             \
+#define DRAW_NUMBER(member, key, initial, low, high, ...)                                                              \
     if ((seed = hash(seed)) % 2) material.member = draw_between(&seed, (f32)(low), (f32)(high));
-    LAYER_PARAMETERS(DRAW_COLOR, DRAW_NUMBER)
+    GLTF_PARAMETERS(DRAW_COLOR, DRAW_NUMBER)
+    OPENPBR_PARAMETERS(DRAW_COLOR, DRAW_NUMBER)
     return material;
 }
 
@@ -186,6 +204,68 @@ static void no_material_gains_energy(void **) {
         failures++;
     }
     assert_int_equal(failures, 0);
+}
+
+/* Any mix of layers, with every colour white, and rough enough for a histogram to resolve. */
+static SceneMaterial random_white_material(u32 seed) {
+    SceneMaterial material = random_material(seed);
+#define MAKE_WHITE(member, ...) vec3_store(material.member, vec3(1));
+    LAYER_PARAMETERS(MAKE_WHITE, SKIP_PARAMETER)
+    vec3_store(material.base_color, vec3(1));
+    vec3_store(material.sheen_color, vec3(seed % 4 == 0));
+    material.iridescence = 0; /* a film is never white */
+    material.specular = max(material.specular, 1.0f);
+    material.ior = max(material.ior, 1.3f);
+    material.anisotropy *= 0.7f, material.coat_anisotropy *= 0.7f;
+    f32 *roughnesses[] = {&material.roughness, &material.clearcoat_roughness, &material.sheen_roughness,
+                          &material.fuzz_roughness};
+    for (size_t i = 0; i < COUNT_OF(roughnesses); i++) *roughnesses[i] = mix(0.5f, 1.0f, *roughnesses[i]);
+    return material;
+}
+
+static void random_white_mixes_return_all_light_and_are_sampled_with_their_density(void **) {
+    u32 failures = 0;
+    for (u32 seed = 0; seed < 200; seed++) {
+        Bsdf bsdf = bsdf_at(random_white_material(hash(seed + 1000)), 0.2f + 0.8f * unit_float(hash(~seed)), true);
+        f32 returned = furnace(bsdf);
+        f32 excess = seed < 12 ? chi_square_excess((DirectionSampler){draw_bsdf, bsdf_density, &bsdf}) : 0;
+        if (abs(returned - 1) <= 0.01f && excess < CHI_SQUARE_LIMIT) continue;
+        print_error("seed %u: %.4f, and %.1f deviations\n", seed, returned, excess);
+        failures++;
+    }
+    assert_int_equal(failures, 0);
+}
+
+static vec3 mirror_reflectance(SceneMaterial material, f32 cosine) {
+    return facet_response(bsdf_at(material, cosine, true).microfacet.facet, cosine).reflected;
+}
+
+/* Each expected value is worked out from the specification's equations. */
+static void openpbr_inputs_mean_what_the_specification_says(void **) {
+    SceneMaterial edged = metal(0.6f, 0);
+    vec3_store(edged.metal_edge_color, vec3(0.5f));
+    assert_near(mirror_reflectance(edged, 1).x, 0.6, 1e-5);
+    assert_near(mirror_reflectance(edged, 1.0f / 7).x, 0.5 * (0.6 + 0.4 * 0.462664), 1e-4);
+
+    SceneMaterial plastic = material_default();
+    plastic.model = MODEL_OPENPBR;
+    plastic.roughness = 0;
+    plastic.specular = 0.25f; /* an index of 11 / 9, which still reflects all at the horizon */
+    assert_near(mirror_reflectance(plastic, 1).x, 0.01, 1e-5);
+    assert_true(mirror_reflectance(plastic, 1e-4f).x > 0.99f);
+
+    plastic.specular = plastic.clearcoat = 1; /* a coat of the base's own index hides its reflection */
+    assert_near(mirror_reflectance(plastic, 0.7f).x, 0, 1e-6);
+    vec3_store(plastic.coat_color, vec3(0.5f));
+    assert_near(bsdf_at(plastic, 1, true).diffuse_albedo.x, 0.96 * 0.5, 1e-4);
+    vec3_store(plastic.coat_color, vec3(1));
+    vec3_store(plastic.base_color, vec3(0.5f));
+    plastic.coat_darkening = 1; /* glass sends 0.596 of diffuse light back in */
+    assert_near(bsdf_at(plastic, 1, true).diffuse_albedo.x, 0.96 * 0.5 * (1 - 0.596) / (1 - 0.5 * 0.596), 2e-3);
+    plastic.clearcoat_roughness = 0.5f;
+    assert_near(bsdf_at(plastic, 1, true).coat.lobe.alpha.x, 0.25, 1e-6);
+    plastic.ior = 2;
+    assert_near(bsdf_at(plastic, 1, true).microfacet.lobe.alpha.x, 0.25 * M_SQRT2, 1e-5);
 }
 
 static void one_scattering_loses_what_ggx_is_known_to(void **) {
@@ -205,6 +285,8 @@ int main(void) {
         cmocka_unit_test(each_lobe_is_sampled_with_its_density),
         cmocka_unit_test(white_materials_return_all_light),
         cmocka_unit_test(no_material_gains_energy),
+        cmocka_unit_test(random_white_mixes_return_all_light_and_are_sampled_with_their_density),
+        cmocka_unit_test(openpbr_inputs_mean_what_the_specification_says),
         cmocka_unit_test(one_scattering_loses_what_ggx_is_known_to),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,6 +32,8 @@ static void draw_properties(Viewer *viewer, u32 index) {
         form_row(layers, "iridescenceThickness");
     }
     form_section(layers, "Translucency", false, "diffuseTransmissionFactor", "diffuseTransmissionColorFactor");
+    form_section(core, "OpenPBR", false, "diffuseRoughness", "fuzzRoughness");
+    form_section(core, "Flakes and triplanar", false, "flakeCoverage", "triplanarBlend");
     form_section(core, "Normal, bump and alpha", false, "normalStrength", "doubleSided");
     form_section(core, "Model", false, "kind", "internalReflection");
     form_submit(viewer, core, "set_material", subject(index));

@@ -8,9 +8,11 @@
 
 #include "kernel/closure/coat.h"
 #include "kernel/closure/diffuse.h"
+#include "kernel/closure/fuzz.h"
 #include "kernel/closure/microfacet.h"
 #include "kernel/closure/phase.h"
 #include "kernel/closure/sheen.h"
+#include "kernel/closure/subsurface.h"
 #include "kernel/closure/translucent.h"
 
 CONST f32 NO_ROUGH_LOBE = 2.0f;
@@ -52,7 +54,8 @@ KERNEL_FN Bsdf bsdf_empty(vec3 normal, vec3 wo) {
     bsdf.diffuse_albedo = bsdf.specular_albedo = vec3(0.0f);
     bsdf.narrowest_alpha = NO_ROUGH_LOBE;
     bsdf.has_delta_lobe = false;
-#define CLEAR_CLOSURE(name, Type, constant, index, features) bsdf.name.lobe = lobe_of(vec3(0.0f), 0.0f, vec2(0.0f), 0u);
+#define CLEAR_CLOSURE(name, Type, constant, index, features)                                                           \
+    bsdf.name.lobe = lobe_of(vec3(0.0f), vec3(0.0f), vec2(0.0f), 0u);
     CLOSURES(CLEAR_CLOSURE)
     return bsdf;
 }
@@ -77,6 +80,7 @@ KERNEL_FN Bsdf bsdf_with_lobe(Bsdf bsdf, Lobe lobe, u32 closure) {
 KERNEL_FN f32 lobe_importance(Lobe lobe) { return sqrt(average(lobe.albedo) * sqrt(average(lobe.albedo))); }
 
 KERNEL_FN u32 material_closures(MaterialPoint point) {
+    if (has_feature(FEATURE_SUBSURFACE) && point.ends_walk) return CLOSURE_DIFFUSE;
     if (has_layers(point.flags)) return LAYERS(point).closures;
     bool is_lambertian =
         SCENE.materials.at[point.surface.point.material].specular == 0.0f && point.inputs.metallic == 0.0f;
@@ -87,7 +91,8 @@ KERNEL_FN u32 material_closures(MaterialPoint point) {
 KERNEL_FN Bsdf bsdf_of_material(MaterialPoint point, vec3 wo) {
     Bsdf bsdf = bsdf_empty(ensure_valid_reflection(point.inputs.normal, point.surface.geometric_normal, wo), wo);
     u32 closures = material_closures(point);
-    f32 weight = 1.0f, total = 0.0f;
+    vec3 weight = vec3(1.0f);
+    f32 total = 0.0f;
 #define SET_UP_CLOSURE(name, Type, constant, index, features)                                                          \
     if (has_closure(closures, constant, features)) {                                                                   \
         bsdf.name = name##_setup(point, bsdf.frame, weight);                                                           \
@@ -105,7 +110,7 @@ KERNEL_FN Bsdf bsdf_of_material(MaterialPoint point, vec3 wo) {
 
 KERNEL_FN Bsdf bsdf_of_medium(vec3 wo, f32 asymmetry) {
     Bsdf bsdf = bsdf_empty(-wo, wo);
-    bsdf.phase.lobe = lobe_of(vec3(1.0f), 0.0f, vec2(1.0f), 0u);
+    bsdf.phase.lobe = lobe_of(vec3(1.0f), vec3(0.0f), vec2(1.0f), 0u);
     bsdf.phase.lobe.probability = 1.0f;
     bsdf.phase.asymmetry = asymmetry;
     return bsdf_with_lobe(bsdf, bsdf.phase.lobe, CLOSURE_PHASE);
@@ -156,8 +161,9 @@ KERNEL_FN BsdfSample bsdf_sample_of(Bsdf bsdf, ClosureSample drawn) {
     /* Shadow rays go exactly straight through a sheet, so the path must too. */
     result.wi =
         has_flag(drawn.flags, SAMPLE_IS_STRAIGHT) ? -bsdf.world_wo : normalize(to_world(bsdf.frame.basis, drawn.wi));
-    result.diffuse = vec3(0.0f);
-    result.specular = drawn.weight;
+    bool is_diffuse = has_feature(FEATURE_SUBSURFACE) && has_flag(drawn.flags, SAMPLE_STARTS_WALK);
+    result.diffuse = is_diffuse ? drawn.weight : vec3(0.0f);
+    result.specular = is_diffuse ? vec3(0.0f) : drawn.weight;
     result.pdf = 0.0f;
     result.flags = drawn.flags;
     return result;
@@ -184,7 +190,9 @@ KERNEL_FN BsdfSample bsdf_sample_direction(Bsdf bsdf, f32 choice, vec2 u) {
     return bsdf_sample_of(bsdf, drawn);
 }
 
-KERNEL_FN bool needs_weight(BsdfSample drawn) { return !has_flag(drawn.flags, SAMPLE_IS_DELTA | SAMPLE_FAILED); }
+KERNEL_FN bool needs_weight(BsdfSample drawn) {
+    return !has_flag(drawn.flags, SAMPLE_IS_DELTA | SAMPLE_STARTS_WALK | SAMPLE_FAILED);
+}
 
 /* A sample in the direction `wi` whose value is `value`, times `scale`. */
 KERNEL_FN BsdfSample bsdf_sample_along(Bsdf bsdf, vec3 wi, BsdfValue value, f32 scale) {

@@ -2,7 +2,7 @@
  *
  *     STRUCT(Type) { Lobe lobe; ... }
  *     bool NAME_is_present(MaterialLayers)                     whether a layered material needs it
- *     Type NAME_setup(MaterialPoint, ShadingFrame, f32 weight) `weight` is what the layers above pass down to it
+ *     Type NAME_setup(MaterialPoint, ShadingFrame, vec3 weight) `weight` is what the layers above pass down to it
  *     vec4 NAME_evaluate(Type, ShadingFrame, vec3 wi)          f(wo, wi) |cos|, and in w the pdf of NAME_sample
  *     ClosureSample NAME_sample(Type, ShadingFrame, vec2 u, f32 choice)
  *
@@ -22,6 +22,8 @@ STRUCT(MaterialPoint) {
     f32 outer_ior;                    /* of the medium round a solid */
     f32 wavelength;                   /* nanometres; only a dispersive material reads it */
     f32 least_reflection_probability; /* with which smooth glass is sampled */
+    f32 least_walk_radius;            /* subsurface scattering with a shorter reach is shaded as diffuse */
+    bool ends_walk;                   /* light comes out here from below the surface, whose layers it has paid for */
 };
 
 /* For `LAYERS(point).member`, which loads that member alone. */
@@ -41,13 +43,13 @@ CONST u32 LOBE_HAS_OWN_NORMAL = 16u; /* so light from behind the shading normal 
 /* What the rest of the renderer knows of any closure. */
 STRUCT(Lobe) {
     vec3 albedo;     /* for wo, with the weight of the layers above */
-    f32 passed;      /* the weight that it leaves for the layers below */
+    vec3 passed;     /* the weight that it leaves for the layers below */
     vec2 alpha;      /* its widths, the larger first: 1 for a diffuse lobe, and 0 for a delta lobe */
     f32 probability; /* that bsdf_sample picks it */
     u32 flags;
 };
 
-KERNEL_FN Lobe lobe_of(vec3 albedo, f32 passed, vec2 alpha, u32 flags) {
+KERNEL_FN Lobe lobe_of(vec3 albedo, vec3 passed, vec2 alpha, u32 flags) {
     Lobe lobe;
     lobe.albedo = albedo;
     lobe.passed = passed;
@@ -67,6 +69,7 @@ CONST u32 SAMPLE_IS_TRANSMITTED = 2u;
 CONST u32 SAMPLE_IS_STRAIGHT = 4u; /* through a smooth sheet: wi is exactly -wo */
 CONST u32 SAMPLE_IS_COAT = 8u;
 CONST u32 SAMPLE_FAILED = 16u;
+CONST u32 SAMPLE_STARTS_WALK = 32u; /* below the surface; it has no pdf, as a delta sample has none */
 
 STRUCT(ClosureSample) {
     vec3 wi;
@@ -87,8 +90,25 @@ KERNEL_FN ClosureSample direction_sample(vec3 wi, bool is_valid) {
     return closure_sample(wi, vec3(0.0f), is_valid ? 0u : SAMPLE_FAILED);
 }
 
+KERNEL_FN bool has_openpbr_layers(MaterialPoint point) {
+    return has_feature(FEATURE_OPENPBR) && has_layers(point.flags);
+}
+/* Whether the specular inputs, the anisotropy and the coat mean what they do in OpenPBR, not in glTF. */
+KERNEL_FN bool follows_openpbr(MaterialPoint point) {
+    return has_openpbr_layers(point) && has_flag(point.flags, MATERIAL_IS_OPENPBR);
+}
+
 KERNEL_FN bool material_refracts(MaterialPoint point) {
     return has_layers(point.flags) && has_flag(point.flags, MATERIAL_IS_SOLID) && LAYERS(point).transmission > 0.0f;
+}
+
+KERNEL_FN f32 transmission_weight(MaterialPoint point) {
+    return LAYERS(point).transmission * saturate(slot_value(layer_point(point.surface.point), SLOT_TRANSMISSION));
+}
+
+KERNEL_FN f32 coat_roughness(MaterialPoint point) {
+    return LAYERS(point).clearcoat_roughness *
+           saturate(slot_value(layer_point(point.surface.point), SLOT_CLEARCOAT_ROUGHNESS));
 }
 
 /* Cauchy's law from the Abbe number, as in KHR_materials_dispersion. `wavelength` is in nanometres. */

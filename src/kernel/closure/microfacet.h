@@ -2,6 +2,7 @@
 #ifndef KERNEL_CLOSURE_MICROFACET_H
 #define KERNEL_CLOSURE_MICROFACET_H
 
+#include "kernel/closure/anisotropy.h"
 #include "kernel/closure/microfacet_fresnel.h"
 
 /* No facet bends light noticeably between indices that differ by less. */
@@ -10,57 +11,51 @@ CONST f32 LEAST_IOR_DIFFERENCE = 1e-3f;
 STRUCT(MicrofacetClosure) {
     Lobe lobe;
     FacetFresnel facet;
-    vec2 tangent; /* the rougher direction, in the shading frame */
+    vec2 grain; /* in the shading frame */
     f32 least_reflection_probability;
 };
 
 KERNEL_FN bool microfacet_is_present(UNUSED MaterialLayers layers) { return true; }
 
-KERNEL_FN bool is_anisotropic(vec2 alpha) {
-    return has_feature(FEATURE_LAYERS) && has_feature(FEATURE_RARE_LAYERS) && alpha.x != alpha.y;
+KERNEL_FN vec3 to_facet_frame(MicrofacetClosure microfacet, vec3 w, f32 sense) {
+    return is_anisotropic(microfacet.lobe.alpha) ? to_grain(microfacet.grain, w, sense) : w;
 }
 
-/* Between the shading frame and the one whose x is the rougher direction. */
-KERNEL_FN vec3 to_grain(MicrofacetClosure microfacet, vec3 w, f32 sense) {
-    if (!is_anisotropic(microfacet.lobe.alpha)) return w;
-    vec2 t = microfacet.tangent * vec2(1.0f, sense);
-    return vec3(w.x * t.x + w.y * t.y, w.y * t.x - w.x * t.y, w.z);
+/* A rough coat blurs the base too: OpenPBR adds twice the variance of its slopes. */
+KERNEL_FN f32 base_roughness(MaterialPoint point) {
+    f32 roughness = point.inputs.roughness;
+    if (!follows_openpbr(point)) return roughness;
+    f32 variance = square(square(roughness)) + 2.0f * square(square(coat_roughness(point)));
+    return mix(roughness, sqrt(sqrt(min(variance, 1.0f))), coat_weight(point.surface.point));
 }
 
-/* KHR_materials_anisotropy. */
-KERNEL_FN MicrofacetClosure with_anisotropy(MicrofacetClosure microfacet, MaterialPoint point, ShadingFrame frame) {
-    vec3 grain = vec3(1.0f, 0.0f, 1.0f);
+/* The texture is that of KHR_materials_anisotropy, whose strength only widens the lobe. */
+KERNEL_FN MicrofacetClosure with_anisotropy(MicrofacetClosure microfacet, MaterialPoint point, ShadingFrame frame,
+                                            f32 roughness) {
+    vec3 texel = vec3(1.0f, 0.0f, 1.0f);
     if (slot_is_textured(point.surface.point.textured, SLOT_ANISOTROPY))
-        grain = slot_color(point.surface.point, SLOT_ANISOTROPY).xyz * vec3(2.0f, 2.0f, 1.0f) - vec3(1.0f, 1.0f, 0.0f);
-    vec2 turn = unit_circle(fract(LAYERS(point).anisotropy_rotation * (0.5f * INVERSE_PI)));
-    vec3 tangent = to_world(surface_tangents(point.surface),
-                            vec3(turn.x * grain.x - turn.y * grain.y, turn.y * grain.x + turn.x * grain.y, 0.0f));
-    microfacet.tangent = normalize_or(vec3(to_local(frame.basis, tangent).xy, 0.0f), vec3(1.0f, 0.0f, 0.0f)).xy;
-    f32 alpha = square(point.inputs.roughness),
-        wider = mix(alpha, 1.0f, square(saturate(LAYERS(point).anisotropy * grain.z)));
-    if (wider >= DELTA_ALPHA) microfacet.lobe.alpha = vec2(wider, max(alpha, DELTA_ALPHA));
+        texel = slot_color(point.surface.point, SLOT_ANISOTROPY).xyz * vec3(2.0f, 2.0f, 1.0f) - vec3(1.0f, 1.0f, 0.0f);
+    microfacet.grain =
+        grain_in(frame.basis, grain_direction(point.surface, texel.xy, LAYERS(point).anisotropy_rotation));
+    f32 strength = saturate(LAYERS(point).anisotropy * texel.z);
+    microfacet.lobe.alpha = follows_openpbr(point)
+                                ? openpbr_alpha(roughness, strength)
+                                : grain_alpha(mix(square(roughness), 1.0f, square(strength)), square(roughness));
     return microfacet;
 }
 
-/* ggx_albedos for this lobe. An anisotropic one takes those of the mean roughness, scaled to its own total. */
-KERNEL_FN vec4 microfacet_albedos(MicrofacetClosure microfacet, vec3 wo, f32 eta) {
-    vec2 alpha = microfacet.lobe.alpha;
-    vec4 albedos = ggx_albedos(wo.z, is_anisotropic(alpha) ? sqrt(0.5f * dot(alpha, alpha)) : alpha.x, eta);
-    if (!is_anisotropic(alpha)) return albedos;
-    return vec4(albedos.xyz * (anisotropic_albedo(to_grain(microfacet, wo, 1.0f), alpha) / albedos.x), albedos.w);
-}
-
-KERNEL_FN MicrofacetClosure microfacet_setup(MaterialPoint point, ShadingFrame frame, f32 weight) {
+KERNEL_FN MicrofacetClosure microfacet_setup(MaterialPoint point, ShadingFrame frame, vec3 weight) {
+    f32 roughness = base_roughness(point);
     MicrofacetClosure microfacet;
-    microfacet.lobe.alpha = vec2(alpha_of(point.inputs.roughness));
-    microfacet.tangent = vec2(1.0f, 0.0f);
+    microfacet.lobe.alpha = vec2(alpha_of(roughness));
+    microfacet.grain = vec2(1.0f, 0.0f);
     microfacet.least_reflection_probability = point.least_reflection_probability;
     if (has_layers(point.flags) && has_feature(FEATURE_RARE_LAYERS) && LAYERS(point).anisotropy > 0.0f)
-        microfacet = with_anisotropy(microfacet, point, frame);
-    f32 eta = relative_ior(point);
+        microfacet = with_anisotropy(microfacet, point, frame, roughness);
+    f32 eta = facet_ior(point);
     if (material_refracts(point) && abs(eta - 1.0f) < LEAST_IOR_DIFFERENCE) microfacet.lobe.alpha = vec2(0.0f);
 
-    vec4 albedos = microfacet_albedos(microfacet, frame.wo, eta);
+    vec4 albedos = grain_albedos(to_facet_frame(microfacet, frame.wo, 1.0f), microfacet.lobe.alpha, eta);
     ThinFilm film = thin_film_at(point, frame);
     FacetFresnel facet = metal_fresnel(point, film, albedos, weight * point.inputs.metallic);
     microfacet.facet = add_dielectric(facet, point, film, albedos, eta, weight * (1.0f - point.inputs.metallic));
@@ -75,7 +70,7 @@ KERNEL_FN vec4 microfacet_evaluate(MicrofacetClosure microfacet, ShadingFrame fr
     FacetFresnel facet = microfacet.facet;
     bool through = frame_wi.z < 0.0f, refracted = through && facet_has(facet, LOBE_REFRACTS);
     if (lobe_is_delta(microfacet.lobe) || (through && !facet_has(facet, LOBE_TRANSMITS))) return vec4(0.0f);
-    vec3 wo = to_grain(microfacet, frame.wo, 1.0f), wi = to_grain(microfacet, frame_wi, 1.0f);
+    vec3 wo = to_facet_frame(microfacet, frame.wo, 1.0f), wi = to_facet_frame(microfacet, frame_wi, 1.0f);
     /* The half vector: equations 13 and 16. */
     vec3 h = normalize_or(wo + (refracted ? wi * facet.eta : vec3(wi.xy, abs(wi.z))), vec3(0.0f, 0.0f, 1.0f));
     h *= sign_of(h.z);
@@ -119,11 +114,11 @@ KERNEL_FN ClosureSample microfacet_sample(MicrofacetClosure microfacet, ShadingF
         result.weight /= u.x >= reflection ? 1.0f - reflection : reflection;
         return result;
     }
-    vec3 wo = to_grain(microfacet, frame.wo, 1.0f), h = ggx_sample_visible(wo, microfacet.lobe.alpha, u);
+    vec3 wo = to_facet_frame(microfacet, frame.wo, 1.0f), h = ggx_sample_visible(wo, microfacet.lobe.alpha, u);
     bool through =
         facet_has(facet, LOBE_TRANSMITS) && choice >= facet_response(facet, dot(wo, h)).reflection_probability;
     vec3 wi = facet_direction(facet, wo, h, through);
-    return direction_sample(to_grain(microfacet, wi, -1.0f), through ? wi.z < 0.0f : wi.z > 0.0f);
+    return direction_sample(to_facet_frame(microfacet, wi, -1.0f), through ? wi.z < 0.0f : wi.z > 0.0f);
 }
 
 #endif

@@ -13,14 +13,14 @@ STRUCT(SheenClosure) {
 
 KERNEL_FN bool sheen_is_present(MaterialLayers layers) { return max_component(layers.sheen_color.xyz) > 0.0f; }
 
-KERNEL_FN SheenClosure sheen_setup(MaterialPoint point, ShadingFrame frame, f32 weight) {
+KERNEL_FN SheenClosure sheen_setup(MaterialPoint point, ShadingFrame frame, vec3 weight) {
     SheenClosure sheen;
     sheen.roughness = LAYERS(point).sheen_roughness * saturate(slot_value(point.surface.point, SLOT_SHEEN_ROUGHNESS));
     f32 albedo = sheen_albedo(frame.wo.z, sheen.roughness); /* the model's exceeds 1 near the horizon */
-    sheen.color = LAYERS(point).sheen_color.xyz *
-                  clamp(slot_color(point.surface.point, SLOT_SHEEN_COLOR).xyz, 0.0f, 1.0f) *
-                  (weight / max(albedo, 1.0f));
-    sheen.lobe = lobe_of(sheen.color * albedo, max(weight - max_component(sheen.color) * albedo, 0.0f), vec2(1.0f), 0u);
+    vec3 color = layer_color(LAYERS(point).sheen_color, point.surface.point, SLOT_SHEEN_COLOR) / max(albedo, 1.0f);
+    sheen.color = color * weight;
+    sheen.lobe =
+        lobe_of(sheen.color * albedo, weight * max(1.0f - max_component(color) * albedo, 0.0f), vec2(1.0f), 0u);
     return sheen;
 }
 

@@ -12,11 +12,10 @@ STRUCT(TranslucentClosure) {
 
 KERNEL_FN bool translucent_is_present(MaterialLayers layers) { return layers.diffuse_transmission > 0.0f; }
 
-KERNEL_FN TranslucentClosure translucent_setup(MaterialPoint point, UNUSED ShadingFrame frame, f32 weight) {
+KERNEL_FN TranslucentClosure translucent_setup(MaterialPoint point, UNUSED ShadingFrame frame, vec3 weight) {
     TexturePoint texels = layer_point(point.surface.point);
-    f32 amount = weight * LAYERS(point).diffuse_transmission * saturate(slot_value(texels, SLOT_DIFFUSE_TRANSMISSION));
-    vec3 color = LAYERS(point).diffuse_transmission_color.xyz *
-                 clamp(slot_color(texels, SLOT_DIFFUSE_TRANSMISSION_COLOR).xyz, 0.0f, 1.0f);
+    vec3 amount = weight * LAYERS(point).diffuse_transmission * saturate(slot_value(texels, SLOT_DIFFUSE_TRANSMISSION));
+    vec3 color = layer_color(LAYERS(point).diffuse_transmission_color, texels, SLOT_DIFFUSE_TRANSMISSION_COLOR);
     TranslucentClosure translucent;
     translucent.lobe = lobe_of(color * amount, weight - amount, vec2(1.0f), LOBE_TRANSMITS);
     /* Radiance is denser inside a solid that refracts, whichever lobe it crosses by. Else a path that entered by this

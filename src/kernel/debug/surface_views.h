@@ -35,7 +35,7 @@ KERNEL_FN vec3 surface_view_value(u32 view, FirstHit first) {
         return slot_is_textured(surface.point.textured, SLOT_NORMAL) ? slot_color(surface.point, SLOT_NORMAL).xyz
                                                                      : vec3(0.5f, 0.5f, 1.0f);
     if (view == VIEW_SPECULAR_F0) {
-        f32 eta = relative_ior(first.point);
+        f32 eta = facet_ior(first.point);
         TintedFresnel fresnel = tinted_fresnel(first.point, eta);
         return mix(fresnel.offset + fresnel.slope * fresnel_at_normal(eta), inputs.base_color, inputs.metallic);
     }

@@ -110,7 +110,8 @@ KERNEL_FN Surface surface_at(Hit hit, Ray ray, f32 cone_width, f32 cone_spread) 
     if (surface.point.textured != 0u && frame_has(FRAME_FILTERS_TEXTURES)) {
         /* The cone's ellipse is taken as a circle of the same area, which keeps slanted surfaces sharp. */
         f32 width = (cone_width + cone_spread * surface.distance) * FRAME.texture_sharpness;
-        surface.point.footprints = texture_footprints(surface.corners, area * max(abs(cosine), 0.01f), width);
+        surface.point.footprints = texture_footprints(surface.corners, hit.barycentrics, surface.point.material,
+                                                      area * max(abs(cosine), 0.01f), width);
     }
     return surface;
 }
@@ -146,8 +147,8 @@ STRUCT(PositionDerivatives) {
 };
 
 KERNEL_FN PositionDerivatives position_derivatives(Surface surface) {
-    vec2 origin = SCENE.vertices.at[surface.corners.x].uv;
-    vec2 b = SCENE.vertices.at[surface.corners.y].uv - origin, c = SCENE.vertices.at[surface.corners.z].uv - origin;
+    CornerUvs uvs = corner_uvs(surface.corners, surface.hit.barycentrics, surface.point.material);
+    vec2 b = uvs.b - uvs.a, c = uvs.c - uvs.a;
     f32 determinant = b.x * c.y - b.y * c.x,
         inverse_determinant = abs(determinant) > 1e-20f ? 1.0f / determinant : 0.0f;
     PositionDerivatives dp;
@@ -162,7 +163,7 @@ KERNEL_FN Basis surface_tangents(Surface surface) {
     u32 c = SCENE.vertices.at[surface.corners.z].tangent;
     f32 side = surface.front ? 1.0f : -1.0f, handedness;
     vec3 tangent;
-    if (a != NONE && b != NONE && c != NONE) {
+    if (a != NONE && b != NONE && c != NONE && !is_triplanar(surface.point.material)) {
         tangent = interpolate_position(unpack_direction(a), unpack_direction(b), unpack_direction(c),
                                        surface.hit.barycentrics);
         handedness = has_flag(a, 1u) ? -1.0f : 1.0f;
@@ -172,7 +173,8 @@ KERNEL_FN Basis surface_tangents(Surface surface) {
         }
     } else {
         PositionDerivatives dp = position_derivatives(surface);
-        tangent = dp.u;
+        /* With no texture coordinates it runs round the vertical axis, as the marks of a lathe do. */
+        tangent = dot(dp.u, dp.u) > 0.0f ? dp.u : vec3(-surface.normal.z, 0.0f, surface.normal.x);
         handedness = -side * sign_of(dot(cross(surface.normal, dp.u), dp.v));
     }
     Basis basis = basis_about(surface.normal);

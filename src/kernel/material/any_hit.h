@@ -78,7 +78,7 @@ KERNEL_FN u32 any_hit(Hit hit, AnyHitRay ray) {
     TexturePoint point = texture_point(corners, hit.barycentrics, material);
     if (ray.cone_width > 0.0f) {
         f32 area = length(triangle_normal(corners)) * square(SCENE.instances.at[hit.instance].scale);
-        point.footprints = texture_footprints(corners, area, ray.cone_width);
+        point.footprints = texture_footprints(corners, hit.barycentrics, material, area, ray.cone_width);
     }
     return u < material_coverage(point, corners, hit.barycentrics) ? SHADOW_BLOCKED : SHADOW_CLEAR;
 }

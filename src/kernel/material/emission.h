@@ -11,11 +11,13 @@ KERNEL_FN vec3 emission_texel(TexturePoint point) {
     return max(slot_color(point, SLOT_EMISSIVE).xyz, vec3(0.0f));
 }
 
-/* Emission lies under the clear coat, as KHR_materials_clearcoat says. */
-KERNEL_FN f32 coat_transmittance(TexturePoint point, f32 cosine) {
+/* Emission lies under the coat, which tints it as in OpenPBR's reference implementation. */
+KERNEL_FN vec3 coat_transmittance(TexturePoint point, f32 cosine) {
     point.footprints = vec2(FINEST_DETAIL);
-    f32 coat = SCENE.material_layers.at[point.material].clearcoat * saturate(slot_value(point, SLOT_CLEARCOAT));
-    return 1.0f - coat * fresnel_dielectric(cosine, SCENE.material_layers.at[point.material].clearcoat_ior);
+    vec3 passed = vec3(1.0f - fresnel_dielectric(cosine, SCENE.material_layers.at[point.material].clearcoat_ior));
+    if (has_feature(FEATURE_OPENPBR))
+        passed *= layer_color(SCENE.material_layers.at[point.material].coat_color, point, SLOT_COAT_COLOR);
+    return mix(vec3(1.0f), passed, coat_weight(point));
 }
 
 /* The emitter that a ray has hit, or NONE if no light sample can give it. */

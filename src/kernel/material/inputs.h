@@ -2,7 +2,7 @@
 #ifndef KERNEL_MATERIAL_INPUTS_H
 #define KERNEL_MATERIAL_INPUTS_H
 
-#include "kernel/geometry/surface.h"
+#include "kernel/material/flakes.h"
 
 /* What every material has. Each closure reads the rest for itself. */
 STRUCT(MaterialInputs) {
@@ -101,6 +101,15 @@ KERNEL_FN MaterialInputs material_inputs(Surface surface) {
     }
     if (has_layers(material.flags) && has_feature(FEATURE_RARE_LAYERS) && slot_is_textured(point.textured, SLOT_BUMP))
         inputs.normal = bump_normal(surface, inputs.normal, SCENE.material_layers.at[point.material].bump_scale);
+    if (has_feature(FEATURE_PROJECTION) && has_flag(material.flags, MATERIAL_HAS_FLAKES)) {
+        Flake flake = flake_at(surface, inputs.normal);
+        if (flake.exists) {
+            inputs.base_color = SCENE.material_layers.at[point.material].flake_color.xyz;
+            inputs.normal = flake.normal;
+            inputs.roughness = flake.roughness;
+            inputs.metallic = 1.0f;
+        }
+    }
     return inputs;
 }
 
@@ -123,6 +132,15 @@ KERNEL_FN MaterialInputs unpack_material_inputs(uvec4 bits) {
 KERNEL_FN TexturePoint layer_point(TexturePoint point) {
     if (!has_feature(FEATURE_RARE_LAYERS)) point.textured = 0u;
     return point;
+}
+
+/* A layer's colour: its factor times its texture. */
+KERNEL_FN vec3 layer_color(vec4 factor, TexturePoint point, u32 slot) {
+    return factor.xyz * clamp(slot_color(point, slot).xyz, 0.0f, 1.0f);
+}
+
+KERNEL_FN f32 coat_weight(TexturePoint point) {
+    return SCENE.material_layers.at[point.material].clearcoat * saturate(slot_value(point, SLOT_CLEARCOAT));
 }
 
 #endif

@@ -11,6 +11,13 @@ KERNEL_FN f32 schlick_weight(f32 cosine) {
 
 KERNEL_FN vec3 fresnel_schlick(vec3 f0, f32 cosine) { return mix(f0, vec3(1.0f), schlick_weight(cosine)); }
 
+/* The F82-tint model (Kutz et al. 2021) takes this times cos (1 - cos)^6 from Schlick's curve, which leaves `tint` of
+ * that curve at a cosine of 1/7. */
+KERNEL_FN vec3 f82_dip(vec3 f0, vec3 tint) {
+    f32 cosine = 1.0f / 7.0f;
+    return fresnel_schlick(f0, cosine) * (1.0f - tint) / (cosine * (1.0f - cosine) * schlick_weight(cosine));
+}
+
 /* In all that follows, `eta` is the index behind the interface over the one in front. */
 KERNEL_FN f32 fresnel_at_normal(f32 eta) { return square((eta - 1.0f) / (eta + 1.0f)); }
 
@@ -35,6 +42,9 @@ KERNEL_FN vec3 fresnel_conductor(f32 cosine, vec3 eta, vec3 k) {
 /* The fraction of diffuse light that a dielectric of index `eta`, at least 1, reflects from outside (Kulla and Conty
  * 2017). */
 KERNEL_FN f32 fresnel_diffuse(f32 eta) { return (eta - 1.0f) / (4.08567f + 1.00071f * eta); }
+
+/* The same from inside, where most of it is totally reflected. */
+KERNEL_FN f32 fresnel_diffuse_inside(f32 eta) { return 1.0f - (1.0f - fresnel_diffuse(eta)) / square(eta); }
 
 /* The eye's response to two waves `difference` nanometres apart, as Gaussian fits of its Fourier transform. */
 KERNEL_FN vec3 interference_color(f32 difference, vec3 shift) {

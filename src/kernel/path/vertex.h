@@ -52,6 +52,8 @@ KERNEL_FN MaterialPoint material_point(Surface surface, MaterialInputs inputs) {
     point.outer_ior = 1.0f;
     point.wavelength = MIDDLE_WAVELENGTH;
     point.least_reflection_probability = 0.0f;
+    point.least_walk_radius = FAR;
+    point.ends_walk = false;
     return point;
 }
 

@@ -12,18 +12,20 @@ KERNEL_FN vec3 binding_place(Binding binding, vec3 uv_footprint) {
                 uv_footprint.z + unpackHalf2x16(binding.flags).y);
 }
 
+/* It has no early return: one inside a nested branch makes a driver keep each call's result in registers round any loop
+ * that holds the call. */
 KERNEL_FN vec4 binding_fetch(Binding binding, vec3 uv_footprint) {
     vec3 place = binding_place(binding, uv_footprint);
     u32 image = binding.image;
+    vec4 texel = vec4(-1.0f);
     if (has_flag(binding.flags, BINDING_TILED)) {
         vec2 tile = floor(vec2(place.x, 1.0f - place.y)); /* rows of tiles count upward, and v runs down */
-        vec4 entry = texture_fetch(image, SAMPLER_CLAMPS + SAMPLER_NEAREST,
-                                   (tile + 1.5f) / vec2(f32(TILE_TABLE_WIDTH), f32(TILE_TABLE_HEIGHT)), 0.0f);
-        if (entry.w >= 0.0f) return entry;
-        image = u32(entry.x);
-        place += vec3(-tile.x, tile.y, entry.y);
+        texel = texture_fetch(image, SAMPLER_CLAMPS + SAMPLER_NEAREST,
+                              (tile + 1.5f) / vec2(f32(TILE_TABLE_WIDTH), f32(TILE_TABLE_HEIGHT)), 0.0f);
+        image = u32(max(texel.x, 0.0f));
+        place += vec3(-tile.x, tile.y, texel.y);
     }
-    vec4 texel = texture_fetch(image, binding.flags & BINDING_SAMPLER_MASK, place.xy, place.z);
+    if (texel.w < 0.0f) texel = texture_fetch(image, binding.flags & BINDING_SAMPLER_MASK, place.xy, place.z);
     return has_flag(binding.flags, BINDING_GREY) ? texel.xxxw : texel;
 }
 

@@ -3,6 +3,7 @@
 #define KERNEL_TEXTURE_LOOKUP_H
 
 #include "kernel/texture/fetch.h"
+#include "kernel/texture/triplanar.h"
 
 CONST f32 FINEST_DETAIL = -64.0f;
 
@@ -44,10 +45,10 @@ KERNEL_FN TexturePoint texture_point(uvec4 corners, vec2 barycentrics, u32 mater
     TexturePoint point;
     point.material = material;
     point.textured = SCENE.materials.at[material].textured;
-    point.uv = interpolate_uv(SCENE.vertices.at[corners.x].uv, SCENE.vertices.at[corners.y].uv,
-                              SCENE.vertices.at[corners.z].uv, barycentrics);
+    CornerUvs uvs = corner_uvs(corners, barycentrics, material);
+    point.uv = interpolate_uv(uvs.a, uvs.b, uvs.c, barycentrics);
     point.second_uv = point.uv;
-    if (SCENE.has_second_uvs != 0u)
+    if (SCENE.has_second_uvs != 0u && !is_triplanar(material))
         point.second_uv = interpolate_uv(SCENE.second_uvs.at[corners.x], SCENE.second_uvs.at[corners.y],
                                          SCENE.second_uvs.at[corners.z], barycentrics);
     point.footprints = vec2(FINEST_DETAIL);
@@ -63,11 +64,11 @@ KERNEL_FN f32 uv_footprint(vec2 a, vec2 b, vec2 c, f32 covered_fraction) {
 }
 
 /* TexturePoint.footprints for a cone of `width` on a triangle whose parallelogram has `area`. */
-KERNEL_FN vec2 texture_footprints(uvec4 corners, f32 area, f32 width) {
+KERNEL_FN vec2 texture_footprints(uvec4 corners, vec2 barycentrics, u32 material, f32 area, f32 width) {
     f32 fraction = ratio(width * width, area);
-    vec2 footprints = vec2(uv_footprint(SCENE.vertices.at[corners.x].uv, SCENE.vertices.at[corners.y].uv,
-                                        SCENE.vertices.at[corners.z].uv, fraction));
-    if (SCENE.has_second_uvs != 0u)
+    CornerUvs uvs = corner_uvs(corners, barycentrics, material);
+    vec2 footprints = vec2(uv_footprint(uvs.a, uvs.b, uvs.c, fraction));
+    if (SCENE.has_second_uvs != 0u && !is_triplanar(material))
         footprints.y = uv_footprint(SCENE.second_uvs.at[corners.x], SCENE.second_uvs.at[corners.y],
                                     SCENE.second_uvs.at[corners.z], fraction);
     return footprints;

@@ -29,10 +29,19 @@
     X(20u, SLOT_DIFFUSE_TRANSMISSION_COLOR, "diffuseTransmissionColor", "Diffuse Transmission Color", TEXTURE_SRGB,    \
       0u)                                                                                                              \
     X(21u, SLOT_BUMP, "bump", "Bump", TEXTURE_LINEAR, 0u)                                                              \
-    X(22u, SLOT_MIX, "mixAmount", "Mix Amount", TEXTURE_LINEAR, 0u)
+    X(22u, SLOT_MIX, "mixAmount", "Mix Amount", TEXTURE_LINEAR, 0u)                                                    \
+    X(23u, SLOT_DIFFUSE_ROUGHNESS, "diffuseRoughness", "Diffuse Roughness", TEXTURE_LINEAR, 0u)                        \
+    X(24u, SLOT_METAL_EDGE_COLOR, "metalEdgeColor", "Metal Edge Color", TEXTURE_SRGB, 0u)                              \
+    X(25u, SLOT_TRANSMISSION_COLOR, "transmissionColor", "Transmission Color", TEXTURE_SRGB, 0u)                       \
+    X(26u, SLOT_SUBSURFACE, "subsurfaceWeight", "Subsurface Weight", TEXTURE_LINEAR, 0u)                               \
+    X(27u, SLOT_SUBSURFACE_COLOR, "subsurfaceColor", "Subsurface Color", TEXTURE_SRGB, 0u)                             \
+    X(28u, SLOT_SUBSURFACE_RADIUS, "subsurfaceRadiusScale", "Subsurface Radius Scale", TEXTURE_SRGB, 0u)               \
+    X(29u, SLOT_COAT_COLOR, "coatColor", "Coat Color", TEXTURE_SRGB, 0u)                                               \
+    X(30u, SLOT_FUZZ_COLOR, "fuzzColor", "Fuzz Color", TEXTURE_SRGB, 0u)                                               \
+    X(31u, SLOT_FUZZ, "fuzzWeight", "Fuzz Weight", TEXTURE_LINEAR, 0u)
 
 #define DECLARE_SLOT(index, constant, key, label, use, channel) CONST u32 constant = index;
 TEXTURE_SLOTS(DECLARE_SLOT)
-CONST u32 SLOT_COUNT = 23u;
+CONST u32 SLOT_COUNT = 32u; /* Material.textured has no more bits */
 
 #endif

@@ -1,5 +1,7 @@
 #include "render/upload/device_scene.h"
 
+#include "render/upload/part_frames.h"
+
 static bool has_changed(const DeviceScene *uploaded, SceneChange change) {
     return has_flag(uploaded->changes, 1u << change);
 }
@@ -74,6 +76,10 @@ static bool do_work(DeviceScene *uploaded, Device *device, const Settings *setti
     }
     if (!(work.structure ? rebuild_geometry(uploaded, device, error)
                          : update_geometry(uploaded, device, work, time_passes, news, error)))
+        return false;
+    if ((work.materials || work.motion) && has_flag(materials_features(&uploaded->materials), FEATURE_PROJECTION) &&
+        !part_frames_upload(&uploaded->geometry.buffers[GEOMETRY_PART_FRAMES], device, &uploaded->geometry, scene,
+                            error))
         return false;
     if (work.environment && !environment_update(&uploaded->environment, device, scene, &settings->lighting,
                                                 has_changed(uploaded, CHANGED_ENVIRONMENT), &uploaded->warnings, error))

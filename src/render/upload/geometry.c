@@ -410,6 +410,7 @@ void geometry_describe(const Geometry *geometry, SceneData *data) {
     data->previous_vertices.at = buffer_address(geometry->buffers[GEOMETRY_PREVIOUS_VERTICES]);
     data->second_uvs.at = buffer_address(geometry->buffers[GEOMETRY_SECOND_UVS]);
     data->triangles.at = buffer_address(geometry->buffers[GEOMETRY_TRIANGLES]);
+    data->part_frames.at = buffer_address(geometry->buffers[GEOMETRY_PART_FRAMES]);
     data->parts.at = buffer_address(geometry->buffers[GEOMETRY_PARTS]);
     data->instances.at = buffer_address(geometry->buffers[GEOMETRY_INSTANCES]);
     data->previous_transforms.at = buffer_address(geometry->buffers[GEOMETRY_PREVIOUS_TRANSFORMS]);

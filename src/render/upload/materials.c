@@ -20,9 +20,9 @@ static vec4 load_color(const f32 rgb[3], f32 w) { return vec4(max(vec3_load(rgb)
 /* Fills all of `layers`, padding too, so that records compare as bytes. */
 static void convert_layers(const SceneMaterial *m, MaterialLayers *layers) {
     memset(layers, 0, sizeof *layers);
-#define CONVERT_COLOR(member, key, initial, low, high, help)                                                           \
+#define CONVERT_COLOR(member, key, initial, low, high, ...)                                                            \
     layers->member = vec4(clamp(vec3_load(m->member), (f32)(low), (f32)(high)), 0.0f);
-#define CONVERT_NUMBER(member, key, initial, low, high, help)                                                          \
+#define CONVERT_NUMBER(member, key, initial, low, high, ...)                                                           \
     layers->member = (low) < 0 ? m->member : clamp(m->member, (f32)(low), (f32)(high));
     LAYER_PARAMETERS(CONVERT_COLOR, CONVERT_NUMBER)
     layers->conductor_eta = load_color(m->conductor_eta, 0);
@@ -44,11 +44,31 @@ static u32 closures_needing(u32 wanted) {
     return 0 SURFACE_CLOSURES(IF_NEEDED);
 }
 
+static bool is_white(vec4 color) { return length(color.xyz - 1.0f) == 0; }
+
+/* A material of OpenPBR's model that has none of these is the same in glTF's. */
+static bool needs_openpbr_model(const SceneMaterial *m, const MaterialLayers *layers, u32 textured) {
+    return m->model == MODEL_OPENPBR &&
+           (m->specular != 1 || !is_white(layers->specular_color) || m->clearcoat + m->anisotropy > 0 ||
+            has_flag(textured, 1u << SLOT_SPECULAR | 1u << SLOT_SPECULAR_COLOR) ||
+            (m->transmission > 0 &&
+             (!is_white(load_color(m->base_color, 0)) || has_flag(textured, 1u << SLOT_BASE_COLOR))));
+}
+
+/* Whether it has an input that only FEATURE_OPENPBR reads. */
+static bool has_openpbr_inputs(const MaterialLayers *layers, u32 textured) {
+    return layers->diffuse_roughness + layers->fuzz > 0 || !is_white(layers->metal_edge_color) ||
+           !is_white(layers->transmission_color) ||
+           has_flag(textured, 1u << SLOT_METAL_EDGE_COLOR | 1u << SLOT_TRANSMISSION_COLOR | 1u << SLOT_COAT_COLOR) ||
+           (layers->clearcoat > 0 &&
+            (layers->coat_darkening + layers->coat_anisotropy > 0 || !is_white(layers->coat_color)));
+}
+
 static bool needs_layers(const SceneMaterial *m, const MaterialLayers *layers, u32 textured) {
     return m->kind == MATERIAL_INTERFACE || m->kind == MATERIAL_MIX ||
            has_flag(layers->closures, closures_needing(ALL_FEATURES)) || m->transmission > 0 || m->anisotropy > 0 ||
-           m->iridescence > 0 || m->conductor || m->internal_reflection ||
-           length(layers->specular_color.xyz - 1.0f) > 0 ||
+           m->iridescence > 0 || m->conductor || m->internal_reflection || !is_white(layers->specular_color) ||
+           needs_openpbr_model(m, layers, textured) || has_openpbr_inputs(layers, textured) ||
            has_flag(textured, 1u << SLOT_SPECULAR | 1u << SLOT_SPECULAR_COLOR | 1u << SLOT_BUMP);
 }
 
@@ -63,9 +83,12 @@ static bool lets_shadows_through(const Scene *scene, const SceneMaterial *m, u32
 }
 
 static bool is_clear_glass(const SceneMaterial *m) {
-    f32 opacity = 1.0f - min(m->base_color[0], min(m->base_color[1], m->base_color[2])) * m->transmission;
+    vec3 tint = vec3_load(m->transmission_color) * (m->model == MODEL_GLTF ? vec3_load(m->base_color) : vec3(1.0f));
+    f32 opacity = 1.0f - min(tint.x, min(tint.y, tint.z)) * m->transmission;
     return m->kind == MATERIAL_LAYERED && m->thickness > 0 &&
-           opacity + m->metallic + m->clearcoat + m->iridescence + m->attenuation_distance <= 0 &&
+           opacity + m->metallic + m->clearcoat + m->iridescence + m->fuzz + m->flake_coverage +
+                   m->attenuation_distance <=
+               0 &&
            m->alpha_mode == ALPHA_OPAQUE && m->inside_medium == NONE && m->outside_medium == NONE;
 }
 
@@ -107,6 +130,10 @@ static Material convert_core(const Scene *scene, const SceneMaterial *m, const M
         {!textured && is_clear_glass(m), MATERIAL_IS_CLEAR},
         {m->conductor, MATERIAL_IS_CONDUCTOR},
         {m->internal_reflection, MATERIAL_REFLECTS_INSIDE},
+        {needs_openpbr_model(m, layers, textured), MATERIAL_IS_OPENPBR},
+        {m->kind == MATERIAL_LAYERED && m->subsurface > 0, MATERIAL_HAS_SUBSURFACE},
+        {m->triplanar_size > 0, MATERIAL_IS_TRIPLANAR},
+        {m->kind == MATERIAL_LAYERED && m->flake_coverage > 0, MATERIAL_HAS_FLAKES},
     };
     constexpr f32 LARGEST_IOR = 1e6f; /* which glTF's index of 0 stands for: everything is reflected */
     Material material = {.base_color = load_color(m->base_color, m->base_color[3]),
@@ -134,9 +161,13 @@ static void convert_interior(const SceneMaterial *m, const Material *core, Mediu
     memset(medium, 0, sizeof *medium);
     medium->ior = nests ? clamp(core->ior, 1.0f, LARGEST_ETA) : 1.0f;
     medium->priority = nests ? m->priority : 0;
-    if (m->attenuation_distance > 0)
-        medium->extinction.xyz =
-            min(-log(clamp(vec3_load(m->attenuation_color), 1e-6f, 1.0f)) / m->attenuation_distance, vec3(1e18f));
+    if (!(m->attenuation_distance > 0)) return;
+    vec3 scattering = clamp(vec3_load(m->transmission_scatter), 0.0f, 1.0f);
+    vec3 absorption = -log(clamp(vec3_load(m->attenuation_color), 1e-6f, 1.0f)) - scattering;
+    absorption += max(max_component(-absorption), 0.0f); /* OpenPBR adds grey until no channel is negative */
+    medium->extinction.xyz = min((absorption + scattering) / m->attenuation_distance, vec3(1e18f));
+    medium->scattering.xyz = min(scattering / m->attenuation_distance, vec3(1e18f));
+    medium->asymmetry = clamp(m->transmission_scatter_anisotropy, -0.99f, 0.99f);
 }
 
 bool materials_create(Materials *materials, Device *device, const Scene *scene, Error *error) {
@@ -238,10 +269,28 @@ void materials_free(Materials *materials, Device *device) {
 
 static bool has_rare_layers(const Material *core, const MaterialLayers *layers) {
     u32 core_slots = (1u << (SLOT_ALPHA + 1)) - 1;
-    return has_flag(core->flags, MATERIAL_HAS_LAYERS) &&
-           (has_flag(core->flags, MATERIAL_IS_MIX) || has_flag(core->textured, ~(core_slots | 1u << SLOT_THICKNESS)) ||
-            has_flag(layers->closures, closures_needing(FEATURE_RARE_LAYERS)) ||
-            layers->iridescence + layers->anisotropy + layers->dispersion > 0);
+    return has_flag(core->flags, MATERIAL_IS_MIX) || has_flag(core->textured, ~(core_slots | 1u << SLOT_THICKNESS)) ||
+           has_flag(layers->closures, closures_needing(FEATURE_RARE_LAYERS)) ||
+           layers->iridescence + layers->anisotropy + layers->dispersion > 0 ||
+           (has_flag(core->flags, MATERIAL_IS_SOLID) && max_component(layers->transmission_scatter.xyz) > 0);
+}
+
+static u32 material_features(const Material *core, const MaterialLayers *layers) {
+    u32 features = has_flag(core->flags, MATERIAL_IS_SOLID) ? FEATURE_MEDIA : 0;
+    if (has_flag(core->flags, MATERIAL_NEEDS_ANY_HIT)) features |= FEATURE_ANY_HIT;
+    if (has_flag(core->flags, MATERIAL_IS_TRIPLANAR | MATERIAL_HAS_FLAKES)) features |= FEATURE_PROJECTION;
+    if (!has_flag(core->flags, MATERIAL_HAS_LAYERS)) return features;
+    if (has_flag(core->flags, MATERIAL_HAS_SUBSURFACE)) features |= FEATURE_SUBSURFACE;
+    if (has_flag(core->flags, MATERIAL_IS_OPENPBR) || has_openpbr_inputs(layers, core->textured))
+        features |= FEATURE_OPENPBR | FEATURE_RARE_LAYERS;
+    return features | FEATURE_LAYERS | (has_rare_layers(core, layers) ? FEATURE_RARE_LAYERS : 0);
+}
+
+u32 materials_features(const Materials *materials) {
+    u32 features = 0;
+    for (u32 i = 0; i < materials->count; i++)
+        features |= material_features(&materials->core[i], &materials->layers[i]);
+    return features;
 }
 
 void materials_describe(const Materials *materials, const Scene *scene, SceneData *data) {
@@ -251,6 +300,7 @@ void materials_describe(const Materials *materials, const Scene *scene, SceneDat
     data->media.at = buffer_address(materials->buffers[MATERIALS_MEDIA]);
     data->albedo_tables.at = buffer_address(materials->buffers[MATERIALS_ALBEDOS]);
     data->camera_medium = scene_medium(scene->camera_medium);
+    data->features |= materials_features(materials);
     if (scene->media.count) data->features |= FEATURE_LAYERS | FEATURE_RARE_LAYERS | FEATURE_MEDIA;
     for (u32 i = 0; i < materials->count; i++) {
         u32 flags = materials->core[i].flags;
@@ -261,9 +311,5 @@ void materials_describe(const Materials *materials, const Scene *scene, SceneDat
         data->has_tinted_glass |= has_flag(flags, MATERIAL_FILTERS_SHADOWS) && !has_flag(flags, MATERIAL_IS_CLEAR);
         data->has_clear_glass |= has_flag(flags, MATERIAL_FILTERS_SHADOWS) && has_flag(flags, MATERIAL_IS_CLEAR);
         data->has_glass |= has_flag(flags, MATERIAL_FILTERS_SHADOWS | MATERIAL_NESTS);
-        if (has_flag(flags, MATERIAL_IS_SOLID)) data->features |= FEATURE_MEDIA;
-        if (has_flag(flags, MATERIAL_HAS_LAYERS)) data->features |= FEATURE_LAYERS;
-        if (has_rare_layers(&materials->core[i], &materials->layers[i])) data->features |= FEATURE_RARE_LAYERS;
-        if (has_flag(flags, MATERIAL_NEEDS_ANY_HIT)) data->features |= FEATURE_ANY_HIT;
     }
 }

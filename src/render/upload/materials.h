@@ -33,6 +33,8 @@ bool materials_update(Materials *materials, Device *device, const Scene *scene, 
                       f32 emission_scale);
 void materials_free(Materials *materials, Device *device);
 
+/* The FEATURE_* that they need. */
+u32 materials_features(const Materials *materials);
 /* Fills in the materials' part of `data`. */
 void materials_describe(const Materials *materials, const Scene *scene, SceneData *data);
 
