@@ -41,7 +41,6 @@ dependencies:
   - openimagedenoise >=2.3,<3
   # MCP over HTTP, the viewer
   - libmicrohttpd >=1,<2
-  - glfw >=3.4,<4
   - sdl3 >=3.2,<4
   - libvpx >=1.13,<2
   - fontconfig >=2.14,<3

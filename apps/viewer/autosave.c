@@ -44,12 +44,12 @@ static void keep_edits(Viewer *viewer, const Document *document, Watch *watch) {
 }
 
 /* An exporter takes time to write, so files count as changed only once two polls in a row see the same stamps. */
-static void watch_files(Autosave *autosave, const Document *document, Watch *watch) {
+static void watch_files(Viewer *viewer, const Document *document, Watch *watch) {
     uint64_t stamp = stamp_changed_files(document);
     if (stamp && stamp == watch->last_stamp && stamp != watch->reported_stamp) {
         watch->reported_stamp = stamp;
-        autosave->files_changed = true;
-        glfwPostEmptyEvent();
+        viewer->autosave.files_changed = true;
+        viewer_wake(viewer);
     }
     watch->last_stamp = stamp;
 }
@@ -63,7 +63,7 @@ static void *run_autosave(void *context) {
         SessionStatus status;
         session_status(viewer->session, &status);
         keep_edits(viewer, &status.document, &watch);
-        watch_files(&viewer->autosave, &status.document, &watch);
+        watch_files(viewer, &status.document, &watch);
         session_status_free(&status);
     }
     return NULL;

@@ -8,6 +8,7 @@
 
 static void note_image(Viewer *viewer, json_t *result) {
     show_notice(viewer, "Saved %s.", json_text_or(result, "path", ""));
+    offer_file(viewer, json_text_or(result, "path", ""));
 }
 
 static void save_image(Viewer *viewer, const char *path) {
@@ -77,7 +78,8 @@ static bool enter_folder(Viewer *viewer, const char *path) {
     FolderListing all = {}, shown = {};
     Error error;
     char *folder = path_resolve(path, &error);
-    bool ok = folder && folder_list(folder, &all, &error) && ALLOCATE(shown.at, all.count, &error);
+    bool ok = folder && roots_check(viewer->roots, folder, &error) && folder_list(folder, &all, &error) &&
+              ALLOCATE(shown.at, all.count, &error);
     for (size_t i = 0; ok && i < 2 * all.count; i++) {
         FolderEntry *entry = &all.at[i % all.count];
         if (entry->is_folder != (i < all.count) ||
@@ -112,7 +114,8 @@ void choose_file(Viewer *viewer, Dialog purpose) {
     bool resumes = *chooser->folder && purpose != DIALOG_SAVE_PROJECT;
     snprintf(start, sizeof start, "%.*s", resumes ? PATH_SIZE : (int)(path_name(path) - path),
              resumes ? chooser->folder : path);
-    if (!*start || !enter_folder(viewer, start)) enter_folder(viewer, ".");
+    if (*start && enter_folder(viewer, start)) return;
+    enter_folder(viewer, viewer->roots && viewer->roots->count ? viewer->roots->at[0] : ".");
 }
 
 /* Goes into a folder, or takes a file. Says whether the dialog is over. */
@@ -134,6 +137,11 @@ static bool submit(Viewer *viewer) {
     }
     if (purpose->ending && !has_any_suffix(path, purpose->suffixes) && length < 2 * PATH_SIZE)
         snprintf(path + length, 32, "%s", purpose->ending);
+    Error refusal;
+    if (!roots_check(viewer->roots, path, &refusal)) {
+        snprintf(chooser->problem, sizeof chooser->problem, "%s", refusal.message);
+        return false;
+    }
     bool exists = file_exists(path), asks = purpose->ending && exists && !chooser->confirms_overwrite;
     if (asks || (!purpose->ending && !exists)) {
         snprintf(chooser->problem, sizeof chooser->problem, asks ? "%.900s exists. Replace it?" : "There is no %.900s.",
@@ -198,7 +206,7 @@ bool draw_chooser(Viewer *viewer) {
     gui_text(*chooser->problem ? GUI_WARNING : GUI_DIM, *chooser->problem ? chooser->problem : purpose->suffixes);
     submits |= gui_button(chooser->confirms_overwrite ? "Replace" : purpose->ending ? "Save" : "Open", 7 * gui_unit());
     gui_same_line(0);
-    if (gui_button("Cancel", 7 * gui_unit()) || gui_key_was_pressed(GLFW_KEY_ESCAPE)) {
+    if (gui_button("Cancel", 7 * gui_unit()) || gui_key_was_pressed("Escape")) {
         viewer->intent = INTENT_NONE;
         return true;
     }

@@ -44,8 +44,8 @@ void request_open(Viewer *viewer, const char *path) {
 
 void save_project_to(Viewer *viewer, const char *path, bool overwrite) {
     Error error;
-    if (session_act(viewer->session, NULL, &error, "save_project_as", "{s:o, s:b}", "path", json_string_nocheck(path),
-                    "overwrite", overwrite)) {
+    if (session_act(viewer->session, &(Caller){.files.roots = viewer->roots}, &error, "save_project_as", "{s:o, s:b}",
+                    "path", json_string_nocheck(path), "overwrite", overwrite)) {
         show_notice(viewer, "Saved %s.", path);
         carry_out_intent(viewer);
     } else if (error.id == ERROR_CONFLICT) {
@@ -76,11 +76,10 @@ static void show_capture(Viewer *viewer, json_t *result) {
     Image image = {};
     json_t *info =
         session_stored_picture(viewer->session, STORED_CAPTURE, id_read(json_object_get(result, "id")), &png, &error);
-    Texture *texture = info && image_decode(png.at, png.size, "The capture", &image, &error)
-                           ? texture_of_image(&viewer->window, &image, &error)
-                           : NULL;
-    if (texture) {
-        texture_free(viewer->stored);
+    GuiTexture texture = {};
+    if (info && image_decode(png.at, png.size, "The capture", &image, &error) &&
+        texture_of_image(&image, IMAGE_SIZE_LIMIT, &texture, &error)) {
+        texture_free(&viewer->stored);
         viewer->stored = texture;
         viewer->stored_label = *json_text_or(result, "label", "") ? "Reference" : "Stored";
         viewer->wiping = true;
@@ -137,12 +136,11 @@ static void reset_layout(Viewer *viewer) {
 
 static bool can_undo(const Viewer *viewer) { return viewer->status.undo_count; }
 static bool can_redo(const Viewer *viewer) { return viewer->status.redo_count; }
-static bool has_stored(const Viewer *viewer) { return viewer->stored; }
+static bool has_stored(const Viewer *viewer) { return viewer->stored.pixels; }
 static bool has_animation(const Viewer *viewer) { return scene_animation_count(viewer->status.document.asset->scene); }
 
 typedef struct {
     const char *menu, *label, *keys;
-    int key; /* GLFW's, with WITH_CONTROL and WITH_SHIFT */
     void (*run)(Viewer *viewer);
     size_t flag; /* the offset of a bool in Viewer that it shows, and that it switches if `run` is NULL; or 0 */
     bool (*is_enabled)(const Viewer *viewer);
@@ -151,36 +149,36 @@ typedef struct {
 #define SHOWS(member) .flag = offsetof(Viewer, member)
 
 static const MenuItem items[] = {
-    {"File", "Open a scene or project...", "Ctrl+O", WITH_CONTROL | GLFW_KEY_O, .run = open_file},
-    {"File", "Open an environment...", "Ctrl+E", WITH_CONTROL | GLFW_KEY_E, .run = open_environment},
+    {"File", "Open a scene or project...", "Ctrl+O", .run = open_file},
+    {"File", "Open an environment...", "Ctrl+E", .run = open_environment},
     {"File", "Open the preview scene", .run = open_preview},
-    {"File", "Reload the scene", "Ctrl+R", WITH_CONTROL | GLFW_KEY_R, .run = reload},
-    {"File", "Save the project", "Ctrl+S", WITH_CONTROL | GLFW_KEY_S, .run = save_project},
-    {"File", "Save the project as...", "Ctrl+Shift+S", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_S, .run = save_as},
-    {"File", "Save the picture...", "F12", GLFW_KEY_F12, .run = save_image},
-    {"File", "Export...", "Ctrl+Shift+E", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_E, .run = choose_export},
+    {"File", "Reload the scene", "Ctrl+R", .run = reload},
+    {"File", "Save the project", "Ctrl+S", .run = save_project},
+    {"File", "Save the project as...", "Ctrl+Shift+S", .run = save_as},
+    {"File", "Save the picture...", "F12", .run = save_image},
+    {"File", "Export...", "Ctrl+Shift+E", .run = choose_export},
     {"File", "Open this at startup", .run = startup_use_present},
     {"File", "Open the preview scene at startup", .run = startup_switch_off},
     {"File", "Restore the last session at startup", SHOWS(preferences.restore_session)},
-    {"File", "Quit", "Ctrl+Q", WITH_CONTROL | GLFW_KEY_Q, .run = request_quit},
-    {"Edit", "Undo", "Ctrl+Z", WITH_CONTROL | GLFW_KEY_Z, undo, .is_enabled = can_undo},
-    {"Edit", "Redo", "Ctrl+Shift+Z", WITH_CONTROL | WITH_SHIFT | GLFW_KEY_Z, redo, .is_enabled = can_redo},
-    {"Camera", "Frame all", "Home", GLFW_KEY_HOME, .run = frame_all},
-    {"Camera", "Frame the selected material", "F", GLFW_KEY_F, .run = frame_material},
+    {"File", "Quit", "Ctrl+Q", .run = request_quit},
+    {"Edit", "Undo", "Ctrl+Z", undo, .is_enabled = can_undo},
+    {"Edit", "Redo", "Ctrl+Shift+Z", redo, .is_enabled = can_redo},
+    {"Camera", "Frame all", "Home", .run = frame_all},
+    {"Camera", "Frame the selected material", "F", .run = frame_material},
     {"Camera", "Back to the first view", .run = reset_camera},
     {"Camera", "Focus at the next click", .run = NULL, SHOWS(picking_focus)},
-    {"Camera", "Record a camera path", "F8", GLFW_KEY_F8, toggle_recording, SHOWS(is_recording)},
+    {"Camera", "Record a camera path", "F8", toggle_recording, SHOWS(is_recording)},
     {"Camera", "Invert the gamepad's look", SHOWS(preferences.invert_gamepad)},
     {"Camera", "Centre the gamepad's sticks", .run = calibrate_gamepads},
-    {"View", "Restart the picture", "Space", GLFW_KEY_SPACE, .run = restart},
-    {"View", "Play the animation", "P", GLFW_KEY_P, SHOWS(playing), .is_enabled = has_animation},
-    {"View", "Store the picture to compare", "B", GLFW_KEY_B, .run = store_picture},
-    {"View", "Render a reference to compare", "Shift+B", WITH_SHIFT | GLFW_KEY_B, .run = render_reference},
-    {"View", "Wipe", "V", GLFW_KEY_V, SHOWS(wiping), .is_enabled = has_stored},
-    {"View", "Pixel inspector", "I", GLFW_KEY_I, SHOWS(inspecting)},
-    {"View", "Only the picture", "F10", GLFW_KEY_F10, SHOWS(render_only)},
+    {"View", "Restart the picture", "Space", .run = restart},
+    {"View", "Play the animation", "P", SHOWS(playing), .is_enabled = has_animation},
+    {"View", "Store the picture to compare", "B", .run = store_picture},
+    {"View", "Render a reference to compare", "Shift+B", .run = render_reference},
+    {"View", "Wipe", "V", SHOWS(wiping), .is_enabled = has_stored},
+    {"View", "Pixel inspector", "I", SHOWS(inspecting)},
+    {"View", "Only the picture", "F10", SHOWS(render_only)},
     {"View", "Reset the layout", .run = reset_layout},
-    {"Help", "Mouse and keys", "F1", GLFW_KEY_F1, .run = list_keys},
+    {"Help", "Mouse and keys", "F1", .run = list_keys},
 };
 
 static bool *flag_of(Viewer *viewer, const MenuItem *item) { return (bool *)((char *)viewer + item->flag); }
@@ -210,14 +208,13 @@ void draw_menus(Viewer *viewer) {
 }
 
 void handle_keys(Viewer *viewer) {
-    Window *window = &viewer->window;
-    for (unsigned i = 0; i < window->key_count && !viewer->input.typing && !viewer->input.popup_is_open; i++) {
+    const GuiInput *input = &viewer->input;
+    for (unsigned i = 0; i < input->shortcut_count && !input->typing && !input->popup_is_open; i++) {
         for (const MenuItem *item = items; item < items + COUNT_OF(items); item++)
-            if (item->key && item->key == window->keys[i] && is_enabled(viewer, item)) run_item(viewer, item);
-        if (window->keys[i] == GLFW_KEY_ESCAPE) viewer->render_only = viewer->picking_focus = false;
-        viewer->is_animated = true;
+            if (item->keys && strcmp(item->keys, input->shortcuts[i]) == 0 && is_enabled(viewer, item))
+                run_item(viewer, item);
+        if (strcmp(input->shortcuts[i], "Escape") == 0) viewer->render_only = viewer->picking_focus = false;
     }
-    window->key_count = 0;
 }
 
 static void key_line(const char *keys, const char *meaning) {

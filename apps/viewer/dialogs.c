@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-static bool button(const char *label, int key) {
+static bool button(const char *label, const char *key) {
     bool pressed = gui_button(label, 7 * gui_unit()) || (key && gui_key_was_pressed(key));
     gui_same_line(0);
     return pressed;
@@ -11,14 +11,14 @@ static bool button(const char *label, int key) {
 
 static bool draw_error(Viewer *viewer) {
     gui_text(GUI_WARNING, viewer->error_text);
-    if (!button("OK", GLFW_KEY_ESCAPE)) return false;
+    if (!button("OK", "Escape")) return false;
     viewer->error_text[0] = '\0';
     return true;
 }
 
 static bool draw_unsaved(Viewer *viewer) {
     gui_text(GUI_PLAIN, "The project has edits that are not saved.");
-    bool saves = button("Save", 0), discards = button("Discard", 0), cancels = button("Cancel", GLFW_KEY_ESCAPE);
+    bool saves = button("Save", NULL), discards = button("Discard", NULL), cancels = button("Cancel", "Escape");
     if (cancels) viewer->intent = INTENT_NONE;
     if (saves) save_project(viewer);
     if (discards) carry_out_intent(viewer);
@@ -30,8 +30,8 @@ static bool draw_conflict(Viewer *viewer) {
     gui_text(GUI_PLAIN, "Someone else has changed the project's file since it was opened or saved here:");
     gui_text(GUI_DIM, path);
     gui_text(GUI_PLAIN, "Reload takes their version, and Undo then brings yours back. Overwrite discards theirs.");
-    bool reloads = button("Reload", 0), overwrites = button("Overwrite", 0),
-         renames = button("Save as...", GLFW_KEY_ENTER), cancels = button("Cancel", GLFW_KEY_ESCAPE);
+    bool reloads = button("Reload", NULL), overwrites = button("Overwrite", NULL),
+         renames = button("Save as...", "Enter"), cancels = button("Cancel", "Escape");
     if (reloads || cancels) viewer->intent = INTENT_NONE;
     if (reloads)
         start_task(viewer, "Opening", "load_project", json_pack("{s:o}", "path", json_string_nocheck(path)), NULL);
@@ -53,11 +53,12 @@ static bool draw_recovery(Viewer *viewer) {
     const char *leftover = viewer->autosave.leftover;
     gui_text(GUI_PLAIN, "An earlier run ended with edits that were not saved. They are in:");
     gui_text(GUI_DIM, leftover);
-    bool recovers = button("Recover", GLFW_KEY_ENTER), deletes = button("Delete them", 0),
-         waits = button("Not now", GLFW_KEY_ESCAPE);
+    bool recovers = button("Recover", "Enter"), deletes = button("Delete them", NULL),
+         waits = button("Not now", "Escape");
     if (recovers)
-        start_task(viewer, "Recovering", "recover_project", json_pack("{s:o}", "path", json_string_nocheck(leftover)),
-                   adopt_leftover);
+        queue_task(viewer,
+                   (Task){"Recovering", "recover_project", json_pack("{s:o}", "path", json_string_nocheck(leftover)),
+                          adopt_leftover, .is_trusted = true});
     if (deletes) remove(leftover);
     return recovers || deletes || waits;
 }
@@ -66,14 +67,14 @@ static bool draw_keys(Viewer *viewer) {
     gui_begin_area("keys", min(39 * gui_unit(), viewer->input.size.y - 7 * gui_unit()), false);
     draw_key_list();
     gui_end_area();
-    return button("Close", GLFW_KEY_ESCAPE);
+    return button("Close", "Escape");
 }
 
 static bool draw_losses(Viewer *viewer) {
     gui_begin_area("losses", 12 * gui_unit(), false);
     gui_text(GUI_PLAIN, viewer->losses);
     gui_end_area();
-    if (!button("OK", GLFW_KEY_ESCAPE)) return false;
+    if (!button("OK", "Escape")) return false;
     viewer->losses[0] = '\0';
     return true;
 }

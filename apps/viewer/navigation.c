@@ -19,7 +19,7 @@ typedef struct {
     bool fast;
 } Motion;
 
-static f32 key_axis(int negative, int positive) {
+static f32 key_axis(const char *negative, const char *positive) {
     return f32(gui_key_is_down(positive)) - f32(gui_key_is_down(negative));
 }
 
@@ -32,8 +32,7 @@ static Motion read_mouse_and_keys(Viewer *viewer, GuiBox picture) {
     if (left && !input->shift) motion.orbit = drag * radians_a_pixel;
     if (held && input->down[GUI_RIGHT]) motion.look = drag * radians_a_pixel;
     if ((left && input->shift) || (held && input->down[GUI_MIDDLE])) motion.pan = drag / picture.height;
-    vec3 fly =
-        vec3(key_axis(GLFW_KEY_A, GLFW_KEY_D), key_axis(GLFW_KEY_Q, GLFW_KEY_E), key_axis(GLFW_KEY_S, GLFW_KEY_W));
+    vec3 fly = vec3(key_axis("A", "D"), key_axis("Q", "E"), key_axis("S", "W"));
     viewer->keys_are_shortcut = input->control || (viewer->keys_are_shortcut && length(fly) > 0);
     if (!input->typing && !viewer->keys_are_shortcut && !input->popup_is_open) motion.fly = fly;
     /* Each gesture turns about what is in the middle of the picture as it begins. */
@@ -44,40 +43,22 @@ static Motion read_mouse_and_keys(Viewer *viewer, GuiBox picture) {
     return motion;
 }
 
-bool has_gamepad(void) {
-    for (int pad = GLFW_JOYSTICK_1; pad <= GLFW_JOYSTICK_LAST; pad++)
-        if (glfwJoystickIsGamepad(pad)) return true;
-    return false;
-}
+static Gamepad gamepad_of(const Viewer *viewer) { return viewer->frontend ? viewer->frontend->gamepad : (Gamepad){}; }
 
-void calibrate_gamepads(Viewer *viewer) {
-    for (int i = GLFW_JOYSTICK_1; i <= GLFW_JOYSTICK_LAST; i++) {
-        GLFWgamepadstate pad = {};
-        glfwGetGamepadState(i, &pad);
-        memcpy(viewer->stick_centres[i], pad.axes, sizeof viewer->stick_centres[i]);
-    }
-}
+void calibrate_gamepads(Viewer *viewer) { viewer->gamepad_centre = gamepad_of(viewer); }
 
-static vec2 read_stick(const GLFWgamepadstate *pad, int x_axis, int y_axis) {
-    vec2 stick = vec2(pad->axes[x_axis], -pad->axes[y_axis]);
+static vec2 past_dead_zone(vec2 stick) {
     return stick * ratio(saturate((length(stick) - dead_zone) / (1 - dead_zone)), length(stick));
 }
 
 static void add_gamepads(const Viewer *viewer, f32 seconds, Motion *motion) {
-    GLFWgamepadstate pad;
-    for (int i = GLFW_JOYSTICK_1; glfwGetWindowAttrib(viewer->window.glfw, GLFW_FOCUSED) && i <= GLFW_JOYSTICK_LAST;
-         i++) {
-        if (!glfwGetGamepadState(i, &pad)) continue;
-        for (size_t axis = 0; axis < COUNT_OF(viewer->stick_centres[i]); axis++)
-            pad.axes[axis] -= viewer->stick_centres[i][axis];
-        vec2 move = read_stick(&pad, GLFW_GAMEPAD_AXIS_LEFT_X, GLFW_GAMEPAD_AXIS_LEFT_Y);
-        vec2 look = read_stick(&pad, GLFW_GAMEPAD_AXIS_RIGHT_X, GLFW_GAMEPAD_AXIS_RIGHT_Y);
-        f32 rise = (pad.axes[GLFW_GAMEPAD_AXIS_RIGHT_TRIGGER] - pad.axes[GLFW_GAMEPAD_AXIS_LEFT_TRIGGER]) / 2;
-        motion->fly += vec3(move.x, abs(rise) > dead_zone / 2 ? rise : 0, move.y);
-        motion->look += look * vec2(1, viewer->preferences.invert_gamepad ? -1 : 1) *
-                        viewer->preferences.gamepad_look_speed * seconds;
-        motion->fast |= pad.buttons[GLFW_GAMEPAD_BUTTON_LEFT_THUMB] || pad.buttons[GLFW_GAMEPAD_BUTTON_RIGHT_BUMPER];
-    }
+    Gamepad pad = gamepad_of(viewer);
+    vec2 move = past_dead_zone(pad.left_stick - viewer->gamepad_centre.left_stick),
+         look = past_dead_zone(pad.right_stick - viewer->gamepad_centre.right_stick);
+    motion->fly += vec3(move.x, abs(pad.triggers) > dead_zone / 2 ? pad.triggers : 0, move.y);
+    motion->look +=
+        look * vec2(1, viewer->preferences.invert_gamepad ? -1 : 1) * viewer->preferences.gamepad_look_speed * seconds;
+    motion->fast |= pad.fast;
 }
 
 bool gamepad_is_moved(const Viewer *viewer) {
@@ -134,8 +115,7 @@ void navigate(Viewer *viewer, GuiBox picture) {
         return;
     /* Moving an animated camera starts from its animated pose. */
     Camera camera = document->settings.camera;
-    if (document_followed_camera(document) != NONE && viewer->picture)
-        camera = render_thread_camera(&viewer->render_thread);
+    if (document_followed_camera(document) != NONE && viewer->picture.texture.pixels) camera = viewer->picture.camera;
     apply_motion(viewer, motion, seconds, &camera);
     viewer_act_unrecorded(viewer, "set_camera", fields_write(camera_fields, &camera, &document->settings.camera));
     viewer->is_animated = true;
@@ -170,8 +150,8 @@ void record_camera(Viewer *viewer) {
 void save_recording(Viewer *viewer, const char *path) {
     Error error;
     json_t *file = json_checked(json_pack("{s:i, s:O}", "schemaVersion", 1, "keyframes", viewer->recording), &error);
-    if (file && json_may_replace(path, NULL, "keyframes", "camera path", &error) &&
-        json_write_file(path, NULL, file, &error)) {
+    if (file && json_may_replace(path, viewer->roots, "keyframes", "camera path", &error) &&
+        json_write_file(path, viewer->roots, file, &error)) {
         show_notice(viewer, "Saved %s. Fly it with lookdev bench --camera-path.", path);
     } else {
         show_error(viewer, &error);

@@ -3,11 +3,6 @@
 
 #include <stdio.h>
 
-static GuiBox fit(GuiBox box, GuiPoint size) {
-    f32 scale = min(box.width / size.x, box.height / size.y), width = size.x * scale, height = size.y * scale;
-    return (GuiBox){floor(box.x + (box.width - width) / 2), floor(box.y + (box.height - height) / 2), width, height};
-}
-
 static void draw_wipe(Viewer *viewer, GuiBox picture) {
     const GuiInput *input = &viewer->input;
     f32 x = floor(picture.x + viewer->wipe * picture.width), unit = gui_unit();
@@ -15,7 +10,9 @@ static void draw_wipe(Viewer *viewer, GuiBox picture) {
     viewer->moves_wipe |= near && input->pressed[GUI_LEFT];
     if (viewer->moves_wipe) viewer->wipe = saturate((input->mouse.x - picture.x) / picture.width);
     if (near || viewer->moves_wipe) gui_show_resize_cursor(true);
-    gui_draw_texture(texture_handle(viewer->stored), picture, viewer->wipe, 1);
+    gui_begin_clip((GuiBox){x, picture.y, picture.width, picture.height});
+    gui_draw_texture(&viewer->stored, picture);
+    gui_end_clip();
     gui_draw_box((GuiBox){x - 1, picture.y, 2, picture.height}, 0xffffffc0);
     gui_draw_text((GuiPoint){x - unit - gui_text_width("Live"), picture.y + unit}, GUI_PLAIN, "Live");
     gui_draw_text((GuiPoint){x + unit, picture.y + unit}, GUI_PLAIN, viewer->stored_label);
@@ -87,20 +84,19 @@ static void draw_hint(const Viewer *viewer, GuiBox box) {
                            : NULL;
     if (hint) gui_draw_text((GuiPoint){box.x + gui_unit(), box.y + box.height - 2 * gui_unit()}, GUI_WARNING, hint);
     const char *waiting = viewer->task.label ? "Loading the scene..." : "Preparing the first frame...";
-    if (!viewer->picture)
+    if (!viewer->picture.texture.pixels)
         gui_draw_text((GuiPoint){box.x + (box.width - gui_text_width(waiting)) / 2, box.y + box.height / 2}, GUI_DIM,
                       waiting);
 }
 
 void draw_picture(Viewer *viewer, GuiBox box) {
-    f32 pixel_ratio = window_pixel_ratio(&viewer->window);
-    session_set_window_size(viewer->session, u32(box.width * pixel_ratio), u32(box.height * pixel_ratio));
+    session_set_window_size(viewer->session, u32(box.width), u32(box.height));
     gui_begin_pane("picture", box, true);
     gui_grip("grip", box);
-    if (viewer->picture) {
-        GuiBox picture = fit(box, texture_size(viewer->picture));
-        gui_draw_texture(texture_handle(viewer->picture), picture, 0, 1);
-        if (viewer->wiping && viewer->stored) draw_wipe(viewer, picture);
+    if (viewer->picture.texture.pixels) {
+        GuiBox picture = texture_fit(&viewer->picture.texture, box);
+        gui_draw_texture(&viewer->picture.texture, picture);
+        if (viewer->wiping && viewer->stored.pixels) draw_wipe(viewer, picture);
         take_answers(viewer);
         navigate(viewer, picture);
         point_at_picture(viewer, box, picture);

@@ -13,7 +13,7 @@ const Field preferences_fields[] = {
     PREFERENCE(bottom_tab, "bottomTab", INTEGER(0, 0, 8)),
     PREFERENCE(restore_session, "restoreSession", BOOLEAN(false)),
     MEMBER(Preferences, vsync, "vsync", BOOLEAN(true),
-           "Shows the window's frames in step with the display. The picture renders at its own pace either way."),
+           "Draws the window no more often than the display shows it. The picture renders at its own pace either way."),
     MEMBER(Preferences, light_theme, "lightTheme", BOOLEAN(false), "Dark text on light panels."),
     MEMBER(Preferences, gamepad_look_speed, "gamepadLookSpeed", NUMBER(2.2f, 0.25, 6),
            "Radians a second, with the right stick pushed fully."),

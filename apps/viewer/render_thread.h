@@ -1,14 +1,27 @@
-/* The thread that renders, so that the window never waits for a frame. It rests once the picture has converged. */
+/* The thread that renders, so that the interface never waits for a frame. It rests once the picture has converged. */
 #ifndef VIEWER_RENDER_THREAD_H
 #define VIEWER_RENDER_THREAD_H
 
 #include "session/status.h"
-#include "viewer/window/window.h"
+#include "viewer/frontend/frontend.h"
+#include "viewer/picture/outline.h"
+#include "viewer/picture/scopes.h"
+#include "viewer/picture/texture.h"
 
 #include <pthread.h>
 
-/* Why the window wants to know what lies at a point. */
-typedef enum { PROBE_PICK, PROBE_FOCUS, PROBE_PIVOT, PROBE_INSPECT, PROBE_PURPOSE_COUNT } ProbePurpose;
+static const uint32_t selection_color = 0xffa028ff;
+
+/* Why the interface wants to know what lies at a point. */
+typedef enum {
+    PROBE_PICK,
+    PROBE_FOCUS,
+    PROBE_PIVOT,
+    PROBE_INSPECT,
+    PROBE_HIGHLIGHT,
+    PROBE_DROP,
+    PROBE_PURPOSE_COUNT
+} ProbePurpose;
 
 typedef struct {
     bool asked, answered;
@@ -16,33 +29,51 @@ typedef struct {
     Probe probe;
 } ProbeRequest;
 
-/* Zero is stopped. Released with frames_stop. */
+/* How the picture is shown. None of it reaches a project, a capture or a file. */
+typedef struct {
+    vec4 region; /* as in FrameRequest: only this is rendered while the camera rests */
+    bool false_color, histogram;
+    u32 outline_thickness;
+} PictureStyle;
+
+/* A finished frame. Its texture is released with texture_free. */
+typedef struct {
+    GuiTexture texture;
+    Camera camera;        /* which an animation may have moved */
+    uint64_t edit_serial; /* the SessionStatus.serial that it shows */
+    bool is_at_rest;
+    double milliseconds; /* from the start of its frame until it was on the host */
+    Histogram histogram;
+} Picture;
+
+/* Zero is stopped. Released with render_thread_stop. */
 typedef struct {
     Session *session;
-    const Window *window;
+    Frontend *frontend;
     pthread_t handle;
     bool started;
     atomic_bool stopping, paused;
-    atomic_uint_least64_t shown_frame; /* the RenderStats.frame_serial in the texture */
-    atomic_uint update_count;          /* grows with each frame, answer and failure */
-    Texture *target;                   /* the thread's: where frames go on a shared device, else NULL */
+    atomic_uint update_count; /* grows with each frame, answer and failure */
 
     pthread_mutex_t lock;
-    Texture *fresh; /* a target of a new size, which the window has yet to take */
-    Image image;    /* or a frame on the host, which the window has yet to upload */
-    Camera camera;  /* of the last frame, which an animation may have moved */
+    Picture fresh; /* that the interface has yet to take */
+    PictureStyle style;
+    IndexList outlined; /* instances */
+    uint64_t style_serial;
     ProbeRequest probes[PROBE_PURPOSE_COUNT];
     bool failed;
     Error failure;
 } RenderThread;
 
-bool render_thread_start(RenderThread *thread, Session *session, const Window *window, Error *error);
+bool render_thread_start(RenderThread *thread, Session *session, Frontend *frontend, Error *error);
 void render_thread_stop(RenderThread *thread);
-/* While the window has an image to draw: makes `*shown` the newest frame, and frees a texture that it replaces. */
-bool render_thread_update_texture(RenderThread *thread, Texture **shown, Error *error);
-Camera render_thread_camera(RenderThread *thread);
+/* Replaces `*shown`, if there is a newer picture. */
+void render_thread_take_picture(RenderThread *thread, Picture *shown);
 /* Says, once, that a frame failed. The thread tries again at the next edit. */
 bool render_thread_take_failure(RenderThread *thread, Error *failure);
+void render_thread_set_style(RenderThread *thread, PictureStyle style);
+/* Takes the list. */
+void render_thread_outline(RenderThread *thread, IndexList instances);
 
 void render_thread_ask(RenderThread *thread, ProbePurpose purpose, GuiPoint place);
 /* Gives each answer once. */

@@ -162,6 +162,7 @@ void draw_screen(Viewer *viewer) {
     gui_use_light_theme(viewer->preferences.light_theme);
     if (!viewer->input.widget_is_active) viewer->gesture++;
     handle_keys(viewer);
+    if (viewer->mcp_status.pending_id) viewer->preferences.bottom_tab = TAB_MCP, viewer->selects_tabs = true;
     note_frame_times(viewer);
     if (viewer->render_only) {
         draw_picture(viewer, (GuiBox){0, 0, viewer->input.size.x, viewer->input.size.y});

@@ -37,7 +37,7 @@ static char *find_file(UserFolder folder, const char *name) {
 }
 
 /* A remembered file may have moved since. That must not keep the viewer from starting. */
-bool startup_open(Viewer *viewer, const Caller *caller, Error *error) {
+static bool open_first(Viewer *viewer, const Caller *caller, Error *error) {
     const Options *options = viewer->options;
     if (options->operands.count || options->startup_config) return open_input(viewer, options, caller, error);
     char *path = viewer->restores_session ? find_file(USER_STATE, SESSION_FILE) : NULL;
@@ -46,6 +46,25 @@ bool startup_open(Viewer *viewer, const Caller *caller, Error *error) {
     free(path);
     if (opened) viewer->startup_failure = (Error){};
     return opened || open_input(viewer, options, caller, error);
+}
+
+static json_t *load(Task *task, const Caller *caller) {
+    if (!open_first(task->viewer, caller, &task->error)) return NULL;
+    session_mark_clean(task->viewer->session);
+    return json_null();
+}
+
+static void note_start(Viewer *viewer, json_t *) {
+    viewer->has_started = true;
+    if (viewer->startup_failure.id && viewer->startup_failure.id != ERROR_CANCELLED)
+        show_error(viewer, &viewer->startup_failure);
+    if (viewer->autosave.leftover) viewer->dialog = DIALOG_RECOVER;
+    if (viewer->autosave.failed)
+        show_notice(viewer, "Edits cannot be put aside against a crash. %s", viewer->autosave.failure.message);
+}
+
+void startup_begin(Viewer *viewer) {
+    queue_task(viewer, (Task){"Loading", .params = json_null(), .done = note_start, .work = load, .is_trusted = true});
 }
 
 /* A project names its own scene and environment. */

@@ -2,6 +2,7 @@
 #include "viewer/viewer.h"
 
 #include "base/clock.h"
+#include "base/platform/machine.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -21,6 +22,7 @@ void show_notice(Viewer *viewer, const char *format, ...) {
 
 static bool call(Viewer *viewer, const char *action, json_t *params, Caller caller) {
     Error error;
+    caller.files.roots = viewer->roots;
     json_t *result =
         json_checked(params, &error) ? session_call(viewer->session, action, params, &caller, &error) : NULL;
     bool ok = result != NULL;
@@ -45,56 +47,86 @@ static bool note_progress(void *context, float fraction) {
     return !task->cancelled;
 }
 
-static void *run_task(void *context) {
-    Viewer *viewer = context;
-    Task *task = &viewer->task;
-    Caller caller = {.files = {.progress = note_progress, .context = task}};
-    if (task->action) {
-        task->result = session_call(viewer->session, task->action, task->params, &caller, &task->error);
-    } else if (startup_open(viewer, &caller, &task->error)) {
-        session_mark_clean(viewer->session);
-        task->result = json_null();
-    }
+static void *work(void *context) {
+    Task *task = context;
+    Viewer *viewer = task->viewer;
+    Caller caller = {.files = {task->is_trusted ? NULL : viewer->roots, note_progress, task}};
+    machine_lower_thread_priority();
+    task->result = task->work ? task->work(task, &caller)
+                              : session_call(viewer->session, task->action, task->params, &caller, &task->error);
     task->finished = true;
-    glfwPostEmptyEvent();
+    viewer_wake(viewer);
     return NULL;
+}
+
+void run_task(Viewer *viewer, Task *place, Task task) {
+    Error error;
+    *place = task;
+    place->viewer = viewer;
+    if (json_checked(task.params, &error) && (pthread_create(&place->thread, NULL, work, place) == 0 ||
+                                              FAIL(&error, ERROR_OUT_OF_MEMORY, "Cannot start a thread.")))
+        return;
+    *place = (Task){};
+    json_decref(task.params);
+    show_error(viewer, &error);
+}
+
+void queue_task(Viewer *viewer, Task task) {
+    Error error;
+    if (!viewer->task.label) {
+        run_task(viewer, &viewer->task, task);
+    } else if (!ARRAY_PUSH(&viewer->waiting, &error, task)) {
+        json_decref(task.params);
+        show_error(viewer, &error);
+    }
 }
 
 void start_task(Viewer *viewer, const char *label, const char *action, json_t *params,
                 void (*done)(Viewer *, json_t *)) {
-    Task *task = &viewer->task;
-    Error error;
-    if (task->label) {
-        error_set(&error, ERROR_LIMIT, "Something else is under way (%s). Wait for it, or cancel it.", task->label);
-    } else if (json_checked(params, &error)) {
-        *task = (Task){.label = label, .action = action, .done = done, .params = params};
-        if (pthread_create(&task->thread, NULL, run_task, viewer) == 0) return;
-        *task = (Task){};
-        error_set(&error, ERROR_OUT_OF_MEMORY, "Cannot start a thread.");
-    }
-    json_decref(params);
-    show_error(viewer, &error);
+    queue_task(viewer, (Task){label, action, params, .done = done});
 }
 
-void collect_task(Viewer *viewer, bool now) {
-    Task *task = &viewer->task;
-    if (!task->label || !(now || task->finished)) return;
-    if (now) task->cancelled = true;
+static void release(Task *task) {
+    json_decref(task->params);
+    json_decref(task->result);
+    texture_free(&task->texture);
+    *task = (Task){};
+}
+
+static void collect(Viewer *viewer, Task *task) {
+    if (!task->label || !task->finished) return;
     pthread_join(task->thread, NULL);
-    json_t *result = task->result;
-    void (*done)(Viewer *, json_t *) = now ? NULL : task->done;
-    bool cancelled = !result && task->error.id == ERROR_CANCELLED;
-    if (!result && !task->action) { /* there is no scene to fall back on */
+    refresh_status(viewer);
+    bool cancelled = !task->result && task->error.id == ERROR_CANCELLED;
+    if (task->result) {
+        if (task->done) task->done(viewer, task->result);
+    } else if (!viewer->has_started) { /* there is no scene to fall back on */
         viewer->quitting = true;
-        viewer->failed |= !cancelled;
-        if (!cancelled) viewer->failure = task->error;
+        viewer->failed = !cancelled;
+        viewer->failure = task->error;
     } else if (cancelled) {
         show_notice(viewer, "Cancelled.");
-    } else if (!result) {
+    } else {
         show_error(viewer, &task->error);
     }
-    json_decref(task->params);
-    *task = (Task){};
-    if (result && done) done(viewer, result);
-    json_decref(result);
+    release(task);
+}
+
+void collect_tasks(Viewer *viewer) {
+    collect(viewer, &viewer->task);
+    collect(viewer, &viewer->render_job);
+    if (viewer->task.label || !viewer->waiting.count || viewer->quitting) return;
+    Task next = viewer->waiting.at[0];
+    memmove(viewer->waiting.at, viewer->waiting.at + 1, --viewer->waiting.count * sizeof next);
+    run_task(viewer, &viewer->task, next);
+}
+
+void stop_tasks(Viewer *viewer) {
+    Task *running[] = {&viewer->render_job, &viewer->task};
+    for (size_t i = 0; i < COUNT_OF(running); i++) {
+        running[i]->cancelled = true;
+        if (running[i]->label) pthread_join(running[i]->thread, NULL);
+        release(running[i]);
+    }
+    ARRAY_FREE_EACH(&viewer->waiting, release);
 }

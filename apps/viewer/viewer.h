@@ -1,5 +1,6 @@
 /* The viewer's state, and what its files share. It changes the project only through the session's actions. Each frame
- * of the interface is drawn from one SessionStatus, and all here belongs to the window's thread unless it says not. */
+ * of the interface is drawn from one SessionStatus, and all here belongs to the interface's thread unless it says not.
+ */
 #ifndef VIEWER_VIEWER_H
 #define VIEWER_VIEWER_H
 
@@ -11,17 +12,26 @@ enum { PATH_SIZE = TEXT_LIMIT + 1, GRAPH_LENGTH = 120, NOTICE_SECONDS = 8 };
 
 typedef struct Viewer Viewer;
 
-/* An action that takes long, on a thread of its own. One runs at a time. */
-typedef struct {
-    const char *label;                            /* NULL while there is none */
-    const char *action;                           /* NULL opens what the command line names */
+typedef struct Task Task;
+
+/* Work that takes long, on a thread of its own. */
+struct Task {
+    const char *label; /* NULL while there is none */
+    const char *action;
+    json_t *params;
     void (*done)(Viewer *viewer, json_t *result); /* after a success; may be NULL */
-    json_t *params, *result;
+    /* In place of the action, on the task's thread. Gives the result, or NULL with the task's error set. */
+    json_t *(*work)(Task *task, const Caller *caller);
+    bool is_trusted; /* its files are named by the command line or by the viewer itself, so the roots do not bind it */
+
+    Viewer *viewer;
+    json_t *result;
+    GuiTexture texture; /* a further result, for `done` to take from Viewer.task */
     Error error;
     pthread_t thread;
     _Atomic float progress;
     atomic_bool cancelled, finished;
-} Task;
+};
 
 /* The thread that writes unsaved edits to a recovery file, and watches the scene's files. */
 typedef struct {
@@ -75,18 +85,22 @@ typedef enum { INTENT_NONE, INTENT_QUIT, INTENT_OPEN } Intent;
 typedef struct {
     u32 image;      /* that it shows */
     uint64_t scene; /* the Revisions.scene that has that image */
-    Texture *texture;
+    GuiTexture texture;
 } Thumbnail;
 
 struct Viewer {
     const Options *options;
-    Window window;
+    const Roots *roots; /* that the user may reach; NULL, for all, unless the user is in a browser */
+    Frontend *frontend;
+    Device *device;
     Session *session;
     McpServer *mcp;
     RenderThread render_thread;
-    Task task;
+    Task task, render_job;
+    ARRAY(Task) waiting; /* for `task` to end */
+    atomic_uint wake_count;
     Autosave autosave;
-    bool quitting, failed;
+    bool has_started, quitting, failed;
     Error failure;         /* that ends the program */
     Error startup_failure; /* why a remembered file was not opened; for the first task until it has ended */
     bool restores_session; /* the preference as it was at the start, for that task */
@@ -109,7 +123,8 @@ struct Viewer {
     Intent intent;
     char intended_path[PATH_SIZE];
 
-    Texture *picture, *stored; /* the live one, and the one on the right of the wipe */
+    Picture picture;
+    GuiTexture stored;
     const char *stored_label;
     bool wiping, inspecting, picking_focus, has_inspection;
     f32 wipe; /* from 0 to 1 */
@@ -118,7 +133,7 @@ struct Viewer {
     f32 pivot_distance; /* from the camera to what it orbits; 0 if that is not known */
     double last_zoom_time;
     bool keys_are_shortcut; /* the fly keys that are down went down with Ctrl */
-    f32 stick_centres[GLFW_JOYSTICK_LAST + 1][GLFW_GAMEPAD_AXIS_RIGHT_Y + 1]; /* by gamepad and axis */
+    Gamepad gamepad_centre;
     bool is_animated; /* the interface changes by itself in this frame, so another must follow */
 
     bool playing;
@@ -134,8 +149,21 @@ struct Viewer {
 
     FrameMeasurements graph[GRAPH_LENGTH]; /* a ring */
     u32 graph_count;
-    double interface_milliseconds; /* of processor time, to build a frame of the interface; smoothed */
 };
+
+/* viewer.c */
+
+void viewer_init(Viewer *viewer, Preferences preferences);
+void viewer_release(Viewer *viewer);
+/* From any thread: has the interface drawn again. */
+void viewer_wake(Viewer *viewer);
+/* A browser downloads it. */
+void offer_file(Viewer *viewer, const char *path);
+
+/* loop.c */
+
+bool run_interface(Viewer *viewer, const atomic_bool *interrupted, Error *error);
+void refresh_status(Viewer *viewer);
 
 /* tasks.c. Each takes `params`, which is NULL if memory ran out, and shows any failure to the user. */
 
@@ -145,8 +173,14 @@ bool viewer_act(Viewer *viewer, const char *action, json_t *params);
 void viewer_act_unrecorded(Viewer *viewer, const char *action, json_t *params);
 void start_task(Viewer *viewer, const char *label, const char *action, json_t *params,
                 void (*done)(Viewer *, json_t *));
-/* Ends the task if it has finished; with `now`, cancels it and waits. */
-void collect_task(Viewer *viewer, bool now);
+/* Of a task with its first members set. It waits its turn. */
+void queue_task(Viewer *viewer, Task task);
+/* Runs it at once in a place that is free. */
+void run_task(Viewer *viewer, Task *place, Task task);
+/* Ends those that have finished, and starts the next. */
+void collect_tasks(Viewer *viewer);
+/* Cancels them, and waits. */
+void stop_tasks(Viewer *viewer);
 void show_error(Viewer *viewer, const Error *error);
 PRINTF_LIKE(2) void show_notice(Viewer *viewer, const char *format, ...);
 
@@ -165,9 +199,9 @@ Preferences preferences_default(void);
 
 /* startup.c */
 
-/* On the task's thread. Opens what the command line names; else the last session, if that is to be restored; else what
+/* Starts a task that opens what the command line names; else the last session, if that is to be restored; else what
  * startup.json names; else the preview scene. */
-bool startup_open(Viewer *viewer, const Caller *caller, Error *error);
+void startup_begin(Viewer *viewer);
 /* Makes the open project or scene the one in startup.json, or switches that file off. */
 void startup_use_present(Viewer *viewer);
 void startup_switch_off(Viewer *viewer);
@@ -206,7 +240,6 @@ bool is_image_file(const char *path);
 void navigate(Viewer *viewer, GuiBox picture);
 /* To what the camera orbits. */
 f32 pivot_distance(const Viewer *viewer, const Camera *camera);
-bool has_gamepad(void);
 /* Takes the present position of each stick as its rest position. */
 void calibrate_gamepads(Viewer *viewer);
 bool gamepad_is_moved(const Viewer *viewer);

@@ -8,14 +8,3 @@ target_link_libraries(test_viewer_controls PRIVATE lookdev_viewer)
 foreach(name push_id pop_id checkbox slider drag begin_choice end_choice row section begin_tab button)
   target_link_options(test_viewer_controls PRIVATE LINKER:--wrap=gui_${name})
 endforeach()
-
-# The viewer, with a driver whose calls can be made to block.
-add_executable(blocking_viewer ${PROJECT_SOURCE_DIR}/apps/viewer/main.c blocking/driver.c)
-target_link_libraries(blocking_viewer PRIVATE lookdev_viewer)
-set_target_properties(blocking_viewer PROPERTIES C_VISIBILITY_PRESET default) # ImGui's library names the same calls
-foreach(name QueuePresentKHR AcquireNextImageKHR QueueSubmit QueueWaitIdle CreateSwapchainKHR
-             GetPhysicalDeviceQueueFamilyProperties CreateDevice GetDeviceQueue)
-  target_link_options(blocking_viewer PRIVATE LINKER:--wrap=vk${name})
-endforeach()
-target_compile_definitions(test_viewer_window PRIVATE BLOCKING_VIEWER="$<TARGET_FILE:blocking_viewer>")
-add_dependencies(test_viewer_window blocking_viewer)

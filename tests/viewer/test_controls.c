@@ -71,8 +71,8 @@ static void choose(const Field *field, u32 index) {
     for (int turns = 0; turns < 100 && !find_item(ITEM_OPTION, field->choices[index].label); turns++) {
         const Item *first = find_item(ITEM_OPTION, NULL);
         assert_non_null(first);
-        input_move((GuiPoint){first->box.x + 5, first->box.y + 2 * first->box.height});
-        input_scroll(choice_find(field->choices, first->label) < index ? 2 : -2);
+        gui_send_mouse((GuiPoint){first->box.x + 5, first->box.y + 2 * first->box.height});
+        gui_send_wheel(choice_find(field->choices, first->label) < index ? -2 : 2);
         screen_settle();
     }
     click(find_item(ITEM_OPTION, field->choices[index].label), 0.5f, GUI_LEFT);
@@ -94,23 +94,23 @@ static void work_number(Control control, u32 component) {
     double wanted = other_value(field, value_of(control, component));
     char text[32];
     snprintf(text, sizeof text, "%.9g", wanted);
-    input_hold_control(true);
+    gui_send_modifiers(true, false, false);
     screen_settle();
     click(find_control(field, label), across, GUI_LEFT);
-    input_hold_control(false);
-    input_type(text);
+    gui_send_modifiers(false, false, false);
+    type_line(text);
     screen_settle();
     assert_value(control, component, wanted);
 
     GuiBox box = find_control(field, label)->box; /* a drag past its edge, on the side that has more room */
     f32 toward = field->high - wanted >= wanted - field->low ? 1.0f : -1.0f;
-    input_move((GuiPoint){box.x + across * box.width, box.y + 5});
-    input_press(GUI_LEFT, true);
+    gui_send_mouse((GuiPoint){box.x + across * box.width, box.y + 5});
+    gui_send_button(GUI_LEFT, true);
     for (int step = 1; step <= 2; step++) {
         screen_settle();
-        input_move((GuiPoint){box.x + (across + toward * 0.3f * f32(step)) * box.width, box.y + 5});
+        gui_send_mouse((GuiPoint){box.x + (across + toward * 0.3f * f32(step)) * box.width, box.y + 5});
     }
-    input_press(GUI_LEFT, false);
+    gui_send_button(GUI_LEFT, false);
     screen_settle();
     if ((value_of(control, component) - (double)(f32)wanted) * (double)toward <= 0)
         fail_msg("a drag takes %s[%u] from %g to %g", field->key, component, wanted, value_of(control, component));

@@ -221,58 +221,6 @@ static void the_camera_is_flown_recorded_and_compared(void **) {
     quit_cleanly();
 }
 
-static void edit_camera(double yaw) { json_decref(client_call(port, "set_camera", parse_loosely("{'yaw': %g}", yaw))); }
-
-/* Returns once the viewer is inside the call, which then stays blocked while the file of that name exists. */
-static void block(const char *call) {
-    remove("blocked");
-    assert_int_equal(RUN("touch %s", call), 0);
-    edit_camera(0.1);
-    WAIT_UNTIL(file_exists("blocked"));
-}
-
-static void work_while_blocked(const char *program, const char *call) {
-    if (!display) skip();
-    assert_int_equal(RUN("rm -f present acquire second-queue"), 0);
-    open_program(program, "view studio.gltf --device vulkan --size 48x32 --mcp-access allow_mutations", "studio.gltf");
-    block(call);
-    edit_camera(0.2);
-    WAIT_UNTIL(is_at_rest()); /* which only the viewer's own frames bring about */
-    assert_int_equal(number_at(ask("capture_viewport"), "width"), 48);
-
-    remove(call);
-    X("key ctrl+z"); /* the interface works again */
-    WAIT_UNTIL(state("camera.yaw") < 0.15);
-    WAIT_UNTIL(number_at(ask("get_stats"), "gpuTiming.uiMs") > 0);
-
-    edit_camera(0);
-    block(call);
-    json_decref(client_call(port, "save_project_as", parse_loosely("{'path': 'hidden.lookdevpt.json'}")));
-    X("key alt+F4");
-    int status = finish(&viewer);
-    assert_string_equal(strchr(text_of("log.txt"), '\n'), "\n");
-    assert_int_equal(status, 0);
-}
-
-static void a_blocked_present_stops_nothing_with_one_queue(void **) { work_while_blocked(BLOCKING_VIEWER, "present"); }
-static void a_blocked_acquire_stops_nothing(void **) { work_while_blocked(BLOCKING_VIEWER, "acquire"); }
-
-static void a_blocked_present_stops_nothing_with_two_queues(void **) {
-    work_while_blocked("env TWO_QUEUES=1 " BLOCKING_VIEWER, "present");
-    assert_true(file_exists("second-queue"));
-}
-
-/* This also shows frames that stay on a shared device, and closes it cleanly. */
-static void vsync_chooses_the_present_mode(void **) {
-    if (!display) skip();
-    assert_int_equal(RUN("rm -f present acquire vsync-*"), 0);
-    scratch_file("studio/config/lookdev/layout.json",
-                 "{\"windowWidth\": 1000, \"windowHeight\": 640, \"vsync\": false}");
-    open_program("env TWO_QUEUES=1 " BLOCKING_VIEWER, "view studio.gltf --device vulkan --size 48x32", "studio.gltf");
-    assert_true(file_exists("vsync-off") && !file_exists("vsync-on"));
-    quit_cleanly();
-}
-
 static void it_starts_with_the_startup_file_or_the_last_session(void **) {
     if (!display) skip();
     scratch_file("studio/config/lookdev/layout.json",
@@ -352,10 +300,6 @@ int main(void) {
                                        WINDOW_TEST(a_session_on_vulkan),
                                        WINDOW_TEST(an_agents_edit_survives_a_reload_and_a_crash),
                                        WINDOW_TEST(the_camera_is_flown_recorded_and_compared),
-                                       WINDOW_TEST(a_blocked_present_stops_nothing_with_one_queue),
-                                       WINDOW_TEST(a_blocked_present_stops_nothing_with_two_queues),
-                                       WINDOW_TEST(a_blocked_acquire_stops_nothing),
-                                       WINDOW_TEST(vsync_chooses_the_present_mode),
                                        WINDOW_TEST(it_starts_with_the_startup_file_or_the_last_session),
                                        WINDOW_TEST(with_no_display_it_names_what_to_use)};
     return cmocka_run_group_tests(tests, start_display, stop_display);

@@ -23,7 +23,7 @@ static void draw_comparison(Viewer *viewer) {
     row_label(GUI_PLAIN, "Reference samples");
     if (gui_slider("##samples", &samples, 1, 16384, "%.0f", true))
         viewer->reference_samples = u32(clamp(samples, 1.0f, 1048576.0f));
-    gui_begin_disabled(!viewer->stored);
+    gui_begin_disabled(!viewer->stored.pixels);
     row_label(GUI_PLAIN, "Wipe");
     gui_checkbox("##wipe", &viewer->wiping);
     gui_end_disabled();

@@ -14,13 +14,15 @@ void note_frame_times(Viewer *viewer) {
         viewer->graph[viewer->graph_count++ % GRAPH_LENGTH] = *measured;
 }
 
+enum { GROUP_DENOISER = 2 };
+
 /* Okabe and Ito's colours. A pass belongs to the first group whose name begins its own. */
 static const struct {
     const char *prefix, *label;
     uint32_t color;
 } groups[] = {{"path", "Paths", 0x56b4e9ff},
               {"restir", "ReSTIR", 0xe69f00ff},
-              {"denoise", "Denoiser", 0x009e73ff},
+              [GROUP_DENOISER] = {"denoise", "Denoiser", 0x009e73ff},
               {"final_taa", "TAA", 0xcc79a7ff},
               {"", "Other", 0x999999ff}};
 
@@ -32,9 +34,10 @@ static void sum_groups(const FrameMeasurements *frame, f32 sums[COUNT_OF(groups)
     }
 }
 
-static void draw_legend(const FrameMeasurements *frame) {
+static void draw_legend(const Viewer *viewer) {
     f32 sums[COUNT_OF(groups)] = {}, unit = gui_unit();
-    sum_groups(frame, sums);
+    sum_groups(frames_ago(viewer, 0), sums);
+    if (viewer->status.stats.denoiser == DENOISER_OIDN) sums[GROUP_DENOISER] = (f32)viewer->status.oidn_milliseconds;
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
         char text[48];
         GuiBox area = gui_available();
@@ -93,7 +96,9 @@ static void draw_figures(const Viewer *viewer) {
     row_of_text("Memory, MiB", "%.0f scene, %.0f textures, %.0f frame",
                 (double)(memory->geometry + memory->acceleration + memory->lights) / mebibyte,
                 (double)memory->textures / mebibyte, (double)(memory->history + memory->scratch) / mebibyte);
-    row_of_text("Interface", "%.2f ms a frame", viewer->interface_milliseconds);
+    InterfaceTimes times = viewer->status.interface_times;
+    row_of_text("Interface", "%.1f ms a frame",
+                times.layout_milliseconds + times.draw_milliseconds + times.present_milliseconds);
 }
 
 void draw_diagnostics_panel(Viewer *viewer) {
@@ -105,7 +110,7 @@ void draw_diagnostics_panel(Viewer *viewer) {
     if (!has_graph) return;
     gui_same_line(0);
     gui_begin_column("legend", 9 * unit);
-    draw_legend(frames_ago(viewer, 0));
+    draw_legend(viewer);
     gui_end_area();
     gui_same_line(0);
     gui_begin_column("graph", 0);

@@ -5,44 +5,18 @@
 
 #include <stdio.h>
 
-enum { THUMBNAIL_SIZE = 96, TAPS = 3 };
-
-static vec3 texel(const Image *image, u32 x, u32 y) {
-    size_t place = (size_t)y * image->width + x;
-    vec3 color = image_pixel(image, place).xyz;
-    if (image->format != PIXEL_RGBA32F) return color;
-    return is_finite(average(color)) ? srgb_encode_quickly(clamp(color, 0.0f, 1.0f)) : vec3(0);
-}
-
-/* A few taps a pixel, so that its cost does not grow with the image. */
-static Texture *make_thumbnail(const Window *window, const Image *source) {
-    static u32 pixels[THUMBNAIL_SIZE * THUMBNAIL_SIZE];
-    u32 level = 0;
-    while (level + 1 < source->level_count && source->width >> level > 2 * THUMBNAIL_SIZE) level++;
-    Image image = image_level(source, level), decoded = {};
-    Error error;
-    if (image_is_compressed(&image) && !image_decompress(&image, &decoded, &error)) return NULL;
-    if (decoded.pixels) image = decoded;
-    for (u32 i = 0; i < COUNT_OF(pixels); i++) {
-        vec3 sum = vec3(0);
-        for (u32 tap = 0; tap < TAPS * TAPS; tap++)
-            sum += texel(&image, (i % THUMBNAIL_SIZE * TAPS + tap % TAPS) * image.width / (THUMBNAIL_SIZE * TAPS),
-                         (i / THUMBNAIL_SIZE * TAPS + tap / TAPS) * image.height / (THUMBNAIL_SIZE * TAPS));
-        pixels[i] = packUnorm4x8(vec4(sum / f32(TAPS * TAPS), 1));
-    }
-    image_free(&decoded);
-    return texture_of_image(window, &(Image){THUMBNAIL_SIZE, THUMBNAIL_SIZE, PIXEL_RGBA8, 1, pixels}, &error);
-}
+enum { THUMBNAIL_SIZE = 96 };
 
 /* Within one asset an image's index is never used for another. */
-static Texture *thumbnail_of(Viewer *viewer, u32 slot, u32 image_index, const Image *image) {
+static const GuiTexture *thumbnail_of(Viewer *viewer, u32 slot, u32 image_index, const Image *image) {
     Thumbnail *thumbnail = &viewer->thumbnails[slot];
     uint64_t scene = viewer->status.revisions.scene;
     if (thumbnail->image != image_index || thumbnail->scene != scene) {
-        texture_free(thumbnail->texture);
-        *thumbnail = (Thumbnail){image_index, scene, image->pixels ? make_thumbnail(&viewer->window, image) : NULL};
+        texture_free(&thumbnail->texture);
+        *thumbnail = (Thumbnail){.image = image_index, .scene = scene};
+        if (image->pixels) texture_of_image(image, THUMBNAIL_SIZE, &thumbnail->texture, &(Error){});
     }
-    return thumbnail->texture;
+    return thumbnail->texture.pixels ? &thumbnail->texture : NULL;
 }
 
 static json_t *subject(u32 material, u32 slot) { return json_pack("{s:i, s:i}", "index", material, "slot", slot); }
@@ -57,9 +31,9 @@ static void draw_slot_heading(Viewer *viewer, u32 slot, u32 image_index) {
     const SceneImage *image = document_image(&viewer->status.document, image_index);
     GuiBox area = gui_available();
     f32 side = floor(3.6f * gui_unit());
-    Texture *thumbnail = image ? thumbnail_of(viewer, slot, image_index, &image->image) : NULL;
+    const GuiTexture *thumbnail = image ? thumbnail_of(viewer, slot, image_index, &image->image) : NULL;
     gui_draw_box((GuiBox){area.x, area.y, side, side}, 0x191919ff);
-    if (thumbnail) gui_draw_texture(texture_handle(thumbnail), (GuiBox){area.x, area.y, side, side}, 0, 1);
+    if (thumbnail) gui_draw_texture(thumbnail, texture_fit(thumbnail, (GuiBox){area.x, area.y, side, side}));
     gui_space((GuiPoint){side, side});
     gui_same_line(0);
     char size[48] = "", text[256];

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 Viewer *viewer;
-static Bytes font;
+GuiPoint screen_size;
 static Item items[1024];
 static size_t item_count;
 static const void *owners[16];
@@ -94,10 +94,9 @@ bool __wrap_gui_button(const char *label, float width) {
 
 static void draw_once(void) {
     item_count = 0;
-    session_status_free(&viewer->status);
-    session_status(session, &viewer->status);
-    viewer->input = gui_begin_frame(1);
-    collect_task(viewer, false);
+    refresh_status(viewer);
+    collect_tasks(viewer);
+    viewer->input = gui_begin_frame(screen_size, 1, 1.0f / 60);
     draw_screen(viewer);
     gui_end_frame();
 }
@@ -122,30 +121,38 @@ const Item *find_control(const Field *field, const char *label) {
 
 void click(const Item *item, f32 across, GuiButton button) {
     assert_non_null(item);
-    input_move((GuiPoint){item->box.x + across * item->box.width, item->box.y + item->box.height / 2});
+    gui_send_mouse((GuiPoint){item->box.x + across * item->box.width, item->box.y + item->box.height / 2});
     draw_once(); /* a tab must be hovered first */
-    input_press(button, true);
-    input_press(button, false);
+    gui_send_button(button, true);
+    gui_send_button(button, false);
     screen_settle();
+}
+
+void type_line(const char *text) {
+    gui_send_text(text);
+    gui_send_key("Enter", true);
+    gui_send_key("Enter", false);
 }
 
 int screen_open(void **state) {
     Error error;
     fixture_open(state);
-    assert_ok(ALLOCATE(viewer, 1, &error) && file_read(VIEWER_FONT, NULL, 1 << 24, &font, &error), &error);
+    assert_ok(ALLOCATE(viewer, 1, &error), &error);
+    viewer_init(viewer, preferences_default());
     viewer->session = session;
-    viewer->preferences = preferences_default();
-    viewer->selected_light = viewer->selected_instance = viewer->selected_slot = NONE;
-    assert_true(gui_start(NULL, (VulkanHandles){}, VK_NULL_HANDLE, font.at, font.size));
+    viewer->has_started = true;
+    screen_size = (GuiPoint){1600, 4000}; /* so tall that no panel scrolls */
+    gui_start();
+    input_forbid_double_clicks();
     screen_settle();
     return 0;
 }
 
 int screen_close(void **state) {
+    stop_tasks(viewer);
+    render_thread_stop(&viewer->render_thread);
+    viewer_release(viewer);
     gui_stop();
-    session_status_free(&viewer->status);
-    folder_listing_free(&viewer->chooser.listing);
     free(viewer);
-    free(font.at);
     return fixture_close(state);
 }

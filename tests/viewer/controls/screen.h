@@ -25,6 +25,7 @@ typedef struct {
 } Item;
 
 extern Viewer *viewer;
+extern GuiPoint screen_size;
 
 int screen_open(void **state);
 int screen_close(void **state);
@@ -35,5 +36,7 @@ const Item *find_item(ItemKind kind, const char *label);
 const Item *find_control(const Field *field, const char *label);
 /* `across` runs from 0 at the item's left edge to 1. Fails the test if there is no item. */
 void click(const Item *item, f32 across, GuiButton button);
+/* With Enter after it. */
+void type_line(const char *text);
 
 #endif

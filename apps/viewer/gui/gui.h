@@ -1,19 +1,16 @@
-/* The part of Dear ImGui that the viewer uses, for C. For the window's thread only.
+/* The part of Dear ImGui that the viewer uses, for C. For the interface's thread only.
  *
  * A `label` is one of our own, in which ImGui hides all from "##" on. A `text` is shown as it is, whatever it holds.
  * Sizes are in pixels; gui_unit() is the height of a line of text. Colours are 0xRRGGBBAA. */
-#ifndef VIEWER_WINDOW_GUI_H
-#define VIEWER_WINDOW_GUI_H
-
-#include "device/vulkan/interop.h"
+#ifndef VIEWER_GUI_GUI_H
+#define VIEWER_GUI_GUI_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-struct GLFWwindow;
 
 typedef struct {
     float x, y;
@@ -25,32 +22,43 @@ typedef struct {
 
 typedef enum { GUI_PLAIN, GUI_DIM, GUI_ACCENT, GUI_WARNING } GuiTone;
 typedef enum { GUI_LEFT, GUI_RIGHT, GUI_MIDDLE, GUI_BUTTON_COUNT } GuiButton;
+typedef enum { GUI_CURSOR_ARROW, GUI_CURSOR_TEXT, GUI_CURSOR_SIDEWAYS, GUI_CURSOR_UP_DOWN, GUI_CURSOR_COUNT } GuiCursor;
+typedef enum { GUI_DRAG_LIBRARY_ITEM, GUI_DRAG_NODE } GuiDragKind;
+
+typedef enum {
+    GUI_TEXTURE_IMAGE,
+    GUI_TEXTURE_LIVE, /* the picture that is being rendered, which a browser gets apart from the rest */
+    GUI_TEXTURE_GLYPHS,
+} GuiTextureKind;
+
+/* RGBA8 pixels. Only glyphs use their alpha. */
+typedef struct {
+    uint32_t *pixels;
+    uint32_t width, height;
+    uint64_t serial; /* differs whenever the pixels do */
+    GuiTextureKind kind;
+} GuiTexture;
+
+enum { GUI_SHORTCUT_LIMIT = 16 };
 
 typedef struct {
     GuiPoint mouse, motion, size;
     float wheel, seconds; /* since the last frame */
     bool down[GUI_BUTTON_COUNT], pressed[GUI_BUTTON_COUNT], released[GUI_BUTTON_COUNT];
     bool dragged[GUI_BUTTON_COUNT]; /* it has moved since that button was pressed */
-    bool double_clicked, shift, control;
+    bool double_clicked, shift, control, alt;
     bool typing, widget_is_active, popup_is_open;
+    char shortcuts[GUI_SHORTCUT_LIMIT][32]; /* that were pressed, such as "Ctrl+Shift+S" */
+    unsigned shortcut_count;
 } GuiInput;
 
-bool gui_start(struct GLFWwindow *window, VulkanHandles vulkan, VkRenderPass pass, const void *font, size_t font_size);
-void gui_stop(void);
-bool gui_has_events(void);
-/* `scale` is of the display: 2 for HiDPI. */
-GuiInput gui_begin_frame(float scale);
-void gui_end_frame(void);
 /* From the next frame on. */
 void gui_use_light_theme(bool light);
-/* Needs the queue's lock. */
-void gui_record(VkCommandBuffer commands);
-VkDescriptorSet gui_add_texture(VkImageView view);
-void gui_remove_texture(VkDescriptorSet texture);
+uint32_t gui_tone_color(GuiTone tone);
 
-/* Keys are GLFW's. */
-bool gui_key_is_down(int key);
-bool gui_key_was_pressed(int key);
+/* Keys are named as in host.h. */
+bool gui_key_is_down(const char *key);
+bool gui_key_was_pressed(const char *key);
 
 /* Each `begin` that returns a bool needs its `end` only if it returned true. */
 void gui_begin_pane(const char *label, GuiBox box, bool is_canvas);
@@ -65,6 +73,10 @@ void gui_end_menu_bar(void);
 bool gui_begin_menu(const char *label);
 void gui_end_menu(void);
 bool gui_menu_item(const char *label, const char *keys, bool checked, bool enabled);
+/* The menu of a right click on the last item, and a panel that opens at the mouse. Both end with gui_end_popup. */
+bool gui_begin_context_menu(void);
+bool gui_begin_popup(const char *label, bool opens);
+void gui_end_popup(void);
 bool gui_begin_tabs(const char *label);
 void gui_end_tabs(void);
 bool gui_begin_tab(const char *label, bool select);
@@ -91,6 +103,7 @@ void gui_same_line(float x);
 void gui_next_width(float width);
 void gui_focus_next(void);
 void gui_space(GuiPoint size);
+void gui_move_to(GuiPoint place);
 void gui_separator(void);
 
 /* Wraps at the pane's edge. */
@@ -103,9 +116,14 @@ void gui_tooltip(const char *text);
 bool gui_was_right_clicked(void);
 bool gui_is_hovered(void);
 bool gui_is_active(void);
+/* Lets the last item be dragged, with `text` beside the mouse. Says whether it is. */
+bool gui_drag_from(GuiDragKind kind, const char *text);
+bool gui_dropped_on(GuiDragKind kind);
 
 /* Each says whether it was used, or its value changed. */
 bool gui_button(const char *label, float width);
+/* A flat button, which is lit while it is on. */
+bool gui_toggle(const char *label, bool on, float width);
 bool gui_checkbox(const char *label, bool *value);
 bool gui_slider(const char *label, float *value, float low, float high, const char *format, bool logarithmic);
 bool gui_drag(const char *label, float *values, int count, float speed, float low, float high, const char *format);
@@ -125,8 +143,18 @@ void gui_show_resize_cursor(bool sideways);
 void gui_copy(const char *text);
 
 void gui_draw_box(GuiBox box, uint32_t color);
-/* The part of the texture from `left` to `right`, which run from 0 to 1, in the same part of the box. */
-void gui_draw_texture(VkDescriptorSet texture, GuiBox box, float left, float right);
+void gui_draw_frame(GuiBox box, uint32_t color, float width);
+void gui_draw_line(const GuiPoint *points, size_t count, uint32_t color, float width);
+/* A convex one. */
+void gui_draw_polygon(const GuiPoint *points, size_t count, uint32_t color);
+/* A width of 0 fills it. */
+void gui_draw_circle(GuiPoint center, float radius, uint32_t color, float width);
+/* The texture is read after the frame has ended. */
+void gui_draw_texture(const GuiTexture *texture, GuiBox box);
+void gui_begin_clip(GuiBox box);
+void gui_end_clip(void);
+/* One line, which ends in an ellipsis if it is wider than `width`. */
+void gui_draw_words(GuiPoint place, float width, uint32_t color, const char *text);
 /* On a dark background. */
 void gui_draw_text(GuiPoint place, GuiTone tone, const char *text);
 
