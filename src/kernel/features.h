@@ -20,10 +20,11 @@ CONST u32 SCENE_FEATURES = 0x1ffu;
 CONST u32 LAYER_FEATURES = FEATURE_LAYERS | FEATURE_RARE_LAYERS | FEATURE_OPENPBR | FEATURE_SUBSURFACE;
 
 /* What may attach to the integrator: see kernel/integrator/hooks.h. */
-CONST u32 HOOK_GUIDING = 0x10000u;  /* a still's path guiding */
+CONST u32 HOOK_GUIDING = 0x10000u;
 CONST u32 HOOK_REALTIME = 0x20000u; /* an interactive frame's G-buffer and ray budget */
 CONST u32 HOOK_RESTIR = 0x40000u;
 CONST u32 HOOK_REPLAY = 0x80000u; /* the paths are ReSTIR PT's shifts */
-CONST u32 ALL_FEATURES = SCENE_FEATURES | 0xf0000u;
+CONST u32 HOOK_CACHE = 0x100000u; /* paths end in a frame's radiance cache */
+CONST u32 ALL_FEATURES = SCENE_FEATURES | 0x1f0000u;
 
 #endif

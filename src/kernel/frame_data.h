@@ -36,6 +36,7 @@ STRUCT(FrameData) {
     u32 seed;
     u32 index; /* of an interactive frame; 0 in a still */
     u32 max_bounces, min_bounces, glass_bounces;
+    u32 max_depth; /* of a path's last vertex, whether its bounces count or not */
     u32 light_filter;
     f32 texture_sharpness; /* scales ray cones: below 1 where many samples average a pixel anyway */
     f32 scene_size;        /* the diagonal of its bounds */

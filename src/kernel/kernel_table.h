@@ -30,7 +30,13 @@
     X(intersect_shadow, intersect_shadow, IntersectShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
     X(filter_shadow, filter_shadow, FilterShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
     X(tally_paths, tally_paths, TallyPaths, "guiding/train.h", LIST, 64, 1, IMAGES) \
-    X(build_guiding_field, build_guiding_field, BuildGuidingField, "guiding/train.h", LIST, 64, 1, IMAGES) \
+    X(build_guiding_field, build_guiding_field, BuildGuidingField, "guiding/train.h", TILES, 16, 8, IMAGES) \
+    X(tally_radiance, tally_radiance, TallyRadiance, "cache/train.h", LIST, 64, 1, IMAGES) \
+    X(update_cache, update_cache, UpdateCache, "cache/train.h", LIST, 64, 1, IMAGES) \
+    X(split_cells, split_cells, SplitCells, "cache/train.h", LIST, 64, 1, IMAGES) \
+    X(keep_probes, keep_probes, KeepProbes, "cache/gradient.h", LIST, 64, 1, IMAGES) \
+    X(clear_probes, clear_probes, ClearProbes, "cache/gradient.h", LIST, 64, 1, IMAGES) \
+    X(find_gradients, find_gradients, FindGradients, "cache/gradient.h", PIXELS, 8, 8, IMAGES) \
     X(accumulate_samples, accumulate_samples, AccumulateSamples, "film/accumulate.h", LIST, 64, 1, IMAGES) \
     X(accumulate_layers, accumulate_layers, AccumulateLayers, "film/layers.h", LIST, 64, 1, SHADES) \
     X(find_materials, find_materials, FindMaterials, "film/layers.h", LIST, 64, 1, IMAGES) \

@@ -133,6 +133,15 @@ STRUCT(LightNode) {
     u32 link;      /* LIGHT_NODE_* and the emitter, or the first of two children */
 };
 
+/* A subtree of the light tree, about which the guiding field learns as one light. */
+STRUCT(LightCluster) {
+    u32 node;
+    u32 bit_trail, depth; /* the way to it from the root */
+    u32 unused;
+};
+
+CONST u32 LIGHT_CLUSTER_LIMIT = 16u;
+
 /* Cells of the environment's importance map with more than this density are its peaks. */
 CONST f32 PEAK_DENSITY = 32.0f;
 
@@ -158,7 +167,8 @@ READ_BUFFER(AliasInput, AliasCell, 4);
 STRUCT(SceneData) {
     vec4 sun_disc; /* the direction to the sky's visible sun, and the cosine of its radius */
     vec4 sun_disc_radiance;
-    vec4 ambient_above, ambient_below; /* the environment's mean radiance in each hemisphere */
+    vec4 ambient_above, ambient_below;                /* the environment's mean radiance in each hemisphere */
+    LightCluster light_clusters[LIGHT_CLUSTER_LIMIT]; /* the first stand for the distant emitters, and hold nothing */
     VertexInput vertices;
     VertexInput previous_vertices; /* at the last frame; only the deforming meshes, which come first */
     Vec2Input second_uvs;
@@ -184,6 +194,7 @@ STRUCT(SceneData) {
     f32 environment_scale;
     f32 environment_turn; /* its rotation about +Y, in turns */
     u32 first_distant_emitter, environment_emitter;
+    u32 light_cluster_count; /* 0 if there are too many distant emitters */
     u32 deforming_vertex_count;
     u32 has_second_uvs;
     u32 has_glass;        /* or any other material that a path may cross without using up a bounce */

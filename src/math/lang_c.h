@@ -29,6 +29,7 @@
 #define group_barrier() ((void)0)
 #define PREFETCH(place) __builtin_prefetch(&(place))
 /* Adds to a u32 in a buffer and gives its old value. */
+#define atomic_max(place, value) __atomic_fetch_max(&(place), value, __ATOMIC_RELAXED)
 #define atomic_add(place, amount) __atomic_fetch_add(&(place), amount, __ATOMIC_RELAXED)
 
 typedef float f32;

@@ -22,6 +22,7 @@
 #define f32 float
 #define i32 int
 #define u32 uint
+#define atomic_max(place, value) atomicMax(place, value)
 #define atomic_add(place, amount) atomicAdd(place, amount)
 
 f32 atan2(f32 y, f32 x) { return x == 0.0f && y == 0.0f ? 0.0f : atan(y, x); }

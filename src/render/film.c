@@ -85,7 +85,7 @@ static void wave_passes(Graph *graph, void *context) {
     IntegratorResources resources = wave_resources(graph, run);
     graph_set_parameters(graph, &job->parameters, job->acceleration);
     graph_span(graph, "path_trace");
-    if (run->builds_guiding) guiding_build(graph, &run->film->guiding);
+    if (run->builds_guiding) guiding_build(graph, &run->film->guiding, 1);
     trace_camera_rays(graph, job, &resources, run->wave);
     if (run->wave.first_sample == CENTER_SAMPLE) {
         GRAPH_PASS(graph, find_materials, over_list(count), .wave = run->wave,

@@ -44,7 +44,7 @@ typedef struct {
     size_t size; /* that this run asks for */
 } HistoryBuffer;
 
-enum { GRAPH_SCRATCH_LIMIT = 64, GRAPH_HISTORY_LIMIT = 32, GRAPH_ACCESS_LIMIT = 256 };
+enum { GRAPH_SCRATCH_LIMIT = 96, GRAPH_HISTORY_LIMIT = 32, GRAPH_ACCESS_LIMIT = 256 };
 
 /* Zero is an empty one. Released with graph_free. */
 typedef struct {

@@ -36,12 +36,14 @@ u32 guiding_next_generation(const GuidingState *guiding, u32 sample) {
                                              : NONE;
 }
 
+bool guiding_clear(GuidingState *guiding, Device *device, Error *error) {
+    return buffer_zero(device, &guiding->cells, sizeof(GuidingCell) * GUIDING_CELL_COUNT, error) &&
+           buffer_zero(device, &guiding->tallies, sizeof(uvec2) * TALLY_COUNT * GUIDING_CELL_COUNT, error) &&
+           buffer_resize(device, &guiding->cdfs, sizeof(f32) * CDF_COUNT * CDF_SIZE * GUIDING_CELL_COUNT, error);
+}
+
 bool guiding_reserve(GuidingState *guiding, Device *device, Error *error) {
-    return guiding->trained ||
-           (buffer_zero(device, &guiding->cells, sizeof(GuidingCell) * GUIDING_CELL_COUNT, error) &&
-            buffer_zero(device, &guiding->tallies, sizeof(uvec2) * TALLY_COUNT * GUIDING_CELL_COUNT, error) &&
-            buffer_resize(device, &guiding->cdfs, sizeof(f32) * CDF_COUNT * HISTOGRAM_SIDE * GUIDING_CELL_COUNT,
-                          error));
+    return guiding->trained || guiding_clear(guiding, device, error);
 }
 
 void guiding_tally(Graph *graph, const GuidingState *guiding, Resource records, Resource totals, u32 path_count) {
@@ -50,8 +52,9 @@ void guiding_tally(Graph *graph, const GuidingState *guiding, Resource records, 
                .records = READ(records), .totals = READ(totals), .tallies = WRITE(graph_import(guiding->tallies)));
 }
 
-void guiding_build(Graph *graph, const GuidingState *guiding) {
-    GRAPH_PASS(graph, build_guiding_field, over_list(GUIDING_CELL_COUNT),
-               .tallies = READ(graph_import(guiding->tallies)), .cells = WRITE(graph_import(guiding->cells)),
-               .cdfs = WRITE(graph_import(guiding->cdfs)));
+void guiding_build(Graph *graph, const GuidingState *guiding, f32 kept) {
+    GRAPH_PASS(graph, build_guiding_field,
+               over_pixels(BUILD_COLUMNS * BUILD_TILE_WIDTH, GUIDING_CELL_COUNT / BUILD_COLUMNS * BUILD_TILE_HEIGHT),
+               .tallies = WRITE(graph_import(guiding->tallies)), .cells = WRITE(graph_import(guiding->cells)),
+               .cdfs = WRITE(graph_import(guiding->cdfs)), .kept = kept);
 }

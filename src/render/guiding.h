@@ -24,11 +24,13 @@ size_t guiding_bytes(const GuidingState *guiding);
 u32 guiding_generation(const GuidingState *guiding, u32 sample);
 u32 guiding_next_generation(const GuidingState *guiding, u32 sample);
 
-/* Makes empty buffers, unless training has begun. */
+/* Both make empty buffers; the second only unless training has begun. */
+bool guiding_clear(GuidingState *guiding, Device *device, Error *error);
 bool guiding_reserve(GuidingState *guiding, Device *device, Error *error);
 
-/* The passes that tally a finished wave's paths, and that make the distributions from all tallies so far. */
+/* The passes that tally a finished wave's paths, and that make the distributions from all tallies so far, of which the
+ * fraction `kept` stays. */
 void guiding_tally(Graph *graph, const GuidingState *guiding, Resource records, Resource totals, u32 path_count);
-void guiding_build(Graph *graph, const GuidingState *guiding);
+void guiding_build(Graph *graph, const GuidingState *guiding, f32 kept);
 
 #endif

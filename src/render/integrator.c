@@ -37,7 +37,7 @@ PathPoolResources path_pool_create(Graph *graph, const RenderJob *job, u32 size)
     pool.plain = graph_scratch(graph, sizeof(u32) * size);
     pool.layered = graph_scratch(graph, sizeof(u32) * size);
     pool.headers = graph_scratch(graph, HEADER_COUNT * HEADER_BYTES);
-    pool.pixel_estimates = graph_scratch(graph, is_realtime(job) ? 0 : sizeof(f32) * size);
+    pool.guides = graph_scratch(graph, sizeof(u32) * size);
     return pool;
 }
 
@@ -47,8 +47,13 @@ void trace_camera_rays(Graph *graph, const RenderJob *job, const IntegratorResou
                .hits = WRITE(resources->camera_hits), .sums = access_sums(graph, cleared, ACCESS_WRITE));
 }
 
+RadianceCache read_cache(Graph *graph, CacheResources cache) {
+    return (RadianceCache){READ(cache.keys), READ(cache.cells), (u32)(cache.keys.size / sizeof(uvec4)),
+                           cache.cell_angle, cache.least_width};
+}
+
 /* Each path writes only its own entries, so the kernels that shade different paths may run side by side. */
-static Integrator access_integrator(Graph *graph, const IntegratorResources *resources, Wave wave, AccessKind kind) {
+Integrator access_integrator(Graph *graph, const IntegratorResources *resources, Wave wave, AccessKind kind) {
     return (Integrator){
         .wave = wave,
         .camera_hits = READ(resources->camera_hits),
@@ -60,6 +65,9 @@ static Integrator access_integrator(Graph *graph, const IntegratorResources *res
                     {graph_access(graph, resources->guiding_records, kind)},
                     resources->guides,
                     resources->guiding_records.size > 0},
+        .cache = read_cache(graph, resources->cache),
+        .cache_records = {graph_access(graph, resources->cache_records, kind)},
+        .trains_cache = resources->cache_records.size > 0,
         .reconnections = {graph_access(graph, resources->reconnections, kind)},
     };
 }
@@ -91,7 +99,7 @@ static Queue queue_of(const WavefrontRun *run, u32 round, u32 kind) {
 static void dispatch_stage(Graph *graph, const WavefrontRun *run, KernelId kernel, Queue source, Wavefront pass) {
     const PathPoolResources *pool = run->pool;
     pass.integrator = access_integrator(graph, run->resources, run->wave, ACCESS_SHARE);
-    pass.pool = (PathPool){SHARE(pool->rays), SHARE(pool->states), SHARE(pool->pixel_estimates), SHARE(pool->hits)};
+    pass.pool = (PathPool){SHARE(pool->rays), SHARE(pool->states), SHARE(pool->guides), SHARE(pool->hits)};
     pass.entries = (U32Input)READ(source.entries);
     pass.has_entries = source.header.size > 0;
     graph_dispatch(graph, kernel, pass.has_entries ? over_queue(graph, source.header) : over_list(run->sample_count),
@@ -139,8 +147,9 @@ static void reset_headers(Graph *graph, const WavefrontRun *run, u32 rounds, u32
 static u32 known_rounds(const WavefrontRun *run) {
     const Parameters *parameters = &run->job->parameters;
     const FrameData *frame = &parameters->frame;
-    if (parameters->scene.has_glass && !has_flag(frame->flags, FRAME_FREES_GLASS)) return 0;
-    u32 rounds = frame->max_bounces + 1 + (parameters->scene.has_glass ? frame->glass_bounces : 0);
+    bool has_free_bounces =
+        parameters->scene.has_glass || (parameters->scene.has_mirrors && has_flag(frame->features, HOOK_CACHE));
+    u32 rounds = 1 + (has_free_bounces ? frame->max_depth : min(frame->max_bounces, frame->max_depth));
     return rounds <= (is_realtime(run->job) ? ROUND_LIMIT : ROUNDS_BETWEEN_CHECKS + 1) ? rounds : 0;
 }
 

@@ -29,6 +29,14 @@ bool uses_wavefront(const Device *device, Scheduler scheduler);
 bool filters_shadows(const Parameters *parameters);
 DisplayOutput display_output(Graph *graph, const RenderJob *job, u32 width, u32 height);
 
+/* Those behind a RadianceCache. */
+typedef struct {
+    Resource keys, cells;
+    f32 cell_angle, least_width;
+} CacheResources;
+
+RadianceCache read_cache(Graph *graph, CacheResources cache);
+
 /* The resources behind an Integrator. Those of hooks that are off are none. */
 typedef struct {
     Resource camera_hits;
@@ -36,12 +44,15 @@ typedef struct {
     Resource materials, plans, hit_distances;
     Resource guiding_cells, guiding_cdfs, guiding_records;
     bool guides;
-    Resource reconnections;
+    CacheResources cache;
+    Resource cache_records, reconnections;
 } IntegratorResources;
+
+Integrator access_integrator(Graph *graph, const IntegratorResources *resources, Wave wave, AccessKind kind);
 
 /* A wavefront's scratch buffers; all none for the path loop. */
 typedef struct {
-    Resource rays, states, pixel_estimates, hits, shadows;
+    Resource rays, states, guides, hits, shadows;
     Resource traced, plain, layered; /* the queues' entries */
     Resource headers;
 } PathPoolResources;

@@ -19,8 +19,8 @@ static u32 hooks_of(const Settings *settings) {
     RenderStats chosen = {};
     choose_back_ends(settings, false, &chosen);
     if (needs_film(settings)) return HOOK_GUIDING;
-    return uses_di(chosen.mode) || uses_gi(chosen.mode) || uses_pt(chosen.mode) ? HOOK_REALTIME | HOOK_RESTIR
-                                                                                : HOOK_REALTIME;
+    return HOOK_REALTIME | HOOK_GUIDING | HOOK_CACHE |
+           (uses_di(chosen.mode) || uses_gi(chosen.mode) || uses_pt(chosen.mode) ? HOOK_RESTIR : 0);
 }
 
 void job_set_view(RenderJob *job, u32 debug_view) {
@@ -45,6 +45,7 @@ RenderJob renderer_job(const Renderer *renderer) {
         .flags = frame_flags(settings, request),
         .seed = hash_pair(hash((u32)request->seed), (u32)(request->seed >> 32)),
         .max_bounces = limit ? min(limit, PATH_DEPTH_LIMIT) : PATH_DEPTH_LIMIT,
+        .max_depth = PATH_DEPTH_LIMIT,
         .min_bounces = settings->path_tracing.min_bounces,
         .texture_sharpness = TEXTURE_SHARPNESS,
         .scene_size = size,

@@ -15,17 +15,20 @@ static const GuidingField field = {{&cell}, {cdfs}};
 /* Builds cell 0 from a histogram with holes and with one bright bin. */
 static void teach(void) {
     for (u32 bin = 0; bin < HISTOGRAM_BIN_COUNT; bin++)
-        tally_add((U32Buffer){tallies}, 0, TALLY_FIRST_BIN + bin,
+        tally_add((U32Buffer){tallies}, tally_index(0, TALLY_FIRST_BIN + bin),
                   bin == 77                   ? 20.0f
                   : bin / HISTOGRAM_SIDE > 12 ? 0.0f
                                               : unit_float(hash(bin)));
     tallies[tally_index(0, TALLY_VISITS)] = LEAST_VISITS;
-    build_guiding_field((BuildGuidingField){{tallies}, {&cell}, {cdfs}}, 0);
+    static const Parameters unlit = {};
+    kernel_thread.parameters = &unlit;
+    build_guiding_field((BuildGuidingField){{tallies}, {&cell}, {cdfs}, 1}, 0, 0);
 }
 
 static void sums_carry_from_word_to_word(void **) {
-    for (int i = 0; i < 1000; i++) tally_add((U32Buffer){tallies}, 0, TALLY_DIRECT, i % 2 ? 200.25f : 3000.5f);
-    assert_true(tally_sum((U32Input){tallies}, 0, TALLY_DIRECT) == 500 * 3200.75f);
+    for (int i = 0; i < 1000; i++)
+        tally_add((U32Buffer){tallies}, tally_index(0, TALLY_INDIRECT), i % 2 ? 200.25f : 3000.5f);
+    assert_true(tally_fade((U32Buffer){tallies}, tally_index(0, TALLY_INDIRECT), 1) == 500 * 3200.75f);
 }
 
 static vec3 draw_from_table(const void *, vec3 u) { return field_sample(field, 0, u.xy); }

@@ -31,9 +31,11 @@ static void unload(Loaded *loaded, Studio *studio) {
     studio_close(studio);
 }
 
+static LearntLights learnt = {.first = NONE};
+
 /* From the origin. */
 static vec3 draw_light(const void *, vec3 u) {
-    EmitterChoice selection = select_emitter((LightReceiver){}, u.z, floatBitsToUint(u.x));
+    EmitterChoice selection = select_emitter((LightReceiver){}, learnt, u.z, floatBitsToUint(u.x));
     return selection.emitter == NONE ? vec3(0.0f)
                                      : emitter_evaluate(emitter_sample(selection, vec3(0.0f), u.xy), vec3(0.0f)).wi;
 }
@@ -48,12 +50,12 @@ static f32 distance_to(Emitter emitter, vec3 w) {
 }
 
 static f32 light_density(const void *, vec3 w) {
-    f32 density = selection_probability((LightReceiver){}, SCENE.environment_emitter) *
+    f32 density = selection_probability((LightReceiver){}, learnt, SCENE.environment_emitter) *
                   environment_pdf(environment_coordinates(w), w);
     for (u32 i = 0; i < SCENE.first_distant_emitter; i++) {
         f32 reach = distance_to(SCENE.emitters.at[i], w);
         if (reach > 0)
-            density += selection_probability((LightReceiver){}, i) *
+            density += selection_probability((LightReceiver){}, learnt, i) *
                        area_emitter_pdf(SCENE.emitters.at[i], vec3(0.0f), w * reach);
     }
     return density;
@@ -127,11 +129,11 @@ static void the_tree_picks_each_of_many_lights_as_often_as_it_says(void **) {
     double irradiance = 0, estimate = 0, squares = 0;
     for (u32 i = 0; i < LIGHTS + DRAWS; i++) {
         EmitterChoice selection =
-            i < LIGHTS ? (EmitterChoice){.emitter = i} : select_emitter(receiver, unit_float(hash(i)), i);
+            i < LIGHTS ? (EmitterChoice){.emitter = i} : select_emitter(receiver, learnt, unit_float(hash(i)), i);
         if (selection.emitter == NONE) continue;
         LightSample arriving = emitter_evaluate((LightPoint){.emitter = selection.emitter}, receiver.position);
         f32 light = arriving.radiance.x * max(arriving.wi.y, 0.0f),
-            probability = selection_probability(receiver, selection.emitter);
+            probability = selection_probability(receiver, learnt, selection.emitter);
         assert_true(light == 0 || probability > 0);
         if (i < LIGHTS) irradiance += light;
         if (i < LIGHTS) continue;

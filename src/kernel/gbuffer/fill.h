@@ -11,7 +11,6 @@ CONST f32 LEAST_ALBEDO = 0.01f;            /* that light is divided by */
 CONST f32 LEAST_MIRROR_THROUGHPUT = 0.05f; /* likewise, of the mirrors in front */
 /* What glass in front reflects joins the specular light, and has nothing of the surface's texture. */
 CONST f32 ALBEDO_BEHIND_GLASS = 0.25f;
-CONST f32 STALE_ROTATION = 0.04f; /* radians by which a surface turns before its light is out of date */
 
 STRUCT(FillGBuffer) {
     Wave wave;
@@ -70,7 +69,7 @@ KERNEL_FN void write_gbuffer(FillGBuffer pass, u32 slot, Ray ray, PathVertex ver
     Motion motion;
     motion.offset = before.z > 0.0f ? before.xy - now.xy : vec2(2.0f);
     motion.depth_change = sky ? 0.0f : ratio(before.z - now.z, now.z);
-    motion.lifetime = clamp(STALE_ROTATION / max(seen.rotation, 1e-9f), 1.0f, LONGEST_HISTORY);
+    motion.lifetime = LONGEST_HISTORY;
     motion.taps = 0u;
 
     vec3 through = max(vertex.path.throughput, vec3(LEAST_MIRROR_THROUGHPUT));

@@ -87,7 +87,7 @@ CONST f32 LONGEST_HISTORY = 1024.0f; /* frames */
 STRUCT(Motion) {
     vec2 offset;      /* in picture coordinates, to where the surface was a frame ago */
     f32 depth_change; /* its depth then, over its depth now, less 1 */
-    f32 lifetime;     /* frames for which the light on a surface that turns stays about the same */
+    f32 lifetime;     /* frames for which its light stays about the same */
     u32 taps;         /* which of the last frame's pixels there are the same surface: kernel/gbuffer/reproject.h */
 };
 

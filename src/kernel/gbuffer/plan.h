@@ -56,6 +56,12 @@ KERNEL_FN f32 secondary_weight(u32 plan) {
     return has_flag(plan, PLAN_SKIPS_SECONDARY) ? 0.0f : has_flag(plan, PLAN_DOUBLES_SECONDARY) ? 2.0f : 1.0f;
 }
 
+/* The fraction by which the light has changed since the last frame, over a small picture of that frame's view. */
+STRUCT(LightChanges) {
+    F32Input fractions;
+    u32 width, height; /* 0 if nothing has moved */
+};
+
 STRUCT(PlanPixels) {
     GBuffer gbuffer;
     Uvec2Input albedos;
@@ -65,14 +71,23 @@ STRUCT(PlanPixels) {
     RayBudget budget;
     Uvec2Buffer motions; /* get their taps */
     U32Buffer plans;
+    LightChanges changes;
 };
 
-/* Lag is weighed against noise: the noisier the history at slot `before`, the longer it is kept. */
-KERNEL_FN f32 extend_lifetime(History history, f32 lifetime, u32 before) {
-    if (lifetime >= LONGEST_HISTORY || before == NONE) return LONGEST_HISTORY;
-    f32 noise = ratio(unpack_moments(history.moments.at[before]).deviation.x,
-                      luminance(unpack_halves(history.means.at[before].xy).xyz));
-    return clamp(lifetime * (1.0f + 2.0f * noise * noise), 2.0f, LONGEST_HISTORY);
+/* History that is n frames long lags by about n times the light's change in a frame. It may lag by this fraction. */
+CONST f32 ALLOWED_LAG = 0.1f;
+
+/* Motion.lifetime, of what lay at `place` among the last frame's pixels. */
+KERNEL_FN f32 light_lifetime(LightChanges changes, vec2 place) {
+    if (changes.width == 0u) return LONGEST_HISTORY;
+    vec2 point = (place + 0.5f) / previous_size() * vec2(f32(changes.width), f32(changes.height)) - 0.5f;
+    vec4 weights = bilinear_weights(fract(point));
+    f32 change = 0.0f;
+    UNROLL for (u32 tap = 0u; tap < 4u; tap++) {
+        ivec2 pixel = clamp_pixel(ivec2(floor(point)) + tap_offset(tap), changes.width, changes.height);
+        change += changes.fractions.at[u32(pixel.y) * changes.width + u32(pixel.x)] * weights[tap];
+    }
+    return min(1.0f + ALLOWED_LAG / max(change, 1e-9f), LONGEST_HISTORY);
 }
 
 /* Kernel, over the frame: finds each pixel's history, and plans its paths from that. */
@@ -91,7 +106,7 @@ KERNEL_FN void plan_pixels(PlanPixels pass, u32 x, u32 y) {
     vec2 place = previous_place(pixel, motion.offset);
     motion.taps = find_taps(pass.reprojection, shown, place, true);
     u32 before = pass.has_history != 0u ? footprint_pick(footprint_of(place, motion.taps), 0.5f) : NONE;
-    motion.lifetime = extend_lifetime(pass.history, motion.lifetime, before);
+    motion.lifetime = light_lifetime(pass.changes, place);
     count_on_request(COUNTER_DISOCCLUDED, motion.taps == 0u && !is_sky(shown.geometry));
     pass.motions.at[slot] = pack_motion(motion);
     pass.plans.at[slot] =

@@ -30,7 +30,6 @@ STRUCT(VirtualSurface) {
     u32 x_axis, y_axis, z_axis; /* as the mirrors turn them */
     f32 distance;               /* along the camera ray */
     vec3 motion;                /* to where the apparent point was a frame ago */
-    f32 rotation;               /* radians by which its surface has turned since */
     u32 plane_normal;
     bool is_pinned; /* to a curved mirror, whose picture moves with its surface */
 };
@@ -47,7 +46,7 @@ KERNEL_FN VirtualSurface virtual_surface_start(Ray ray) {
     seen.x_axis = pack_direction(vec3(1.0f, 0.0f, 0.0f));
     seen.y_axis = pack_direction(vec3(0.0f, 1.0f, 0.0f));
     seen.z_axis = pack_direction(vec3(0.0f, 0.0f, 1.0f));
-    seen.distance = seen.rotation = 0.0f;
+    seen.distance = 0.0f;
     seen.motion = vec3(0.0f);
     seen.plane_normal = pack_direction(-ray.direction);
     seen.is_pinned = false;
@@ -58,13 +57,10 @@ KERNEL_FN VirtualSurface virtual_surface_at(VirtualSurface seen, Surface surface
     if (seen.is_pinned) return seen;
     seen.distance += surface.distance;
     seen.motion = vec3(0.0f);
-    seen.rotation = 0.0f;
     if (surface.hit.triangle == NONE) return seen;
     seen.plane_normal = pack_direction(apparent_vector(seen, surface.geometric_normal));
     if (!is_instanced(surface.hit)) return seen;
-    PreviousPose previous = hit_previous_pose(surface.hit);
-    seen.motion = apparent_vector(seen, previous.position - surface.position);
-    seen.rotation = length(cross(previous.normal, surface.geometric_normal));
+    seen.motion = apparent_vector(seen, hit_previous_position(surface.hit) - surface.position);
     return seen;
 }
 

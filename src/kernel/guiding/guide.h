@@ -33,9 +33,12 @@ KERNEL_FN Guide no_guide(Path path) {
     return guide;
 }
 
-KERNEL_FN bool can_be_guided(PathVertex vertex) {
-    return !vertex.is_interface && !bsdf_is_phase(vertex.bsdf) && !bsdf_has(vertex.bsdf, LOBE_TRANSMITS) &&
-           !bsdf_is_all_delta(vertex.bsdf);
+KERNEL_FN bool has_guiding_cell(PathVertex vertex) { return !vertex.is_interface && !bsdf_is_all_delta(vertex.bsdf); }
+
+/* Only a vertex that takes its light from one side has its directions guided. */
+KERNEL_FN u32 guiding_facing(PathVertex vertex) {
+    return bsdf_is_phase(vertex.bsdf) || bsdf_has(vertex.bsdf, LOBE_TRANSMITS) ? FACING_ANY
+                                                                               : facing_of(vertex.surface.normal);
 }
 
 /* What a unit of the field's radiance here would add to the pixel. */
@@ -47,12 +50,15 @@ KERNEL_FN f32 vertex_weight(PathVertex vertex) {
  * roulette (Vorba and Krivanek 2016). */
 KERNEL_FN Guide guide_at(GuidingField field, PathVertex vertex) {
     Guide guide = no_guide(vertex.path);
-    if (can_be_guided(vertex))
-        guide.cell = guiding_cell_at(field, vertex.surface.position, normal_bin(vertex.surface.normal));
-    if (guide.cell == NONE) return guide;
+    u32 facing = guiding_facing(vertex);
+    if (has_guiding_cell(vertex)) guide.cell = guiding_cell_at(field, vertex.surface.position, facing);
+    /* A frame's paths soon end in its radiance cache, so only their first direction is worth guiding. */
+    if (guide.cell == NONE || facing == FACING_ANY || (has_feature(HOOK_REALTIME) && vertex.path.depth > 0u))
+        return guide;
     GuidingCell cell = field.cells.at[guide.cell];
     f32 weight = vertex_weight(vertex);
     guide.probability = GUIDED_FRACTION * cell.confidence * vertex.bsdf.diffuse.lobe.probability;
+    if (has_feature(HOOK_REALTIME)) return guide;
     if (!path_has(vertex.path, PATH_SCATTERED))
         guide.pixel_estimate = weight * (cell.direct + cell.indirect);
     else if (guide.pixel_estimate > 1e-20f && vertex.path.bounces + 1u >= FRAME.min_bounces &&
@@ -60,6 +66,12 @@ KERNEL_FN Guide guide_at(GuidingField field, PathVertex vertex) {
         guide.survival =
             clamp(sqrt(weight * cell.indirect / (guide.pixel_estimate * SAFE_WORTH)), LEAST_GUIDED_SURVIVAL, 1.0f);
     return guide;
+}
+
+/* What guiding adds to the BSDF's pdf of a direction. */
+KERNEL_FN f32 guided_extra_pdf(GuidingField field, Guide guide, Bsdf bsdf, vec3 wi) {
+    if (guide.probability <= 0.0f) return 0.0f;
+    return guide.probability * (field_pdf(field, guide.cell, wi) - cosine_pdf(dot(wi, bsdf.frame.basis.z)));
 }
 
 /* bsdf_sample, with the cell's distribution in the mix. The sample's `pdf` stays the BSDF's own, which is all that MIS
@@ -76,11 +88,7 @@ KERNEL_FN BsdfSample guided_sample(GuidingField field, Guide guide, Bsdf bsdf, f
         bsdf.diffuse.lobe.probability += guide.probability;
     }
     if (!needs_weight(result)) return result;
-    f32 extra_pdf = 0.0f;
-    if (guide.probability > 0.0f)
-        extra_pdf = guide.probability *
-                    (field_pdf(field, guide.cell, result.wi) - cosine_pdf(dot(result.wi, bsdf.frame.basis.z)));
-    return bsdf_weigh(bsdf, result.wi, extra_pdf);
+    return bsdf_weigh(bsdf, result.wi, guided_extra_pdf(field, guide, bsdf, result.wi));
 }
 
 KERNEL_FN bool is_recorded(Guiding guiding, Path path) {
@@ -88,7 +96,7 @@ KERNEL_FN bool is_recorded(Guiding guiding, Path path) {
 }
 KERNEL_FN u32 record_index(Path path) { return path.slot * RECORDED_VERTEX_LIMIT + path.depth; }
 
-/* The three steps of recording a vertex. `light` is all that the path has brought so far. */
+/* The four steps of recording a vertex. `light` is all that the path has brought so far. */
 KERNEL_FN void record_arrival(Guiding guiding, Path path, f32 light) {
     RecordedVertex record;
     record.x = record.y = record.z = record.weight = 0.0f;
@@ -103,10 +111,14 @@ KERNEL_FN void record_vertex(Guiding guiding, PathVertex vertex, f32 light) {
     record.x = vertex.surface.position.x;
     record.y = vertex.surface.position.y;
     record.z = vertex.surface.position.z;
-    record.weight = can_be_guided(vertex) ? vertex_weight(vertex) : 0.0f;
+    record.weight = has_guiding_cell(vertex) ? vertex_weight(vertex) : 0.0f;
     record.after = light;
-    record.details = normal_bin(vertex.surface.normal);
+    record.details = guiding_facing(vertex);
     guiding.records.at[record_index(vertex.path)] = record;
+}
+
+KERNEL_FN void record_light_sample(Guiding guiding, Path path, u32 emitter) {
+    guiding.records.at[record_index(path)].details |= cluster_of_emitter(emitter) << RECORDED_CLUSTER_SHIFT;
 }
 
 KERNEL_FN void record_direction(Guiding guiding, PathVertex vertex, BsdfSample scattered) {
@@ -114,7 +126,7 @@ KERNEL_FN void record_direction(Guiding guiding, PathVertex vertex, BsdfSample s
     f32 fraction =
         is_wide ? 1.0f : saturate(ratio(average(scattered.diffuse), average(scattered.diffuse + scattered.specular)));
     guiding.records.at[record_index(vertex.path)].direction = pack_direction(scattered.wi);
-    guiding.records.at[record_index(vertex.path)].details |= u32(i32(255.0f * fraction)) << 8u;
+    guiding.records.at[record_index(vertex.path)].details |= u32(i32(255.0f * fraction)) << RECORDED_FRACTION_SHIFT;
 }
 
 #endif

@@ -2,12 +2,14 @@
  * and does nothing unless its HOOK_* is on.
  *
  *     HOOK_REALTIME  reads the first hit from the G-buffer, follows each pixel's plan, and records hit distances
- *     HOOK_GUIDING   guides directions and Russian roulette, and records vertices to train on
+ *     HOOK_GUIDING   guides directions, the choice of lights and Russian roulette, and records vertices to train on
+ *     HOOK_CACHE     ends paths in the radiance cache
  *     HOOK_RESTIR    leaves the first light sample to DI, and records the reconnection vertex for GI and PT
  *     HOOK_REPLAY    runs the paths of PT's shifts in place of the camera's */
 #ifndef KERNEL_INTEGRATOR_HOOKS_H
 #define KERNEL_INTEGRATOR_HOOKS_H
 
+#include "kernel/cache/record.h"
 #include "kernel/gbuffer/plan.h"
 #include "kernel/gbuffer/replacement.h"
 #include "kernel/guiding/guide.h"
@@ -30,6 +32,9 @@ STRUCT(Integrator) {
     RadianceSums sums;
     RealtimeHook realtime;
     Guiding guiding;
+    RadianceCache cache;
+    CacheRecordBuffer cache_records;
+    u32 trains_cache;
     Uvec4Buffer reconnections; /* kernel/restir/reconnection.h */
     Shift shift;
     U32Input replayed_slots;
@@ -41,6 +46,11 @@ KERNEL_FN f32 light_so_far(Integrator integrator, Path path) {
 }
 KERNEL_FN bool trains_guiding(Integrator integrator, Path path) {
     return has_feature(HOOK_GUIDING) && is_recorded(integrator.guiding, path);
+}
+
+/* What is known about the lights in a cell of the guiding field. */
+KERNEL_FN LearntLights hook_lights(Integrator integrator, u32 cell) {
+    return field_lights(integrator.guiding.field, has_feature(HOOK_GUIDING) ? cell : NONE);
 }
 
 /* Amends a path that is about to start from the camera. */
@@ -56,7 +66,10 @@ KERNEL_FN PathStart hook_start(Integrator integrator, PathStart start) {
 
 /* At the end of each segment. */
 KERNEL_FN void hook_arrive(Integrator integrator, Path path, f32 distance) {
-    if (trains_guiding(integrator, path)) record_arrival(integrator.guiding, path, light_so_far(integrator, path));
+    if (trains_guiding(integrator, path)) {
+        record_arrival(integrator.guiding, path, light_so_far(integrator, path));
+        if (integrator.trains_cache != 0u) record_cache_arrival(integrator.cache_records, path);
+    }
     if (has_frame_plan() && path_has(path, PATH_RECORDS_DISTANCE)) {
         vec2 distances = unpack_coarse(integrator.realtime.hit_distances.at[path.slot]);
         bool specular = average(path.specular_fraction) > 0.5f;
@@ -101,6 +114,22 @@ KERNEL_FN Contribution hook_emission(Integrator integrator, Path path, Emission 
     return hook_contribution(path, found, path.depth, path.bounces, emission.emitter);
 }
 
+/* Amends the path that has reached a vertex. */
+KERNEL_FN Path hook_enter(Integrator integrator, PathVertex vertex) {
+    if (has_feature(HOOK_RESTIR) && !has_feature(HOOK_REPLAY) && reconnects_as_matte(vertex))
+        return record_matte_reconnection(integrator.reconnections, vertex);
+    return vertex.path;
+}
+
+/* Adds what the cache holds, if the path ends there. */
+KERNEL_FN bool ends_in_cache(Integrator integrator, PathVertex vertex) {
+    Path path = vertex.path;
+    CachedLight cached = cached_light(integrator.cache, vertex);
+    Contribution found = contribution_of(cached.radiance, path.specular_fraction, CHANNEL_SCATTERED);
+    deposit(integrator.sums, path.slot, hook_contribution(path, found, path.depth + 1u, path.bounces + 1u, NONE));
+    return cached.ends_path;
+}
+
 /* What is done at a vertex. */
 STRUCT(Strategy) {
     bool ends_path; /* with hook_last_ray */
@@ -117,9 +146,11 @@ KERNEL_FN Strategy hook_vertex(Integrator integrator, PathVertex vertex) {
     strategy.guide = no_guide(path);
     if (FRAME.light_filter == SHOW_BOUNCE_COUNT && path.bounces < FRAME.max_bounces)
         deposit(integrator.sums, path.slot, contribution_of(vec3(1.0f), vec3(0.0f), CHANNEL_SCATTERED));
-    if (trains_guiding(integrator, path)) record_vertex(integrator.guiding, vertex, light_so_far(integrator, path));
-    if (has_feature(HOOK_GUIDING) && integrator.guiding.guides != 0u)
-        strategy.guide = guide_at(integrator.guiding.field, vertex);
+    if (trains_guiding(integrator, path)) {
+        record_vertex(integrator.guiding, vertex, light_so_far(integrator, path));
+        if (integrator.trains_cache != 0u)
+            record_cache_vertex(integrator.cache_records, vertex, integrator.sums.totals.at[path.slot].xyz);
+    }
     if (has_feature(HOOK_RESTIR)) {
         strategy.reconnects = is_reconnection_vertex(vertex);
         strategy.samples_light = !is_lit_by_reservoir(path);
@@ -128,11 +159,14 @@ KERNEL_FN Strategy hook_vertex(Integrator integrator, PathVertex vertex) {
         strategy.ends_path = strategy.reconnects || replay_reconnects(integrator.shift, path);
         strategy.samples_light = path_has(path, PATH_REPLAYS_LIGHT) && path.depth > 0u;
     }
+    if (has_feature(HOOK_CACHE) && !strategy.ends_path) strategy.ends_path = ends_in_cache(integrator, vertex);
+    if (has_feature(HOOK_GUIDING) && integrator.guiding.guides != 0u && !strategy.ends_path)
+        strategy.guide = guide_at(integrator.guiding.field, vertex);
     return strategy;
 }
 
 KERNEL_FN ShadowRay hook_last_ray(Integrator integrator, PathVertex vertex) {
-    if (!replay_reconnects(integrator.shift, vertex.path)) return no_shadow_ray();
+    if (!has_feature(HOOK_REPLAY) || !replay_reconnects(integrator.shift, vertex.path)) return no_shadow_ray();
     return reconnect(vertex, shift_reservoir(integrator.shift, vertex.path.slot));
 }
 
@@ -147,6 +181,8 @@ KERNEL_FN f32 light_roulette(u32 plan, Path path, vec3 radiance) {
 /* The shadow ray for a vertex's light sample. */
 KERNEL_FN ShadowRay hook_light_sample(Integrator integrator, Path path, Strategy strategy, DirectLight direct) {
     ShadowRay shadow = direct.shadow;
+    if (trains_guiding(integrator, path) && direct.emitter != NONE)
+        record_light_sample(integrator.guiding, path, direct.emitter);
     if (strategy.reconnects)
         shadow.contribution = contribution_of(direct.incident, vec3(0.0f), CHANNEL_RECONNECTION_LIGHT);
     shadow.contribution =
@@ -166,11 +202,16 @@ KERNEL_FN BsdfSample hook_sample_bsdf(Integrator integrator, Strategy strategy, 
 KERNEL_FN void hook_sampled(Integrator integrator, PathVertex vertex, Strategy strategy, DirectLight direct,
                             BsdfSample scattered) {
     if (strategy.reconnects) record_reconnection(integrator.reconnections, vertex, direct, scattered);
+    if (has_feature(HOOK_RESTIR) && has_frame_plan() && frame_has(FRAME_RESTIR_INDIRECT) && vertex.path.depth == 0u)
+        record_first_pdf(integrator.reconnections, vertex.path.slot,
+                         scattered.pdf +
+                             guided_extra_pdf(integrator.guiding.field, strategy.guide, vertex.bsdf, scattered.wi));
 }
 
 /* Amends the path that leaves a vertex, before Russian roulette. */
 KERNEL_FN Path hook_scatter(PathVertex vertex, Strategy strategy, BsdfSample scattered, Path next) {
     next.pixel_estimate = strategy.guide.pixel_estimate;
+    if (!passes_straight(vertex, scattered)) next.guiding_cell = strategy.guide.cell;
     if (has_feature(HOOK_REALTIME)) next = follow_replacement(vertex, scattered, next);
     if (has_feature(HOOK_RESTIR)) next = restir_scatter(vertex, scattered, strategy.reconnects, next);
     return next;

@@ -5,13 +5,14 @@
 #ifndef KERNEL_INTEGRATOR_PATH_POOL_H
 #define KERNEL_INTEGRATOR_PATH_POOL_H
 
+#include "kernel/guiding/layout.h"
 #include "kernel/path/camera.h"
 #include "kernel/path/state.h"
 
 STRUCT(PathPool) {
-    Uvec4Buffer rays;          /* two words for each path */
-    Uvec4Buffer states;        /* likewise */
-    F32Buffer pixel_estimates; /* a still's */
+    Uvec4Buffer rays;   /* two words for each path */
+    Uvec4Buffer states; /* likewise */
+    U32Buffer guides;   /* the high half of the pixel estimate, and the guiding cell */
     HitBuffer hits;
 };
 
@@ -27,7 +28,8 @@ KERNEL_FN void pool_store(PathPool pool, u32 index, Path path) {
                                             uvec2(normal, path.depth | (path.bounces << 10u) | (path.flags << 20u)));
     pool.states.at[2u * index + 1u] = join_words(
         uvec2(pack_fractions(path.specular_fraction), pack_coarse(path.cone_width, path.cone_spread)), path.media);
-    if (has_feature(HOOK_GUIDING)) pool.pixel_estimates.at[index] = path.pixel_estimate;
+    if (has_feature(HOOK_GUIDING))
+        pool.guides.at[index] = pack_coarse(0.0f, path.pixel_estimate) | (path.guiding_cell & 0xffffu);
 }
 
 KERNEL_FN uvec2 pool_media(PathPool pool, u32 index) {
@@ -51,7 +53,9 @@ KERNEL_FN Path pool_load(PathPool pool, Wave wave, u32 index) {
     path.cone_width = unpack_coarse(rest.y).x;
     path.cone_spread = unpack_coarse(rest.y).y;
     path.media = has_feature(FEATURE_MEDIA) ? rest.zw : uvec2(0u, 0u);
-    path.pixel_estimate = has_feature(HOOK_GUIDING) ? pool.pixel_estimates.at[index] : 0.0f;
+    u32 guide = has_feature(HOOK_GUIDING) ? pool.guides.at[index] : 0xffffu;
+    path.pixel_estimate = unpack_coarse(guide).y;
+    path.guiding_cell = (guide & 0xffffu) < GUIDING_CELL_COUNT ? guide & 0xffffu : NONE;
     path.points = pixel.points;
     path.slot = pixel.slot;
     return path;

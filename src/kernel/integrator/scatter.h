@@ -39,6 +39,7 @@ KERNEL_FN bool survives(Path path, f32 survival) {
 }
 
 KERNEL_FN ScatterResult scatter(Integrator integrator, PathVertex vertex) {
+    vertex.path = hook_enter(integrator, vertex);
     Path path = vertex.path;
     ScatterResult result = path_ends(path);
     Strategy strategy = hook_vertex(integrator, vertex);
@@ -51,7 +52,7 @@ KERNEL_FN ScatterResult scatter(Integrator integrator, PathVertex vertex) {
     bool bounces = path.bounces < FRAME.max_bounces && !vertex.is_interface;
     DirectLight direct = no_direct_light();
     if (bounces && strategy.samples_light && !bsdf_is_all_delta(vertex.bsdf)) {
-        direct = sample_direct_light(vertex, choices.x);
+        direct = sample_direct_light(vertex, hook_lights(integrator, strategy.guide.cell), choices.x);
         result.shadow = hook_light_sample(integrator, path, strategy, direct);
     }
     /* Where guiding decides on survival, that comes first and may save the BSDF sample. */

@@ -9,7 +9,7 @@
 /* Whether a path can go on from this surface, so that its material is worth evaluating. */
 KERNEL_FN bool may_continue(Path path, Surface surface) {
     if (surface.hit.triangle == NONE || has_flag(material_flags(surface), MATERIAL_IS_UNLIT)) return false;
-    return path.bounces < FRAME.max_bounces ||
+    return path.bounces < FRAME.max_bounces || has_feature(HOOK_CACHE) ||
            (has_feature(FEATURE_LAYERS) && has_flag(material_flags(surface), MATERIAL_TRANSMITS));
 }
 
@@ -20,7 +20,9 @@ KERNEL_FN ScatterResult shade(Integrator integrator, Path path, Hit hit) {
     path.throughput *= flight.weight;
     hook_arrive(integrator, path, flight.distance);
     if (!scatters_in_volume) shade_emission(integrator, path, surface);
-    if (path.depth >= PATH_DEPTH_LIMIT || !(scatters_in_volume || may_continue(path, surface))) return path_ends(path);
+    if ((path.depth >= FRAME.max_depth && !has_feature(HOOK_CACHE)) ||
+        !(scatters_in_volume || may_continue(path, surface)))
+        return path_ends(path);
     return scatter(integrator, scatters_in_volume
                                    ? medium_vertex(path, flight.distance)
                                    : surface_vertex(path, surface, hook_material(integrator, path, surface)));

@@ -1,14 +1,22 @@
-/* Which emitter to sample: a distant one by its irradiance, or a near one through the light tree (Conty Estevez and
- * Kulla 2018). */
+/* Which emitter to sample. The lights fall into a few clusters: each distant one, and subtrees of the light tree (Conty
+ * Estevez and Kulla 2018). Where the guiding field has learnt what each cluster gives, shadows and all, that picks the
+ * cluster. Elsewhere a distant light counts by its irradiance, and the tree is descended from its root. */
 #ifndef KERNEL_LIGHT_SELECTION_H
 #define KERNEL_LIGHT_SELECTION_H
 
 #include "kernel/device.h"
+#include "kernel/sampling/cdf.h"
 
 /* What is lit. */
 STRUCT(LightReceiver) {
     vec3 position;
     vec3 normal; /* zero if light from any side counts */
+};
+
+/* A distribution over the clusters. */
+STRUCT(LearntLights) {
+    F32Input cdfs;
+    u32 first; /* NONE if nothing is known */
 };
 
 STRUCT(EmitterChoice) {
@@ -81,48 +89,118 @@ KERNEL_FN vec2 selection_split(LightReceiver receiver) {
     return vec2(tree_probability, ratio(1.0f - tree_probability, distant));
 }
 
-/* `seed` replaces `u` once the descent has used up its digits. */
-KERNEL_FN EmitterChoice select_emitter(LightReceiver receiver, f32 u, u32 seed) {
-    vec2 split = selection_split(receiver);
-    EmitterChoice choice;
-    choice.emitter = NONE;
-    choice.probability = split.x;
-    choice.rest = u;
-    if (u >= split.x) {
-        f32 start = split.x;
-        for (u32 i = SCENE.first_distant_emitter; i <= SCENE.environment_emitter && u >= start; i++) {
-            f32 probability = distant_importance(i, receiver) * split.y;
-            if (probability <= 0.0f) continue;
-            choice.emitter = i;
-            choice.probability = probability;
-            choice.rest = min((u - start) / probability, ALMOST_ONE);
-            start += probability;
-        }
-        return choice;
+/* The first clusters are these, in their order. */
+KERNEL_FN u32 distant_emitter_count() { return SCENE.environment_emitter + 1u - SCENE.first_distant_emitter; }
+
+KERNEL_FN bool cluster_gives_light(u32 cluster) {
+    return cluster < SCENE.light_cluster_count &&
+           (cluster >= distant_emitter_count() ||
+            SCENE.emitters.at[SCENE.first_distant_emitter + cluster].radiance.w > 0.0f);
+}
+
+KERNEL_FN u32 cluster_of_emitter(u32 emitter) {
+    if (emitter >= SCENE.first_distant_emitter) return min(emitter - SCENE.first_distant_emitter, CDF_SIZE - 1u);
+    u32 bit_trail = SCENE.emitters.at[emitter].bit_trail;
+    for (u32 cluster = distant_emitter_count(); cluster < SCENE.light_cluster_count; cluster++) {
+        LightCluster subtree = SCENE.light_clusters[cluster];
+        if ((bit_trail & ((1u << subtree.depth) - 1u)) == subtree.bit_trail) return cluster;
     }
-    u = reuse_uniform(u, split.x);
-    u32 link = SCENE.light_nodes.at[0].link;
+    return 0u;
+}
+
+/* The probability that goes to the other clusters, where the first is a sun that lies behind the receiver. */
+KERNEL_FN f32 set_sun_probability(LightReceiver receiver, LearntLights learnt) {
+    return distant_importance(SCENE.first_distant_emitter, receiver) > 0.0f ? 0.0f : learnt.cdfs.at[learnt.first + 1u];
+}
+
+/* Picks among the emitters below a node's `link`. `seed` replaces `choice.rest` once that has used up its digits. */
+KERNEL_FN EmitterChoice descend_light_tree(LightReceiver receiver, u32 link, EmitterChoice choice, u32 seed) {
     while (!has_flag(link, LIGHT_NODE_LEAF)) {
         u32 first = link & LIGHT_NODE_INDEX_MASK;
         f32 probability = first_child_probability(first, receiver);
         if (probability < 0.0f) return choice;
-        if (choice.probability < 1e-3f) u = unit_float(hash_pair(seed, first));
+        f32 u = choice.probability < 1e-3f ? unit_float(hash_pair(seed, first)) : choice.rest;
         choice.probability *= u < probability ? probability : 1.0f - probability;
         link = SCENE.light_nodes.at[u < probability ? first : first + 1u].link;
-        u = reuse_uniform(u, probability);
+        choice.rest = reuse_uniform(u, probability);
     }
     choice.emitter = link & LIGHT_NODE_INDEX_MASK;
     return choice;
 }
 
-/* The probability with which select_emitter gives this one. */
-KERNEL_FN f32 selection_probability(LightReceiver receiver, u32 emitter) {
+/* The first step of a choice: a distant emitter, or else a node of the tree. */
+STRUCT(ClusterChoice) {
+    EmitterChoice choice;
+    u32 node; /* NONE if the choice is complete */
+};
+
+KERNEL_FN ClusterChoice select_learnt_cluster(LightReceiver receiver, LearntLights learnt, f32 u) {
+    f32 skipped = set_sun_probability(receiver, learnt);
+    u = clamp(mix(skipped, 1.0f, u), skipped, ALMOST_ONE);
+    u32 cluster = cdf_find(learnt.cdfs, learnt.first, u);
+    bool is_distant = cluster < distant_emitter_count();
+    ClusterChoice picked;
+    picked.choice.emitter = is_distant ? SCENE.first_distant_emitter + cluster : NONE;
+    picked.choice.probability = ratio(cdf_probability(learnt.cdfs, learnt.first, cluster), 1.0f - skipped);
+    picked.choice.rest = min(cdf_remainder(learnt.cdfs, learnt.first, cluster, u), ALMOST_ONE);
+    picked.node = is_distant ? NONE : SCENE.light_clusters[cluster].node;
+    return picked;
+}
+
+KERNEL_FN ClusterChoice select_unshadowed_cluster(LightReceiver receiver, f32 u) {
     vec2 split = selection_split(receiver);
-    if (emitter >= SCENE.first_distant_emitter) return distant_importance(emitter, receiver) * split.y;
-    if (!has_feature(FEATURE_LIGHT_TREE) || SCENE.emitters.at[emitter].radiance.w <= 0.0f) return 0.0f;
-    f32 probability = split.x;
-    u32 link = SCENE.light_nodes.at[0].link;
-    for (u32 bit_trail = SCENE.emitters.at[emitter].bit_trail; !has_flag(link, LIGHT_NODE_LEAF); bit_trail >>= 1u) {
+    ClusterChoice picked;
+    picked.choice.emitter = NONE;
+    picked.choice.probability = split.x;
+    picked.choice.rest = reuse_uniform(u, split.x);
+    picked.node = u < split.x ? 0u : NONE;
+    f32 start = split.x;
+    for (u32 i = SCENE.first_distant_emitter; i <= SCENE.environment_emitter && u >= start; i++) {
+        f32 probability = distant_importance(i, receiver) * split.y;
+        if (probability <= 0.0f) continue;
+        picked.choice.emitter = i;
+        picked.choice.probability = probability;
+        picked.choice.rest = min((u - start) / probability, ALMOST_ONE);
+        start += probability;
+    }
+    return picked;
+}
+
+KERNEL_FN ClusterChoice select_cluster(LightReceiver receiver, LearntLights learnt, f32 u) {
+    return learnt.first != NONE ? select_learnt_cluster(receiver, learnt, u) : select_unshadowed_cluster(receiver, u);
+}
+
+KERNEL_FN EmitterChoice select_within_cluster(LightReceiver receiver, ClusterChoice picked, u32 seed) {
+    if (!has_feature(FEATURE_LIGHT_TREE) || picked.node == NONE) return picked.choice;
+    return descend_light_tree(receiver, SCENE.light_nodes.at[picked.node].link, picked.choice, seed);
+}
+
+KERNEL_FN EmitterChoice select_emitter(LightReceiver receiver, LearntLights learnt, f32 u, u32 seed) {
+    return select_within_cluster(receiver, select_cluster(receiver, learnt, u), seed);
+}
+
+/* The probability with which select_emitter gives this one. */
+KERNEL_FN f32 selection_probability(LightReceiver receiver, LearntLights learnt, u32 emitter) {
+    bool is_distant = emitter >= SCENE.first_distant_emitter;
+    if (!is_distant && (!has_feature(FEATURE_LIGHT_TREE) || SCENE.emitters.at[emitter].radiance.w <= 0.0f)) return 0.0f;
+    f32 probability;
+    u32 node = 0u, depth = 0u;
+    if (learnt.first != NONE) {
+        u32 cluster = cluster_of_emitter(emitter);
+        f32 skipped = set_sun_probability(receiver, learnt);
+        probability = cluster == 0u && skipped > 0.0f
+                          ? 0.0f
+                          : ratio(cdf_probability(learnt.cdfs, learnt.first, cluster), 1.0f - skipped);
+        node = SCENE.light_clusters[cluster].node;
+        depth = SCENE.light_clusters[cluster].depth;
+    } else {
+        vec2 split = selection_split(receiver);
+        probability = is_distant ? distant_importance(emitter, receiver) * split.y : split.x;
+    }
+    if (!has_feature(FEATURE_LIGHT_TREE) || is_distant) return probability;
+    u32 link = SCENE.light_nodes.at[node].link;
+    for (u32 bit_trail = SCENE.emitters.at[emitter].bit_trail >> depth; !has_flag(link, LIGHT_NODE_LEAF);
+         bit_trail >>= 1u) {
         u32 first = link & LIGHT_NODE_INDEX_MASK;
         f32 to_first = first_child_probability(first, receiver);
         if (to_first < 0.0f) return 0.0f;

@@ -52,10 +52,10 @@ KERNEL_FN DirectLight no_direct_light() {
 }
 
 /* `u` picks the emitter. */
-KERNEL_FN DirectLight sample_direct_light(PathVertex vertex, f32 u) {
+KERNEL_FN DirectLight sample_direct_light(PathVertex vertex, LearntLights learnt, f32 u) {
     Path path = vertex.path;
     DirectLight direct = no_direct_light();
-    EmitterChoice choice = select_emitter(light_receiver(vertex), u, path_bits(path, DIMENSION_LIGHT));
+    EmitterChoice choice = select_emitter(light_receiver(vertex), learnt, u, path_bits(path, DIMENSION_LIGHT));
     if (choice.emitter == NONE) return direct;
     LightPoint point = emitter_sample(choice, vertex.surface.position, path_pair(path, DIMENSION_LIGHT));
     LightSample light = emitter_evaluate(point, vertex.surface.position);

@@ -30,6 +30,7 @@ STRUCT(Path) {
     f32 mis_distance; /* from it to the ray's origin, straight through glass */
     f32 cone_width, cone_spread;
     f32 pixel_estimate; /* the radiance that path guiding expects in its pixel; 0 if that is unknown */
+    u32 guiding_cell;   /* where its light was picked, or NONE */
     Sampler points;
     u32 slot;    /* where its light is summed */
     u32 depth;   /* the vertices that it has passed */
@@ -44,6 +45,7 @@ KERNEL_FN Path path_from_camera(Ray ray, Sampler points, u32 slot) {
     path.throughput = path.specular_fraction = vec3(1.0f);
     path.pdf = path.mis_distance = path.pixel_estimate = 0.0f;
     path.mis_normal = vec3(0.0f);
+    path.guiding_cell = NONE;
     path.cone_width = view_pixel_width(FRAME.view, 0.0f);
     path.cone_spread = FRAME.view.pixel_size - path.cone_width;
     path.points = points;

@@ -127,9 +127,10 @@ KERNEL_FN LightReceiver light_receiver(PathVertex vertex) {
     return receiver;
 }
 
-/* Whether a BSDF sample follows this vertex's light sample. An interactive frame saves that ray at the last bounce. */
+/* Whether a BSDF sample follows this vertex's light sample. An interactive frame with no radiance cache saves that ray
+ * at the last bounce. */
 KERNEL_FN bool vertex_samples_bsdf(PathVertex vertex) {
-    return !has_feature(HOOK_REALTIME) || vertex.path.bounces + 1u < FRAME.max_bounces ||
+    return !has_feature(HOOK_REALTIME) || has_feature(HOOK_CACHE) || vertex.path.bounces + 1u < FRAME.max_bounces ||
            vertex.bsdf.narrowest_alpha < SHARP_ALPHA;
 }
 
@@ -151,9 +152,10 @@ KERNEL_FN bool passes_straight(PathVertex vertex, BsdfSample scattered) {
            material_filters_shadows(vertex.material_flags, shadow_ray_flags());
 }
 
-/* Whether smooth glass is free of the bounce limit here. */
+/* Whether smooth glass is free of the bounce limit here. So is a mirror that could else show the radiance cache. */
 KERNEL_FN bool has_glass_budget(PathVertex vertex) {
-    return frame_has(FRAME_FREES_GLASS) && bsdf_has(vertex.bsdf, LOBE_TRANSMITS) &&
+    bool is_free_mirror = has_feature(HOOK_REALTIME) && has_feature(HOOK_CACHE) && bsdf_is_all_delta(vertex.bsdf);
+    return frame_has(FRAME_FREES_GLASS) && (bsdf_has(vertex.bsdf, LOBE_TRANSMITS) || is_free_mirror) &&
            vertex.path.depth - vertex.path.bounces < FRAME.glass_bounces;
 }
 

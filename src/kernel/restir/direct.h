@@ -3,6 +3,7 @@
 #ifndef KERNEL_RESTIR_DIRECT_H
 #define KERNEL_RESTIR_DIRECT_H
 
+#include "kernel/guiding/field.h"
 #include "kernel/path/queue.h"
 #include "kernel/restir/direct_reservoir.h"
 #include "kernel/restir/reconnection.h"
@@ -68,14 +69,16 @@ KERNEL_FN DirectReservoir direct_none() {
     return reservoir;
 }
 
-KERNEL_FN DirectReservoir direct_candidates(ivec2 pixel, TargetSurface surface, u32 candidates) {
+KERNEL_FN DirectReservoir direct_candidates(GuidingField field, ivec2 pixel, TargetSurface surface, u32 candidates) {
     Sampler points = frame_sample(pixel, STREAM_DIRECT).points;
     Resampler resampler = resampler_start(slot_at(pixel), STREAM_DIRECT);
     DirectReservoir reservoir = direct_none();
     f32 mis_weight = 1.0f / f32(candidates), stratum = sampler_pair(points, DIMENSION_CHOICES).x;
     for (u32 i = 0u; i < candidates; i++) {
-        EmitterChoice choice =
-            select_emitter(surface.receiver, min((f32(i) + stratum) * mis_weight, ALMOST_ONE), sampler_bits(points, i));
+        EmitterChoice choice = select_emitter(
+            surface.receiver,
+            field_lights(field, guiding_cell_at(field, surface.receiver.position, facing_of(surface.receiver.normal))),
+            min((f32(i) + stratum) * mis_weight, ALMOST_ONE), sampler_bits(points, i));
         if (choice.emitter == NONE) continue;
         LightPoint point = emitter_sample(choice, surface.receiver.position, sampler_pair(points, DIMENSION_LIGHT + i));
         LightSample light = emitter_estimate(point, surface.receiver.position);
@@ -126,6 +129,7 @@ STRUCT(DirectTemporal) {
     Uvec2Input history;
     Uvec2Buffer reservoirs;
     u32 candidates;
+    GuidingField field;
 };
 
 /* Kernel, over the picture. */
@@ -134,7 +138,7 @@ KERNEL_FN void direct_temporal(DirectTemporal pass, u32 x, u32 y) {
     TargetSurface here = target_surface_at(pass.reuse.gbuffer, pixel);
     DirectReservoir own = direct_none();
     if (here.takes_light) {
-        own = direct_candidates(pixel, here, pass.candidates);
+        own = direct_candidates(pass.field, pixel, here, pass.candidates);
         u32 before = reused_slot(pass.reuse, pixel);
         if (before != NONE) {
             DirectReservoir other = direct_load(pass.history, before);

@@ -87,7 +87,8 @@ KERNEL_FN Candidate path_part(IndirectInitial pass, PixelSample pixel, u32 part)
     bool sampled_light = part == PART_LIGHT_SAMPLE;
     f32 bsdf_pdf = uintBitsToFloat(samples.w),
         pdf = uintBitsToFloat(weights.x) * (sampled_light ? 1.0f : bsdf_pdf) * rate;
-    f32 light_pdf = part == PART_SUFFIX ? 0.0f : uintBitsToFloat(sampled_light ? samples.y : prefix.w);
+    f32 light_pdf = uintBitsToFloat(part == PART_NEXT_EMISSION ? prefix.w : samples.y);
+    if (part == PART_SUFFIX && light_pdf != MATTE_SUFFIX) light_pdf = 0.0f;
     vec3 bsdf = unpack_radiance(sampled_light ? weights.z : weights.w);
     if (part == PART_NEXT_EMISSION && light_pdf > 0.0f) bsdf *= power_heuristic(bsdf_pdf, light_pdf);
     candidate.value =

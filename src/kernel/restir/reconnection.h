@@ -3,6 +3,7 @@
 #ifndef KERNEL_RESTIR_RECONNECTION_H
 #define KERNEL_RESTIR_RECONNECTION_H
 
+#include "kernel/cache/lookup.h"
 #include "kernel/path/direct_light.h"
 #include "kernel/path/emission.h"
 
@@ -82,19 +83,49 @@ KERNEL_FN void forget_reconnection(Uvec4Buffer records, u32 slot) {
     records.at[channel_index(RECORD_HIT, slot)].x = NONE;
 }
 
-KERNEL_FN void record_reconnection(Uvec4Buffer records, PathVertex vertex, DirectLight direct, BsdfSample scattered) {
+/* Guiding changes the pdf of a path's first direction, which the path itself does not carry. */
+KERNEL_FN void record_first_pdf(Uvec4Buffer records, u32 slot, f32 pdf) {
+    records.at[channel_index(RECORD_WEIGHTS, slot)].x = floatBitsToUint(pdf);
+}
+
+/* `bsdfs` are towards the light and the next vertex, and `samples` is the plane of that name. */
+KERNEL_FN void write_reconnection(Uvec4Buffer records, PathVertex vertex, uvec2 bsdfs, uvec4 samples) {
     Path path = vertex.path;
+    f32 pdf = path.depth == 1u ? uintBitsToFloat(records.at[channel_index(RECORD_WEIGHTS, path.slot)].x) : path.pdf;
     f32 area_pdf =
-        path.pdf * ratio(-dot(path.ray.direction, vertex.surface.geometric_normal), square(vertex.surface.distance));
+        pdf * ratio(-dot(path.ray.direction, vertex.surface.geometric_normal), square(vertex.surface.distance));
     records.at[channel_index(RECORD_HIT, path.slot)] = pack_hit(vertex.surface.hit);
     records.at[channel_index(RECORD_PREFIX, path.slot)] =
         join_words(pack_color(path.throughput), uvec2(pack_fractions(path.specular_fraction), 0u));
     records.at[channel_index(RECORD_WEIGHTS, path.slot)] =
-        uvec4(floatBitsToUint(area_pdf), path.depth, pack_radiance(direct.bsdf),
-              pack_radiance(scattered.diffuse + scattered.specular));
-    records.at[channel_index(RECORD_SAMPLES, path.slot)] =
-        uvec4(pack_direction(direct.shadow.ray.direction), floatBitsToUint(direct.pdf), pack_direction(scattered.wi),
-              floatBitsToUint(scattered.pdf));
+        join_words(uvec2(floatBitsToUint(area_pdf), path.depth), bsdfs);
+    records.at[channel_index(RECORD_SAMPLES, path.slot)] = samples;
+}
+
+KERNEL_FN void record_reconnection(Uvec4Buffer records, PathVertex vertex, DirectLight direct, BsdfSample scattered) {
+    write_reconnection(records, vertex,
+                       uvec2(pack_radiance(direct.bsdf), pack_radiance(scattered.diffuse + scattered.specular)),
+                       uvec4(pack_direction(direct.shadow.ray.direction), floatBitsToUint(direct.pdf),
+                             pack_direction(scattered.wi), floatBitsToUint(scattered.pdf)));
+}
+
+/* Beside a radiance cache, which does the same, a matte vertex is taken to send one radiance to every pixel (Ouyang et
+ * al. 2021). All its light is then one suffix, whose direction is its normal and whose light pdf is this mark. */
+CONST f32 MATTE_SUFFIX = -1.0f;
+
+KERNEL_FN bool reconnects_as_matte(PathVertex vertex) {
+    return has_feature(HOOK_CACHE) && is_reconnection_vertex(vertex) && is_matte(vertex);
+}
+
+/* Gives the path that gathers that suffix. */
+KERNEL_FN Path record_matte_reconnection(Uvec4Buffer records, PathVertex vertex) {
+    write_reconnection(records, vertex, uvec2(0u, pack_radiance(vec3(1.0f))),
+                       uvec4(0u, floatBitsToUint(MATTE_SUFFIX), pack_direction(vertex.surface.geometric_normal),
+                             floatBitsToUint(1.0f)));
+    Path path = vertex.path;
+    path.throughput = vec3(1.0f);
+    path.flags = (path.flags & ~PATH_CONNECTABLE) | PATH_IS_SUFFIX;
+    return path;
 }
 
 KERNEL_FN Contribution restir_weigh_emission(Uvec4Buffer records, Path path, Emission emission, f32 light_pdf,

@@ -56,6 +56,22 @@ KERNEL_FN PathStart shift_start(Shift shift, u32 slot) {
     return start;
 }
 
+KERNEL_FN Ray ray_to_surface(Path path, Surface to) {
+    return ray_between(path.ray.origin, to.position + to.geometric_normal * (2.0f * to.error));
+}
+
+/* `path` is on its way to the reconnection vertex, whose material does not matter. */
+KERNEL_FN ShadowRay join_matte_suffix(Path path, IndirectReservoir reservoir) {
+    Surface to = surface_at(reservoir.hit, path.ray, 0.0f, 0.0f);
+    ShadowRay joined = no_shadow_ray();
+    if (dot(to.geometric_normal, reservoir.direction) <= 0.0f || path.bounces >= FRAME.max_bounces) return joined;
+    f32 geometry = ratio(-dot(path.ray.direction, to.geometric_normal), square(to.distance));
+    joined.contribution =
+        contribution_of(path.throughput * reservoir.radiance * geometry, path.specular_fraction, CHANNEL_SCATTERED);
+    joined.ray = ray_to_surface(path, to);
+    return joined;
+}
+
 /* Joins the path to the sample's reconnection vertex. The shadow ray carries the shifted value, and no glass lets it
  * through. */
 KERNEL_FN ShadowRay reconnect(PathVertex from, IndirectReservoir reservoir) {
@@ -68,8 +84,10 @@ KERNEL_FN ShadowRay reconnect(PathVertex from, IndirectReservoir reservoir) {
     Path path = restir_scatter(from, scattered, false, path_scatter(from, scattered));
     if (!path_has(path, PATH_CONNECTABLE)) return joined;
 
+    if (reservoir.light_pdf == MATTE_SUFFIX) return join_matte_suffix(path, reservoir);
+
     PathVertex to = vertex_at(path, reservoir.hit);
-    if (!is_reconnection_vertex(to)) return joined;
+    if (!is_reconnection_vertex(to) || reconnects_as_matte(to)) return joined;
     BsdfValue value = bsdf_evaluate(to.bsdf, reservoir.direction);
     f32 weight = ratio(-dot(wi, to.surface.geometric_normal), square(to.surface.distance));
     if (reservoir.light_pdf > 0.0f)
@@ -78,8 +96,7 @@ KERNEL_FN ShadowRay reconnect(PathVertex from, IndirectReservoir reservoir) {
     joined.contribution =
         contribution_of(path.throughput * (value.diffuse + value.specular) * reservoir.radiance * weight,
                         path.specular_fraction, CHANNEL_SCATTERED);
-    joined.ray =
-        ray_between(path.ray.origin, to.surface.position + to.surface.geometric_normal * (2.0f * to.surface.error));
+    joined.ray = ray_to_surface(path, to.surface);
     return joined;
 }
 

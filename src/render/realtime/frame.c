@@ -88,14 +88,16 @@ static FillGBuffer access_gbuffer(Graph *graph, const Frame *frame, Wave band) {
     };
 }
 
-static IntegratorResources integrator_resources(const Frame *frame) {
+IntegratorResources integrator_resources(const Frame *frame) {
     const FrameResources *resources = &frame->resources;
-    return (IntegratorResources){.camera_hits = resources->camera_hits.current,
-                                 .sums = resources->sums,
-                                 .materials = resources->materials.current,
-                                 .plans = resources->plans,
-                                 .hit_distances = resources->hit_distances,
-                                 .reconnections = resources->reconnections};
+    IntegratorResources attached = {.camera_hits = resources->camera_hits.current,
+                                    .sums = resources->sums,
+                                    .materials = resources->materials.current,
+                                    .plans = resources->plans,
+                                    .hit_distances = resources->hit_distances,
+                                    .reconnections = resources->reconnections};
+    lesson_attach(&frame->lesson, &attached);
+    return attached;
 }
 
 static void fill_frame_gbuffer(Graph *graph, const Frame *frame) {
@@ -116,14 +118,16 @@ static void fill_frame_gbuffer(Graph *graph, const Frame *frame) {
     }
 }
 
-static void plan_frame(Graph *graph, const Frame *frame) {
+static void plan_frame(Graph *graph, const Frame *frame, Resource light_changes) {
     const FrameResources *resources = &frame->resources;
     const FrameData *data = &frame->job.parameters.frame;
     GRAPH_PASS(graph, plan_pixels, over_pixels(data->width, data->height), .gbuffer = read_gbuffer(graph, frame, false),
                .albedos = READ(resources->albedos), .reprojection = read_reprojection(graph, frame),
                .history = {READ(resources->means), READ(resources->moments)},
                .has_history = frame->has_filtered && frame->denoises, .budget = frame->budget,
-               .motions = WRITE(resources->motions), .plans = WRITE(resources->plans));
+               .motions = WRITE(resources->motions), .plans = WRITE(resources->plans),
+               .changes = {READ(light_changes), light_changes.size ? frame->lesson.previous.width : 0,
+                           frame->lesson.previous.height});
 }
 
 static void trace_frame_paths(Graph *graph, const Frame *frame) {
@@ -148,10 +152,11 @@ static void trace_frame_paths(Graph *graph, const Frame *frame) {
 void frame_passes(Graph *graph, void *context) {
     Frame *frame = context;
     create_resources(graph, frame);
+    Resource light_changes = lesson_passes(graph, &frame->lesson, &frame->job);
     graph_set_parameters(graph, &frame->job.parameters, frame->job.acceleration);
     frame->resources.queues = pass_queues_create(graph, band_capacity(frame));
     fill_frame_gbuffer(graph, frame);
-    plan_frame(graph, frame);
+    plan_frame(graph, frame, light_changes);
     trace_frame_paths(graph, frame);
     /* New queues, which can take the paths' memory. */
     frame->resources.queues = pass_queues_create(graph, band_capacity(frame));

@@ -2,7 +2,7 @@
 #ifndef RENDER_REALTIME_FRAME_H
 #define RENDER_REALTIME_FRAME_H
 
-#include "render/integrator.h"
+#include "render/realtime/learning.h"
 
 #include "kernel/debug/frame_views.h"
 #include "kernel/denoise/options.h"
@@ -29,6 +29,7 @@ typedef struct {
     bool is_raw, scene_moves, occludes;
     bool has_surfaces, has_reservoirs, has_filtered; /* which history exists */
 
+    Lesson lesson;
     RayBudget budget;
     RestirSettings restir;
     f32 luminance_limit;
@@ -65,6 +66,7 @@ static inline Wave band_at(const Frame *frame, u32 row) {
 void frame_passes(Graph *graph, void *frame);
 /* Ends the batch after a band, unless that is the whole frame. */
 void end_band(Graph *graph, const Frame *frame, Wave band);
+IntegratorResources integrator_resources(const Frame *frame);
 GBuffer read_gbuffer(Graph *graph, const Frame *frame, bool previous);
 Reprojection read_reprojection(Graph *graph, const Frame *frame);
 Remodulation read_remodulation(Graph *graph, const Frame *frame);

@@ -14,7 +14,8 @@ bool realtime_frame(Realtime *realtime, const RealtimeJob *job, RenderStats *sta
         return true;
     }
     *frame = realtime_set_up(realtime, job, stats);
-    if (!graph_run(graph, job->job.device, job->job.compiled_features, frame_passes, frame, error)) {
+    if (!learning_prepare(&realtime->learning, &frame->lesson, job->job.device, error) ||
+        !graph_run(graph, job->job.device, job->job.compiled_features, frame_passes, frame, error)) {
         realtime_free(realtime, job->job.device);
         return false;
     }
@@ -33,7 +34,7 @@ void realtime_precompile(const RealtimeJob *job) {
 
 void realtime_count_memory(const Realtime *realtime, MemoryUse *memory) {
     const Graph *graph = &realtime->graph;
-    memory->history += graph_history_bytes(graph, NULL);
+    memory->history += graph_history_bytes(graph, NULL) + learning_bytes(&realtime->learning);
     memory->scratch += graph_scratch_bytes(graph);
     memory->denoiser = graph_history_bytes(graph, DENOISER_MEANS) + graph_history_bytes(graph, DENOISER_MOMENTS);
     memory->di_reservoirs = graph_history_bytes(graph, DIRECT_RESERVOIRS);
@@ -44,5 +45,6 @@ void realtime_count_memory(const Realtime *realtime, MemoryUse *memory) {
 
 void realtime_free(Realtime *realtime, Device *device) {
     graph_free(&realtime->graph, device);
+    learning_free(&realtime->learning, device);
     *realtime = (Realtime){};
 }

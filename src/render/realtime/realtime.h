@@ -9,6 +9,7 @@
 typedef struct {
     Graph graph;
     Budget budget;
+    Learning learning;
     Camera camera;       /* of the last frame */
     Frame frame;         /* the last one, so that its buffers can be read */
     u32 frame_index;     /* since all history was last dropped */

@@ -45,9 +45,11 @@ void restir_direct(Graph *graph, const Frame *frame) {
     const FrameResources *resources = &frame->resources;
     Resource reservoirs = graph_scratch(graph, resources->direct_reservoirs.size);
     graph_span(graph, "restir_candidate");
-    GRAPH_PASS(graph, direct_temporal, over_frame(frame), .reuse = read_reuse(graph, frame, true),
-               .previous = read_gbuffer(graph, frame, true), .history = READ(resources->direct_reservoirs),
-               .reservoirs = WRITE(reservoirs), .candidates = 2 * frame->restir.di_candidate_samples);
+    GRAPH_PASS(
+        graph, direct_temporal, over_frame(frame), .reuse = read_reuse(graph, frame, true),
+        .previous = read_gbuffer(graph, frame, true), .history = READ(resources->direct_reservoirs),
+        .reservoirs = WRITE(reservoirs), .candidates = 2 * frame->restir.di_candidate_samples,
+        .field = {READ(integrator_resources(frame).guiding_cells), READ(integrator_resources(frame).guiding_cdfs)});
     FOR_EACH_BAND(band, frame) {
         graph_span(graph, "restir_spatial");
         pass_queues_empty(graph, resources->queues);
@@ -93,8 +95,12 @@ static void replay_paths(Graph *graph, const Frame *frame, u32 kind, SumResource
     replaying.frame.features |= HOOK_REPLAY;
     graph_set_parameters(graph, &replaying, frame->job.acceleration);
     graph->features |= HOOK_REPLAY;
-    GRAPH_PASS(graph, trace_paths, over_queue(graph, queue.header), .sums = access_sums(graph, values, ACCESS_SHARE),
-               .shift = read_shift(graph, frame, kind), .replayed_slots = READ(queue.entries));
+    IntegratorResources resources = {.sums = values};
+    lesson_attach(&frame->lesson, &resources);
+    Integrator integrator = access_integrator(graph, &resources, (Wave){}, ACCESS_SHARE);
+    integrator.shift = read_shift(graph, frame, kind);
+    integrator.replayed_slots = (U32Input)READ(queue.entries);
+    graph_dispatch(graph, KERNEL_trace_paths, over_queue(graph, queue.header), &integrator, sizeof integrator);
     graph->features &= ~HOOK_REPLAY;
     graph_set_parameters(graph, &frame->job.parameters, frame->job.acceleration);
 }

@@ -133,6 +133,9 @@ static void set_up_constants(FrameData *data, const Realtime *realtime, const Re
     data->rest_frames = realtime->rest_frames;
     data->max_bounces = stats->mode == MODE_RTAO ? 1 : allowance.bounces;
     data->glass_bounces = settings->path_tracing.glass_bounces;
+    if (!request->raw) data->max_depth = min(data->max_bounces + data->glass_bounces, PATH_DEPTH_LIMIT);
+    /* A limit on bounces is what was asked for, so the cache must not add the rest. */
+    if (stats->mode == MODE_RTAO || settings->path_tracing.bounce_limit) data->features &= ~HOOK_CACHE;
     data->flags |= FRAME_SPLITS_LOBES | mode_flags(stats->mode) | (request->raw ? 0 : FRAME_FREES_GLASS);
     data->texture_sharpness *= stats->taa_active || request->raw ? allowance.scale : 2.0f;
     data->view = view_of_camera(&settings->camera, request, data->height);
@@ -196,6 +199,8 @@ Frame realtime_set_up(Realtime *realtime, const RealtimeJob *job, RenderStats *s
         .sharpness = settings->quality.sharpen_strength,
     };
     set_up_constants(&frame.job.parameters.frame, realtime, job, allowance, stats);
+    frame.lesson =
+        lesson_plan(&realtime->learning, &frame.job.parameters.frame, frame.capacity, resets, job->scene_moved);
     set_up_denoiser(&frame, &settings->denoise, stats);
     frame.band_rows = max(device_path_budget(job->job.device) / frame.job.parameters.frame.width, 1u);
     realtime->frame_index++;

@@ -175,3 +175,22 @@ bool light_tree_update(LightTree *tree, Emitter *emitters, u32 count, Error *err
     if (active) fit_node(tree, 0, emitters, 0, 0);
     return true;
 }
+
+/* The brightest subtree is halved until the clusters are used up. */
+void light_tree_describe_clusters(const LightTree *tree, SceneData *data) {
+    u32 distant = data->environment_emitter + 1 - data->first_distant_emitter, count = distant + (tree->count > 0);
+    LightCluster *clusters = data->light_clusters;
+    while (count < LIGHT_CLUSTER_LIMIT) {
+        LightCluster *brightest = NULL;
+        for (LightCluster *cluster = clusters + distant; cluster < clusters + count; cluster++)
+            if (!has_flag(tree->at[cluster->node].link, LIGHT_NODE_LEAF) &&
+                (!brightest || tree->at[cluster->node].intensity > tree->at[brightest->node].intensity))
+                brightest = cluster;
+        if (!brightest) break;
+        brightest->node = tree->at[brightest->node].link & LIGHT_NODE_INDEX_MASK;
+        clusters[count++] =
+            (LightCluster){brightest->node + 1, brightest->bit_trail | 1u << brightest->depth, brightest->depth + 1, 0};
+        brightest->depth++;
+    }
+    data->light_cluster_count = count <= LIGHT_CLUSTER_LIMIT ? count : 0;
+}

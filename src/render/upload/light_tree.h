@@ -12,4 +12,7 @@ typedef ARRAY(LightNode) LightTree;
  * it holds already, it keeps its shape, which is many times quicker. */
 bool light_tree_update(LightTree *tree, Emitter *emitters, u32 count, Error *error);
 
+/* Divides the lights into the clusters of `data`, which already says how many are distant. */
+void light_tree_describe_clusters(const LightTree *tree, SceneData *data);
+
 #endif

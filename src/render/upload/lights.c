@@ -221,5 +221,6 @@ void lights_describe(const Lights *lights, SceneData *data) {
     data->has_delta_lights = data->environment_emitter > lights->first_distant ||
                              (lights->first_distant && (lights->emitters.at[lights->first_distant - 1].flags &
                                                         EMITTER_KIND_MASK) == EMITTER_POINT);
+    light_tree_describe_clusters(&lights->tree, data);
     if (lights->tree.count) data->features |= FEATURE_LIGHT_TREE;
 }
