@@ -75,7 +75,7 @@ static int next_letter(const char **text) {
     return 0;
 }
 
-static bool same_letters(const char *known, const char *text) {
+bool same_letters(const char *known, const char *text) {
     while (known) {
         int letter = next_letter(&known);
         if (letter != next_letter(&text)) break;

@@ -72,6 +72,8 @@ bool field_differs(const Field *field, const void *owner, const void *other_owne
 void fields_copy(const Field *fields, const void *from, void *to);
 void fields_set_initial(const Field *fields, void *owner);
 
+/* In any letter case, and with any punctuation. `known` may be NULL. */
+bool same_letters(const char *known, const char *text);
 u32 choice_count(const Choice *choices);
 /* By name, label or alias, in any letter case and with any punctuation. Gives NONE if there is none. */
 u32 choice_find(const Choice *choices, const char *text);

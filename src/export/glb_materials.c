@@ -6,9 +6,9 @@
 enum { GL_NEAREST = 9728, GL_LINEAR = 9729, GL_LINEAR_MIPMAP_LINEAR = 9987 };
 
 static json_t *group_of(Glb *glb, json_t *material, const char *group) {
-    return !*group           ? material
-           : group[0] == 'K' ? glb_extension(glb, material, group)
-                             : glb_member(glb, material, group);
+    return !*group                    ? material
+           : gltf_is_extension(group) ? glb_extension(glb, material, group)
+                                      : glb_member(glb, material, group);
 }
 
 static u32 add_texture(Glb *glb, u32 image, TextureBinding binding) {
@@ -57,18 +57,37 @@ static void write_textures(Glb *glb, SceneMaterial *material, json_t *object) {
         if (slot == SLOT_EMISSIVE) material->emissive[3] *= peak;
         if (slot == SLOT_SPECULAR_COLOR)
             vec3_store(material->specular_color, vec3_load(material->specular_color) * peak);
+        if (slot == SLOT_SUBSURFACE_RADIUS) material->subsurface_radius *= peak;
         if (slot == SLOT_CLEARCOAT_NORMAL) glb_set(glb, info, "scale", json_float(material->clearcoat_normal_scale));
     }
 }
 
-/* Those that differ from glTF's defaults. */
+/* The nearest material for a reader that lacks our extension. */
+static SceneMaterial nearest_in_gltf(const SceneMaterial *material) {
+    SceneMaterial nearest = *material, defaults = material_default();
+#define RESET_PARAMETER(member, ...) memcpy(&nearest.member, &defaults.member, sizeof nearest.member);
+    OPENPBR_PARAMETERS(RESET_PARAMETER, RESET_PARAMETER)
+    PROJECTION_PARAMETERS(RESET_PARAMETER, RESET_PARAMETER)
+    nearest.clearcoat_ior = defaults.clearcoat_ior;
+    nearest.specular = min(material->specular, 1.0f);
+    vec3 base = vec3_load(material->base_color), tint = vec3_load(material->transmission_color);
+    vec3 dielectric = mix(mix(base, vec3_load(material->subsurface_color), material->subsurface),
+                          material->model == MODEL_GLTF ? base * tint : tint, material->transmission);
+    if (material->textures[SLOT_BASE_COLOR].image == NONE)
+        vec3_store(nearest.base_color, mix(dielectric, base, material->metallic) *
+                                           mix(vec3(1), vec3_load(material->coat_color), material->clearcoat));
+    return nearest;
+}
+
+/* glTF's own factors where they differ from its defaults, and ours where they differ from those. */
 static void write_factors(Glb *glb, const SceneMaterial *material, json_t *object) {
-    SceneMaterial defaults = material_default();
+    SceneMaterial defaults = material_default(), nearest = nearest_in_gltf(material);
     defaults.metallic = 1;
     for (size_t i = 0; i < COUNT_OF(gltf_factors); i++) {
         const char *group = gltf_factors[i].group;
-        const f32 *values = (const f32 *)((const char *)material + gltf_factors[i].offset);
-        const f32 *usual = (const f32 *)((const char *)&defaults + gltf_factors[i].offset);
+        bool is_own = strcmp(group, OWN) == 0;
+        const f32 *values = (const f32 *)((const char *)(is_own ? material : &nearest) + gltf_factors[i].offset);
+        const f32 *usual = (const f32 *)((const char *)(is_own ? &nearest : &defaults) + gltf_factors[i].offset);
         f32 held[4] = {};
         bool differs = false, clamped = false;
         for (size_t c = 0; c < gltf_factors[i].count; c++) {
@@ -95,9 +114,12 @@ void glb_add_material(Glb *glb, const SceneMaterial *source) {
     vec3_store(material.emissive, vec3_load(material.emissive) / brightest);
     material.emissive[3] *= brightest;
     if (material.alpha_mode != ALPHA_MASK) material.alpha_cutoff = material_default().alpha_cutoff;
-    if (material.clearcoat > 0 && material.clearcoat_ior != material_default().clearcoat_ior)
-        material_warn(glb->exporter, source, "Its coat's index of refraction becomes glTF's 1.5.");
+    if (material.clearcoat == 0) material.clearcoat_ior = material_default().clearcoat_ior;
     if (material.kind == MATERIAL_UNLIT) glb_extension(glb, object, KHR(unlit));
     write_textures(glb, &material, object);
     write_factors(glb, &material, object);
+    if (json_object_get(json_object_get(object, "extensions"), OWN))
+        material_warn(glb->exporter, source,
+                      "What glTF lacks of it is in the extension %s, which other programs ignore.", OWN);
+    if (material.model == MODEL_OPENPBR) glb_set(glb, glb_extension(glb, object, OWN), "model", json_string("openpbr"));
 }

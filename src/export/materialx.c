@@ -1,16 +1,9 @@
 /* Materials as MaterialX 1.39, each an open_pbr_surface. */
 #include "base/platform/text_file.h"
-#include "export/exporter.h"
+#include "export/openpbr.h"
 
 #include <ctype.h>
 #include <string.h>
-
-typedef struct {
-    const char *name;
-    u32 slot;   /* or NONE */
-    vec3 value; /* which multiplies the slot's texture */
-    bool is_color;
-} Input;
 
 typedef struct {
     Exporter *exporter;
@@ -99,13 +92,15 @@ static bool write_image(const Writer *writer, const char *input, const Packing *
     return ok;
 }
 
-static bool is_normal(const Input *input) { return input->slot != NONE && slot_use(input->slot) == TEXTURE_NORMAL; }
-static const char *type_of(const Input *input) {
+static bool is_normal(const OpenPbrInput *input) {
+    return input->slot != NONE && slot_use(input->slot) == TEXTURE_NORMAL;
+}
+static const char *type_of(const OpenPbrInput *input) {
     return is_normal(input) ? "vector3" : input->is_color ? "color3" : "float";
 }
 
 /* The nodes of an input that has a texture. The last is the step "result". */
-static bool write_texture(const Writer *writer, const Input *input, const Packing *packing, Error *error) {
+static bool write_texture(const Writer *writer, const OpenPbrInput *input, const Packing *packing, Error *error) {
     const char *name = input->name, *type = type_of(input);
     bool is_number = strcmp(type, "float") == 0;
     f32 peak;
@@ -127,10 +122,11 @@ static bool write_texture(const Writer *writer, const Input *input, const Packin
     return true;
 }
 
-static bool write_surface(const Writer *writer, const SceneMaterial *material, const Input *inputs, size_t count,
+static bool write_surface(const Writer *writer, const SceneMaterial *material, const OpenPbrSurface *surface,
                           Error *error) {
-    bool *textured, ok = true;
-    if (!ALLOCATE(textured, count, error)) return false;
+    const OpenPbrInput *inputs = surface->inputs;
+    size_t count = COUNT_OF(surface->inputs);
+    bool textured[COUNT_OF(surface->inputs)] = {}, ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         Packing packing;
         bool is_alpha = inputs[i].slot == SLOT_ALPHA; /* to which the base colour's own adds */
@@ -144,35 +140,12 @@ static bool write_surface(const Writer *writer, const SceneMaterial *material, c
         if (!textured[i] && !is_normal(&inputs[i]))
             write_value(writer, inputs[i].name, type_of(&inputs[i]), inputs[i].value);
     }
-    write_text(writer, "geometry_thin_walled", "boolean",
-               material->transmission > 0 && material->thickness == 0 ? "true" : "false");
+    write_text(writer, "geometry_thin_walled", "boolean", surface->is_thin_walled ? "true" : "false");
     close_node(writer, "open_pbr_surface");
     fprintf(writer->stream, "  <surfacematerial name=\"%s\" type=\"material\">\n", writer->name);
     write_link(writer, "surfaceshader", "surfaceshader", "open_pbr", "surface");
     close_node(writer, "surfacematerial");
-    free(textured);
     return ok;
-}
-
-static void report_losses(const Exporter *exporter, const SceneMaterial *material, bool absorbs) {
-    const Scene *scene = exporter->scene;
-    const struct {
-        bool present;
-        const char *message;
-    } losses[] = {
-        {material->kind == MATERIAL_UNLIT, "It is unlit, and becomes lit."},
-        {material->alpha_mode == ALPHA_MASK, "Its alpha cutoff is left out, so its mask blends."},
-        {material->diffuse_transmission > 0, "Its diffuse transmission is left out."},
-        {material->anisotropy > 0 &&
-             (material->anisotropy_rotation != 0 || slot_has_image(scene, material, SLOT_ANISOTROPY)),
-         "The direction and the map of its anisotropy are left out."},
-        {material->iridescence_thickness[0] > 0 && slot_has_image(scene, material, SLOT_IRIDESCENCE_THICKNESS),
-         "Its film's least thickness becomes 0."},
-        {absorbs && length(vec3_load(material->base_color) - 1) > 0,
-         "Its base colour no longer tints the light that passes."},
-    };
-    for (size_t i = 0; i < COUNT_OF(losses); i++)
-        if (losses[i].present) material_warn(exporter, material, "%s", losses[i].message);
 }
 
 /* Letters, digits and single underscores, so that no material has the name of another's node. */
@@ -190,42 +163,8 @@ static bool choose_name(Writer *writer, const char *wanted, size_t index, Error 
 
 static bool write_material(Writer *writer, size_t index, Error *error) {
     const SceneMaterial *m = &writer->exporter->scene->materials.at[index];
-    bool absorbs = m->transmission > 0 && m->thickness > 0 && m->attenuation_distance > 0,
-         opaque = m->alpha_mode == ALPHA_OPAQUE;
-    /* GGX's alpha across the grain and along it, whose mean square OpenPBR's roughness states. */
-    f32 across = square(m->roughness), along = mix(across, 1.0f, square(m->anisotropy));
-    vec3 base = vec3_load(m->base_color);
-    const Input inputs[] = {
-        {"base_color", SLOT_BASE_COLOR, base, true},
-        {"base_metalness", SLOT_METALLIC, vec3(m->metallic), false},
-        {"specular_weight", SLOT_SPECULAR, vec3(m->specular), false},
-        {"specular_color", SLOT_SPECULAR_COLOR, vec3_load(m->specular_color), true},
-        {"specular_roughness", SLOT_ROUGHNESS, vec3(sqrt(sqrt((square(across) + square(along)) / 2))), false},
-        {"specular_roughness_anisotropy", NONE, vec3(ratio(along - across, along)), false},
-        {"specular_ior", NONE, vec3(m->ior), false},
-        {"transmission_weight", SLOT_TRANSMISSION, vec3(m->transmission), false},
-        {"transmission_color", absorbs || m->transmission == 0 ? NONE : SLOT_BASE_COLOR,
-         absorbs ? vec3_load(m->attenuation_color) : base, true},
-        {"transmission_depth", NONE, vec3(absorbs ? m->attenuation_distance : 0), false},
-        {"transmission_dispersion_scale", NONE, vec3(m->dispersion), false},
-        {"fuzz_weight", NONE, vec3(max_component(vec3_load(m->sheen_color)) > 0), false},
-        {"fuzz_color", SLOT_SHEEN_COLOR, vec3_load(m->sheen_color), true},
-        {"fuzz_roughness", SLOT_SHEEN_ROUGHNESS, vec3(m->sheen_roughness), false},
-        {"coat_weight", SLOT_CLEARCOAT, vec3(m->clearcoat), false},
-        {"coat_roughness", SLOT_CLEARCOAT_ROUGHNESS, vec3(m->clearcoat_roughness), false},
-        {"coat_ior", NONE, vec3(m->clearcoat_ior), false},
-        {"coat_darkening", NONE, vec3(0), false},
-        {"thin_film_weight", SLOT_IRIDESCENCE, vec3(m->iridescence), false},
-        {"thin_film_thickness", SLOT_IRIDESCENCE_THICKNESS, vec3(m->iridescence_thickness[1] / 1000), false},
-        {"thin_film_ior", NONE, vec3(m->iridescence_ior), false},
-        {"emission_luminance", NONE, vec3(m->emissive[3]), false},
-        {"emission_color", SLOT_EMISSIVE, vec3_load(m->emissive), true},
-        {"geometry_opacity", opaque ? NONE : SLOT_ALPHA, vec3(opaque ? 1 : m->base_color[3]), false},
-        {"geometry_normal", SLOT_NORMAL, vec3(m->normal_strength), false},
-        {"geometry_coat_normal", SLOT_CLEARCOAT_NORMAL, vec3(m->clearcoat_normal_scale), false},
-    };
-    report_losses(writer->exporter, m, absorbs);
-    return choose_name(writer, m->name, index, error) && write_surface(writer, m, inputs, COUNT_OF(inputs), error);
+    OpenPbrSurface surface = openpbr_surface(writer->exporter, m);
+    return choose_name(writer, m->name, index, error) && write_surface(writer, m, &surface, error);
 }
 
 bool export_materialx(Exporter *exporter, Error *error) {

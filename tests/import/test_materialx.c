@@ -55,13 +55,36 @@ static void gltf_keeps_its_own_values(void **) {
     scene_free(scene);
 }
 
+static void subsurface_scattering_is_a_walk_or_a_thin_wall(void **) {
+    Scene *scene = import_document(DOCUMENT(
+        SURFACE("standard_surface",
+                INPUT("subsurface", "float", "0.5") INPUT("subsurface_color", "color3", "1, 0.5, 0")
+                    INPUT("subsurface_radius", "color3", "3, 2, 1") INPUT("subsurface_scale", "float", "0.002"))));
+    const SceneMaterial *material = scene->materials.at;
+    assert_vector(vec3_load(material->subsurface_color) * material->subsurface, 0.5f, 0.25f, 0, 1e-6);
+    assert_vector(vec3_load(material->subsurface_radius_scale) * material->subsurface_radius, 0.006f, 0.004f, 0.002f,
+                  1e-8);
+    scene_free(scene);
+
+    /* The specification: a wall reflects C (1 - g) / 2 and transmits C (1 + g) / 2. */
+    scene = import_document(DOCUMENT(SURFACE(
+        "open_pbr_surface",
+        INPUT("subsurface_weight", "float", "1") INPUT("subsurface_color", "color3", "0.6, 0.6, 0.6")
+            INPUT("subsurface_scatter_anisotropy", "float", "0.5") INPUT("geometry_thin_walled", "boolean", "true"))));
+    material = scene->materials.at;
+    assert_vector(vec3(material->base_color[0] * (1 - material->diffuse_transmission),
+                       material->diffuse_transmission_color[0] * material->diffuse_transmission, material->subsurface),
+                  0.15f, 0.45f, 0, 1e-6);
+    scene_free(scene);
+}
+
 static void what_the_layers_cannot_hold_is_named(void **) {
     Scene *scene = import_document(DOCUMENT(NODE("fractal3d", "grain", "float", "") SURFACE(
-        "standard_surface", INPUT("subsurface", "float", "1") INPUT("subsurface_color", "color3", "1, 0.5, 0")
-                                LINK("specular_roughness", "grain") INPUT("glitter", "float", "1"))));
+        "standard_surface", INPUT("base_color", "color3", "1, 0.5, 0") LINK("specular_roughness", "grain")
+                                INPUT("glitter", "float", "1"))));
     assert_vector(vec3_load(scene->materials.at[0].base_color), 1, 0.5f, 0, 1e-6);
     assert_near(scene->materials.at[0].roughness, 0.2, 1e-6);
-    assert_warnings(scene, (const char *[]){"subsurface", "grain, a \"fractal3d\"", "glitter"}, 3);
+    assert_warnings(scene, (const char *[]){"grain, a \"fractal3d\"", "glitter"}, 2);
     scene_free(scene);
 }
 
@@ -154,6 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(open_pbr_maps_onto_the_layers),
         cmocka_unit_test(gltf_keeps_its_own_values),
+        cmocka_unit_test(subsurface_scattering_is_a_walk_or_a_thin_wall),
         cmocka_unit_test(what_the_layers_cannot_hold_is_named),
         cmocka_unit_test(colours_are_converted_from_their_space),
         cmocka_unit_test(an_image_is_baked_only_if_it_must_be),

@@ -87,6 +87,16 @@ static bool apply_assignment(Session *session, const char *assignment, Error *er
     return ok;
 }
 
+static bool apply_material(Session *session, const char *assignment, Error *error) {
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return FAIL(error, ERROR_ARGUMENT, "--material takes NAME=PRESET or NAME=FILE, not \"%s\".", assignment);
+    const char *look = equals + 1;
+    bool is_file = path_has_suffix(look, ".json") || path_has_suffix(look, ".mtlx");
+    return session_act(session, NULL, error, "apply_material_preset", "{s:s%, s:s}", "name", assignment,
+                       (size_t)(equals - assignment), is_file ? "path" : "preset", look);
+}
+
 bool options_load(Session *session, const Options *options, const Caller *caller, Error *error) {
 
     parallel_set_thread_count(options->threads);
@@ -97,6 +107,8 @@ bool options_load(Session *session, const Options *options, const Caller *caller
     if (!session_open(session, request, caller, error) || !apply_named_settings(session, options, error) ||
         !apply_pose(session, options, error))
         return false;
+    for (size_t i = 0; i < options->materials.count; i++)
+        if (!apply_material(session, options->materials.at[i], error)) return false;
     for (size_t i = 0; i < options->sets.count; i++)
         if (!apply_assignment(session, options->sets.at[i], error)) return false;
     return true;

@@ -66,6 +66,8 @@
     X(sets, "set", TEXTS(), "KEY=VALUE", RENDERS, "Any setting, by its path: view.exposure=1.5. May repeat.")          \
     X(meter, "meter", FLAG(), "", RENDERS, "Set the exposure for this view and light, not for the scene as imported.") \
     X(variant, "variant", TEXT(), "NAME|INDEX", RENDERS | IN_EXPORT, "One of a glTF or USD scene's variants.")         \
+    X(materials, "material", TEXTS(), "NAME=PRESET|FILE", RENDERS | IN_EXPORT,                                         \
+      "Gives a material the look of a preset, a preset file or a .mtlx file. May repeat.")                             \
     X(animation, "animation", TEXT(), "NAME|INDEX", RENDERS, "Which animation to play. Default with --at: all.")       \
     X(at, "at", NUMBER(0, 1e9), "SECONDS", RENDERS, "The time in the animation, or at frame 0 of a sequence.")         \
     X(layers, "layers", FLAG(), "", IN_RENDER,                                                                         \

@@ -1,6 +1,7 @@
 /* The container, the list of extensions, and the order of the steps. */
 #include "import/gltf/gltf.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* Beside those of materials.c. */
@@ -60,7 +61,7 @@ static bool parse(Gltf *gltf, Error *error) {
 static bool is_known(const char *extension) {
     for (size_t i = 0; i < COUNT_OF(known_extensions); i++)
         if (strcmp(extension, known_extensions[i]) == 0) return true;
-    return strncmp(extension, "KHR_", 4) == 0 && gltf_material_reads(extension, NULL);
+    return isupper((unsigned char)*extension) && gltf_material_reads(extension, NULL);
 }
 
 bool gltf_check_extension(Gltf *gltf, const char *name) {

@@ -10,7 +10,14 @@
 #define KHR(name) "KHR_materials_" #name
 #define GLOSSY KHR(pbrSpecularGlossiness)
 
+/* Our own extension, for what glTF has none for. Its keys are those of a project. */
+#define OWN "LOOKDEV_materials_openpbr"
+
+static inline bool gltf_is_extension(const char *group) { return group[0] >= 'A' && group[0] <= 'Z'; }
+
 #define FIELD(member) offsetof(SceneMaterial, member)
+#define OWN_COLOR(member, key, initial, low, high, ...) {OWN, key, FIELD(member), 3, low, high},
+#define OWN_NUMBER(member, key, initial, low, high, ...) {OWN, key, FIELD(member), 1, (f32)(low), (f32)(high)},
 
 static const struct {
     const char *group, *key;
@@ -48,6 +55,12 @@ static const struct {
     {GLOSSY, "diffuseFactor", FIELD(base_color), 4, 0, 1},
     {GLOSSY, "specularFactor", FIELD(specular_color), 3, 0, 1},
     {GLOSSY, "glossinessFactor", FIELD(roughness), 1, 0, 1}, /* until gltf_bake_glossiness */
+    OPENPBR_PARAMETERS(OWN_COLOR, OWN_NUMBER)                /* each row ends with its comma */
+    PROJECTION_PARAMETERS(OWN_COLOR, OWN_NUMBER)             /* likewise */
+    {OWN, "clearcoatIor", FIELD(clearcoat_ior), 1, 1, 3},
+    /* These two replace what other readers are given. */
+    {OWN, "baseColorFactor", FIELD(base_color), 4, 0, 1},
+    {OWN, "specularFactor", FIELD(specular), 1, 0, 2},
 };
 
 static const struct {
@@ -76,6 +89,15 @@ static const struct {
     {KHR(diffuse_transmission), "diffuseTransmissionColorTexture", SLOT_DIFFUSE_TRANSMISSION_COLOR},
     {GLOSSY, "diffuseTexture", SLOT_BASE_COLOR},
     {GLOSSY, "specularGlossinessTexture", SLOT_SPECULAR_COLOR},
+    {OWN, "diffuseRoughnessTexture", SLOT_DIFFUSE_ROUGHNESS},
+    {OWN, "metalEdgeColorTexture", SLOT_METAL_EDGE_COLOR},
+    {OWN, "transmissionColorTexture", SLOT_TRANSMISSION_COLOR},
+    {OWN, "subsurfaceWeightTexture", SLOT_SUBSURFACE},
+    {OWN, "subsurfaceColorTexture", SLOT_SUBSURFACE_COLOR},
+    {OWN, "subsurfaceRadiusScaleTexture", SLOT_SUBSURFACE_RADIUS},
+    {OWN, "coatColorTexture", SLOT_COAT_COLOR},
+    {OWN, "fuzzColorTexture", SLOT_FUZZ_COLOR},
+    {OWN, "fuzzWeightTexture", SLOT_FUZZ},
 };
 
 #endif

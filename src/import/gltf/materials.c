@@ -6,6 +6,7 @@
 #include <string.h>
 
 bool gltf_material_reads(const char *group, const char *key) {
+    if (key && strcmp(group, OWN) == 0 && strcmp(key, "model") == 0) return true;
     for (size_t i = 0; i < COUNT_OF(gltf_factors); i++)
         if (strcmp(group, gltf_factors[i].group) == 0 && (!key || strcmp(key, gltf_factors[i].key) == 0)) return true;
     for (size_t i = 0; key && i < COUNT_OF(gltf_textures); i++)
@@ -24,7 +25,7 @@ static const json_t *find_group(const json_t *material, const char *group, const
     if (unlit && !is_part_of_unlit(key)) return NULL;
     if (!unlit && strcmp(group, CORE) == 0 && gltf_extension(material, GLOSSY)) return NULL;
     if (!*group) return material;
-    return group[0] == 'K' ? gltf_extension(material, group) : json_object_get(material, group);
+    return gltf_is_extension(group) ? gltf_extension(material, group) : json_object_get(material, group);
 }
 
 static bool read_factors(Gltf *gltf, const json_t *object, size_t index, SceneMaterial *material, Error *error) {
@@ -52,6 +53,7 @@ static bool read_material(Gltf *gltf, const json_t *object, size_t index, SceneM
     *material = material_default();
     material->metallic = glossy ? 0 : 1;
     material->kind = gltf_extension(object, KHR(unlit)) ? MATERIAL_UNLIT : MATERIAL_LAYERED;
+    if (strcmp(gltf_text(gltf_extension(object, OWN), "model"), "openpbr") == 0) material->model = MODEL_OPENPBR;
     material->culls_back = true;
     material->double_sided = json_is_true(json_object_get(object, "doubleSided"));
     if (strcmp(alpha_mode, "MASK") == 0) material->alpha_mode = ALPHA_MASK;

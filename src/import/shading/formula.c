@@ -72,6 +72,8 @@ static u32 parse_call(Scope *scope, const char *name, const char **at) {
     if (strcmp(name, "varies") == 0)
         return algebra_constant(scope->algebra,
                                 vec3(algebra_node(scope->algebra, node.inputs[0])->kind != NODE_CONSTANT));
+    if (strcmp(name, "matters") == 0)
+        return algebra_constant(scope->algebra, vec3(node.inputs[0] != algebra_constant(scope->algebra, vec3(0))));
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (strcmp(name, functions[i].name) == 0) node.kind = functions[i].kind;
     assert(node.kind != NODE_CONSTANT);

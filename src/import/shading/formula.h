@@ -22,7 +22,7 @@ static inline const TextureNode *algebra_node(const Algebra *algebra, u32 textur
     return &algebra->textures->nodes.at[texture];
 }
 
-enum { DEFINITION_LIMIT = 128 };
+enum { DEFINITION_LIMIT = 160 };
 
 typedef struct {
     const char *name;

@@ -19,10 +19,12 @@ static const char OPEN_PBR_INPUTS[] =
     "thin_film_weight = 0; thin_film_thickness = 0.5; thin_film_ior = 1.4;"
     "emission_luminance = 0; emission_color = 1; geometry_opacity = 1; geometry_thin_walled = 0;";
 
-/* What the other models have and OpenPBR lacks: the weight of a metal, the tint of a surface over an absorbing volume,
- * the angle of anisotropy in radians, and the opacity below which a surface is cut away. */
+/* What the other models have and OpenPBR lacks: glTF's meaning of the specular inputs, a sheen under the coat, a
+ * metal's edge apart from the specular colour, the tint of a surface over an absorbing volume, the angles of anisotropy
+ * in radians and in turns, and the opacity below which a surface is cut away. */
 static const char FURTHER_INPUTS[] =
-    "metal_weight = min(specular_weight, 1); volume_tint = 1; anisotropy_rotation = 0; opacity_threshold = 0;";
+    "sheen_color = 0; sheen_roughness = 0; edge_color = specular_color; volume_tint = 1; anisotropy_rotation = 0;"
+    "coat_rotation = 0; opacity_threshold = 0;";
 
 typedef struct {
     const char *name, *formula;
@@ -44,7 +46,7 @@ static const Term standard_surface_terms[] = {
     {"base_color", "pow(base_color, 1 + coat * coat_affect_color)"},
     {"base_diffuse_roughness", "diffuse_roughness"},
     {"base_metalness", "metalness"},
-    {"metal_weight", "1"},
+    {"edge_color", "specular_color"},
     {"specular_weight", "specular"},
     {"specular_color", "specular_color"},
     {"specular_roughness", "mix(specular_roughness, 1, coat * coat_affect_roughness * coat_roughness)"},
@@ -55,17 +57,21 @@ static const Term standard_surface_terms[] = {
     {"transmission_color", "transmission_color"},
     {"transmission_depth", "transmission_depth"},
     {"transmission_scatter", "transmission_scatter"},
+    {"transmission_scatter_anisotropy", "transmission_scatter_anisotropy"},
     {"transmission_dispersion_scale", "transmission_dispersion > 0"},
     {"transmission_dispersion_abbe_number", "transmission_dispersion"},
     {"subsurface_weight", "subsurface"},
-    {"subsurface_color", "subsurface_color"},
-    {"fuzz_weight", "sheen"},
-    {"fuzz_color", "sheen_color"},
-    {"fuzz_roughness", "sheen_roughness"},
+    {"subsurface_color", "pow(subsurface_color, 1 + coat * coat_affect_color)"},
+    {"subsurface_radius", "subsurface_scale"},
+    {"subsurface_radius_scale", "subsurface_radius"},
+    {"subsurface_scatter_anisotropy", "subsurface_anisotropy"},
+    {"sheen_color", "sheen * sheen_color"},
+    {"sheen_roughness", "sheen_roughness"},
     {"coat_weight", "coat"},
     {"coat_color", "coat_color"},
     {"coat_roughness", "coat_roughness"},
     {"coat_roughness_anisotropy", "coat_anisotropy"},
+    {"coat_rotation", "coat_rotation"},
     {"coat_ior", "coat_IOR"},
     {"coat_darkening", "0"},
     {"thin_film_weight", "thin_film_thickness > 0"},
@@ -91,7 +97,6 @@ static const char GLTF_INPUTS[] =
 static const Term gltf_terms[] = {
     {"base_color", "base_color"},
     {"base_metalness", "metallic"},
-    {"metal_weight", "1"},
     {"specular_weight", "specular"},
     {"specular_color", "specular_color"},
     {"specular_roughness", "roughness / pow(aspect * pow(2 / (1 + aspect * aspect), 0.5), 0.5)"},
@@ -103,9 +108,8 @@ static const Term gltf_terms[] = {
     {"volume_tint", "base_color"},
     {"transmission_depth", "attenuation_distance"},
     {"transmission_dispersion_scale", "dispersion"},
-    {"fuzz_weight", "1"},
-    {"fuzz_color", "sheen_color"},
-    {"fuzz_roughness", "sheen_roughness"},
+    {"sheen_color", "sheen_color"},
+    {"sheen_roughness", "sheen_roughness"},
     {"coat_weight", "clearcoat"},
     {"coat_roughness", "clearcoat_roughness"},
     {"coat_ior", "1.5"},
@@ -237,6 +241,7 @@ void compile_surface(Compiler *compiler, const ShaderNode *node) {
                        read_normal(&reading, model->coat_normal)};
     if (model->terms) formula(&surface.inputs, OPEN_PBR_INPUTS);
     formula(&surface.inputs, FURTHER_INPUTS);
+    formula(&surface.inputs, model->terms ? "is_openpbr = 0;" : "is_openpbr = 1;");
     for (const Term *term = model->terms; term && term->name; term++)
         scope_define(&surface.inputs, term->name, formula(&source, term->formula));
     if (model->terms == preview_terms && formula_matters(&source, "displacement"))

@@ -5,32 +5,20 @@
 #include "project/materials.h"
 
 #include <string.h>
-#include <strings.h>
 
-typedef struct {
-    const char *name, *category;
-    f32 color[3], roughness, metallic, emissive[4], transmission, clearcoat, sheen;
-} Preset;
-
-/* The metals' colours are their measured reflectance at normal incidence. */
-static const Preset built_in[] = {
-    {"Neutral Clay", "Basic", {0.7f, 0.68f, 0.62f}, .roughness = 0.55f},
-    {"Matte Plastic", "Basic", {0.18f, 0.22f, 0.28f}, .roughness = 0.72f},
-    {"Brushed Dark Metal", "Metal", {0.58f, 0.6f, 0.62f}, 0.34f, .metallic = 1},
-    {"Warm Emissive", "Emissive", {1, 0.78f, 0.42f}, 0.48f, .emissive = {1, 0.62f, 0.22f, 1.8f}},
-    {"Gold", "Metal", {1, 0.77f, 0.34f}, 0.2f, .metallic = 1},
-    {"Copper", "Metal", {0.95f, 0.64f, 0.54f}, 0.25f, .metallic = 1},
-    {"Chrome", "Metal", {0.55f, 0.56f, 0.55f}, 0.02f, .metallic = 1},
-    {"Clear Glass", "Glass", {1, 1, 1}, 0, .transmission = 1},
-    {"Frosted Glass", "Glass", {1, 1, 1}, 0.3f, .transmission = 1},
-    {"Car Paint", "Coated", {0.5f, 0.02f, 0.02f}, 0.4f, 0.5f, .clearcoat = 1},
-    {"Velvet", "Cloth", {0.12f, 0.01f, 0.04f}, 1, .sheen = 0.6f},
+/* A list of what preset files hold. Lengths are in metres. */
+static const char built_in_text[] = {
+#embed "presets.json"
 };
 
-static const Field preset_file_fields[] = {
-    PARAM_NAME("name", ""), PARAM_NAME("category", ""), INCLUDE_FIELDS(material_file_fields), {}};
+static const Field preset_file_fields[] = {PARAM_NAME("name", ""),
+                                           PARAM_NAME("category", ""),
+                                           PARAM_TEXT("source", ""),
+                                           INCLUDE_FIELDS(material_file_fields),
+                                           {}};
 
-/* A preset replaces the look and keeps the shape: holes, normal and bump maps, and the media on either side. */
+/* A preset replaces the look and keeps the shape: holes, normal and bump maps, their projection, and the media on
+ * either side. */
 static SceneMaterial stripped(const SceneMaterial *material) {
     SceneMaterial plain = *material, defaults = material_default();
     fields_copy(material_fields, &defaults, &plain); /* what a project cannot hold stays as it was imported */
@@ -40,22 +28,13 @@ static SceneMaterial stripped(const SceneMaterial *material) {
     plain.normal_strength = material->normal_strength;
     plain.normal_flip_y = material->normal_flip_y;
     plain.bump_scale = material->bump_scale;
+    plain.triplanar_size = material->triplanar_size;
+    plain.triplanar_blend = material->triplanar_blend;
     for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
         bool cuts_holes = slot == SLOT_ALPHA || (slot == SLOT_BASE_COLOR && material->alpha_mode != ALPHA_OPAQUE);
         if (!cuts_holes && slot != SLOT_NORMAL && slot != SLOT_BUMP) plain.textures[slot].image = NONE;
     }
     return plain;
-}
-
-static void apply_built_in(const Preset *preset, SceneMaterial *material) {
-    vec3_store(material->base_color, vec3_load(preset->color));
-    vec3_store(material->sheen_color, vec3(preset->sheen));
-    if (preset->emissive[3] > 0) memcpy(material->emissive, preset->emissive, sizeof preset->emissive);
-    material->roughness = preset->roughness;
-    material->metallic = preset->metallic;
-    material->transmission = material->thickness = preset->transmission;
-    material->clearcoat = preset->clearcoat;
-    material->sheen_roughness = preset->sheen;
 }
 
 /* A project refers to each texture by its file, so it cannot hold one that was baked from several nodes. */
@@ -87,6 +66,7 @@ static bool apply_materialx(Draft *draft, const char *reference, SceneMaterial *
     fields_copy(material_fields, source, material);
     material->double_sided = shape.double_sided;
     material->bump_scale = shape.bump_scale;
+    material->triplanar_size = shape.triplanar_size, material->triplanar_blend = shape.triplanar_blend;
     if (source->alpha_mode == ALPHA_OPAQUE)
         material->alpha_mode = shape.alpha_mode, material->alpha_cutoff = shape.alpha_cutoff;
     if (source->textures[SLOT_NORMAL].image == NONE)
@@ -131,17 +111,16 @@ static json_t *with_user_preset(json_t *list, const char *folder, const char *fi
 }
 
 json_t *presets_list(const Roots *roots) {
-    json_t *list = json_array();
-    for (const Preset *preset = built_in; preset < built_in + COUNT_OF(built_in); preset++) {
-        SceneMaterial material = material_default();
-        apply_built_in(preset, &material);
-        json_t *entry =
-            json_pack("{s:s, s:s, s:b}", "name", preset->name, "category", preset->category, "builtIn", true);
-        SceneMaterial plain = material_default();
-        plain.roughness = plain.metallic = plain.base_color[0] = -1; /* so that these are always written */
-        list = json_plus(list, json_merged(entry, fields_write(material_fields, &material, &plain)));
-    }
     Error error;
+    json_t *list = json_parse(built_in_text, sizeof built_in_text, "the built-in presets", &error);
+    SceneMaterial defaults = material_default();
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *always = json_pack("{s:b, s:o, s:i}", "builtIn", true, "baseColor", json_floats(defaults.base_color, 4),
+                                   "metallic", 0);
+        if (json_object_update_missing_new(json_array_get(list, i), always) == 0) continue;
+        json_decref(list);
+        return NULL;
+    }
     FolderListing files = {};
     char *folder = user_path(USER_CONFIG, "presets", &error);
     if (folder && roots_check(roots, folder, &error) && folder_list(folder, &files, &error))
@@ -156,14 +135,13 @@ static bool apply_named(Draft *draft, const char *name, SceneMaterial *material,
     if (!list) return false;
     /* From the end, so that a user's preset hides a built-in one of the same name. */
     size_t position = json_array_size(list);
-    while (position && strcasecmp(json_text_or(json_array_get(list, position - 1), "name", ""), name) != 0) position--;
-    bool ok = position || FAIL(error, ERROR_ARGUMENT,
-                               "There is no preset \"%s\"; list_material_presets names those that there are.", name);
-    if (position > COUNT_OF(built_in)) {
-        ok = apply_file(draft, json_text_or(json_array_get(list, position - 1), "path", ""), material, error);
-    } else if (position) {
-        apply_built_in(&built_in[position - 1], material);
-    }
+    while (position && !same_letters(json_text_or(json_array_get(list, position - 1), "name", ""), name)) position--;
+    const json_t *preset = json_array_get(list, position - 1);
+    const char *path = json_text_or(preset, "path", NULL);
+    bool ok = !preset ? FAIL(error, ERROR_ARGUMENT,
+                             "There is no preset \"%s\"; list_material_presets names those that there are.", name)
+              : path  ? apply_file(draft, path, material, error)
+                      : material_read(draft, preset, material, error);
     json_decref(list);
     return ok;
 }
