@@ -4,6 +4,7 @@
 #include "cli/options/terminal.h"
 #include "output/output.h"
 #include "output/part.h"
+#include "session/status.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,8 +21,7 @@ static bool output_paths(const Options *options, Paths *paths, Error *error) {
 
 static u32 sample_limit(const Options *options, const Settings *settings, const DeviceInfo *device) {
     if (options->given.spp || options->given.time || options->given.noise) return options->spp;
-    for (size_t i = 0; i < options->sets.count; i++)
-        if (strstr(options->sets.at[i], "referenceSpp=")) return settings->quality.reference_spp;
+    if (options_set(options, "quality.referenceSpp=")) return settings->quality.reference_spp;
     return output_default_samples(settings, device);
 }
 
@@ -40,6 +40,10 @@ static OutputRequest make_request(const Options *options, Rank rank) {
         .seed = options->seed,
         .all_layers = options->layers,
         .transparent = options->transparent,
+        .cryptomatte = options->cryptomatte,
+        .light_groups = options->light_groups,
+        .exr = {options->half, options->compression},
+        .all_variants = options_all_variants(options),
         .seconds = options->time,
         .noise = (f32)options->noise,
         .checkpoint_seconds = options->given.checkpoint_every ? options->checkpoint_every : DEFAULT_CHECKPOINT_SECONDS,
@@ -52,6 +56,8 @@ static OutputRequest make_request(const Options *options, Rank rank) {
         .start_seconds = (f32)options->at,
         .sequence = {.camera_path = options->camera_path,
                      .turntable = options->turntable,
+                     .spin = options->spin,
+                     .environment_spin = options->spin_environment,
                      .has_range = options->given.range,
                      .first = options->range[0],
                      .last = options->range[1],
@@ -92,10 +98,10 @@ static void tell_of_render(const Viewport *viewport, const OutputRequest *reques
     const DeviceInfo *device = device_info(viewport->device);
     if (request->ranks && !report->joined && report->written == 1) {
         printf("Finished share %u/%u", request->part_index, request->part_count);
-    } else if (report->written == 1 && !output_is_sequence(request)) {
+    } else if (report->written && !output_is_sequence(request)) {
         fputs("Wrote ", stdout);
-        print_text(stdout, request->paths.at[0]);
-        fputs(request->paths.count > 1 ? " and the rest" : "", stdout);
+        print_text(stdout, report->files ? json_string_value(json_array_get(report->files, 0)) : request->paths.at[0]);
+        fputs(json_array_size(report->files) > 1 ? " and the rest" : "", stdout);
     } else {
         printf("Wrote %u frames and skipped %u finished ones", report->written, report->skipped);
     }
@@ -124,6 +130,23 @@ static bool report_render(const Options *options, Session *session, const Output
     session_release_viewport(session);
     return ok && (!report->stopped ||
                   FAIL(error, ERROR_CANCELLED, "Interrupted. The same command goes on from what was saved."));
+}
+
+/* A picture from a studio is for showing, so it is denoised unless a file wants the samples as they are. */
+static bool denoise_by_default(const Options *options, Session *session, Paths paths, Error *error) {
+    SessionStatus status;
+    session_status(session, &status);
+    const Settings *settings = &status.document.settings;
+    bool denoises = status.document.studio != STUDIO_NONE && !options->given.denoiser &&
+                    !options_set(options, "denoise.") && settings->quality.quality_profile == PROFILE_REFERENCE_STILL &&
+                    settings->view.debug_view == VIEW_FINAL;
+    session_status_free(&status);
+    for (size_t i = 0; i < paths.count; i++) {
+        PixelFormat format;
+        denoises &= image_format_for(paths.at[i], &format, error) && format == PIXEL_RGBA8;
+    }
+    return !denoises ||
+           session_act(session, NULL, error, "set_denoise", "{s:b, s:s}", "enabled", true, "backend", "oidn");
 }
 
 static bool render_and_report(const Options *options, const Headless *headless, OutputRequest request,
@@ -158,6 +181,7 @@ bool run_render(Invocation *invocation, Error *error) {
                     options->part[1]);
     Headless headless = {};
     bool ok = output_paths(options, &request.paths, error) && open_with_progress(&headless, options, error) &&
+              denoise_by_default(options, headless.session, request.paths, error) &&
               render_and_report(options, &headless, request, started_at, error);
     headless_close(&headless);
     return ok;

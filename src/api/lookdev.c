@@ -39,7 +39,7 @@ static bool report_progress(void *context, float fraction) {
 
 static bool open_context(LookdevContext *context, LookdevOptions options, Error *error) {
     Caller caller = {.files = {.progress = options.progress ? report_progress : NULL, .context = &options}};
-    OpenRequest request = {options.path, options.environment, options.width, options.height};
+    OpenRequest request = {options.path, options.environment, options.width, options.height, false};
     if (!require(!options.width == !options.height, "Give both a width and a height, or neither.", error) ||
         !require((unsigned)options.device <= LOOKDEV_DEVICE_VULKAN, "The device is not a LookdevDevice.", error))
         return false;

@@ -8,13 +8,22 @@ typedef struct {
     const char *name;     /* "" for the main picture, whose channels have no prefix; else they are NAME.R and so on */
     const char *channels; /* one letter for each of the image's first components, such as "RGBA", "XYZ" or "Z" */
     Image image;          /* PIXEL_RGBA32F; all layers of a file have one size */
+    bool as_half;         /* it is written as half floats, of at most 65504 */
 } ExrLayer;
 
 typedef struct {
     const char *name, *text;
+    uint32_t count; /* with no text: 1 for a float, or 16 for a matrix, row by row */
+    float numbers[16];
 } ExrAttribute;
 
-/* Writes float32 channels without loss, whole or not at all. */
+typedef enum { EXR_ZIP, EXR_UNCOMPRESSED, EXR_ZIPS, EXR_PIZ, EXR_DWAA, EXR_DWAB } ExrCompression;
+
+static inline bool exr_is_lossy(ExrCompression compression) { return compression >= EXR_DWAA; }
+
+bool exr_write_compressed(const char *path, const ExrLayer *layers, size_t layer_count, const ExrAttribute *attributes,
+                          size_t attribute_count, ExrCompression compression, Error *error);
+/* The same with EXR_ZIP. Each writes its file whole or not at all. */
 bool exr_write_layers(const char *path, const ExrLayer *layers, size_t layer_count, const ExrAttribute *attributes,
                       size_t attribute_count, Error *error);
 /* Fills the image of each layer, to be released with image_free; it stays empty if the file lacks the layer. A

@@ -23,8 +23,10 @@ CONST u32 LAYER_FEATURES = FEATURE_LAYERS | FEATURE_RARE_LAYERS | FEATURE_OPENPB
 CONST u32 HOOK_GUIDING = 0x10000u;
 CONST u32 HOOK_REALTIME = 0x20000u; /* an interactive frame's G-buffer and ray budget */
 CONST u32 HOOK_RESTIR = 0x40000u;
-CONST u32 HOOK_REPLAY = 0x80000u; /* the paths are ReSTIR PT's shifts */
-CONST u32 HOOK_CACHE = 0x100000u; /* paths end in a frame's radiance cache */
-CONST u32 ALL_FEATURES = SCENE_FEATURES | 0x1f0000u;
+CONST u32 HOOK_REPLAY = 0x80000u;  /* the paths are ReSTIR PT's shifts */
+CONST u32 HOOK_CACHE = 0x100000u;  /* paths end in a frame's radiance cache */
+CONST u32 HOOK_BACKDROP = 0x4000u; /* a background of its own, or a shadow catcher */
+CONST u32 HOOK_LIGHT_GROUPS = 0x8000u;
+CONST u32 ALL_FEATURES = SCENE_FEATURES | 0x1fc000u;
 
 #endif

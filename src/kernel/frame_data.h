@@ -38,6 +38,8 @@ STRUCT(FrameData) {
     u32 max_bounces, min_bounces, glass_bounces;
     u32 max_depth; /* of a path's last vertex, whether its bounces count or not */
     u32 light_filter;
+    u32 light_group_count; /* with HOOK_LIGHT_GROUPS; else 0 */
+    u32 unused_a, unused_b, unused_c;
     f32 texture_sharpness; /* scales ray cones: below 1 where many samples average a pixel anyway */
     f32 scene_size;        /* the diagonal of its bounds */
     f32 signal_scale;      /* multiplies radiance that is stored as half floats, so that it fits */

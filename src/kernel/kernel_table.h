@@ -41,6 +41,13 @@
     X(accumulate_layers, accumulate_layers, AccumulateLayers, "film/layers.h", LIST, 64, 1, SHADES) \
     X(find_materials, find_materials, FindMaterials, "film/layers.h", LIST, 64, 1, IMAGES) \
     X(show_still, show_still, ShowStill, "film/accumulate.h", PIXELS, 8, 8, IMAGES) \
+    X(catch_shadows, catch_shadows, CatchShadows, "backdrop/catch_shadows.h", LIST, 64, 1, TRACES) \
+    X(accumulate_backdrop, accumulate_backdrop, AccumulateBackdrop, "film/backdrop_still.h", LIST, 64, 1, IMAGES) \
+    X(show_backdrop, show_backdrop, ShowBackdrop, "film/backdrop_still.h", PIXELS, 8, 8, IMAGES) \
+    X(catch_frame_shadows, catch_frame_shadows, CatchFrameShadows, "film/backdrop_frame.h", PIXELS, 8, 8, TRACES) \
+    X(show_frame_backdrop, show_frame_backdrop, ShowFrameBackdrop, "film/backdrop_frame.h", PIXELS, 8, 8, IMAGES) \
+    X(accumulate_light_groups, accumulate_light_groups, AccumulateLightGroups, "film/compositing.h", LIST, 64, 1, IMAGES) \
+    X(tally_mattes, tally_mattes, TallyMattes, "film/compositing.h", LIST, 64, 1, IMAGES) \
     X(view_surfaces, view_surfaces, ViewSurfaces, "debug/surface_views.h", LIST, 64, 1, SHADES) \
     X(view_occlusion, view_occlusion, ViewSurfaces, "debug/surface_views.h", LIST, 64, 1, TRACES) \
     X(probe_surface, probe_surface, ProbeSurface, "debug/surface_views.h", LIST, 64, 1, SHADES) \
@@ -93,7 +100,7 @@ static inline u32 compiled_features(KernelId kernel, u32 features) {
     switch (kernel_info(kernel)->needs) {
     case NEEDS_IMAGES: return ALL_FEATURES;
     case NEEDS_PLAIN: return features & ~LAYER_FEATURES;
-    case NEEDS_RAYS: return features | (ALL_FEATURES & ~SCENE_FEATURES);
+    case NEEDS_RAYS: return features | (ALL_FEATURES & ~(SCENE_FEATURES | HOOK_LIGHT_GROUPS));
     default: return features;
     }
 }

@@ -2,7 +2,7 @@
 #ifndef KERNEL_SCENE_DATA_H
 #define KERNEL_SCENE_DATA_H
 
-#include "kernel/buffers.h"
+#include "kernel/backdrop_data.h"
 #include "kernel/closure_table.h"
 #include "kernel/texture/binding_data.h"
 #include "kernel/texture/slots.h"
@@ -105,6 +105,8 @@ CONST u32 EMITTER_TEXTURED = 16u;
 CONST u32 EMITTER_SMOOTH_FALLOFF = 32u;
 CONST u32 EMITTER_INVISIBLE = 64u; /* no ray can hit it */
 CONST u32 EMITTER_COATED = 128u;
+CONST u32 EMITTER_HIDDEN_FROM_CAMERA = 0x8000000u;
+CONST u32 EMITTER_GROUP_SHIFT = 28u; /* the highest bits hold its light group */
 
 /* In world space. The kind decides what the three vectors hold.
  *              a                  b                          c
@@ -165,6 +167,7 @@ READ_BUFFER(LightNodeInput, LightNode, 16);
 READ_BUFFER(AliasInput, AliasCell, 4);
 
 STRUCT(SceneData) {
+    BackdropData backdrop;
     vec4 sun_disc; /* the direction to the sky's visible sun, and the cosine of its radius */
     vec4 sun_disc_radiance;
     vec4 ambient_above, ambient_below;                /* the environment's mean radiance in each hemisphere */

@@ -48,12 +48,16 @@ static void prepare_document(SessionStatus *status, const json_t *params) {
 
 static OutputRequest read_request(const json_t *params, const SessionStatus *status) {
     bool has_limit = json_object_get(params, "seconds") || json_object_get(params, "noise");
+    u32 compression = choice_read(compression_choices, json_object_get(params, "compression"));
     return (OutputRequest){
         .document = &status->document,
         .all_variants = json_flag_or(params, "allVariants", false),
         .seed = (uint64_t)json_number_or(params, "seed", 0),
         .all_layers = json_flag_or(params, "layers", false),
         .transparent = json_flag_or(params, "transparent", false),
+        .cryptomatte = json_flag_or(params, "cryptomatte", false),
+        .light_groups = json_flag_or(params, "lightGroups", false),
+        .exr = {json_flag_or(params, "half", false), compression == NONE ? EXR_ZIP : compression},
         .samples = u32(json_number_or(
             params, "spp", has_limit ? 0 : output_default_samples(&status->document.settings, &status->device))),
         .seconds = json_number_or(params, "seconds", 0),
@@ -144,6 +148,10 @@ static const Field render_params[] = {
     PARAM_FLAG("denoise", "Default: true."),
     PARAM_FLAG("transparent", "Alpha in place of the background."),
     PARAM_FLAG("layers", "Adds albedo, normal, depth and more to .exr files."),
+    PARAM_FLAG("cryptomatte", "Adds mattes of objects and materials to them."),
+    PARAM_FLAG("lightGroups", "Adds each light group's light to them."),
+    PARAM_FLAG("half", "Their colours are half floats."),
+    PARAM_CHOICE("compression", "Of .exr files. Default: zip.", compression_choices),
     PARAM_FLAG("allVariants", "One picture or sequence for each variant."),
     FRAMES("turntable", "Frames in which the camera goes round."),
     FRAMES("spin", "Frames in which the models turn under fixed light."),

@@ -128,6 +128,8 @@ json_t *fingerprint_of_samples(const OutputJob *job, Error *error) {
                                     post_process.denoise, "--variant", json_text(job->variant), "--animation",
                                     json_text(job->request->animation), "--at", json_float(job->seconds));
     if (job->request->sequence.spin) fingerprint = json_with(fingerprint, "--spin", json_float(job->spin));
+    if (job->request->cryptomatte) fingerprint = json_with(fingerprint, "--cryptomatte", json_true());
+    if (job->request->light_groups) fingerprint = json_with(fingerprint, "--light-groups", json_true());
     if (job->pose_before) fingerprint = json_with(fingerprint, "the frame before", json_hex(job->pose_before));
     fingerprint = json_merged(fingerprint, json_incref(job->sources));
     return json_checked(
@@ -142,6 +144,7 @@ uint64_t fingerprint_hash(const OutputJob *job, Error *error) {
     json_decref(fingerprint);
     const double amounts[] = {request->samples, request->seconds, (double)request->noise};
     if (!hash) return 0;
+    hash = hash_number(hash_number(hash, request->exr.half), request->exr.compression);
     return job_is_reference(job) ? hash_bytes(hash, amounts, sizeof amounts) | 1
                                  : hash_number(hash_number(hash, request->frames), request->raw) | 1;
 }
@@ -162,6 +165,15 @@ static bool are_both_defaults(const char *key, const json_t *value, const json_t
            json_integer_value(value) == settings_default().quality.texture_size_limit;
 }
 
+/* Whether the value, of a key that 0.1.0 lacked, asks for what that could not render. */
+static bool is_newer_feature(const char *key, const json_t *value) {
+    if (strcmp(key, focus_key) == 0) return choice_read(focus_choices, value) != FOCUS_NORMAL;
+    if (strcmp(key, "ground.mode") == 0) return choice_read(ground_choices, value) != GROUND_OFF;
+    if (strcmp(key, "background.mode") == 0) return choice_read(background_choices, value) != BACKGROUND_ENVIRONMENT;
+    if (strcmp(key, "background.blur") == 0) return json_number_value(value) > 0;
+    return strcmp(key, "--spin") == 0 || strcmp(key, "--cryptomatte") == 0 || strcmp(key, "--light-groups") == 0;
+}
+
 const char *fingerprint_difference(json_t *fingerprint, json_t *other) {
     if (is_from_first_release(fingerprint) && !is_from_first_release(other))
         return fingerprint_difference(other, fingerprint);
@@ -173,8 +185,7 @@ const char *fingerprint_difference(json_t *fingerprint, json_t *other) {
     json_object_foreach(fingerprint, key, value) {
         const json_t *theirs = json_object_get(other, key);
         if (compares_sums && strcmp(key, files_key) == 0) value = json_object_get(fingerprint, old_sum_key);
-        if (compares_sums && strcmp(key, focus_key) == 0 && choice_read(focus_choices, value) != FOCUS_NORMAL)
-            return key;
+        if (compares_sums && is_newer_feature(key, value)) return key;
         if (compares_sums && are_both_defaults(key, value, theirs)) continue;
         if (strcmp(key, version_key) == 0 || strcmp(key, old_sum_key) == 0 || (!theirs && !same_version)) continue;
         if (!json_equal(value, theirs)) return key;

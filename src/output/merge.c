@@ -10,6 +10,7 @@ static bool check_part(const Part *part, const char *path, const Part *first, co
                              : part->total_samples != first->total_samples
                                  ? "--spp"
                                  : fingerprint_difference(first->fingerprint, part->fingerprint);
+    if (!difference && !render_results_fit(&part->result, &first->result)) difference = "their layers";
     if (difference)
         return FAIL(error, ERROR_FORMAT, "%s and %s are parts of different renders: they differ in %s.", path,
                     first_path, difference);

@@ -1,10 +1,10 @@
 #include "base/clock.h"
-#include "output/job.h"
+#include "output/compositing.h"
 #include "output/part.h"
 #include "render/back_ends.h"
 #include "session/oidn.h"
 
-enum { CPU_SAMPLES = 64 };
+enum { CPU_SAMPLES = 64, MOST_MATTE_SAMPLES = 256 };
 
 void output_report_free(OutputReport *report) {
     warnings_free(&report->warnings);
@@ -63,7 +63,11 @@ bool job_read_result(OutputJob *job, RenderResult *result, Error *error) {
     *result = (RenderResult){.post_process = job->post_process};
     Renderer *renderer = job->viewport.renderer;
     bool renderer_shows = shows_debug_view(job) || !job_is_reference(job);
-    return render_result_read(result, renderer, error) &&
+    const OutputRequest *request = job->request;
+    u32 matte_samples = min(request->samples ? request->samples : NONE, (u32)MOST_MATTE_SAMPLES);
+    return render_result_read(result, renderer, error) && add_camera_header(result, &job->viewport, error) &&
+           (!request->light_groups || add_light_groups(result, &job->viewport, error)) &&
+           (!request->cryptomatte || add_cryptomatte(result, &job->viewport, matte_samples, error)) &&
            (!renderer_shows || renderer_read(renderer, LAYER_DISPLAY, &result->layers[LAYER_DISPLAY], error));
 }
 
@@ -113,6 +117,22 @@ static bool check_sharing(const OutputJob *job, Error *error) {
            FAIL(error, ERROR_ARGUMENT, "A part is written to one .exr file.");
 }
 
+static bool check_compositing(const OutputJob *job, bool has_exr, Error *error) {
+    const OutputRequest *request = job->request;
+    if (!has_exr &&
+        (request->cryptomatte || request->light_groups || request->exr.half || request->exr.compression != EXR_ZIP))
+        return FAIL(error, ERROR_ARGUMENT,
+                    "--cryptomatte, --light-groups, --half and --compression need an .exr output.");
+    if ((request->cryptomatte || request->light_groups) && (!job_is_reference(job) || shows_debug_view(job)))
+        return FAIL(error, ERROR_ARGUMENT,
+                    "--cryptomatte and --light-groups need the final view of a reference still.");
+    if (request->cryptomatte && exr_is_lossy(request->exr.compression))
+        return FAIL(error, ERROR_ARGUMENT,
+                    "A lossy compression would destroy the ids of --cryptomatte; use zip or piz.");
+    return !request->light_groups || job->viewport.scene->light_groups.count <= LIGHT_GROUP_LIMIT ||
+           FAIL(error, ERROR_LIMIT, "A picture has at most %d light groups.", LIGHT_GROUP_LIMIT);
+}
+
 static bool check_request(const OutputJob *job, Error *error) {
     const OutputRequest *request = job->request;
     PostProcess post_process = job->post_process;
@@ -125,7 +145,8 @@ static bool check_request(const OutputJob *job, Error *error) {
     if (post_process.all_layers && !has_exr) return FAIL(error, ERROR_ARGUMENT, "--layers needs an .exr output.");
     if (request->all_variants && request->part_count && !request->ranks && !output_is_sequence(request))
         return FAIL(error, ERROR_ARGUMENT, "A part holds one variant: give --variant a name.");
-    return (!request->part_count || check_sharing(job, error)) && (!post_process.denoise || oidn_load(error));
+    return check_compositing(job, has_exr, error) && (!request->part_count || check_sharing(job, error)) &&
+           (!post_process.denoise || oidn_load(error));
 }
 
 bool render_shot(OutputJob *job, Error *error) {
@@ -151,15 +172,18 @@ static bool run_job(OutputJob *job, Error *error) {
     Settings *settings = &job->viewport.settings;
     FrameRequest *frame = &job->viewport.request;
     bool denoise = uses_oidn(settings);
-    job->post_process =
-        (PostProcess){.transparent = request->transparent, .denoise = denoise, .all_layers = request->all_layers};
+    job->post_process = (PostProcess){.exr = request->exr,
+                                      .transparent = request->transparent,
+                                      .denoise = denoise,
+                                      .all_layers = request->all_layers};
     settings->path_tracing.freeze_accumulation = false;
     *frame = (FrameRequest){.width = frame->width,
                             .height = frame->height,
                             .seed = request->seed,
                             .raw = request->raw,
                             .layers = request->all_layers,
-                            .transparent_background = request->transparent};
+                            .transparent_background = request->transparent,
+                            .light_groups = request->light_groups};
     report->width = frame->width;
     report->height = frame->height;
     return check_request(job, error) && (job->sources = fingerprint_of_sources(&job->document, error)) &&

@@ -22,7 +22,8 @@ typedef struct {
     const Document *document; /* a changed copy of the session's; NULL for that itself */
     bool all_variants;        /* a variant's name replaces {variant}, or is added before the suffix */
     uint64_t seed;
-    bool all_layers, transparent;
+    bool all_layers, transparent, cryptomatte, light_groups;
+    ExrStyle exr;
 
     /* A reference still stops at the first of these that is not 0. */
     u32 samples;

@@ -18,12 +18,22 @@ static const Field share_fields[] = {
     MEMBER(Part, result.post_process.transparent, "transparent", BOOLEAN(false), ""),
     MEMBER(Part, result.post_process.denoise, "denoise", BOOLEAN(false), ""),
     MEMBER(Part, result.post_process.all_layers, "layers", BOOLEAN(false), ""),
+    MEMBER(Part, result.post_process.is_display_referred, "displayReferred", BOOLEAN(false), ""),
+    MEMBER(Part, result.post_process.exr.half, "half", BOOLEAN(false), ""),
+    MEMBER(Part, result.post_process.exr.compression, "compression", CHOICE(ExrCompression, compression_choices, 0),
+           ""),
     {},
 };
+
+static const Field extra_fields[] = {PARAM_INTEGER("kind", "", EXTRA_TRANSMISSION, EXTRA_MATTE, .required = true),
+                                     PARAM_NAME("name", "", .required = true),
+                                     {}};
 
 static const Field label_fields[] = {
     PARAM("render", "", .type = FIELD_OBJECT, .required = true),
     PARAM_GROUP("share", "", share_fields, .required = true),
+    PARAM_LIST("extras", "", &(const Field)PARAM_GROUP("layer", "", extra_fields), 0, EXTRA_LAYER_LIMIT),
+    PARAM("header", "", .type = FIELD_OBJECT),
     {},
 };
 
@@ -33,28 +43,44 @@ static u32 share_start(const Part *part, u32 index) {
 u32 part_first_sample(const Part *part) { return share_start(part, part->index); }
 u32 part_share(const Part *part) { return share_start(part, part->index + 1) - part_first_sample(part); }
 
-/* The layers that the result's post-process needs, and which each is. */
-static size_t list_layers(const RenderResult *result, ExrLayer layers[RESULT_LAYER_COUNT],
-                          Layer ids[RESULT_LAYER_COUNT]) {
+enum { PART_LAYER_LIMIT = RESULT_LAYER_COUNT + EXTRA_LAYER_LIMIT };
+
+/* The layers that the result holds, and the image of each. */
+static size_t list_layers(RenderResult *result, ExrLayer layers[PART_LAYER_LIMIT], Image *images[PART_LAYER_LIMIT]) {
     render_result_name_layers(result, layers);
     size_t count = 0;
     for (Layer layer = 0; layer < RESULT_LAYER_COUNT; layer++) {
         if (!render_result_needs_layer(result->post_process, layer)) continue;
         layers[count] = layers[layer];
-        ids[count++] = layer;
+        images[count++] = &result->layers[layer];
+    }
+    for (u32 i = 0; i < result->extra_count; i++) {
+        layers[count] = extra_as_exr(&result->extras[i]);
+        images[count++] = &result->extras[i].image;
     }
     return count;
 }
 
+static json_t *write_label(const Part *part) {
+    const RenderResult *result = &part->result;
+    json_t *extras = json_array();
+    for (u32 i = 0; i < result->extra_count; i++)
+        extras =
+            json_plus(extras, json_pack("{s:i, s:s}", "kind", result->extras[i].kind, "name", result->extras[i].name));
+    return json_pack("{s:O, s:o, s:o, s:O*}", "render", part->fingerprint, "share",
+                     fields_write(share_fields, part, NULL), "extras", extras, "header", result->header);
+}
+
 bool part_write(const Part *part, const char *path, Error *error) {
-    json_t *label = json_checked(
-        json_pack("{s:O, s:o}", "render", part->fingerprint, "share", fields_write(share_fields, part, NULL)), error);
+    json_t *label = json_checked(write_label(part), error);
     char *text = label ? json_print(label, false, error) : NULL;
-    ExrLayer layers[RESULT_LAYER_COUNT];
-    Layer ids[RESULT_LAYER_COUNT];
-    bool ok = text &&
-              exr_write_layers(path, layers, list_layers(&part->result, layers, ids),
-                               (ExrAttribute[]){{attribute_name, text}, stamp_attribute(0, &(StampText){})}, 2, error);
+    RenderResult borrowed = part->result;
+    ExrLayer layers[PART_LAYER_LIMIT];
+    Image *images[PART_LAYER_LIMIT];
+    bool ok =
+        text && exr_write_layers(path, layers, list_layers(&borrowed, layers, images),
+                                 (ExrAttribute[]){stamp_attribute(0, &(StampText){}), {attribute_name, .text = text}},
+                                 2, error);
     free(text);
     json_decref(label);
     return ok;
@@ -72,6 +98,11 @@ static bool read_label(Part *part, Bytes file, const char *path, Error *error) {
         fields_set_initial(share_fields, part);
         fields_read(share_fields, json_object_get(label, "share"), part);
         part->fingerprint = json_incref(json_object_get(label, "render"));
+        part->result.header = json_incref(json_object_get(label, "header"));
+        const json_t *extras = json_object_get(label, "extras");
+        for (size_t i = 0; i < json_array_size(extras); i++)
+            render_result_add_extra(&part->result, (ExtraKind)json_number_or(json_array_get(extras, i), "kind", 0),
+                                    json_text_or(json_array_get(extras, i), "name", ""));
     }
     json_decref(label);
     return (ok && part->index < part->count && part->result.samples <= part_share(part)) ||
@@ -79,16 +110,21 @@ static bool read_label(Part *part, Bytes file, const char *path, Error *error) {
 }
 
 static bool read_result(RenderResult *result, Bytes file, const char *path, Error *error) {
-    ExrLayer layers[RESULT_LAYER_COUNT];
-    Layer ids[RESULT_LAYER_COUNT];
-    size_t count = list_layers(result, layers, ids);
+    ExrLayer layers[PART_LAYER_LIMIT];
+    Image *images[PART_LAYER_LIMIT];
+    size_t count = list_layers(result, layers, images);
     if (!exr_decode_layers(file, path, layers, count, error)) return false;
     bool ok = true;
     for (size_t i = 0; i < count; i++) {
-        result->layers[ids[i]] = layers[i].image;
+        *images[i] = layers[i].image;
         if (!layers[i].image.pixels) ok = FAIL(error, ERROR_FORMAT, "%s lacks the layer \"%s\".", path, layers[i].name);
     }
     return ok;
+}
+
+/* 0.1.0 kept only the coverage of a transparent picture. */
+static bool add_transmission(RenderResult *result, Error *error) {
+    return !result->post_process.transparent || result->extra_count || render_result_add_transmission(result, error);
 }
 
 /* Parts are added pixel by pixel if their fingerprints match, so a fingerprint must agree with the file's pixels. */
@@ -108,7 +144,7 @@ bool part_read(Part *part, const char *path, bool may_replace, Error *error) {
     bool ok = (may_replace ? file_read_output(path, IMAGE_FILE_LIMIT, &file, error)
                            : file_read(path, NULL, IMAGE_FILE_LIMIT, &file, error)) &&
               read_label(part, file, path, error) && read_result(&part->result, file, path, error) &&
-              check_fingerprint(part, path, error);
+              check_fingerprint(part, path, error) && add_transmission(&part->result, error);
     free(file.at);
     if (!ok) part_free(part);
     return ok;

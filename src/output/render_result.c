@@ -1,21 +1,27 @@
 #include "output/render_result.h"
 
-#include "image/tone_map.h"
-#include "output/stamp.h"
-#include "session/oidn.h"
+#include <stdio.h>
+
+const Choice compression_choices[] = {{"zip", "ZIP", {}},
+                                      {"none", "None", {}},
+                                      {"zips", "ZIP, by rows", {}},
+                                      {"piz", "PIZ", {}},
+                                      {"dwaa", "DWAA, lossy", {}},
+                                      {"dwab", "DWAB, lossy", {}},
+                                      {}};
 
 /* Blender takes the letters after the dot for a pass of one, three or four channels. */
 static const ExrLayer layer_names[RESULT_LAYER_COUNT] = {
-    [LAYER_BEAUTY] = {"", "RGBA", {}},
-    [LAYER_ALBEDO] = {"albedo", "RGB", {}},
-    [LAYER_NORMAL] = {"normal", "XYZ", {}},
-    [LAYER_DEPTH] = {"depth", "Z", {}},
-    [LAYER_POSITION] = {"position", "XYZ", {}},
-    [LAYER_MOTION] = {"motion", "XYZ", {}},
-    [LAYER_MATERIAL_ID] = {"material_id", "X", {}},
-    [LAYER_DIFFUSE] = {"diffuse", "RGB", {}},
-    [LAYER_SPECULAR] = {"specular", "RGB", {}},
-    [LAYER_EMISSION] = {"emission", "RGB", {}},
+    [LAYER_BEAUTY] = {"", "RGBA", .image = {}},
+    [LAYER_ALBEDO] = {"albedo", "RGB", .image = {}},
+    [LAYER_NORMAL] = {"normal", "XYZ", .image = {}},
+    [LAYER_DEPTH] = {"depth", "Z", .image = {}},
+    [LAYER_POSITION] = {"position", "XYZ", .image = {}},
+    [LAYER_MOTION] = {"motion", "XYZ", .image = {}},
+    [LAYER_MATERIAL_ID] = {"material_id", "X", .image = {}},
+    [LAYER_DIFFUSE] = {"diffuse", "RGB", .image = {}},
+    [LAYER_SPECULAR] = {"specular", "RGB", .image = {}},
+    [LAYER_EMISSION] = {"emission", "RGB", .image = {}},
 };
 
 void render_result_name_layers(const RenderResult *result, ExrLayer layers[RESULT_LAYER_COUNT]) {
@@ -23,7 +29,8 @@ void render_result_name_layers(const RenderResult *result, ExrLayer layers[RESUL
         layers[layer] = layer_names[layer];
         layers[layer].image = result->layers[layer];
     }
-    if (!result->post_process.transparent) layers[LAYER_BEAUTY].channels = "RGB";
+    if (!result->post_process.transparent && !(result->extra_count && result->extras->kind == EXTRA_TRANSMISSION))
+        layers[LAYER_BEAUTY].channels = "RGB";
 }
 
 bool render_result_needs_layer(PostProcess post_process, Layer layer) {
@@ -32,9 +39,66 @@ bool render_result_needs_layer(PostProcess post_process, Layer layer) {
            (is_guide && post_process.denoise);
 }
 
+Image *render_result_add_extra(RenderResult *result, ExtraKind kind, const char *name) {
+    ExtraLayer *extra = &result->extras[result->extra_count++];
+    *extra = (ExtraLayer){.kind = kind};
+    snprintf(extra->name, sizeof extra->name, "%s", name);
+    return &extra->image;
+}
+
+ExrLayer extra_as_exr(const ExtraLayer *extra) {
+    return (ExrLayer){extra->name, extra->kind == EXTRA_MATTE || extra->kind == EXTRA_LIT ? "RGBA" : "RGB",
+                      .image = extra->image};
+}
+
+Composite render_result_composite(const RenderResult *result) {
+    Composite composite = {.foreground = result->layers[LAYER_BEAUTY]};
+    for (const ExtraLayer *extra = result->extras; extra < result->extras + result->extra_count; extra++) {
+        if (extra->kind == EXTRA_TRANSMISSION) composite.transmission = extra->image;
+        if (extra->kind == EXTRA_BACKGROUND) composite.background = extra->image;
+        if (extra->kind == EXTRA_LIT) composite.lit = extra->image;
+        if (extra->kind == EXTRA_UNSHADOWED) composite.unshadowed = extra->image;
+    }
+    composite.mode = result->post_process.transparent           ? OVER_ALPHA
+                     : !composite.transmission.pixels           ? OVER_NOTHING
+                     : result->post_process.is_display_referred ? OVER_DISPLAY_COLOR
+                                                                : OVER_ENVIRONMENT;
+    return composite;
+}
+
+bool render_results_fit(const RenderResult *a, const RenderResult *b) {
+    bool fit = a->extra_count == b->extra_count;
+    for (u32 i = 0; fit && i < a->extra_count; i++) fit = strcmp(a->extras[i].name, b->extras[i].name) == 0;
+    return fit;
+}
+
+/* Takes the composite's images. */
+static void add_backdrop(RenderResult *result, const Composite *composite) {
+    *render_result_add_extra(result, EXTRA_TRANSMISSION, "transmission") = composite->transmission;
+    *render_result_add_extra(result, EXTRA_BACKGROUND, "background") = composite->background;
+    *render_result_add_extra(result, EXTRA_LIT, "ground_lit") = composite->lit;
+    *render_result_add_extra(result, EXTRA_UNSHADOWED, "ground_unshadowed") = composite->unshadowed;
+}
+
+bool render_result_add_transmission(RenderResult *result, Error *error) {
+    const Image *beauty = &result->layers[LAYER_BEAUTY];
+    add_backdrop(result, &(Composite){});
+    for (ExtraLayer *extra = result->extras; extra < result->extras + result->extra_count; extra++) {
+        if (!image_copy(beauty, &extra->image, error)) return false;
+        for (size_t i = 0; i < image_pixel_count(beauty); i++)
+            image_set_pixel(&extra->image, i,
+                            vec4(extra->kind == EXTRA_TRANSMISSION ? 1 - image_pixel(beauty, i).w : 0));
+    }
+    return true;
+}
+
 bool render_result_read(RenderResult *result, Renderer *renderer, Error *error) {
-    if (!renderer_finish(renderer, error)) return false;
-    for (Layer layer = 0; layer < RESULT_LAYER_COUNT; layer++)
+    Composite composite;
+    if (!renderer_read_composite(renderer, &composite, error)) return false;
+    result->layers[LAYER_BEAUTY] = composite.foreground;
+    result->post_process.is_display_referred = composite.mode == OVER_DISPLAY_COLOR;
+    if (composite.transmission.pixels) add_backdrop(result, &composite);
+    for (Layer layer = LAYER_BEAUTY + 1; layer < RESULT_LAYER_COUNT; layer++)
         if (render_result_needs_layer(result->post_process, layer) &&
             !renderer_read(renderer, layer, &result->layers[layer], error))
             return false;
@@ -45,64 +109,30 @@ bool render_result_read(RenderResult *result, Renderer *renderer, Error *error) 
 
 void render_result_free(RenderResult *result) {
     for (Layer layer = 0; layer < RESULT_LAYER_COUNT; layer++) image_free(&result->layers[layer]);
+    for (u32 i = 0; i < result->extra_count; i++) image_free(&result->extras[i].image);
+    json_decref(result->header);
     *result = (RenderResult){};
+}
+
+static void blend(Image *mean, const Image *added, f32 weight) {
+    for (size_t i = 0; i < image_pixel_count(mean); i++)
+        image_set_pixel(mean, i, mix(image_pixel(mean, i), image_pixel(added, i), weight));
 }
 
 void render_result_add(RenderResult *result, const RenderResult *other) {
     if (!other->samples) return;
     result->samples += other->samples;
     f32 weight = f32(other->samples) / f32(result->samples);
-    for (Layer layer = LAYER_BEAUTY; layer < RESULT_LAYER_COUNT; layer++) {
-        if (layer == LAYER_MATERIAL_ID) continue; /* not a mean, and the same in both */
-        vec4 *mean = result->layers[layer].pixels;
-        const vec4 *added = other->layers[layer].pixels;
-        for (size_t i = 0; i < image_pixel_count(&result->layers[layer]); i++) mean[i] = mix(mean[i], added[i], weight);
-    }
+    /* Ids are no means, and are the same in both. */
+    for (Layer layer = LAYER_BEAUTY; layer < RESULT_LAYER_COUNT; layer++)
+        if (layer != LAYER_MATERIAL_ID) blend(&result->layers[layer], &other->layers[layer], weight);
+    for (u32 i = 0; i < result->extra_count; i++)
+        if (result->extras[i].kind != EXTRA_MATTE) blend(&result->extras[i].image, &other->extras[i].image, weight);
 }
 
 uint64_t stamp_for(Stamps stamps, const char *path) {
     PixelFormat format;
     return image_format_for(path, &format, &(Error){}) && format == PIXEL_RGBA32F ? stamps.linear : stamps.displayed;
-}
-
-static bool write_exr(const RenderResult *result, const Image *beauty, const char *path, uint64_t stamp, Error *error) {
-    ExrLayer layers[RESULT_LAYER_COUNT];
-    render_result_name_layers(result, layers);
-    size_t count = result->post_process.all_layers ? RESULT_LAYER_COUNT : LAYER_BEAUTY + 1, first = LAYER_BEAUTY;
-    if (result->post_process.denoise)
-        layers[--first] = (ExrLayer){"noisy", layers[LAYER_BEAUTY].channels, result->layers[LAYER_BEAUTY]};
-    layers[LAYER_BEAUTY].image = *beauty;
-    return exr_write_layers(path, layers + first, count - first,
-                            (ExrAttribute[]){stamp_attribute(stamp, &(StampText){})}, 1, error);
-}
-
-static bool write_file(const RenderResult *result, const Image *beauty, const char *path, uint64_t stamp,
-                       WebpAnimation *animation, Error *error) {
-    PixelFormat format;
-    if (!image_format_for(path, &format, error)) return false;
-    if (path_has_suffix(path, ".exr")) return write_exr(result, beauty, path, stamp, error);
-    if (format == PIXEL_RGBA32F) return stamped_image_write(path, beauty, stamp, error);
-    Image shown = {};
-    const Image *codes = result->layers[LAYER_DISPLAY].pixels ? &result->layers[LAYER_DISPLAY] : &shown;
-    bool has_alpha = result->post_process.transparent && (path_has_suffix(path, ".png") || is_webp(path));
-    bool ok = (codes->pixels || image_tone_map(beauty, result->post_process.display, has_alpha, &shown, error)) &&
-              (animation && is_webp(path) ? webp_animation_add(animation, codes, error)
-                                          : stamped_image_write(path, codes, stamp, error));
-    image_free(&shown);
-    return ok;
-}
-
-bool render_result_write(const RenderResult *result, Paths paths, Stamps stamps, WebpAnimation *animation,
-                         Error *error) {
-    const Image *layers = result->layers;
-    Image denoised = {};
-    bool ok = !result->post_process.denoise ||
-              oidn_denoise(&layers[LAYER_BEAUTY], &layers[LAYER_ALBEDO], &layers[LAYER_NORMAL], &denoised, error);
-    for (size_t i = 0; ok && i < paths.count; i++)
-        ok = write_file(result, denoised.pixels ? &denoised : &layers[LAYER_BEAUTY], paths.at[i],
-                        stamp_for(stamps, paths.at[i]), animation, error);
-    image_free(&denoised);
-    return ok;
 }
 
 bool paths_prepare(Paths paths, Error *error) {

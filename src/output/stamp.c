@@ -20,7 +20,7 @@ uint64_t stamp_of(uint64_t hash) { return hash % largest_stamp + 1; }
 
 ExrAttribute stamp_attribute(uint64_t stamp, StampText *storage) {
     snprintf(storage->text, sizeof storage->text, LEAD DIGITS, stamp);
-    return (ExrAttribute){"comments", storage->text};
+    return (ExrAttribute){"comments", .text = storage->text};
 }
 
 /* Bytes to put into an encoded file. */

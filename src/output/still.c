@@ -97,6 +97,8 @@ static bool gather(Still *still, Part *whole, Error *error) {
     *whole = still->part;
     if (!job_read_result(still->job, &whole->result, error)) return false;
     whole->result.samples = still->added;
+    if (still->part.result.samples && !render_results_fit(&whole->result, &still->part.result))
+        return FAIL(error, ERROR_FORMAT, "The checkpoint has other layers than this render; give --overwrite.");
     render_result_add(&whole->result, &still->part.result);
     return true;
 }

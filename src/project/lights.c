@@ -1,5 +1,6 @@
 /* Editing lights. */
 #include "project/arrange.h"
+#include "project/studio.h"
 
 #include <stdio.h>
 
@@ -59,6 +60,7 @@ LightEdit document_initial_light(const Document *document, u32 index) {
     edit.light = document->asset->scene->lights.at[index];
     edit.light.name = NULL;
     edit.options.visible_to_camera = true;
+    edit.options.enabled = document->studio == STUDIO_NONE;
     edit.parent = document_object(document, MAIN_ID) ? MAIN_ID : NONE;
     return edit;
 }

@@ -8,6 +8,7 @@ static const f32 catcher_reach = 100, floor_reach = 16, backdrop_start = 2.5f, b
 static const f32 ground_gap = 2e-4f; /* below its position, so that a flat thing may lie on it */
 
 static const f32 highest_reflectance = 0.9f;
+static const f32 least_catcher_albedo = 0.02f; /* an interactive frame divides by it */
 
 bool ground_create_meshes(Mesh meshes[2], Error *error) {
     if (!shape_quad(&meshes[0], 0, error)) return false;
@@ -26,6 +27,7 @@ SceneMaterial ground_material(const Settings *settings) {
     vec3_store(material.base_color,
                vec3_load(catches && settings->background.mode == BACKGROUND_COLOR ? settings->background.color
                                                                                   : ground->color));
+    if (catches) vec3_store(material.base_color, max(vec3_load(material.base_color), vec3(least_catcher_albedo)));
     material.specular = shines;
     if (shines) {
         f32 root = sqrt(min(ground->reflection, highest_reflectance));

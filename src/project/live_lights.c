@@ -26,7 +26,7 @@ static f32 studio_intensity(const Document *document) {
 }
 
 bool live_lights_differ(const Document *a, const Document *b) {
-    return a->lights != b->lights || studio_intensity(a) != studio_intensity(b) ||
+    return a->lights != b->lights || a->studio != b->studio || studio_intensity(a) != studio_intensity(b) ||
            (a->objects != b->objects && document_light_count(b));
 }
 
@@ -69,7 +69,9 @@ void live_place_lights(LiveScene *live, const Document *document) {
         const SceneLight *posed = index < imported->lights.count ? &live->posed.lights.at[index] : NULL;
         const LightEdit *edit = table_find(document->lights, index);
         ObjectPose parent = document_object_pose(document, edit ? edit->parent : MAIN_ID);
-        if (index == NONE || (posed && posed->hidden) || (edit && !edit->options.enabled) || !parent.visible) continue;
+        if (index == NONE || (posed && posed->hidden) || !document_light_edit(document, index).options.enabled ||
+            !parent.visible)
+            continue;
         if (posed) {
             follow_animation(light.position, imported->lights.at[index].position, posed->position);
             follow_animation(light.direction, imported->lights.at[index].direction, posed->direction);

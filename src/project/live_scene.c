@@ -295,8 +295,6 @@ bool live_scene_update(LiveScene *live, const Document *document, Renderer *rend
 Settings live_scene_settings(const LiveScene *live) {
     Settings settings = live->document.settings;
     settings.lighting.environment_enabled &= document_has_environment(&live->document);
-    if (settings.background.mode == BACKGROUND_IMAGE && !live->scene.backplate.pixels)
-        settings.background.mode = BACKGROUND_COLOR;
     settings.view.exposure += document_added_exposure(&live->document);
     u32 followed = document_followed_camera(&live->document);
     if (followed != NONE) /* its position and angles; the lens stays the project's */

@@ -90,7 +90,7 @@ static bool read_studio(Reader *reader, Error *error) {
     u32 studio = choice_read(studio_choices, json_object_get(reader->project, "studioPreset"));
     if (studio == NONE) return true;
     if (!json_object_get(reader->project, "ground"))
-        return draft_set_studio(reader->draft, studio, FRAMING_STILL, error);
+        return draft_set_studio(reader->draft, studio, (StudioFraming){.moves_camera = true}, error);
     reader->draft->document.studio = studio;
     return true;
 }

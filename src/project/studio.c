@@ -27,24 +27,26 @@ typedef struct {
     f32 fade;
 } StudioPlan;
 
+/* A key high on the left models the form, a weak fill opens the shadows, and a strip behind draws the outline. White
+ * stays just short of clipping. */
 static const StudioPlan plans[] = {
-    [STUDIO_PRODUCT] =
-        {.lights = {{"Key", LIGHT_RECTANGLE, .rig = {DEGREES(-50), DEGREES(42), 4, {3, 3}, 2.1f}},
-                    {"Fill", LIGHT_RECTANGLE, .rig = {DEGREES(62), DEGREES(24), 4.5f, {2.5f, 3.2f}, 0.55f}},
-                    {"Rim", LIGHT_RECTANGLE, .rig = {DEGREES(150), DEGREES(52), 3.6f, {3.2f, 1.4f}, 1.1f}}},
-         .horizon = {0.16f, 0.16f, 0.16f},
-         .zenith = {0.42f, 0.42f, 0.42f},
-         .background = {0.8f, 0.8f, 0.8f},
-         .fade = 3},
-    [STUDIO_WHITE] = {.lights = {{"Key", LIGHT_RECTANGLE, .rig = {DEGREES(-40), DEGREES(50), 3.5f, {3.5f, 3.5f}, 1.2f}},
-                                 {"Fill", LIGHT_RECTANGLE, .rig = {DEGREES(55), DEGREES(28), 4, {3, 3.4f}, 0.45f}}},
-                      .horizon = {0.5f, 0.5f, 0.5f},
-                      .zenith = {0.7f, 0.7f, 0.7f},
+    [STUDIO_PRODUCT] = {.lights = {{"Key", LIGHT_RECTANGLE, .rig = {DEGREES(-56), DEGREES(44), 4, {2.6f, 2.6f}, 1.9f}},
+                                   {"Fill", LIGHT_RECTANGLE, .rig = {DEGREES(60), DEGREES(22), 4.5f, {2, 3}, 0.35f}},
+                                   {"Rim", LIGHT_RECTANGLE,
+                                    .rig = {DEGREES(145), DEGREES(48), 3.6f, {3, 1.2f}, 0.85f}}},
+                        .horizon = {0.12f, 0.12f, 0.12f},
+                        .zenith = {0.28f, 0.28f, 0.28f},
+                        .background = {0.72f, 0.72f, 0.72f},
+                        .fade = 3},
+    [STUDIO_WHITE] = {.lights = {{"Key", LIGHT_RECTANGLE, .rig = {DEGREES(-45), DEGREES(52), 3.5f, {3, 3}, 1.3f}},
+                                 {"Fill", LIGHT_RECTANGLE, .rig = {DEGREES(55), DEGREES(26), 4, {2.5f, 3.2f}, 0.3f}}},
+                      .horizon = {0.3f, 0.3f, 0.3f},
+                      .zenith = {0.45f, 0.45f, 0.45f},
                       .background = {1, 1, 1},
-                      .fade = 1.6f},
-    [STUDIO_OUTDOOR] = {.lights = {{"Sun", LIGHT_SPHERE, {DEGREES(-58), DEGREES(40), 60, {2.4f}, 2.9f}, 5400}},
-                        .horizon = {0.5f, 0.56f, 0.64f},
-                        .zenith = {0.16f, 0.3f, 0.62f},
+                      .fade = 1.5f},
+    [STUDIO_OUTDOOR] = {.lights = {{"Sun", LIGHT_SPHERE, {DEGREES(-58), DEGREES(40), 60, {2.4f}, 2.3f}, 5400}},
+                        .horizon = {0.4f, 0.45f, 0.52f},
+                        .zenith = {0.16f, 0.27f, 0.52f},
                         .background = {0.62f, 0.6f, 0.55f}},
 };
 
@@ -193,12 +195,13 @@ bool draft_set_studio(Draft *draft, Studio studio, StudioFraming framing, Error 
     document->studio = studio;
     if (studio == STUDIO_NONE) return true;
     const StudioPlan *plan = &plans[studio];
-    if (framing != FRAMING_NONE) {
+    if (framing.moves_camera) {
         settings->camera = settings_default().camera;
         settings->camera.yaw = three_quarters_yaw;
         settings->camera.pitch = three_quarters_pitch;
         camera_set_focal_length(&settings->camera, studio_focal_length);
-        frame_tightly(document, &settings->camera, framing == FRAMING_TURNING);
+        if (framing.fov_degrees > 0) settings->camera.fov_degrees = framing.fov_degrees;
+        frame_tightly(document, &settings->camera, framing.turns);
     }
     light_sky(&settings->lighting, plan);
     settings->view.auto_exposure = false;

@@ -8,7 +8,11 @@ typedef enum { STUDIO_NONE, STUDIO_PRODUCT, STUDIO_WHITE, STUDIO_OUTDOOR } Studi
 
 extern const Choice studio_choices[];
 
-typedef enum { FRAMING_NONE, FRAMING_STILL, FRAMING_TURNING } StudioFraming;
+typedef struct {
+    bool moves_camera;
+    bool turns;      /* the picture has room for a full turn */
+    f32 fov_degrees; /* 0 for the studio's lens */
+} StudioFraming;
 
 /* Replaces the last studio. Its lights stand relative to the camera, which is first moved to three quarters if it is to
  * frame the scene. */

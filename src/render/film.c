@@ -34,6 +34,7 @@ static RenderJob job_for(const Film *film, RenderJob job) {
     frame->width = film->width;
     frame->height = film->height;
     if (film->layers && view_source(job.debug_view) == SOURCE_PATH) frame->flags |= FRAME_SPLITS_LOBES;
+    if (has_flag(frame->features, HOOK_BACKDROP)) frame->flags |= FRAME_HIDES_BACKGROUND;
     return job;
 }
 
@@ -58,6 +59,7 @@ static IntegratorResources wave_resources(Graph *graph, const WaveRun *run) {
     resources.sums.emission = graph_scratch(graph, split * sizeof(uvec2));
     resources.guiding_records =
         graph_scratch(graph, run->trains ? count * RECORDED_VERTEX_LIMIT * sizeof(RecordedVertex) : 0);
+    create_extra_resources(graph, run->job, &resources, run->wave);
     return resources;
 }
 
@@ -65,13 +67,14 @@ static void accumulate_wave(Graph *graph, const WaveRun *run, const IntegratorRe
     const Film *film = run->film;
     Grid pixels = over_list(film->width * run->wave.row_count);
     graph_span(graph, "accumulate");
+    accumulate_extras(graph, run->job, &film->extras, resources, run->wave);
     GRAPH_PASS(graph, accumulate_samples, pixels, .wave = run->wave, .camera_hits = READ(resources->camera_hits),
                .totals = READ(resources->sums.totals), .lobes = READ(resources->sums.lobes),
                .emitted = READ(resources->sums.emission), .beauty = WRITE(sum_of(film, SUM_BEAUTY)),
                .even = WRITE(sum_of(film, SUM_EVEN)), .diffuse = WRITE(sum_of(film, SUM_DIFFUSE)),
                .specular = WRITE(sum_of(film, SUM_SPECULAR)), .emission = WRITE(sum_of(film, SUM_EMISSION)));
     if (!film->layers) return;
-    GRAPH_PASS(graph, accumulate_layers, pixels, .wave = run->wave, .camera_hits = READ(resources->camera_hits),
+    GRAPH_PASS(graph, accumulate_layers, pixels, .wave = run->wave, .camera_hits = READ(resources->first_hits),
                .albedo = WRITE(sum_of(film, SUM_ALBEDO)), .normal = WRITE(sum_of(film, SUM_NORMAL)),
                .position = WRITE(sum_of(film, SUM_POSITION)), .depth = WRITE(sum_of(film, SUM_DEPTH)),
                .motion = WRITE(sum_of(film, SUM_MOTION)));
@@ -91,6 +94,7 @@ static void wave_passes(Graph *graph, void *context) {
         GRAPH_PASS(graph, find_materials, over_list(count), .wave = run->wave,
                    .camera_hits = READ(resources.camera_hits), .materials = WRITE(sum_of(run->film, SUM_MATERIAL)));
     } else if (view_source(job->debug_view) == SOURCE_PATH) {
+        start_on_backdrop(graph, job, &resources, run->wave);
         PathPoolResources pool = path_pool_create(graph, job, count);
         trace_wave(graph, job, &resources, &pool, run->wave);
     } else {
@@ -105,7 +109,8 @@ static void wave_passes(Graph *graph, void *context) {
 }
 
 static u32 wave_size(const RenderJob *job, bool trains) {
-    return device_path_budget(job->device) / (trains ? TRAINING_WAVE_DIVISOR : 1);
+    return device_path_budget(job->device) /
+           (trains || job->parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1);
 }
 
 /* Runs `run.wave`'s samples of every pixel, in bands of rows. */
@@ -164,6 +169,7 @@ static bool catch_up(Film *film, const RenderJob *job, u32 sample_limit, u32 sam
 
 bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *error) {
     job = job_for(film, job);
+    if (!film->sample_count && !film_extras_start(&film->extras, &job, error)) return false;
     if (needs_generation(film, sample_limit, film->guiding.first_generation) &&
         !guiding_reserve(&film->guiding, job.device, error))
         return false;
@@ -195,6 +201,13 @@ static void show_passes(Graph *graph, void *context) {
     const Film *film = run->film;
     graph_set_parameters(graph, &run->job->parameters, run->job->acceleration);
     graph_span(graph, "copy");
+    if (film->extras.backdrop.buffer) {
+        GRAPH_PASS(graph, show_backdrop, over_pixels(film->width, film->height),
+                   .beauty = READ(sum_of(film, SUM_BEAUTY)), .sums = READ(graph_import(film->extras.backdrop)),
+                   .shown = display_output(graph, run->job, film->width, film->height),
+                   .sample_count = film->sample_count);
+        return;
+    }
     GRAPH_PASS(graph, show_still, over_pixels(film->width, film->height), .beauty = READ(sum_of(film, SUM_BEAUTY)),
                .shown = display_output(graph, run->job, film->width, film->height), .sample_count = film->sample_count,
                .is_occlusion = run->job->debug_view == VIEW_AMBIENT_OCCLUSION,
@@ -247,10 +260,14 @@ bool film_read(const Film *film, Device *device, FilmSum sum, Image *image, Erro
     return true;
 }
 
-size_t film_bytes(const Film *film) { return buffers_size(film->sums, SUM_COUNT) + guiding_bytes(&film->guiding); }
+size_t film_bytes(const Film *film) {
+    return buffers_size(film->sums, SUM_COUNT) + buffer_size(film->extras.backdrop) +
+           buffer_size(film->extras.light_groups) + guiding_bytes(&film->guiding);
+}
 
 void film_free(Film *film, Device *device) {
     buffers_free(device, film->sums, SUM_COUNT);
+    film_extras_free(&film->extras, device);
     guiding_free(&film->guiding, device);
     graph_free(&film->graph, device);
     *film = (Film){};

@@ -2,8 +2,8 @@
 #ifndef RENDER_FILM_H
 #define RENDER_FILM_H
 
+#include "render/backdrop.h"
 #include "render/guiding.h"
-#include "render/integrator.h"
 
 #include "kernel/debug/surface_views.h"
 
@@ -29,6 +29,7 @@ typedef struct {
     bool layers;
     u32 first_sample, sample_count; /* the range of indices that it holds */
     Buffer sums[SUM_COUNT];
+    FilmExtras extras;
     GuidingState guiding;
     Graph graph;
 } Film;

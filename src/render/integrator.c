@@ -69,6 +69,9 @@ Integrator access_integrator(Graph *graph, const IntegratorResources *resources,
         .cache_records = {graph_access(graph, resources->cache_records, kind)},
         .trains_cache = resources->cache_records.size > 0,
         .reconnections = {graph_access(graph, resources->reconnections, kind)},
+        .backdrop = {READ(resources->first_hits),
+                     {graph_access(graph, resources->backdrop_samples, kind)},
+                     .is_on = resources->backdrop_samples.size > 0},
     };
 }
 

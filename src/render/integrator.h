@@ -46,6 +46,7 @@ typedef struct {
     bool guides;
     CacheResources cache;
     Resource cache_records, reconnections;
+    Resource first_hits, backdrop_samples;
 } IntegratorResources;
 
 Integrator access_integrator(Graph *graph, const IntegratorResources *resources, Wave wave, AccessKind kind);

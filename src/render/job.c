@@ -32,6 +32,27 @@ void job_set_view(RenderJob *job, u32 debug_view) {
                                                                            : SHOW_ALL_LIGHT;
 }
 
+/* The backdrop and the light groups belong to the final view alone. */
+static void add_backdrop(const Renderer *renderer, RenderJob *job) {
+    const Settings *settings = &renderer->settings;
+    const DeviceScene *uploaded = renderer->scene;
+    FrameData *frame = &job->parameters.frame;
+    vec2 region = renderer->request.region.z > 0 ? renderer->request.region.zw : vec2(1);
+    bool is_still = needs_film(settings), is_transparent = is_still && renderer->request.transparent_background;
+    BackdropData *backdrop = &job->parameters.scene.backdrop;
+    *backdrop =
+        backdrop_describe(&uploaded->backdrop, (LightSources){uploaded->scene, .environment = &uploaded->environment},
+                          &uploaded->lights, settings, frame->view.span / region);
+    backdrop->is_transparent = is_transparent;
+    if (settings->view.debug_view != VIEW_FINAL) return;
+    if (is_transparent || backdrop_is_wanted(settings)) frame->features |= HOOK_BACKDROP;
+    if (is_still && renderer->request.light_groups) {
+        frame->features |= HOOK_LIGHT_GROUPS;
+        frame->light_group_count = FIRST_NAMED_LIGHT_GROUP + u32(uploaded->scene->light_groups.count);
+    }
+    job->compiled_features |= frame->features;
+}
+
 RenderJob renderer_job(const Renderer *renderer) {
     const Settings *settings = &renderer->settings;
     const FrameRequest *request = &renderer->request;
@@ -64,6 +85,7 @@ RenderJob renderer_job(const Renderer *renderer) {
         .display = renderer->stats.display,
     };
     job_set_view(&job, settings->view.debug_view);
+    add_backdrop(renderer, &job);
     return job;
 }
 
@@ -71,6 +93,7 @@ RenderJob renderer_job(const Renderer *renderer) {
 RenderJob renderer_side_job(const Renderer *renderer) {
     RenderJob job = renderer_job(renderer);
     job.parameters.frame.features &= SCENE_FEATURES;
+    job.parameters.frame.light_group_count = 0;
     job_set_view(&job, VIEW_FINAL);
     return job;
 }

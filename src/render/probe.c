@@ -57,7 +57,11 @@ static bool read_shown(Renderer *renderer, vec2 point, Probe *probe, Error *erro
     vec4 sum;
     if (!device_read(renderer->device, film->sums[SUM_BEAUTY].buffer, pixel * sizeof sum, &sum, sizeof sum, error))
         return false;
-    vec3_store(probe->radiance, sum.xyz * ratio(1.0f, (f32)film->sample_count));
+    BackdropSum behind = {};
+    if (film->extras.backdrop.buffer && !device_read(renderer->device, film->extras.backdrop.buffer,
+                                                     pixel * sizeof behind, &behind, sizeof behind, error))
+        return false;
+    vec3_store(probe->radiance, composite_radiance(composite_of_sums(sum, behind, film->sample_count)));
     probe->history_confidence = 1;
     return true;
 }

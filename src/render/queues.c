@@ -18,7 +18,8 @@ ShadowQueue append_shadow_rays(Graph *graph, Queue queue) {
 RadianceSums access_sums(Graph *graph, SumResources sums, AccessKind kind) {
     return (RadianceSums){{graph_access(graph, sums.totals, kind)},
                           {graph_access(graph, sums.lobes, kind)},
-                          {graph_access(graph, sums.emission, kind)}};
+                          {graph_access(graph, sums.emission, kind)},
+                          {graph_access(graph, sums.groups, kind)}};
 }
 
 void trace_shadow_rays(Graph *graph, Queue shadows, Queue filtered, SumResources sums) {

@@ -24,7 +24,7 @@ ShadowQueue append_shadow_rays(Graph *graph, Queue queue);
 
 /* The RadianceSums of some paths; each is none where they lack it. */
 typedef struct {
-    Resource totals, lobes, emission;
+    Resource totals, lobes, emission, groups;
 } SumResources;
 
 RadianceSums access_sums(Graph *graph, SumResources sums, AccessKind kind);

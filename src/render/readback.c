@@ -1,4 +1,5 @@
 /* Copying the last frame's layers to the host. */
+#include "render/composite.h"
 #include "render/state.h"
 
 static bool read_display(Renderer *renderer, Image *image, Error *error) {
@@ -33,6 +34,12 @@ bool renderer_read(Renderer *renderer, Layer layer, Image *image, Error *error) 
     *image = (Image){};
     if (!renderer_has_picture(renderer, error) || !renderer_finish(renderer, error)) return false;
     if (layer == LAYER_DISPLAY) return read_display(renderer, image, error);
+    if (layer == LAYER_BEAUTY && renderer->shows_film && renderer->film.extras.backdrop.buffer) {
+        Composite composite;
+        bool ok = renderer_read_composite(renderer, &composite, error) && composite_linear(&composite, image, error);
+        composite_free(&composite);
+        return ok;
+    }
     return renderer->shows_film ? read_film(renderer, layer, image, error)
                                 : realtime_read(&renderer->realtime, renderer->device, layer, image, error);
 }

@@ -202,7 +202,7 @@ static void accept(Renderer *renderer, const Settings *settings, const FrameRequ
         request->raw != last->raw || length(request->region - last->region) > 0)
         renderer->resets = HISTORY_ALL;
     if (request->first_sample != last->first_sample || request->layers != last->layers ||
-        request->transparent_background != last->transparent_background)
+        request->light_groups != last->light_groups || request->transparent_background != last->transparent_background)
         renderer->resets |= HISTORY_ACCUMULATION;
     renderer->settings = *settings;
     renderer->request = *request;

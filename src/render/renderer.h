@@ -53,7 +53,8 @@ typedef struct {
      * does not depend on how samples are spread over calls. */
     u32 samples;
     bool layers;                 /* also accumulate the layers from LAYER_ALBEDO to LAYER_EMISSION */
-    bool transparent_background; /* camera rays that miss add nothing, to colour or to alpha */
+    bool transparent_background; /* alpha takes the background's place */
+    bool light_groups;           /* see render/composite.h */
 } FrameRequest;
 
 /* Starts one frame of the profile in `settings`, which are compared with the last frame's to reset what they must.

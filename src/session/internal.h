@@ -6,6 +6,7 @@
 #include "base/ticket_lock.h"
 #include "project/history.h"
 #include "project/live_scene.h"
+#include "render/composite.h"
 #include "session/actions.h"
 #include "session/captures.h"
 #include "session/job.h"
@@ -48,7 +49,7 @@ struct Session {
     bool renderer_has_scene;
     uint64_t taken_serial;          /* of the live scene's document */
     uint64_t own_frame, own_serial; /* the last frame that had the document's own settings, and that document */
-    Image denoised;                 /* the present still, after Open Image Denoise */
+    Composite denoised;             /* the present still, after Open Image Denoise */
     u32 denoised_samples;           /* that it had then; 0 if there is no such picture */
 
     _Atomic double oidn_milliseconds;

@@ -87,3 +87,53 @@ bool oidn_denoise(const Image *color, const Image *albedo, const Image *normal, 
     if (!ok) image_free(result);
     return ok;
 }
+
+/* The nearest value within the range of the pixels round this one, so that a flat area stays exactly as it is. */
+static vec4 clamp_to_neighbours(vec4 value, const Image *image, size_t index) {
+    enum { REACH = 2 };
+    i32 x = (i32)(index % image->width), y = (i32)(index / image->width);
+    vec4 low = vec4(INFINITY), high = vec4(-INFINITY);
+    for (i32 row = max(y - REACH, 0); row <= min(y + REACH, (i32)image->height - 1); row++)
+        for (i32 column = max(x - REACH, 0); column <= min(x + REACH, (i32)image->width - 1); column++) {
+            vec4 neighbour = ((const vec4 *)image->pixels)[(size_t)row * image->width + (size_t)column];
+            low = min(low, neighbour);
+            high = max(high, neighbour);
+        }
+    return clamp(value, low, high);
+}
+
+/* The result's foreground comes as the whole denoised picture. Taking the backdrop out of that keeps edges right. */
+static void separate_foreground(const Composite *noisy, const Image *transmission, Composite *result) {
+    for (size_t i = 0; i < image_pixel_count(&noisy->transmission); i++) {
+        CompositePixel before = composite_pixel(noisy, i), after = composite_pixel(result, i);
+        f32 coverage = before.foreground.w;
+        bool is_opaque = coverage >= 1 && max_component(before.transmission) == 0;
+        vec3 passed = is_opaque ? vec3(0) : clamp_to_neighbours(vec4(after.transmission, 1), transmission, i).xyz;
+        vec4 foreground =
+            vec4(max(after.foreground.xyz - passed * after.background, vec3(0)), max(coverage, 1 - average(passed)));
+        image_set_pixel(&result->transmission, i, vec4(passed, 1));
+        image_set_pixel(&result->foreground, i, coverage > 0 ? foreground : vec4(0));
+    }
+}
+
+bool oidn_denoise_composite(const Composite *noisy, const Image *albedo, const Image *normal, Composite *result,
+                            Error *error) {
+    *result = (Composite){.mode = noisy->mode};
+    if (!noisy->transmission.pixels)
+        return oidn_denoise(&noisy->foreground, albedo, normal, &result->foreground, error);
+    bool has_background = noisy->mode != OVER_ALPHA;
+    Image whole = {}, transmission = {};
+    bool ok = image_copy(&noisy->transmission, &transmission, error);
+    for (size_t i = 0; ok && i < image_pixel_count(&transmission); i++)
+        image_set_pixel(&transmission, i, vec4(composite_pixel(noisy, i).transmission, 1));
+    ok = ok &&
+         (!has_background ||
+          (composite_linear(noisy, &whole, error) && image_copy(&noisy->background, &result->background, error))) &&
+         oidn_denoise(has_background ? &whole : &noisy->foreground, albedo, normal, &result->foreground, error) &&
+         oidn_denoise(&transmission, albedo, normal, &result->transmission, error);
+    if (ok) separate_foreground(noisy, &transmission, result);
+    image_free(&whole);
+    image_free(&transmission);
+    if (!ok) composite_free(result);
+    return ok;
+}

@@ -2,7 +2,6 @@
 #include "session/internal.h"
 
 #include "base/clock.h"
-#include "image/tone_map.h"
 #include "session/oidn.h"
 
 enum {
@@ -11,16 +10,17 @@ enum {
 
 static bool denoise(Session *session, Error *error) {
     Renderer *renderer = session->renderer;
-    Image color = {}, albedo = {}, normal = {};
-    image_free(&session->denoised);
+    Composite color = {};
+    Image albedo = {}, normal = {};
+    composite_free(&session->denoised);
     double start = clock_seconds();
-    bool ok = renderer_read(renderer, LAYER_BEAUTY, &color, error) &&
+    bool ok = renderer_read_composite(renderer, &color, error) &&
               renderer_read(renderer, LAYER_ALBEDO, &albedo, error) &&
               renderer_read(renderer, LAYER_NORMAL, &normal, error) &&
-              oidn_denoise(&color, &albedo, &normal, &session->denoised, error);
+              oidn_denoise_composite(&color, &albedo, &normal, &session->denoised, error);
     session->oidn_milliseconds = 1e3 * (clock_seconds() - start);
     session->denoised_samples = ok ? renderer_stats(renderer)->accumulated_samples : 0;
-    image_free(&color);
+    composite_free(&color);
     image_free(&albedo);
     image_free(&normal);
     return ok;
@@ -28,8 +28,8 @@ static bool denoise(Session *session, Error *error) {
 
 static bool read_denoised(const Session *session, Layer layer, Image *image, Error *error) {
     return layer == LAYER_BEAUTY
-               ? image_copy(&session->denoised, image, error)
-               : image_tone_map(&session->denoised, renderer_stats(session->renderer)->display, false, image, error);
+               ? composite_linear(&session->denoised, image, error)
+               : composite_display(&session->denoised, renderer_stats(session->renderer)->display, true, image, error);
 }
 
 bool session_read_picture(Session *session, Layer layer, Image *image, Error *error) {

@@ -30,7 +30,7 @@ void session_free(Session *session) {
     json_decref(session->job.outcome);
     if (session->renderer) renderer_free(session->renderer);
     live_scene_free(session->live);
-    image_free(&session->denoised);
+    composite_free(&session->denoised);
     history_forget(&session->history);
     document_release(&session->history.present);
     for (u32 i = 0; i < session->picture_count; i++) {
@@ -224,12 +224,12 @@ bool session_set(Session *session, const char *key, const char *value, Error *er
     return ok;
 }
 
-static json_t *environment_params(const char *environment, Error *error) {
-    json_t *value = parse_value(environment, error);
+json_t *session_color_or_path(const char *text, Error *error) {
+    json_t *value = parse_value(text, error);
     if (!value) return NULL;
     if (json_array_size(value) == 3) return json_checked(json_pack("{s:o}", "color", value), error);
     json_decref(value);
-    return json_checked(json_pack("{s:o}", "path", json_string_nocheck(environment)), error);
+    return json_checked(json_pack("{s:o}", "path", json_string_nocheck(text)), error);
 }
 
 static bool override_size(Draft *draft, json_t *params, Error *) {
@@ -246,12 +246,15 @@ bool session_open(Session *session, OpenRequest request, const Caller *caller, E
     /* The size comes first for the default camera's sake, and again to override a project's own. */
     Step size = {&size_action, json_pack("{s:i, s:i}", "width", request.width, "height", request.height), true};
     if (request.width) steps[count++] = size;
-    steps[count++] = (Step){action_find(path_has_suffix(path, ".json") ? "load_project" : "set_scene", error),
-                            json_pack("{s:o}", "path", json_string_nocheck(path)), true};
+    bool is_project = path_has_suffix(path, ".json");
+    json_t *opening = json_pack("{s:o}", "path", json_string_nocheck(path));
+    if (!is_project && (request.keeps_bare || request.environment))
+        opening = json_with(opening, "studio", json_string("none"));
+    steps[count++] = (Step){action_find(is_project ? "load_project" : "set_scene", error), opening, true};
     if (request.width) steps[count++] = size;
     if (request.environment)
         steps[count++] =
-            (Step){action_find("set_environment", error), environment_params(request.environment, error), true};
+            (Step){action_find("set_environment", error), session_color_or_path(request.environment, error), true};
     bool ok = true;
     for (u32 i = 0; ok && i < count; i++)
         ok = json_checked(steps[i].params, error) && fields_check(steps[i].action->params, steps[i].params, error);

@@ -31,10 +31,13 @@ typedef struct {
     const char *path;        /* a scene or a *.json project; NULL is the built-in preview scene */
     const char *environment; /* an image file or "R,G,B", in place of the default sun and sky */
     u32 width, height;       /* in place of output.width and output.height until those are set; never saved */
+    bool keeps_bare;         /* a model with no light and no camera is not put in the product studio */
 } OpenRequest;
 
 /* On failure the open project stays as it was. */
 bool session_open(Session *session, OpenRequest request, const Caller *caller, Error *error);
+/* {"color"} for "R,G,B", and else {"path"}. Gives NULL on failure. */
+json_t *session_color_or_path(const char *text, Error *error);
 /* Sets one setting by its path, such as "view.exposure". `value` is JSON, a bare word, or numbers separated by commas.
  * "quality.qualityProfile" also applies that profile, so set it first. A wrong key or value is ERROR_ARGUMENT. */
 bool session_set(Session *session, const char *key, const char *value, Error *error);

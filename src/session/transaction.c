@@ -23,7 +23,7 @@ void session_note_change(Session *session, const Document *before) {
                            before->time != after->time || before->animation != after->animation;
     revisions->material +=
         reassembled || before->materials != after->materials || before->scene_variant != after->scene_variant;
-    revisions->light += new_scene || before->lights != after->lights ||
+    revisions->light += new_scene || before->lights != after->lights || before->studio != after->studio ||
                         field_differs(field_find(settings_fields, "lighting"), old, now);
     revisions->hdri += new_scene || before->environment != after->environment || before->backplate != after->backplate;
     revisions->backend += old->mode != now->mode || old->denoise.backend != now->denoise.backend ||

@@ -223,7 +223,7 @@ bool session_frame(Session *session, const Viewport *viewport, Error *error) {
     if (!renderer_frame(viewport->renderer, &viewport->settings, &request, error))
         return fail_and_save_recovery(session, error);
     if (!request.layers || has_flag(renderer_stats(viewport->renderer)->reset_domains, HISTORY_ACCUMULATION)) {
-        image_free(&session->denoised);
+        composite_free(&session->denoised);
         session->denoised_samples = 0;
     }
     if (has_own_settings(session, viewport)) {

@@ -8,7 +8,7 @@
 #include "base/json/values.h"
 #include "image/compare.h"
 
-#define RENDER "lookdev render scene.gltf --device cpu --size 24x16 "
+#define RENDER "lookdev render scene.gltf --device cpu --size 24x16 --studio none "
 
 /* Fails the test unless the command exits with `status`. */
 PRINTF_LIKE(2) void expect(int status, const char *format, ...);

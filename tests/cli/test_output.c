@@ -21,9 +21,10 @@ static vec4 pixel(const ExrLayer *layer, size_t index) { return ((const vec4 *)l
 static void layers_hold_the_scene_and_sum_to_the_beauty(void **) {
     expect(0, ABOVE "--spp 8 --layers --transparent -o layers.exr -o layers.png");
     enum { BEAUTY, DIFFUSE, SPECULAR, EMISSION, NORMAL, DEPTH, POSITION, MATERIAL, ALBEDO };
-    ExrLayer layers[] = {{"", "RGBA", {}},        {"diffuse", "RGB", {}},   {"specular", "RGB", {}},
-                         {"emission", "RGB", {}}, {"normal", "XYZ", {}},    {"depth", "Z", {}},
-                         {"position", "XYZ", {}}, {"material_id", "X", {}}, {"albedo", "RGB", {}}};
+    ExrLayer layers[] = {
+        {"", "RGBA", .image = {}},        {"diffuse", "RGB", .image = {}},   {"specular", "RGB", .image = {}},
+        {"emission", "RGB", .image = {}}, {"normal", "XYZ", .image = {}},    {"depth", "Z", .image = {}},
+        {"position", "XYZ", .image = {}}, {"material_id", "X", .image = {}}, {"albedo", "RGB", .image = {}}};
     read_layers("layers.exr", layers, COUNT_OF(layers));
     for (size_t i = 0; i < PIXELS; i++) {
         vec4 sum = pixel(&layers[DIFFUSE], i) + pixel(&layers[SPECULAR], i) + pixel(&layers[EMISSION], i);
@@ -50,7 +51,7 @@ static void denoising_lowers_the_error_and_keeps_the_noisy_picture(void **) {
            "%s --spp 1 --denoiser oidn -o denoised.exr && %s --spp 1 -o noisy.exr && %s --spp 64 --seed 1 -o clean.exr",
            close, close, close);
     assert_true(compare_files("denoised.exr", "clean.exr").rmse < 0.5 * compare_files("noisy.exr", "clean.exr").rmse);
-    ExrLayer kept = {"noisy", "RGB", {}};
+    ExrLayer kept = {"noisy", "RGB", .image = {}};
     read_layers("denoised.exr", &kept, 1);
     Image noisy = read_picture("noisy.exr");
     for (size_t i = 0; i < image_pixel_count(&noisy); i++)
@@ -81,7 +82,7 @@ static void a_sequence_holds_the_stills_and_skips_finished_frames(void **) {
 /* The tile slides a quarter of a unit in a frame, 3.6 units from a camera that sees 45 degrees in 16 pixels. */
 static void motion_is_from_the_frame_before_even_if_that_is_not_rendered(void **) {
     expect(0, ABOVE "--spp 2 --animation Slide --fps 4 --range 2-2 --layers -o moved.exr");
-    ExrLayer motion = {"motion", "XYZ", {}};
+    ExrLayer motion = {"motion", "XYZ", .image = {}};
     read_layers("moved_0002.exr", &motion, 1);
     assert_near(pixel(&motion, TILE).x, -0.25 / 3.6 * 8 / tan(M_PI / 8), 0.01);
     assert_near(pixel(&motion, FLOOR).x, 0, 1e-3);

@@ -126,11 +126,12 @@ static void layers_and_attributes_read_back(void **) {
     Error error;
     Image image = gradient(20, 40, PIXEL_RGBA32F), picture;
     const char *path = scratch_path("layers.exr");
-    ExrLayer written[] = {{"normal", "XYZ", image}, {"View.Combined", "RGBA", image}, {"depth", "Z", image}};
-    ExrLayer read[] = {{"depth", "Z", {}}, {"absent", "RGB", {}}, {"normal", "XYZ", {}}};
+    ExrLayer written[] = {
+        {"normal", "XYZ", .image = image}, {"View.Combined", "RGBA", .image = image}, {"depth", "Z", .image = image}};
+    ExrLayer read[] = {{"depth", "Z", .image = {}}, {"absent", "RGB", .image = {}}, {"normal", "XYZ", .image = {}}};
     Bytes file;
     char *text, *absent;
-    assert_ok(exr_write_layers(path, written, 3, &(ExrAttribute){"note", "é \"x\""}, 1, &error) &&
+    assert_ok(exr_write_layers(path, written, 3, &(ExrAttribute){"note", .text = "é \"x\""}, 1, &error) &&
                   file_read(path, NULL, 1 << 20, &file, &error) && exr_decode_layers(file, path, read, 3, &error) &&
                   exr_decode_attribute(file, path, "note", &text, &error) &&
                   exr_decode_attribute(file, path, "other", &absent, &error) &&

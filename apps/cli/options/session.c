@@ -1,6 +1,7 @@
 #include "cli/options/session.h"
 
 #include "base/parallel.h"
+#include "session/status.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -71,11 +72,70 @@ static bool aim_camera(Session *session, const Options *options, Error *error) {
 static bool apply_pose(Session *session, const Options *options, Error *error) {
     return (!options_animation(options) || session_act(session, NULL, error, "set_animation", "{s:s, s:f}", "animation",
                                                        options_animation(options), "time", options->at)) &&
-           (!options->variant ||
+           (!options->variant || options_all_variants(options) ||
             session_act(session, NULL, error, "set_scene_variant", "{s:s}", "variant", options->variant)) &&
            (!options->camera || session_act(session, NULL, error, "use_camera", "{s:s}", "camera", options->camera)) &&
            (!(options->given.eye || options->given.target) || aim_camera(session, options, error)) &&
            (!options->given.fov || set_number(session, "camera.fovDegrees", options->fov, error));
+}
+
+bool options_set(const Options *options, const char *prefix) {
+    for (size_t i = 0; i < options->sets.count; i++)
+        if (strncmp(options->sets.at[i], prefix, strlen(prefix)) == 0) return true;
+    return false;
+}
+
+bool options_all_variants(const Options *options) {
+    return options->command == COMMAND_RENDER && options->variant && strcmp(options->variant, "all") == 0;
+}
+
+static bool gives_viewpoint(const Options *options) {
+    return options->given.eye || options->given.target || options->camera || options->camera_path ||
+           options_set(options, "camera.position") || options_set(options, "camera.yaw") ||
+           options_set(options, "camera.pitch") || options_set(options, "camera=");
+}
+
+/* A studio places its lights from where the camera is, and a camera that it frames keeps the user's field of view. */
+static bool apply_studio(Session *session, const Options *options, bool has_environment, Error *error) {
+    SessionStatus status;
+    session_status(session, &status);
+    bool has_viewpoint = gives_viewpoint(options), is_project = *document_path(&status.document);
+    bool is_bare = !is_project && !has_viewpoint && !has_environment && document_is_bare(&status.document) &&
+                   options->command != COMMAND_INFO && options->command != COMMAND_EXPORT;
+    session_status_free(&status);
+    if (!options->given.studio && !is_bare) return true;
+    json_t *params = json_pack("{s:s, s:b, s:b}", "studio",
+                               studio_choices[options->given.studio ? options->studio : STUDIO_PRODUCT].name, "camera",
+                               !has_viewpoint, "turning", options->spin || options->turntable);
+    if (options->given.fov) params = json_with(params, "fovDegrees", json_real(options->fov));
+    bool ok = json_checked(params, error) && session_act(session, NULL, error, "set_studio", "O", params) &&
+              (!has_environment || options->studio == STUDIO_NONE ||
+               session_set(session, "lighting.environmentEnabled", "true", error));
+    json_decref(params);
+    return ok;
+}
+
+static bool apply_background(Session *session, const char *background, Error *error) {
+    json_t *params = choice_find(background_choices, background) == BACKGROUND_ENVIRONMENT
+                         ? json_checked(json_pack("{s:s}", "mode", background), error)
+                         : session_color_or_path(background, error);
+    bool ok = params && session_act(session, NULL, error, "set_background", "O", params);
+    json_decref(params);
+    return ok;
+}
+
+static bool add_models(Session *session, const Options *options, const Caller *caller, Error *error) {
+    for (size_t i = 0; i < options->adds.count; i++)
+        if (!session_act(session, caller, error, "add_model", "{s:o}", "path",
+                         json_string_nocheck(options->adds.at[i])))
+            return false;
+    /* The default camera has framed only the first model. */
+    SessionStatus status;
+    session_status(session, &status);
+    bool reframes =
+        options->adds.count && !*document_path(&status.document) && !status.document.asset->scene->cameras.count;
+    session_status_free(&status);
+    return !reframes || session_act(session, NULL, error, "fit_camera_to_scene", "{}");
 }
 
 static bool apply_assignment(Session *session, const char *assignment, Error *error) {
@@ -103,9 +163,13 @@ bool options_load(Session *session, const Options *options, const Caller *caller
     OpenRequest request = {.path = options_input(options),
                            .environment = options->environment ? options->environment : options->startup.environment,
                            .width = options->size[0],
-                           .height = options->size[1]};
-    if (!session_open(session, request, caller, error) || !apply_named_settings(session, options, error) ||
-        !apply_pose(session, options, error))
+                           .height = options->size[1],
+                           .keeps_bare = true};
+    if (!session_open(session, request, caller, error) || !add_models(session, options, caller, error) ||
+        !apply_named_settings(session, options, error) || !apply_pose(session, options, error) ||
+        !apply_studio(session, options, request.environment, error) ||
+        (options->given.ground && !session_set(session, "ground.mode", ground_choices[options->ground].name, error)) ||
+        (options->background && !apply_background(session, options->background, error)))
         return false;
     for (size_t i = 0; i < options->materials.count; i++)
         if (!apply_material(session, options->materials.at[i], error)) return false;

@@ -24,5 +24,8 @@ typedef struct {
 
 bool headless_open(Headless *headless, const Options *options, const Caller *caller, Error *error);
 void headless_close(Headless *headless);
+/* Whether a --set begins with this. */
+bool options_set(const Options *options, const char *prefix);
+bool options_all_variants(const Options *options);
 
 #endif

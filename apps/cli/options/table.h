@@ -21,13 +21,14 @@
     X(HELP, help, "[COMMAND|man|bash|markdown]", 0, 1, "Show help, or print the man page, completion or the reference.")
 
 #define RENDERS (IN_RENDER | IN_VIEW | IN_BENCH | IN_SERVE)
+#define STAGES (RENDERS | IN_INFO | IN_EXPORT)
 #define SERVES (IN_VIEW | IN_SERVE)
 #define REPORTS (~(IN_VIEW | IN_SERVE | IN_HELP))
 
 /* X(member, name, KIND(...), the value's name in help, the commands that take it, help) */
 #define OPTIONS(X)                                                                                                     \
     X(outputs, "output", TEXTS(), "PATH", IN_RENDER | IN_MERGE | IN_BENCH | IN_ANALYZE | IN_REPORT | IN_EXPORT,        \
-      "Where to write. Pictures may be several: .exr, .pfm and .hdr are linear, .png and .jpg tone-mapped.")           \
+      "Where to write. Pictures may be several: .exr, .pfm and .hdr are linear; .png, .jpg and .webp tone-mapped.")    \
     X(size, "size", PAIR('x', 1, 16384), "WxH", RENDERS,                                                               \
       "In pixels. Default: the project's or scene's, else 1920x1080, or 960x540 on the CPU.")                          \
     X(seed, "seed", SEED(), "N", IN_RENDER | IN_BENCH, "The same seed on the same device gives the same image.")       \
@@ -61,18 +62,33 @@
     X(fov, "fov", NUMBER(0.01, 179), "DEGREES", RENDERS, "The vertical field of view.")                                \
     X(environment, "environment", TEXT(), "FILE|R,G,B", RENDERS,                                                       \
       "An HDRI or a uniform colour, in place of the default sun and sky.")                                             \
+    X(adds, "add", TEXTS(), "FILE", STAGES, "A further model, at its real size. May repeat.")                          \
+    X(studio, "studio", CHOICE(studio_choices), "NAME", RENDERS,                                                       \
+      "Lights, ground, background and camera. Default: product for a model with no light or viewpoint, else none.")    \
+    X(ground, "ground", CHOICE(ground_choices), "MODE", RENDERS, "A ground at the scene's lowest point.")              \
+    X(background, "background", TEXT(), "environment|R,G,B|FILE", RENDERS,                                             \
+      "What the camera sees where it meets nothing. The light does not change.")                                       \
     X(startup_config, "startup-config", TEXT(), "FILE", RENDERS,                                                       \
       "A startup.json, which names the input and the environment where the command line does not.")                    \
     X(sets, "set", TEXTS(), "KEY=VALUE", RENDERS, "Any setting, by its path: view.exposure=1.5. May repeat.")          \
     X(meter, "meter", FLAG(), "", RENDERS, "Set the exposure for this view and light, not for the scene as imported.") \
-    X(variant, "variant", TEXT(), "NAME|INDEX", RENDERS | IN_EXPORT, "One of a glTF or USD scene's variants.")         \
     X(materials, "material", TEXTS(), "NAME=PRESET|FILE", RENDERS | IN_EXPORT,                                         \
       "Gives a material the look of a preset, a preset file or a .mtlx file. May repeat.")                             \
+    X(variant, "variant", TEXT(), "NAME|INDEX|all", RENDERS | IN_EXPORT,                                               \
+      "One of a glTF or USD scene's variants. With render, all makes a picture of each.")                              \
     X(animation, "animation", TEXT(), "NAME|INDEX", RENDERS, "Which animation to play. Default with --at: all.")       \
     X(at, "at", NUMBER(0, 1e9), "SECONDS", RENDERS, "The time in the animation, or at frame 0 of a sequence.")         \
     X(layers, "layers", FLAG(), "", IN_RENDER,                                                                         \
       "Add albedo, normal, depth, position, motion, material id and light layers to .exr files.")                      \
-    X(transparent, "transparent", FLAG(), "", IN_RENDER, "Leave the background out of colour and alpha.")              \
+    X(transparent, "transparent", FLAG(), "", IN_RENDER,                                                               \
+      "Alpha in place of the background. It holds caught shadows, and glass is see-through.")                          \
+    X(cryptomatte, "cryptomatte", FLAG(), "", IN_RENDER, "Add mattes of objects and materials to .exr files.")         \
+    X(light_groups, "light-groups", FLAG(), "", IN_RENDER, "Add the light of each light group to .exr files.")         \
+    X(half, "half", FLAG(), "", IN_RENDER, "Write the colours of .exr files as half floats.")                          \
+    X(compression, "compression", CHOICE(compression_choices), "NAME", IN_RENDER, "Of .exr files. Default: zip.")      \
+    X(spin, "spin", INTEGER(1, 1000000), "N", IN_RENDER, "A sequence of N frames of the model turning under fixed light.")\
+    X(spin_environment, "spin-environment", INTEGER(1, 1000000), "N", IN_RENDER,                                       \
+      "A sequence of N frames of the HDRI turning.")                                                                   \
     X(turntable, "turntable", INTEGER(1, 1000000), "N", IN_RENDER, "A sequence of N frames round the scene.")          \
     X(camera_path, "camera-path", TEXT(), "FILE", IN_RENDER | IN_BENCH, "Camera keyframes; with render, a sequence.")  \
     X(range, "range", PAIR('-', 0, 999999), "FIRST-LAST", IN_RENDER,                                                   \

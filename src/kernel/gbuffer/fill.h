@@ -2,6 +2,7 @@
 #ifndef KERNEL_GBUFFER_FILL_H
 #define KERNEL_GBUFFER_FILL_H
 
+#include "kernel/backdrop/background.h"
 #include "kernel/gbuffer/gbuffer.h"
 #include "kernel/gbuffer/replacement.h"
 #include "kernel/path/emission.h"
@@ -105,9 +106,11 @@ KERNEL_FN SeenVertex see_vertex(FillGBuffer pass, Path path, Hit hit) {
     if (hit.triangle == NONE) {
         result.material = uvec4(0u, 0u, 0u, 0u);
         result.vertex = medium_vertex(path_attenuate(path, FAR), FAR);
+        vec3 radiance = has_feature(HOOK_BACKDROP) && path_has(path, PATH_SEES_BACKDROP)
+                            ? background_radiance(path.ray)
+                            : emission_of_background(path).radiance;
         deposit(pass.sums, path.slot,
-                contribution_of(result.vertex.path.throughput * emission_of_background(path).radiance, vec3(0.0f),
-                                CHANNEL_EMISSION));
+                contribution_of(result.vertex.path.throughput * radiance, vec3(0.0f), CHANNEL_EMISSION));
         return result;
     }
     Surface surface = path_surface(path, hit);
@@ -121,7 +124,9 @@ KERNEL_FN SeenVertex see_vertex(FillGBuffer pass, Path path, Hit hit) {
 }
 
 KERNEL_FN Path gbuffer_path(ivec2 pixel) {
-    return path_from_camera(frame_ray(pixel), sampler_start(0u, 0u), slot_at(pixel));
+    Path path = path_from_camera(frame_ray(pixel), sampler_start(0u, 0u), slot_at(pixel));
+    if (has_feature(HOOK_BACKDROP)) path.flags |= PATH_SEES_BACKDROP;
+    return path;
 }
 
 /* Kernel, over the wave's pixels. */

@@ -5,10 +5,13 @@
  *     HOOK_GUIDING   guides directions, the choice of lights and Russian roulette, and records vertices to train on
  *     HOOK_CACHE     ends paths in the radiance cache
  *     HOOK_RESTIR    leaves the first light sample to DI, and records the reconnection vertex for GI and PT
- *     HOOK_REPLAY    runs the paths of PT's shifts in place of the camera's */
+ *     HOOK_REPLAY    runs the paths of PT's shifts in place of the camera's
+ *     HOOK_BACKDROP  starts a still's paths from the shadow catcher, and lets those through glass show the background
+ */
 #ifndef KERNEL_INTEGRATOR_HOOKS_H
 #define KERNEL_INTEGRATOR_HOOKS_H
 
+#include "kernel/backdrop/samples.h"
 #include "kernel/cache/record.h"
 #include "kernel/gbuffer/plan.h"
 #include "kernel/gbuffer/replacement.h"
@@ -38,6 +41,7 @@ STRUCT(Integrator) {
     Uvec4Buffer reconnections; /* kernel/restir/reconnection.h */
     Shift shift;
     U32Input replayed_slots;
+    BackdropHook backdrop;
 };
 
 KERNEL_FN bool has_frame_plan() { return has_feature(HOOK_REALTIME) && !has_feature(HOOK_REPLAY); }
@@ -55,6 +59,7 @@ KERNEL_FN LearntLights hook_lights(Integrator integrator, u32 cell) {
 
 /* Amends a path that is about to start from the camera. */
 KERNEL_FN PathStart hook_start(Integrator integrator, PathStart start) {
+    if (uses_backdrop(integrator.backdrop)) return backdrop_start(integrator.backdrop, start);
     if (!has_feature(HOOK_REALTIME)) return start;
     u32 samples = integrator.realtime.plans.at[start.path.slot] & PLAN_SAMPLES_MASK;
     start.path.throughput = vec3(1.0f / f32(samples));
@@ -92,6 +97,7 @@ KERNEL_FN bool hook_gathers_emission(Path path) {
 /* Sorts light that has scattered `bounces` times, from the path's vertex number `depth`, into its channel. */
 KERNEL_FN Contribution hook_contribution(Path path, Contribution found, u32 depth, u32 bounces, u32 emitter) {
     u32 shown = FRAME.light_filter;
+    found.channel = with_light_group(found.channel, emitter);
     if (shown != SHOW_ALL_LIGHT && !(shown == SHOW_DIRECT_LIGHT && bounces == 1u) &&
         !(shown == SHOW_INDIRECT_LIGHT && bounces > 1u) &&
         !(shown == SHOW_ENVIRONMENT_LIGHT && emitter == SCENE.environment_emitter))

@@ -26,8 +26,10 @@ KERNEL_FN void pool_store(PathPool pool, u32 index, Path path) {
     pool.rays.at[2u * index + 1u] = pack_vector(path.ray.direction, floatBitsToUint(path.mis_distance));
     pool.states.at[2u * index] = join_words(pack_color(path.throughput),
                                             uvec2(normal, path.depth | (path.bounces << 10u) | (path.flags << 20u)));
-    pool.states.at[2u * index + 1u] = join_words(
-        uvec2(pack_fractions(path.specular_fraction), pack_coarse(path.cone_width, path.cone_spread)), path.media);
+    pool.states.at[2u * index + 1u] =
+        join_words(uvec2(pack_fractions(path.specular_fraction) | ((path.flags >> 12u) << 30u),
+                         pack_coarse(path.cone_width, path.cone_spread)),
+                   path.media);
     if (has_feature(HOOK_GUIDING))
         pool.guides.at[index] = pack_coarse(0.0f, path.pixel_estimate) | (path.guiding_cell & 0xffffu);
 }
@@ -48,7 +50,7 @@ KERNEL_FN Path pool_load(PathPool pool, Wave wave, u32 index) {
     path.mis_normal = state.z != NONE ? unpack_direction(state.z) : vec3(0.0f);
     path.depth = state.w & 1023u;
     path.bounces = (state.w >> 10u) & 1023u;
-    path.flags = state.w >> 20u;
+    path.flags = (state.w >> 20u) | ((rest.x >> 30u) << 12u);
     path.specular_fraction = unpack_fractions(rest.x);
     path.cone_width = unpack_coarse(rest.y).x;
     path.cone_spread = unpack_coarse(rest.y).y;

@@ -19,6 +19,7 @@ KERNEL_FN ScatterResult shade(Integrator integrator, Path path, Hit hit) {
     bool scatters_in_volume = has_feature(FEATURE_RARE_LAYERS) && flight.distance < surface.distance;
     path.throughput *= flight.weight;
     hook_arrive(integrator, path, flight.distance);
+    if (!scatters_in_volume) path = backdrop_arrive(integrator.backdrop, integrator.sums, path, surface);
     if (!scatters_in_volume) shade_emission(integrator, path, surface);
     if ((path.depth >= FRAME.max_depth && !has_feature(HOOK_CACHE)) ||
         !(scatters_in_volume || may_continue(path, surface)))

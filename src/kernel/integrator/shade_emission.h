@@ -27,7 +27,9 @@ KERNEL_FN void shade_emission(Integrator integrator, Path path, Surface surface)
 /* For a path that has left the scene through no scattering medium. */
 KERNEL_FN void shade_background(Integrator integrator, Path path) {
     hook_arrive(integrator, path, FAR);
-    shade_emission(integrator, path_attenuate(path, FAR), surface_none(path.ray.origin, FAR));
+    Surface none = surface_none(path.ray.origin, FAR);
+    shade_emission(integrator, backdrop_arrive(integrator.backdrop, integrator.sums, path_attenuate(path, FAR), none),
+                   none);
 }
 
 #endif

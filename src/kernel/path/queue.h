@@ -21,7 +21,9 @@ KERNEL_FN void queue_append(IndexQueue queue, u32 index) { queue.indices.at[queu
 
 /* A shadow ray is stored in the order of its queue, as one word in each of three planes. */
 CONST u32 SHADOW_RAY_WORDS = 3u;
-CONST u32 SHADOW_SLOT_BITS = 29u;
+
+/* The bits above a shadow ray's slot hold its channel. A still's slots are few, which leaves room for a light group. */
+KERNEL_FN u32 shadow_slot_bits() { return has_feature(HOOK_LIGHT_GROUPS) ? 25u : 29u; }
 
 STRUCT(ShadowQueue) {
     U32Buffer header;
@@ -43,7 +45,7 @@ KERNEL_FN void queue_shadow_ray(ShadowQueue queue, ShadowRay shadow, u32 slot) {
                     pack_fractions(shadow.contribution.specular_fraction) | ((shadow.ray.flags >> 1u) << 30u));
     queue.rays.at[2u * queue.capacity + entry] =
         join_words(pack_color(shadow.contribution.radiance),
-                   uvec2(slot | (shadow.contribution.channel << SHADOW_SLOT_BITS), shadow.media));
+                   uvec2(slot | (shadow.contribution.channel << shadow_slot_bits()), shadow.media));
 }
 
 KERNEL_FN Ray queued_ray(ShadowQueueInput queue, u32 entry) {
@@ -58,8 +60,8 @@ KERNEL_FN u32 queued_media(ShadowQueueInput queue, u32 entry) { return queue.ray
 KERNEL_FN void deposit_queued(RadianceSums sums, ShadowQueueInput queue, u32 entry, vec3 transmittance) {
     uvec4 light = queue.rays.at[2u * queue.capacity + entry];
     vec3 specular_fraction = unpack_fractions(queue.rays.at[queue.capacity + entry].w);
-    deposit(sums, light.z & ((1u << SHADOW_SLOT_BITS) - 1u),
-            contribution_of(unpack_color(light.xy) * transmittance, specular_fraction, light.z >> SHADOW_SLOT_BITS));
+    deposit(sums, light.z & ((1u << shadow_slot_bits()) - 1u),
+            contribution_of(unpack_color(light.xy) * transmittance, specular_fraction, light.z >> shadow_slot_bits()));
 }
 
 #endif

@@ -12,12 +12,20 @@ CONST u32 CHANNEL_RECONNECTION_LIGHT = 1u; /* what the light sample brings to th
 CONST u32 CHANNEL_NEXT_EMISSION = 2u;      /* what the vertex after it emits */
 CONST u32 CHANNEL_SUFFIX = 3u;             /* all else that arrives from that vertex */
 CONST u32 CHANNEL_REPLAYED = 4u;           /* indirect light that is found before the reconnection vertex */
-CONST u32 CHANNEL_EMISSION = 5u; /* what is seen before any lobe is chosen */
+CONST u32 CHANNEL_EMISSION = 5u;           /* what is seen before any lobe is chosen */
+/* With HOOK_LIGHT_GROUPS, the bits above these hold the light's group. */
+CONST u32 CHANNEL_BITS = 3u;
+
+KERNEL_FN u32 with_light_group(u32 channel, u32 emitter) {
+    if (!has_feature(HOOK_LIGHT_GROUPS) || emitter == NONE) return channel;
+    return channel | ((SCENE.emitters.at[emitter].flags >> EMITTER_GROUP_SHIFT) << CHANNEL_BITS);
+}
 
 STRUCT(RadianceSums) {
     Vec4Buffer totals;    /* a still's: all of each sample's light */
     Uvec4Buffer lobes;    /* with FRAME_SPLITS_LOBES: the slots of each channel in turn, as pack_lobe_radiance */
     Uvec2Buffer emission; /* likewise, as pack_color */
+    Vec4Buffer groups;    /* with HOOK_LIGHT_GROUPS: each slot's light by group */
 };
 
 STRUCT(LobeRadiance) {
@@ -80,6 +88,11 @@ KERNEL_FN bool carries_light(vec3 radiance) {
 KERNEL_FN void deposit(RadianceSums sums, u32 slot, Contribution contribution) {
     if (!carries_light(contribution.radiance)) return;
     if (!has_feature(HOOK_REALTIME)) sums.totals.at[slot] += vec4(contribution.radiance, 0.0f);
+    if (has_feature(HOOK_LIGHT_GROUPS)) {
+        sums.groups.at[slot * FRAME.light_group_count + (contribution.channel >> CHANNEL_BITS)] +=
+            vec4(contribution.radiance, 0.0f);
+        contribution.channel &= (1u << CHANNEL_BITS) - 1u;
+    }
     if (!frame_has(FRAME_SPLITS_LOBES)) return;
     if (contribution.channel == CHANNEL_EMISSION) {
         sums.emission.at[slot] = pack_color(unpack_color(sums.emission.at[slot]) + contribution.radiance);

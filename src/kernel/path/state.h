@@ -19,6 +19,8 @@ CONST u32 PATH_IS_SUFFIX = 0x100u;        /* it is past that vertex, and its thr
 CONST u32 PATH_NOT_RESAMPLED = 0x200u;
 /* That of HOOK_REPLAY: it gathers the light before its reconnection vertex, and does not reconnect. */
 CONST u32 PATH_REPLAYS_LIGHT = 0x400u;
+/* That of HOOK_BACKDROP: it has only gone through smooth glass, so it shows the background. */
+CONST u32 PATH_SEES_BACKDROP = 0x1000u;
 
 STRUCT(Path) {
     Ray ray;

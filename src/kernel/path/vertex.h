@@ -180,6 +180,9 @@ KERNEL_FN Path path_scatter(PathVertex vertex, BsdfSample scattered) {
     }
     if (transmitted) path.media = media_beyond(path.media, vertex.surface);
     path.flags &= ~PATH_REFLECTED_INSIDE;
+    if (has_feature(HOOK_BACKDROP) &&
+        (scattered.pdf > 0.0f || (!transmitted && (vertex.surface.front || !bsdf_has(vertex.bsdf, LOBE_REFRACTS)))))
+        path.flags &= ~PATH_SEES_BACKDROP;
     if (!transmitted && !vertex.surface.front && scattered.pdf == 0.0f && bsdf_has(vertex.bsdf, LOBE_REFRACTS))
         path.flags |= PATH_REFLECTED_INSIDE;
     if (!is_free_bounce(vertex, scattered)) path.bounces++;

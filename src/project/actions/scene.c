@@ -39,13 +39,16 @@ static bool set_scene(Draft *draft, json_t *params, Error *error) {
     if (path && !(draft_open_scene(draft, path, error) && draft_note_opening(draft, "", 0, error))) return false;
     const Warnings *imported = &draft->document.asset->scene->warnings;
     for (size_t i = 0; path && i < imported->count; i++) warnings_add(&draft->warnings, "%s", imported->at[i]);
-    return !environment || change_environment(draft, environment, NULL, error);
+    if (environment && !change_environment(draft, environment, NULL, error)) return false;
+    u32 studio = choice_read(studio_choices, json_object_get(params, "studio"));
+    if (studio == NONE) studio = path && document_is_bare(&draft->document) ? STUDIO_PRODUCT : STUDIO_NONE;
+    return !path || draft_set_studio(draft, studio, (StudioFraming){.moves_camera = true}, error);
 }
 
 static bool set_studio(Draft *draft, json_t *params, Error *error) {
-    StudioFraming framing = json_flag_or(params, "turning", false) ? FRAMING_TURNING : FRAMING_STILL;
-    return draft_set_studio(draft, choice_read(studio_choices, json_object_get(params, "studio")),
-                            json_flag_or(params, "camera", true) ? framing : FRAMING_NONE, error);
+    StudioFraming framing = {json_flag_or(params, "camera", true), json_flag_or(params, "turning", false),
+                             (f32)json_number_or(params, "fovDegrees", 0)};
+    return draft_set_studio(draft, choice_read(studio_choices, json_object_get(params, "studio")), framing, error);
 }
 
 /* Applies the parameters as a group of settings. */
@@ -103,6 +106,7 @@ static const Field scene_params[] = {
     PARAM_TEXT("path", "A glTF, GLB, USD, pbrt, FBX, OBJ, PLY or STL file; empty for the preview scene."),
     ORIGINAL_SCENE_PATH,
     PARAM_TEXT("environmentPath", "As in set_environment."),
+    PARAM_CHOICE("studio", "Default: product for a model with no light, camera or environment.", studio_choices),
     {},
 };
 
@@ -116,6 +120,7 @@ static const Field studio_params[] = {
     PARAM_CHOICE("studio", "product is light grey, white is pure white, and outdoor has sun and sky.", studio_choices,
                  .required = true),
     PARAM_FLAG("camera", "Also frames the scene from three quarters. Default: true."),
+    PARAM_NUMBER("fovDegrees", "Of that camera. Default: a 70 mm lens.", 0.01, 179),
     PARAM_FLAG("turning", "Leaves room in the picture for a full turn."),
     {},
 };

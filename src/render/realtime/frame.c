@@ -163,7 +163,9 @@ void frame_passes(Graph *graph, void *context) {
     if (frame_uses(frame, FRAME_RESTIR_DI)) restir_direct(graph, frame);
     if (frame_uses(frame, FRAME_RESTIR_INDIRECT)) restir_indirect(graph, frame);
     denoise_frame(graph, frame);
+    Resource matte = frame->is_raw ? (Resource){} : catch_shadows_in_frame(graph, frame);
     if (!frame->is_raw) antialias_frame(graph, frame);
+    show_backdrop_in_frame(graph, frame, matte);
     if (frame->is_raw || (frame->job.debug_view != VIEW_FINAL && frame->job.debug_view != VIEW_AMBIENT_OCCLUSION))
         display_frame_view(graph, frame);
     keep_frame_views(graph, frame);

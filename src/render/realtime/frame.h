@@ -85,6 +85,10 @@ extern const char DENOISER_MEANS[], DENOISER_MOMENTS[];
 void denoise_frame(Graph *graph, Frame *frame);
 void antialias_frame(Graph *graph, const Frame *frame);
 
+/* backdrop.c. The first gives the matte for the second, or none if the frame has no backdrop. */
+Resource catch_shadows_in_frame(Graph *graph, const Frame *frame);
+void show_backdrop_in_frame(Graph *graph, const Frame *frame, Resource matte);
+
 /* views.c */
 /* The arguments for a view at the output size, with nowhere to put it yet. */
 ShowFrame read_frame_view(Graph *graph, const Frame *frame, u32 view);

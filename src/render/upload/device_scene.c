@@ -114,7 +114,12 @@ bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *
         news->spoiled_history = HISTORY_ALL & ~HISTORY_SURFACE;
     if (work.parts) news->spoiled_history = HISTORY_ALL;
 
-    bool ok = do_work(uploaded, device, settings, work, time_passes, news, error);
+    bool new_plate = has_changed(uploaded, CHANGED_BACKPLATE);
+    if (new_plate) news->spoiled_history |= HISTORY_ALL & ~HISTORY_SURFACE;
+
+    bool ok = do_work(uploaded, device, settings, work, time_passes, news, error) &&
+              backdrop_update(&uploaded->backdrop, device, uploaded->scene, settings,
+                              new_plate || has_changed(uploaded, CHANGED_ENVIRONMENT), error);
     if (ok && news->spoiled_history) describe(uploaded, settings);
     uploaded->changes = ok ? 0 : 1u << CHANGED_STRUCTURE | 1u << CHANGED_ENVIRONMENT;
     uploaded->deformed.count = 0;
@@ -142,6 +147,7 @@ DeviceScene *device_scene_create(Device *device, const Scene *scene, const Setti
 
 void device_scene_free(DeviceScene *uploaded, Device *device) {
     if (!uploaded) return;
+    backdrop_free(&uploaded->backdrop, device);
     lights_free(&uploaded->lights, device);
     environment_free(&uploaded->environment, device);
     geometry_free(&uploaded->geometry, device);

@@ -3,7 +3,7 @@
 #define RENDER_UPLOAD_DEVICE_SCENE_H
 
 #include "render/renderer.h"
-#include "render/upload/lights.h"
+#include "render/upload/backdrop.h"
 
 typedef struct {
     const Scene *scene;
@@ -12,6 +12,7 @@ typedef struct {
     Geometry geometry;
     Environment environment;
     Lights lights;
+    Backdrop backdrop;
     SceneData data;
     f32 size; /* the diagonal of its bounds at upload; 1 if it is empty */
     Warnings warnings;

@@ -131,6 +131,9 @@ static bool upload(Environment *environment, Device *device, const vec4 *texels,
     environment->above = environment->below = vec3(0.0f);
     for (u32 row = 0; row < rows; row++)
         *(row < rows / 2 ? &environment->above : &environment->below) += weighing.row_sums[row];
+    environment->irradiance = vec3(0.0f);
+    for (u32 row = 0; row < rows / 2; row++)
+        environment->irradiance += weighing.row_sums[row] * (2 * PI * cos(PI * ((f32)row + 0.5f) / (f32)rows));
     build_tables(environment, weighing.weights, entries, count);
     bool ok =
         buffer_upload(device, &environment->buffers[ENVIRONMENT_TEXELS], texels,

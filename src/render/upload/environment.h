@@ -15,6 +15,7 @@ typedef struct {
     u32 peak_count;
     f32 peak_share;
     vec3 above, below; /* the mean radiance of each hemisphere */
+    vec3 irradiance;   /* on a surface that faces up */
     Buffer buffers[ENVIRONMENT_BUFFER_COUNT];
 } Environment;
 

@@ -39,6 +39,12 @@ static vec3 light_color(const SceneLight *light) {
     return clamp(vec3_load(light->color) * light->intensity, 0.0f, 1e20f);
 }
 
+/* The EMITTER_* bits for its group, and for whether the camera sees it. */
+static u32 option_flags(const SceneLight *light) {
+    return (light->hidden_from_camera ? EMITTER_HIDDEN_FROM_CAMERA : 0) |
+           (light->group ? FIRST_NAMED_LIGHT_GROUP + light->group - 1 : 0) << EMITTER_GROUP_SHIFT;
+}
+
 static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources sources, u32 instance_index, u32 part,
                           Error *error) {
     const Instance *instance = &geometry->instances[instance_index];
@@ -56,6 +62,7 @@ static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources
                 (texture || has_flag(material->flags, MATERIAL_MASKED | MATERIAL_BLENDED) ? EMITTER_TEXTURED : 0) |
                 (has_flag(material->flags, MATERIAL_IS_INVISIBLE) ? EMITTER_INVISIBLE : 0) |
                 (sources.materials->layers[index].clearcoat > 0 ? EMITTER_COATED | EMITTER_TEXTURED : 0);
+    if (light != NONE) flags |= option_flags(&sources.scene->lights.at[light]);
     f32 least_brightness =
         texture ? 0.2f * thumbnail_mean(&texture->thumbnail) + 0.002f : 0; /* a few points can miss what glows */
     if (lights->emitters.count + range.triangle_count > EMITTER_LIMIT)
@@ -116,7 +123,7 @@ static bool add_instance(Lights *lights, Geometry *geometry, LightSources source
         return ARRAY_PUSH(
             &lights->emitters, error,
             (Emitter){.a = vec4(vec3_load(light->position), abs(light->radius)),
-                      .flags = EMITTER_SPHERE,
+                      .flags = EMITTER_SPHERE | option_flags(light),
                       .radiance = vec4(light_color(light),
                                        min(average(light_color(light)) * PI * square(light->radius), 1e30f))});
     }
@@ -132,7 +139,7 @@ static Emitter point_emitter(const SceneLight *light) {
     Emitter emitter = {.a = vec4(vec3_load(light->position), light->range),
                        .c = {-3, -2, 0, 0},
                        .radiance = vec4(light_color(light), average(light_color(light))),
-                       .flags = EMITTER_POINT};
+                       .flags = EMITTER_POINT | option_flags(light)};
     if (light->type == LIGHT_SPOT) {
         emitter.b = vec4(normalize_or(vec3_load(light->direction), vec3(0, -1, 0)), 0.0f);
         emitter.c.xy = cos(vec2(light->outer_angle, light->inner_angle));
@@ -141,30 +148,32 @@ static Emitter point_emitter(const SceneLight *light) {
     return emitter;
 }
 
-static bool add_directional(Lights *lights, const f32 direction[3], vec3 irradiance, Error *error) {
+static bool add_directional(Lights *lights, const f32 direction[3], vec3 irradiance, u32 flags, Error *error) {
     return average(irradiance) <= 0 ||
            ARRAY_PUSH(&lights->emitters, error,
                       (Emitter){.b = vec4(normalize_or(vec3_load(direction), vec3(0, -1, 0)), 0.0f),
                                 .radiance = vec4(irradiance, average(irradiance)),
-                                .flags = EMITTER_DIRECTIONAL});
+                                .flags = EMITTER_DIRECTIONAL | flags});
 }
 
 static bool add_distant(Lights *lights, LightSources sources, Error *error) {
     const LightingSettings *lighting = sources.lighting;
+    u32 of_sky = ENVIRONMENT_LIGHT_GROUP << EMITTER_GROUP_SHIFT;
     lights->emitters.count = lights->first_distant;
     if (lighting->sun_nee &&
-        !add_directional(lights, lighting->direction, vec3_load(lighting->color) * lighting->intensity, error))
+        !add_directional(lights, lighting->direction, vec3_load(lighting->color) * lighting->intensity, of_sky, error))
         return false;
     for (size_t i = 0; i < sources.scene->lights.count; i++) {
         const SceneLight *light = &sources.scene->lights.at[i];
-        if (light->type == LIGHT_DIRECTIONAL && !add_directional(lights, light->direction, light_color(light), error))
+        if (light->type == LIGHT_DIRECTIONAL &&
+            !add_directional(lights, light->direction, light_color(light), option_flags(light), error))
             return false;
     }
     SceneData sky = {};
     environment_describe(sources.environment, lighting, &sky);
     f32 irradiance = lighting->sky_nee ? 0.5f * PI * average(sky.ambient_above.xyz + sky.ambient_below.xyz) : 0;
     return ARRAY_PUSH(&lights->emitters, error,
-                      (Emitter){.radiance = vec4(vec3(1.0f), irradiance), .flags = EMITTER_ENVIRONMENT});
+                      (Emitter){.radiance = vec4(vec3(1.0f), irradiance), .flags = EMITTER_ENVIRONMENT | of_sky});
 }
 
 static bool upload_emitters(Lights *lights, Device *device, size_t first, Error *error) {
@@ -185,13 +194,14 @@ bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSour
     if (!ALLOCATE(counts, geometry->traced.blas_count, error)) return false;
     number_parts(geometry, sources.materials, counts);
     lights->emitters.count = lights->triangle_count = 0;
-    lights->some_move = false;
+    lights->some_move = lights->some_are_hidden = false;
     bool ok = true;
     for (u32 i = 0; ok && i < geometry->traced.instance_count; i++)
         ok = !counts[geometry->traced_instances[i].blas] || add_instance(lights, geometry, sources, i, error);
     free(counts);
     for (size_t i = 0; ok && i < sources.scene->lights.count; i++) {
         const SceneLight *light = &sources.scene->lights.at[i];
+        lights->some_are_hidden |= light->hidden_from_camera;
         if (light->type == LIGHT_POINT || light->type == LIGHT_SPOT)
             ok = ARRAY_PUSH(&lights->emitters, error, point_emitter(light));
     }
