@@ -25,7 +25,7 @@ static void check_warning(LookdevContext *context, const char *words, bool expec
     lookdev_free(audit);
 }
 
-Image render_shot(Shot shot) {
+Image shot_picture(Shot shot) {
     LookdevError error;
     LookdevContext *context = NULL;
     LookdevPixels pixels = {};
@@ -64,14 +64,14 @@ vec3 cell_mean(const Image *image, u32 side, u32 cell) {
 }
 
 vec3 shot_mean(Shot shot) {
-    Image picture = render_shot(shot);
+    Image picture = shot_picture(shot);
     vec3 mean = cell_mean(&picture, 1, 0);
     image_free(&picture);
     return mean;
 }
 
 vec3 square_pixel(const char *path, const char *view, u32 x, u32 y) {
-    Image image = render_shot((Shot){.path = path, .view = view, .distance = SQUARE_DISTANCE});
+    Image image = shot_picture((Shot){.path = path, .view = view, .distance = SQUARE_DISTANCE});
     vec3 color = color_at(&image, x, y);
     image_free(&image);
     return color;

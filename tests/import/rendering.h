@@ -24,7 +24,7 @@ typedef struct {
 static constexpr f32 SQUARE_DISTANCE = 2.4142f;
 
 /* A reference still, released with image_free. */
-Image render_shot(Shot shot);
+Image shot_picture(Shot shot);
 vec3 color_at(const Image *image, u32 x, u32 y);
 /* Of one cell of a square grid with `side` cells on each side. */
 vec3 cell_mean(const Image *image, u32 side, u32 cell);

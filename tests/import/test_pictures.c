@@ -68,7 +68,7 @@ static void small_scenes_agree_with_mitsuba(void **) {
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         char path[1024];
         snprintf(path, sizeof path, "%s/%s.pbrt", SMALL_SCENES, scenes[i].name);
-        Image picture = render_shot((Shot){.path = path, .samples = 512});
+        Image picture = shot_picture((Shot){.path = path, .samples = 512});
         for (u32 cell = 0; cell < 4; cell++)
             assert_colour(scenes[i].name, cell, cell_mean(&picture, 2, cell),
                           vec3_from_numbers(scenes[i].quarters[cell]), 0.01f);
@@ -80,7 +80,7 @@ static void the_cornell_box_agrees_with_its_published_picture(void **) {
     Error error;
     Image published;
     assert_ok(image_read(corpus_path("pbrt/cornell-box/TungstenRender.exr"), NULL, &published, &error), &error);
-    Image picture = render_shot((Shot){.path = corpus_path("pbrt/cornell-box/scene-v4.pbrt"), .samples = 2048});
+    Image picture = shot_picture((Shot){.path = corpus_path("pbrt/cornell-box/scene-v4.pbrt"), .samples = 2048});
     for (u32 cell = 0; cell < 16; cell++)
         assert_colour("cornell-box", cell, cell_mean(&picture, 4, cell), cell_mean(&published, 4, cell), 0.02f);
     image_free(&picture);

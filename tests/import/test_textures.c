@@ -9,21 +9,21 @@ static const vec3 RED = {0.578f, 0.013f, 0.013f}, GREEN = {0.013f, 0.578f, 0.013
 
 static void a_16_bit_normal_map_has_no_steps(void **) {
     for (int vulkan = 0; vulkan < 2; vulkan++) {
-        Image picture = render_shot((Shot){.path = IMAGES "n16.obj",
-                                           .side = 128,
-                                           .on_vulkan = vulkan,
-                                           .view = "world_normal",
-                                           .distance = SQUARE_DISTANCE});
+        Image picture = shot_picture((Shot){.path = IMAGES "n16.obj",
+                                            .side = 128,
+                                            .on_vulkan = vulkan,
+                                            .view = "world_normal",
+                                            .distance = SQUARE_DISTANCE});
         for (u32 x = 2; x < 126; x++) assert_true(color_at(&picture, x, 64).x > color_at(&picture, x - 1, 64).x);
         image_free(&picture);
     }
 }
 
 static void a_16_bit_bump_map_is_as_smooth_as_one_of_floats(void **) {
-    Image expected = render_shot((Shot){.path = TEST_DATA "/pbrt/bumpf.pbrt"});
+    Image expected = shot_picture((Shot){.path = TEST_DATA "/pbrt/bumpf.pbrt"});
     assert_near(cell_mean(&expected, 1, 0).x, 0.060, 0.002);
     for (int i = 1; i < 4; i++) {
-        Image picture = render_shot(
+        Image picture = shot_picture(
             (Shot){.path = i / 2 ? TEST_DATA "/pbrt/bump16.pbrt" : TEST_DATA "/pbrt/bumpf.pbrt", .on_vulkan = i % 2});
         for (u32 x = 0; x < picture.width; x++)
             assert_near(color_at(&picture, x, 16).x, color_at(&expected, x, 16).x, 0.005);
@@ -52,7 +52,7 @@ static const char *mapped_square(const char *statement, const char *map) {
 
 static void udim_tiles_lie_side_by_side(void **) {
     Shot shot = {.path = IMAGES "udim.obj", .view = "base_color", .distance = SQUARE_DISTANCE};
-    Image picture = render_shot(shot);
+    Image picture = shot_picture(shot);
     assert_near(length(color_at(&picture, 15, 8) - RED), 0, 0.002);
     assert_near(length(color_at(&picture, 16, 8) - GREEN), 0, 0.002);
     image_free(&picture);
@@ -66,7 +66,7 @@ static void udim_tiles_lie_side_by_side(void **) {
         write_tile("skin.1011.png.jpg", 1, 0xffffffff);
         shot.path = mapped_square("map_Kd", names[i][0]);
         shot.on_vulkan = i;
-        picture = render_shot(shot);
+        picture = shot_picture(shot);
         assert_vector(cell_mean(&picture, 2, 0), 0, 0, 0, 1e-3);
         assert_vector(cell_mean(&picture, 2, 1), 0, 0, 1, 1e-3);
         assert_vector(cell_mean(&picture, 2, 2), 1, 0, 0, 1e-3);
@@ -79,7 +79,7 @@ static void udim_tiles_lie_side_by_side(void **) {
 }
 
 static void tiff_and_acescg_textures_show_their_colours(void **) {
-    Image picture = render_shot((Shot){.path = IMAGES "tiff.obj", .view = "base_color", .distance = SQUARE_DISTANCE});
+    Image picture = shot_picture((Shot){.path = IMAGES "tiff.obj", .view = "base_color", .distance = SQUARE_DISTANCE});
     assert_near(length(color_at(&picture, 8, 8) - RED), 0, 0.002);
     image_free(&picture);
     assert_vector(shot_mean((Shot){.path = IMAGES "aces.obj", .view = "base_color", .distance = 1}), 0.55f, 0.17f,
@@ -104,7 +104,7 @@ static void an_exrs_alpha_counts_once(void **) {
     assert_int_equal(json_dump_file(root, scratch_path("masked.gltf"), 0), 0);
     json_decref(root);
     Image picture =
-        render_shot((Shot){.path = scratch_path("masked.gltf"), .view = "base_color", .distance = SQUARE_DISTANCE});
+        shot_picture((Shot){.path = scratch_path("masked.gltf"), .view = "base_color", .distance = SQUARE_DISTANCE});
     assert_vector(color_at(&picture, 8, 8), 0.8f, 0.1f, 0.1f, 1e-3);
     image_free(&picture);
 }
@@ -123,7 +123,7 @@ static f32 contrast_of_stripes(Shot shot) {
     shot.path = TEST_DATA "/gltf/stripes8k.gltf";
     shot.view = "base_color";
     shot.distance = 0.001f;
-    Image picture = render_shot(shot);
+    Image picture = shot_picture(shot);
     f32 low = 1, high = 0;
     for (u32 x = 0; x < picture.width; x++) {
         low = min(low, color_at(&picture, x, 16).x);

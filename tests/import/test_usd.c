@@ -176,6 +176,28 @@ static void broken_stages_are_refused(void **) {
                    "nested");
 }
 
+/* Each of 40 levels names the next twice, by each kind of arc in turn. */
+static void references_that_multiply_are_refused_before_they_are_composed(void **) {
+    static const char *const arcs[] = {
+        "references =", "payload =", "inherits =", "specializes =", "instanceable = true\nreferences ="};
+    for (size_t kind = 0; kind < COUNT_OF(arcs); kind++) {
+        char text[16384] = "#usda 1.0\ndef Cube \"p40\" {}\n";
+        for (int i = 0; i < 40; i++)
+            snprintf(text + strlen(text), sizeof text - strlen(text),
+                     "def \"p%d\" {\ndef \"a\" (\n%s </p%d>\n) {}\ndef \"b\" (\n%s </p%d>\n) {}\n}\n", i, arcs[kind],
+                     i + 1, arcs[kind], i + 1);
+        assert_refused(scratch_file("bomb.usda", text), ERROR_LIMIT, "multiply");
+    }
+    const char *path = scratch_file("layer40.usda", "#usda 1.0\ndef Cube \"p\" {}\n");
+    for (int i = 39; i >= 0; i--) {
+        char name[32], text[200];
+        snprintf(name, sizeof name, "layer%d.usda", i);
+        snprintf(text, sizeof text, "#usda 1.0\n(\nsubLayers = [@layer%d.usda@, @./layer%d.usda@]\n)\n", i + 1, i + 1);
+        path = scratch_file(name, text);
+    }
+    assert_refused(path, ERROR_LIMIT, "multiply");
+}
+
 static void nothing_is_read_outside_the_roots(void **) {
     Error error;
     Roots roots = {};
@@ -248,6 +270,7 @@ int main(void) {
         cmocka_unit_test(keys_hold_whole_turns_and_skins_follow_their_joints),
         cmocka_unit_test(lights_have_their_stated_radiance),
         cmocka_unit_test(broken_stages_are_refused),
+        cmocka_unit_test(references_that_multiply_are_refused_before_they_are_composed),
         cmocka_unit_test(nothing_is_read_outside_the_roots),
         cmocka_unit_test(a_render_shows_only_what_its_variant_does),
         cmocka_unit_test(each_failed_allocation_is_an_error),

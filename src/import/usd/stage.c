@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 static constexpr double LARGEST_NUMBER = 1e12;
+enum { COMPOSED_SPEC_LIMIT = 5000000, EXPANDED_SPEC_LIMIT = 50000000 };
 
 static const UsdModule *load_module(Error *error) {
     void *library = module_open("usd", error);
@@ -87,9 +88,17 @@ bool usd_open(Usd *usd, Error *error) {
     if (!path) *error = usd->fault;
     usd->module = path ? load_module(error) : NULL;
     usd->host = (UsdHost){usd, locate, read_file, translate, pass_on_warning};
-    usd->out_of_memory = usd->module && !usd->module->open(&usd->host, path);
+    UsdSpecCounts specs = {};
+    usd->out_of_memory = usd->module && !usd->module->open(&usd->host, path, &specs);
     free(path);
-    return usd->module && usd_check(usd, error);
+    if (!usd->module) return false;
+    if (specs.composed > COMPOSED_SPEC_LIMIT || specs.expanded > EXPANDED_SPEC_LIMIT)
+        return FAIL(
+            error, ERROR_LIMIT,
+            "Its references multiply to %.3g prim specs, or %.3g with instances expanded. The limits are %d and %d.",
+            specs.composed, specs.expanded, COMPOSED_SPEC_LIMIT, EXPANDED_SPEC_LIMIT);
+    usd->out_of_memory = usd->out_of_memory || !usd->module->compose();
+    return usd_check(usd, error);
 }
 
 void usd_close(Usd *usd) {

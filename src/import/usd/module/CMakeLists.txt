@@ -1,5 +1,5 @@
 # OpenUSD behind module.h. import/usd/stage.c loads it from lib/lookdev when the first stage is read.
-add_library(lookdev_usd MODULE host.cpp stage.cpp)
+add_library(lookdev_usd MODULE host.cpp size.cpp stage.cpp)
 set(folder ${PROJECT_BINARY_DIR}/lib/lookdev)
 set_target_properties(lookdev_usd PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
 configure_file(plugInfo.json ${folder}/usd/lookdev/plugInfo.json COPYONLY)

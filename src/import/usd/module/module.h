@@ -58,11 +58,18 @@ typedef struct {
     double time;
 } UsdQuestion;
 
+/* Of a stage's prim specs, as size.hpp counts them. */
+typedef struct {
+    double composed, expanded;
+} UsdSpecCounts;
+
 /* One stage is open at a time: `open` waits until the last is closed. Each that gives a bool says whether OpenUSD
  * finished; it does not if memory runs out. */
 typedef struct {
-    /* Followed by `close`, also on failure. A stage that cannot be read has faults. */
-    bool (*open)(const UsdHost *host, const char *path);
+    /* Reads the layers. Followed by `close`, also on failure. */
+    bool (*open)(const UsdHost *host, const char *path, UsdSpecCounts *specs);
+    /* A stage that cannot be read has faults after this. */
+    bool (*compose)(void);
     void (*close)(void);
     /* Texts last until `close`, and numbers until `forget`. */
     bool (*ask)(const UsdQuestion *question, UsdValue *answer);

@@ -1,4 +1,4 @@
-#include "import/usd/module/host.hpp"
+#include "import/usd/module/size.hpp"
 
 #include <pxr/usd/ar/asset.h>
 #include <pxr/usd/ar/resolver.h>
@@ -21,6 +21,7 @@ PXR_NAMESPACE_USING_DIRECTIVE
 namespace {
 
 struct Open {
+    SdfLayerRefPtr root;
     UsdStageRefPtr stage;
     std::vector<SdfLayerRefPtr> layers; /* so that a variant does not make OpenUSD read one twice */
     std::string prim_path;
@@ -174,13 +175,19 @@ template <class Work> bool attempt(Work work) try {
     return false;
 }
 
-bool open_stage(const UsdHost *host, const char *path) {
+bool open_stage(const UsdHost *host, const char *path, UsdSpecCounts *specs) {
     turn.lock();
     return attempt([&] {
         host_attach(host);
         current = new Open;
-        current->stage = UsdStage::Open(path);
+        current->root = SdfLayer::FindOrOpen(path);
+        StageSize size = current->root ? stage_size(current->root, current->layers) : StageSize{};
+        *specs = {size.composed, size.expanded};
     });
+}
+
+bool compose() {
+    return attempt([] { current->stage = current->root ? UsdStage::Open(current->root) : nullptr; });
 }
 
 void close_stage() {
@@ -233,5 +240,5 @@ const char *read_file(const char *path, size_t *size) {
 
 } // namespace
 
-extern "C" [[gnu::visibility("default")]] const UsdModule lookdev_usd_module = {open_stage, close_stage,    ask,
-                                                                                forget,     select_variant, read_file};
+extern "C" [[gnu::visibility("default")]] const UsdModule lookdev_usd_module = {
+    open_stage, compose, close_stage, ask, forget, select_variant, read_file};
