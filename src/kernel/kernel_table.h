@@ -26,6 +26,7 @@
     X(sort_paths, sort_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
     X(shade_plain, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, PLAIN) \
     X(shade_layered, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
+    X(walk_paths, walk_paths, Wavefront, "integrator/walk_paths.h", LIST, 64, 1, TRACES) \
     X(intersect_closest, intersect_closest, IntersectClosest, "integrator/intersect.h", LIST, 64, 1, RAYS) \
     X(intersect_shadow, intersect_shadow, IntersectShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
     X(filter_shadow, filter_shadow, FilterShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \

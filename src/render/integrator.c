@@ -117,6 +117,18 @@ static void shade_class(Graph *graph, const WavefrontRun *run, u32 round, bool i
                                .is_first_round = is_first});
 }
 
+static bool has_subsurface(const WavefrontRun *run) {
+    return has_flag(run->job->parameters.scene.features, FEATURE_SUBSURFACE);
+}
+
+/* It changes paths that the shading kernels have stored, so it must not run beside them. */
+static void walk_paths(Graph *graph, const WavefrontRun *run, Queue traced) {
+    const PathPoolResources *pool = run->pool;
+    GRAPH_PASS(graph, walk_paths, over_queue(graph, traced.header), .integrator.wave = run->wave,
+               .pool = {WRITE(pool->rays), WRITE(pool->states), WRITE(pool->guides), WRITE(pool->hits)},
+               .entries = READ(traced.entries), .has_entries = true);
+}
+
 /* One vertex of every path that is left. */
 static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_first, bool is_last) {
     Queue arrived = is_first ? (Queue){} : queue_of(run, round, QUEUE_TRACED);
@@ -135,6 +147,7 @@ static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_
                       filters_shadows(&run->job->parameters) ? queue_of(run, round, QUEUE_FILTERED) : (Queue){},
                       run->resources->sums);
     Queue traced = queue_of(run, round + 1, QUEUE_TRACED);
+    if (has_subsurface(run)) walk_paths(graph, run, traced);
     GRAPH_PASS(graph, intersect_closest, over_queue(graph, traced.header), .paths = READ(traced.entries),
                .rays = READ(run->pool->rays), .hits = WRITE(run->pool->hits));
 }
@@ -152,7 +165,8 @@ static u32 known_rounds(const WavefrontRun *run) {
     const FrameData *frame = &parameters->frame;
     bool has_free_bounces =
         parameters->scene.has_glass || (parameters->scene.has_mirrors && has_flag(frame->features, HOOK_CACHE));
-    u32 rounds = 1 + (has_free_bounces ? frame->max_depth : min(frame->max_bounces, frame->max_depth));
+    u32 walks = !has_subsurface(run) ? 0 : has_flag(frame->flags, FRAME_FREES_GLASS) ? 1 : frame->max_bounces;
+    u32 rounds = 1 + (has_free_bounces ? frame->max_depth : min(frame->max_bounces + walks, frame->max_depth));
     return rounds <= (is_realtime(run->job) ? ROUND_LIMIT : ROUNDS_BETWEEN_CHECKS + 1) ? rounds : 0;
 }
 

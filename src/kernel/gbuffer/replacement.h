@@ -77,7 +77,7 @@ KERNEL_FN VirtualSurface virtual_surface_beyond(VirtualSurface seen, PathVertex 
 /* Amends the path that leaves a vertex. While it takes the G-buffer's way, its lobes are those of the surface that it
  * will reach. */
 KERNEL_FN Path follow_replacement(PathVertex vertex, BsdfSample scattered, Path next) {
-    next.flags &= ~PATH_RECORDS_DISTANCE;
+    if (!is_below_surface(vertex.path)) next.flags &= ~PATH_RECORDS_DISTANCE; /* a walk has no length to record */
     if (path_has(vertex.path, PATH_LOBE_CHOSEN)) return next;
     bool replaced = path_has(vertex.path, PATH_FOLLOWS_GBUFFER) && is_replaced(vertex);
     if (replaced && replacement_sample(vertex).flags == scattered.flags) {

@@ -20,7 +20,7 @@ KERNEL_FN ScatterResult shade(Integrator integrator, Path path, Hit hit) {
     path.throughput *= flight.weight;
     hook_arrive(integrator, path, flight.distance);
     if (!scatters_in_volume) path = backdrop_arrive(integrator.backdrop, integrator.sums, path, surface);
-    if (!scatters_in_volume) shade_emission(integrator, path, surface);
+    if (!scatters_in_volume && !is_below_surface(path)) shade_emission(integrator, path, surface);
     if ((path.depth >= FRAME.max_depth && !has_feature(HOOK_CACHE)) ||
         !(scatters_in_volume || may_continue(path, surface)))
         return path_ends(path);

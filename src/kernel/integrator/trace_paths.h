@@ -8,6 +8,7 @@
 
 #include "kernel/integrator/shade.h"
 #include "kernel/integrator/start_path.h"
+#include "kernel/path/subsurface_walk.h"
 #include "kernel/path/transmittance.h"
 
 KERNEL_FN void prefetch_vertices(Hit hit) {
@@ -50,6 +51,10 @@ KERNEL_FN void trace_paths(Integrator integrator, u32 first, u32 sample_count) {
             if (carries_light(result.shadow.contribution.radiance)) {
                 slots[shadow_count % RAY_BATCH] = paths[i].slot;
                 shadows[shadow_count++ % RAY_BATCH] = result.shadow;
+            }
+            if (result.continues && is_below_surface(result.path)) {
+                result.path = subsurface_walk(result.path, hits[i]);
+                result.continues = max_component(result.path.throughput) > 0.0f;
             }
             if (result.continues) paths[survivors++ % RAY_BATCH] = result.path;
         }

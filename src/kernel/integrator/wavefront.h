@@ -59,6 +59,7 @@ KERNEL_FN void shade_paths(Wavefront pass, u32 entry) {
     if (lights) queue_shadow_ray(pass.shadows, result.shadow, arrived.path.slot);
     if (result.continues) {
         pool_store(pass.pool, index, result.path);
+        if (is_below_surface(result.path)) pass.pool.hits.at[index] = arrived.hit;
         queue_append(pass.traced, index);
     }
     count(COUNTER_SHADOW_RAYS, lights ? 1u : 0u);

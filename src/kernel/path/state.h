@@ -8,6 +8,7 @@ CONST u32 PATH_SCATTERED = 0x1u;   /* by something other than delta lobes */
 CONST u32 PATH_LOBE_CHOSEN = 0x2u; /* `specular_fraction` is settled, and what it finds no longer counts as emission */
 CONST u32 PATH_REFLECTED_INSIDE = 0x800u; /* its last vertex sent it back into a smooth solid */
 CONST u32 PATH_DISPERSED = 0x4u;          /* it carries one wavelength */
+CONST u32 PATH_BELOW_SURFACE = 0x2000u;   /* from where a subsurface walk starts to the vertex where it comes out */
 /* Those of HOOK_REALTIME. */
 CONST u32 PATH_FOLLOWS_GBUFFER = 0x8u;   /* the G-buffer pass took the same way, and has gathered the emission on it */
 CONST u32 PATH_RECORDS_DISTANCE = 0x10u; /* the denoiser wants the length of this segment */
@@ -59,6 +60,10 @@ KERNEL_FN Path path_from_camera(Ray ray, Sampler points, u32 slot) {
 }
 
 KERNEL_FN bool path_has(Path path, u32 flag) { return has_flag(path.flags, flag); }
+
+KERNEL_FN bool is_below_surface(Path path) {
+    return has_feature(FEATURE_SUBSURFACE) && path_has(path, PATH_BELOW_SURFACE);
+}
 
 /* The random numbers of the vertex that the path is about to reach. */
 KERNEL_FN u32 path_dimension(Path path, u32 dimension) { return dimension + DIMENSIONS_PER_VERTEX * path.depth; }

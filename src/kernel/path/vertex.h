@@ -20,6 +20,7 @@ CONST f32 SHARP_ALPHA = 0.1f;
 /* A scattered ray's cone is this many radians wide for a pdf of 1. */
 CONST f32 SCATTERED_CONE_SPREAD = 0.05f;
 CONST u32 TRAPPED_DEPTH = 8u;
+CONST f32 LEAST_WALK_PIXELS = 0.1f;
 
 STRUCT(PathVertex) {
     Path path; /* as it arrives */
@@ -66,6 +67,24 @@ KERNEL_FN bool is_trapped(Path path, MaterialPoint point) {
            (-dot(path.ray.direction, point.surface.geometric_normal) > critical_cosine || path.depth >= TRAPPED_DEPTH);
 }
 
+/* MaterialPoint.least_walk_radius. An interactive frame walks only where that can be seen: before any rough lobe, and
+ * where light spreads over a good part of a pixel. With no radiance cache, its last bounce has no ray to walk with. */
+KERNEL_FN f32 least_walk_radius(Path path, Surface surface) {
+    if (path.depth + 1u >= FRAME.max_depth) return FAR;
+    if (has_feature(HOOK_REALTIME) && !has_feature(HOOK_CACHE) && path.bounces + 1u >= FRAME.max_bounces) return FAR;
+    if (!frame_has(FRAME_FREES_GLASS)) return 0.0f;
+    return path_has(path, PATH_SCATTERED) ? FAR
+                                          : LEAST_WALK_PIXELS * (path.cone_width + path.cone_spread * surface.distance);
+}
+
+/* Where a walk comes out, the surface is white and diffuse. */
+KERNEL_FN MaterialPoint at_end_of_walk(MaterialPoint point) {
+    point.ends_walk = true;
+    point.flags &= ~MATERIAL_HAS_LAYERS;
+    point.inputs.base_color = vec3(1.0f);
+    return point;
+}
+
 KERNEL_FN PathVertex surface_vertex(Path path, Surface surface, MaterialInputs inputs) {
     MaterialPoint point = material_point(surface, inputs);
     Boundary boundary = boundary_at(path.media, surface);
@@ -74,6 +93,8 @@ KERNEL_FN PathVertex surface_vertex(Path path, Surface surface, MaterialInputs i
         point.wavelength = path_wavelength(path);
     if (has_feature(HOOK_REALTIME) && path.depth == 0u)
         point.least_reflection_probability = FIRST_REFLECTION_PROBABILITY;
+    if (has_feature(FEATURE_SUBSURFACE)) point.least_walk_radius = least_walk_radius(path, surface);
+    if (is_below_surface(path)) point = at_end_of_walk(point);
     if (is_trapped(path, point)) point.inputs.normal = surface.geometric_normal;
     PathVertex vertex;
     vertex.path = path;
@@ -159,8 +180,14 @@ KERNEL_FN bool has_glass_budget(PathVertex vertex) {
            vertex.path.depth - vertex.path.bounces < FRAME.glass_bounces;
 }
 
+KERNEL_FN bool starts_walk(BsdfSample scattered) {
+    return has_feature(FEATURE_SUBSURFACE) && has_flag(scattered.flags, SAMPLE_STARTS_WALK);
+}
+
+/* A subsurface walk counts as one bounce, where it comes out. */
 KERNEL_FN bool is_free_bounce(PathVertex vertex, BsdfSample scattered) {
-    if (vertex.is_interface || (passes_straight(vertex, scattered) && vertex.path.pdf > 0.0f)) return true;
+    if (vertex.is_interface || starts_walk(scattered) || (passes_straight(vertex, scattered) && vertex.path.pdf > 0.0f))
+        return true;
     return has_flag(scattered.flags, SAMPLE_IS_DELTA) && has_glass_budget(vertex);
 }
 
@@ -188,6 +215,13 @@ KERNEL_FN Path path_scatter(PathVertex vertex, BsdfSample scattered) {
     if (!is_free_bounce(vertex, scattered)) path.bounces++;
     path.depth++;
     path.ray = ray_from(offset_ray_origin(vertex.surface, scattered.wi, transmitted), scattered.wi, FAR);
+    if (has_feature(FEATURE_SUBSURFACE)) path.flags &= ~PATH_BELOW_SURFACE;
+    if (starts_walk(scattered)) { /* a shading normal may have tilted it out of the surface */
+        vec3 normal = vertex.surface.geometric_normal;
+        vec3 inward = scattered.wi - normal * (2.0f * max(dot(scattered.wi, normal), 0.0f));
+        path.ray = ray_from(offset_ray_origin(vertex.surface, inward, true), inward, FAR);
+        path.flags |= PATH_BELOW_SURFACE;
+    }
     path.cone_width += path.cone_spread * vertex.surface.distance;
     if (scattered.pdf > 0.0f) {
         path.flags |= PATH_SCATTERED;
