@@ -4,16 +4,16 @@
 #include <stdio.h>
 #include <string.h>
 
-#define IMAGE_SUFFIXES ".hdr .exr .pfm .png .jpg .jpeg .webp .tga .bmp .dds .ktx2"
-
 static void note_image(Viewer *viewer, json_t *result) {
     show_notice(viewer, "Saved %s.", json_text_or(result, "path", ""));
     offer_file(viewer, json_text_or(result, "path", ""));
 }
 
 static void save_image(Viewer *viewer, const char *path) {
-    start_task(viewer, "Saving the picture", "save_image",
-               json_pack("{s:o, s:i}", "path", json_string_nocheck(path), "settleFrames", 0), note_image);
+    start_task(
+        viewer, "Saving the picture", "save_image",
+        json_pack("{s:o, s:i}", "path", json_string_nocheck(path), "settleFrames", capture_settle_frames(viewer)),
+        note_image);
 }
 
 static void note_export(Viewer *viewer, json_t *result) {
@@ -40,6 +40,16 @@ static void load_texture(Viewer *viewer, const char *path) {
                NULL);
 }
 
+static void load_backplate(Viewer *viewer, const char *path) {
+    start_task(viewer, "Loading the backplate", "set_background", json_pack("{s:o}", "path", json_string_nocheck(path)),
+               NULL);
+}
+
+static void load_material(Viewer *viewer, const char *path) {
+    give_material(viewer, path_name(path), "apply_material_preset",
+                  json_pack("{s:o}", "path", json_string_nocheck(path)), NULL);
+}
+
 typedef struct {
     const char *title, *suffixes;
     void (*accept)(Viewer *viewer, const char *path);
@@ -47,10 +57,13 @@ typedef struct {
 } Purpose;
 
 static const Purpose purposes[] = {
-    [DIALOG_OPEN] = {"Open a scene or project",
-                     ".json .gltf .glb .usd .usda .usdc .usdz .pbrt .pbrt.gz .fbx .obj .ply .stl",
-                     .accept = request_open},
+    [DIALOG_OPEN] = {"Open a scene or project", ".json " MODEL_SUFFIXES, .accept = request_open},
     [DIALOG_ENVIRONMENT] = {"Open an environment", IMAGE_SUFFIXES, .accept = load_environment},
+    [DIALOG_ADD_MODEL] = {"Add a model", MODEL_SUFFIXES, .accept = add_model},
+    [DIALOG_BACKPLATE] = {"Open a backplate", IMAGE_SUFFIXES, .accept = load_backplate},
+    [DIALOG_PHOTOGRAPH] = {"Open a reference photograph", IMAGE_SUFFIXES, .accept = load_photograph},
+    [DIALOG_MATERIAL] = {"Open a material", ".mtlx .json", .accept = load_material},
+    [DIALOG_SAVE_RENDER] = {"Save the render", ".png .jpg .jpeg .webp .exr .hdr .pfm", start_render, ".png"},
     [DIALOG_TEXTURE] = {"Open a texture", IMAGE_SUFFIXES, .accept = load_texture},
     [DIALOG_SAVE_PROJECT] = {"Save the project", ".json", save_project_as, ".lookdevpt.json"},
     [DIALOG_SAVE_IMAGE] = {"Save the picture", ".png .jpg .jpeg .exr .hdr .pfm", save_image, ".png"},
@@ -60,7 +73,11 @@ static const Purpose purposes[] = {
 
 const char *chooser_title(Dialog purpose) { return purposes[purpose].title; }
 
-static bool has_any_suffix(const char *path, const char *suffixes) {
+static const char *ending_of(const Viewer *viewer) {
+    return viewer->dialog == DIALOG_SAVE_RENDER ? render_suffix(viewer) : purposes[viewer->dialog].ending;
+}
+
+bool has_any_suffix(const char *path, const char *suffixes) {
     for (size_t length; *suffixes; suffixes += length + (suffixes[length] != '\0')) {
         char suffix[16];
         length = strcspn(suffixes, " ");
@@ -69,8 +86,6 @@ static bool has_any_suffix(const char *path, const char *suffixes) {
     }
     return false;
 }
-
-bool is_image_file(const char *path) { return has_any_suffix(path, IMAGE_SUFFIXES); }
 
 /* Lists the folders, and then the files that suit the purpose. */
 static bool enter_folder(Viewer *viewer, const char *path) {
@@ -105,13 +120,13 @@ void choose_file(Viewer *viewer, Dialog purpose) {
     const Document *document = &viewer->status.document;
     const char *path = *document_path(document) ? document_path(document) : document->asset->path,
                *name = *path ? path_name(path) : "preview";
-    const char *ending = purposes[purpose].ending;
     viewer->dialog = purpose;
+    const char *ending = ending_of(viewer);
     chooser->wants_focus = true;
     snprintf(chooser->typed, sizeof chooser->typed, "%.*s%s", ending ? (int)strcspn(name, ".") : 0, name,
              ending ? ending : "");
     char start[PATH_SIZE];
-    bool resumes = *chooser->folder && purpose != DIALOG_SAVE_PROJECT;
+    bool resumes = *chooser->folder && purpose != DIALOG_SAVE_PROJECT && purpose != DIALOG_SAVE_RENDER;
     snprintf(start, sizeof start, "%.*s", resumes ? PATH_SIZE : (int)(path_name(path) - path),
              resumes ? chooser->folder : path);
     if (*start && enter_folder(viewer, start)) return;
@@ -136,7 +151,7 @@ static bool submit(Viewer *viewer) {
         return false;
     }
     if (purpose->ending && !has_any_suffix(path, purpose->suffixes) && length < 2 * PATH_SIZE)
-        snprintf(path + length, 32, "%s", purpose->ending);
+        snprintf(path + length, 32, "%s", ending_of(viewer));
     Error refusal;
     if (!roots_check(viewer->roots, path, &refusal)) {
         snprintf(chooser->problem, sizeof chooser->problem, "%s", refusal.message);

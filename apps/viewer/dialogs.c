@@ -64,7 +64,7 @@ static bool draw_recovery(Viewer *viewer) {
 }
 
 static bool draw_keys(Viewer *viewer) {
-    gui_begin_area("keys", min(39 * gui_unit(), viewer->input.size.y - 7 * gui_unit()), false);
+    gui_begin_area("keys", min(33 * gui_unit(), viewer->input.size.y - 7 * gui_unit()), false);
     draw_key_list();
     gui_end_area();
     return button("Close", "Escape");
@@ -87,6 +87,7 @@ static const struct {
                [DIALOG_CONFLICT] = {"The project has changed", draw_conflict},
                [DIALOG_RECOVER] = {"Recover the edits?", draw_recovery},
                [DIALOG_KEYS] = {"Mouse and keys", draw_keys},
+               [DIALOG_RENDER] = {"Render", draw_render_dialog},
                [DIALOG_LOSSES] = {"Exported, without these", draw_losses}};
 
 const char *dialog_title(Dialog dialog) {
@@ -98,7 +99,11 @@ void draw_dialogs(Viewer *viewer) {
     if (!viewer->dialog && *viewer->losses) viewer->dialog = DIALOG_LOSSES;
     Dialog dialog = viewer->dialog;
     bool chooses = dialog >= DIALOG_OPEN;
-    if (!dialog || !gui_begin_dialog(dialog_title(dialog), (chooses ? 42.0f : 34.0f) * gui_unit())) return;
+    if (!dialog || !gui_begin_dialog(dialog_title(dialog), (dialog == DIALOG_KEYS                ? 62.0f
+                                                            : chooses || dialog == DIALOG_RENDER ? 44.0f
+                                                                                                 : 34.0f) *
+                                                               gui_unit()))
+        return;
     if (chooses ? draw_chooser(viewer) : dialogs[dialog].draw(viewer)) {
         gui_close_dialog();
         if (viewer->dialog == dialog) viewer->dialog = DIALOG_NONE; /* unless it has led to another */

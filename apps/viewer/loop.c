@@ -40,6 +40,11 @@ static uint64_t catch_up(Viewer *viewer) {
     Frontend *frontend = viewer->frontend;
     refresh_status(viewer);
     collect_tasks(viewer);
+    if (viewer->has_started) recents_note_open_files(viewer);
+    if (viewer->has_started && frontend->dropped.count) {
+        take_dropped_files(viewer, frontend->dropped.at, frontend->dropped.count);
+        frontend_forget_drops(frontend);
+    }
     mcp_status(viewer->mcp, &viewer->mcp_status);
     const McpStatus *mcp = &viewer->mcp_status;
     Error failure;

@@ -82,6 +82,7 @@ static bool view(const Options *options, Error *error) {
     if (!ALLOCATE(viewer, 1, error)) return false;
     viewer_init(viewer, preferences_load());
     viewer->options = options;
+    recents_load(viewer);
     process_on_interrupt(note_interrupt);
     gui_start();
     bool ok = open_viewer(viewer, error) && run_interface(viewer, &interrupted, error);

@@ -23,22 +23,22 @@ static f32 key_axis(const char *negative, const char *positive) {
     return f32(gui_key_is_down(positive)) - f32(gui_key_is_down(negative));
 }
 
-static Motion read_mouse_and_keys(Viewer *viewer, GuiBox picture) {
+static Motion read_mouse_and_keys(Viewer *viewer) {
     const GuiInput *input = &viewer->input;
-    bool held = gui_is_active() && !viewer->moves_wipe, hovered = gui_is_hovered();
+    bool held = viewer->drag == DRAG_CAMERA, hovered = gui_is_hovered();
     bool left = held && input->down[GUI_LEFT] && input->dragged[GUI_LEFT];
     vec2 drag = vec2(input->motion.x, -input->motion.y);
     Motion motion = {.zoom = hovered ? input->wheel : 0, .fast = input->shift};
     if (left && !input->shift) motion.orbit = drag * radians_a_pixel;
     if (held && input->down[GUI_RIGHT]) motion.look = drag * radians_a_pixel;
-    if ((left && input->shift) || (held && input->down[GUI_MIDDLE])) motion.pan = drag / picture.height;
+    if ((left && input->shift) || (held && input->down[GUI_MIDDLE])) motion.pan = drag / viewer->picture_box.height;
     vec3 fly = vec3(key_axis("A", "D"), key_axis("Q", "E"), key_axis("S", "W"));
     viewer->keys_are_shortcut = input->control || (viewer->keys_are_shortcut && length(fly) > 0);
     if (!input->typing && !viewer->keys_are_shortcut && !input->popup_is_open) motion.fly = fly;
     /* Each gesture turns about what is in the middle of the picture as it begins. */
     bool starts_zoom = motion.zoom != 0 && clock_seconds() - viewer->last_zoom_time > zoom_gesture_seconds;
     if (motion.zoom != 0) viewer->last_zoom_time = clock_seconds();
-    if (starts_zoom || (hovered && (input->pressed[GUI_LEFT] || input->pressed[GUI_MIDDLE])))
+    if (starts_zoom || (held && (input->pressed[GUI_LEFT] || input->pressed[GUI_MIDDLE])))
         render_thread_ask(&viewer->render_thread, PROBE_PIVOT, (GuiPoint){0.5f, 0.5f});
     return motion;
 }
@@ -73,7 +73,7 @@ static void turn(Camera *camera, vec2 angles) {
 }
 
 f32 pivot_distance(const Viewer *viewer, const Camera *camera) {
-    Bounds bounds = viewer->status.document.asset->bounds;
+    Bounds bounds = viewer->bounds;
     if (viewer->pivot_distance > 0) return viewer->pivot_distance;
     if (bounds_are_empty(bounds)) return 1;
     f32 to_middle = dot((bounds.low + bounds.high) * 0.5f - vec3_load(camera->position), camera_axes(camera).forward);
@@ -102,11 +102,11 @@ static void apply_motion(Viewer *viewer, Motion motion, f32 seconds, Camera *cam
     viewer->pivot_distance = distance;
 }
 
-void navigate(Viewer *viewer, GuiBox picture) {
+void navigate(Viewer *viewer) {
     const Document *document = &viewer->status.document;
     f32 seconds = min(viewer->input.seconds,
                       longest_step_seconds); /* the first frame after an idle time reports all of that time */
-    Motion motion = read_mouse_and_keys(viewer, picture);
+    Motion motion = read_mouse_and_keys(viewer);
     add_gamepads(viewer, seconds, &motion);
     Probe middle;
     if (render_thread_take_answer(&viewer->render_thread, PROBE_PIVOT, &middle) && middle.hit)
@@ -119,6 +119,35 @@ void navigate(Viewer *viewer, GuiBox picture) {
     apply_motion(viewer, motion, seconds, &camera);
     viewer_act_unrecorded(viewer, "set_camera", fields_write(camera_fields, &camera, &document->settings.camera));
     viewer->is_animated = true;
+}
+
+static void frame_bounds(Viewer *viewer, Bounds bounds) {
+    static const f32 padding = 1.2f;
+    const Camera *shown = &viewer->status.document.settings.camera;
+    Camera camera = *shown;
+    f32 aspect = f32(viewer->status.width) / f32(viewer->status.height);
+    camera_frame(&camera, bounds, viewer->preferences.frame_guide ? min(render_aspect(viewer), aspect) : aspect,
+                 padding);
+    viewer_act_unrecorded(viewer, "set_camera", fields_write(camera_fields, &camera, shown));
+    viewer->pivot_distance = 0;
+}
+
+void frame_all(Viewer *viewer) { frame_bounds(viewer, viewer->bounds); }
+
+/* A light is framed with the scene that it lights. */
+void frame_selection(Viewer *viewer) {
+    const Document *document = &viewer->status.document;
+    Bounds bounds = bounds_empty();
+    for (size_t i = 0; i < viewer->selection.items.count; i++) {
+        Selectable item = viewer->selection.items.at[i];
+        if (item.kind == SELECT_NODE)
+            bounds = bounds_join(bounds, document_node_bounds(document, selectable_node(item)));
+        if (item.kind == SELECT_MATERIAL) bounds = document_bounds(document, item.index);
+        if (item.kind != SELECT_LIGHT) continue;
+        SceneLight light = light_in_world(document, item.index, viewer->bounds);
+        bounds = bounds_add(bounds_join(bounds, viewer->bounds), vec3_load(light.position));
+    }
+    frame_bounds(viewer, bounds_are_empty(bounds) ? viewer->bounds : bounds);
 }
 
 void toggle_recording(Viewer *viewer) {

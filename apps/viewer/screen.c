@@ -1,26 +1,25 @@
-/* Where everything is on the screen: menus above, panels round the picture, the timeline and the status line below. */
+/* Where everything is on the screen: bars above and below, the picture, and the workspace's panels beside it. */
 #include "viewer/panels/panels.h"
 
-#include "base/clock.h"
-#include "scene/animation.h"
-
-#include <stdio.h>
+/* Until its edge is dragged, the side takes no more of the window than leaves two thirds to the picture. */
+static const f32 picture_share = 0.675f, largest_side_share = 0.5f;
+static const f32 outliner_share = 0.38f, library_share = 0.6f; /* of the side, likewise */
 
 typedef struct {
     const char *label;
     void (*draw)(Viewer *viewer);
 } Tab;
 
-static const Tab left_tabs[] = {{"Scene", draw_scene_panel},
-                                [TAB_MATERIAL] = {"Material", draw_material_panel},
-                                {"Lighting", draw_lighting_panel},
-                                {}};
-static const Tab right_tabs[] = {{"Viewport", draw_viewport_panel},
-                                 {"Path Tracing", draw_path_tracing_panel},
-                                 {"Denoise", draw_denoise_panel},
-                                 {"ReSTIR", draw_restir_panel},
-                                 {}};
-static const Tab bottom_tabs[] = {{"Diagnostics", draw_diagnostics_panel}, [TAB_MCP] = {"MCP", draw_mcp_panel}, {}};
+static const Tab browser_tabs[] = {[TAB_OUTLINER] = {"Outliner", draw_outliner},
+                                   [TAB_LIBRARY] = {"Library", draw_library},
+                                   [TAB_SNAPSHOTS] = {"Snapshots", draw_snapshots},
+                                   {}};
+static const Tab renderer_tabs[] = {{"Viewport", draw_viewport_panel},
+                                    {"Path Tracing", draw_path_tracing_panel},
+                                    {"Denoise", draw_denoise_panel},
+                                    {"ReSTIR", draw_restir_panel},
+                                    {}};
+static const Tab bottom_tabs[] = {{"Diagnostics", draw_diagnostics_panel}, {"MCP", draw_mcp_panel}, {}};
 
 static void draw_tabs(Viewer *viewer, const char *label, GuiBox box, const Tab *tabs, u32 *front, bool selects) {
     gui_begin_pane(label, box, false);
@@ -50,126 +49,77 @@ static void draw_splitter(const Viewer *viewer, const char *label, GuiBox box, f
     gui_end_pane();
 }
 
-static void play(Viewer *viewer) {
-    const Document *document = &viewer->status.document;
-    const Scene *scene = document->asset->scene;
-    viewer->playing &= scene_animation_count(scene) > 0;
-    if (!viewer->playing) return;
-    u32 animation = document->animation == NONE ? 0 : document->animation;
-    f32 duration = scene_animation_duration(scene, animation),
-        time = document->time + min(viewer->input.seconds, 0.25f);
-    json_t *params = json_pack("{s:o}", "time", json_float(duration > 0 ? fmodf(time, duration) : 0));
-    viewer_act_unrecorded(viewer, "set_animation",
-                          document->animation == NONE ? json_with(params, "animation", json_integer(0)) : params);
-    viewer->is_animated = true;
-}
-
-static void choose_animation(Viewer *viewer) {
-    const Document *document = &viewer->status.document;
-    const Scene *scene = document->asset->scene;
-    gui_next_width(10 * gui_unit());
-    if (!gui_begin_choice("##animation",
-                          document->animation == NONE ? "Rest pose" : scene_animation_name(scene, document->animation)))
-        return;
-    u32 count = scene_animation_count(scene);
-    for (u32 i = 0; i < count + 2; i++) {
-        u32 animation = i < count ? i : i == count ? ALL_ANIMATIONS : NONE;
-        const char *name = scene_animation_name(scene, animation);
-        if (!gui_row(i, animation == NONE ? "Rest pose" : name, "", animation == document->animation)) continue;
-        viewer->playing &= animation != NONE;
-        viewer_act(viewer, "set_animation",
-                   json_pack("{s:o, s:i}", "animation", i < count ? json_integer(i) : json_string(name), "time", 0));
-    }
-    gui_end_choice();
-}
-
-static void draw_timeline(Viewer *viewer, GuiBox box) {
-    const Document *document = &viewer->status.document;
-    u32 animation = document->animation == NONE ? 0 : document->animation;
-    f32 time = document->time;
-    gui_begin_pane("timeline", box, false);
-    if (gui_button(viewer->playing ? "Pause###play" : "Play###play", 4 * gui_unit()))
-        viewer->playing = !viewer->playing;
-    gui_same_line(0);
-    choose_animation(viewer);
-    gui_same_line(0);
-    gui_next_width(-1);
-    if (gui_slider("##time", &time, 0, scene_animation_duration(document->asset->scene, animation), "%.2f s", false)) {
-        json_t *params = json_pack("{s:o}", "time", json_float(time));
-        viewer->playing = false;
-        viewer_act_unrecorded(viewer, "set_animation",
-                              document->animation == NONE ? json_with(params, "animation", json_integer(0)) : params);
-    }
+static void draw_look_panels(Viewer *viewer, GuiBox side, f32 gap, bool selects) {
+    Preferences *preferences = &viewer->preferences;
+    f32 wanted = preferences->browser_height > 0           ? preferences->browser_height * gui_unit()
+                 : preferences->browser_tab == TAB_LIBRARY ? library_share * side.height
+                                                           : outliner_share * side.height;
+    f32 height = floor(min(wanted, side.height - 8 * gui_unit()));
+    draw_tabs(viewer, "browser", (GuiBox){side.x, side.y, side.width, height}, browser_tabs, &preferences->browser_tab,
+              selects);
+    draw_splitter(viewer, "browser edge", (GuiBox){side.x, side.y + height, side.width, gap}, side.y,
+                  &preferences->browser_height);
+    viewer_follow_document(viewer);
+    gui_begin_pane("inspector", (GuiBox){side.x, side.y + height + gap, side.width, side.height - height - gap}, false);
+    draw_inspector(viewer);
     gui_end_pane();
 }
 
-static void draw_status_line(Viewer *viewer, GuiBox box) {
-    const RenderStats *stats = &viewer->status.stats;
-    Task *task = &viewer->task;
-    bool still = viewer->status.document.settings.quality.quality_profile == PROFILE_REFERENCE_STILL;
-    char figures[160];
-    snprintf(figures, sizeof figures, "%u x %u    %u %s%s    %.1f ms", stats->render_width, stats->render_height,
-             stats->accumulated_samples, still ? "samples" : "frames", stats->converged ? ", converged" : "",
-             stats->measured.milliseconds);
-    gui_begin_pane("status", box, false);
-    if (task->label) {
-        gui_caption(GUI_ACCENT, task->label);
-        gui_same_line(0);
-        gui_progress(task->progress, 14 * gui_unit());
-        gui_same_line(0);
-        if (gui_button("Cancel", 0)) task->cancelled = true;
-    } else if (*viewer->notice && clock_seconds() - viewer->notice_time < NOTICE_SECONDS) {
-        gui_caption(GUI_ACCENT, viewer->notice);
-    } else {
-        gui_caption(GUI_DIM, "Drag to orbit, click to pick a material. F1 lists the keys.");
-    }
-    gui_same_line(box.width - gui_text_width(figures) - gui_unit());
-    gui_caption(GUI_DIM, stats->frame_serial ? figures : "");
-    gui_end_pane();
+/* Gives the height that they take from the picture. */
+static f32 draw_renderer_panels(Viewer *viewer, GuiBox side, f32 gap, bool selects) {
+    Preferences *preferences = &viewer->preferences;
+    f32 height = floor(min(preferences->bottom_height * gui_unit(), side.height / 2)), end = side.y + side.height;
+    draw_tabs(viewer, "renderer", side, renderer_tabs, &preferences->renderer_tab, selects);
+    draw_tabs(viewer, "bottom", (GuiBox){0, end - height, side.x - gap, height}, bottom_tabs, &preferences->bottom_tab,
+              selects);
+    draw_splitter(viewer, "bottom edge", (GuiBox){0, end - height - gap, side.x - gap, gap}, end,
+                  &preferences->bottom_height);
+    return height + gap;
+}
+
+static f32 side_width(const Viewer *viewer, f32 height, f32 gap) {
+    GuiPoint size = viewer->input.size;
+    f32 wanted = viewer->preferences.side_width, narrowest = 20 * gui_unit(), largest = largest_side_share * size.x;
+    if (wanted == preferences_default().side_width)
+        largest = min(max(size.x * (1 - picture_share * size.y / height) - gap, narrowest), largest);
+    return floor(min(wanted * gui_unit(), largest));
 }
 
 static void draw_panes(Viewer *viewer) {
-    Preferences *preferences = &viewer->preferences;
     GuiPoint size = viewer->input.size;
-    f32 unit = gui_unit(), gap = floor(unit / 4), top = gui_row_height(), bar = floor(gui_row_height() + 1.1f * unit),
-        end = size.y - bar;
-    f32 left = floor(min(preferences->left_width * unit, 0.36f * size.x)),
-        right = floor(min(preferences->right_width * unit, 0.36f * size.x));
-    f32 bottom = floor(min(preferences->bottom_height * unit, 0.5f * size.y));
-    f32 timeline = scene_animation_count(viewer->status.document.asset->scene) ? bar : 0;
-    GuiBox middle = {left + gap, top, max(size.x - left - right - 2 * gap, 1.0f),
-                     max(end - bottom - gap - timeline - top, 1.0f)};
+    f32 gap = floor(gui_unit() / 5), top = draw_bars(viewer), height = max(size.y - gui_bar_height() - top, 1.0f),
+        width = side_width(viewer, height, gap);
+    GuiBox side = {size.x - width, top, width, height}, picture = {0, top, max(side.x - gap, 1.0f), height};
     bool selects = viewer->selects_tabs;
     viewer->selects_tabs = false;
-    draw_menus(viewer);
-    draw_tabs(viewer, "left", (GuiBox){0, top, left, end - top}, left_tabs, &preferences->left_tab, selects);
-    draw_tabs(viewer, "right", (GuiBox){size.x - right, top, right, end - top}, right_tabs, &preferences->right_tab,
-              selects);
-    draw_tabs(viewer, "bottom", (GuiBox){middle.x, end - bottom, middle.width, bottom}, bottom_tabs,
-              &preferences->bottom_tab, selects);
-    draw_splitter(viewer, "left edge", (GuiBox){left, top, gap, end - top}, 0, &preferences->left_width);
-    draw_splitter(viewer, "right edge", (GuiBox){size.x - right - gap, top, gap, end - top}, size.x,
-                  &preferences->right_width);
-    draw_splitter(viewer, "bottom edge", (GuiBox){middle.x, end - bottom - gap, middle.width, gap}, end,
-                  &preferences->bottom_height);
-    if (timeline > 0) draw_timeline(viewer, (GuiBox){middle.x, middle.y + middle.height, middle.width, timeline});
-    draw_status_line(viewer, (GuiBox){0, end, size.x, bar});
-    draw_picture(viewer, middle);
+    viewer_follow_document(viewer);
+    if (viewer->preferences.workspace == WORKSPACE_LOOK) {
+        draw_look_panels(viewer, side, gap, selects);
+    } else {
+        picture.height = max(height - draw_renderer_panels(viewer, side, gap, selects), 1.0f);
+    }
+    draw_splitter(viewer, "side edge", (GuiBox){side.x - gap, top, gap, height}, size.x,
+                  &viewer->preferences.side_width);
+    draw_status_line(viewer, (GuiBox){0, top + height, size.x, gui_bar_height()});
+    viewer_follow_document(viewer);
+    draw_picture(viewer, picture);
+    if (viewer->mcp_status.pending_count) draw_approval(viewer, picture);
 }
 
 void draw_screen(Viewer *viewer) {
     viewer->is_animated = false;
     gui_use_light_theme(viewer->preferences.light_theme);
     if (!viewer->input.widget_is_active) viewer->gesture++;
+    viewer_follow_document(viewer);
     handle_keys(viewer);
-    if (viewer->mcp_status.pending_id) viewer->preferences.bottom_tab = TAB_MCP, viewer->selects_tabs = true;
     note_frame_times(viewer);
     if (viewer->render_only) {
         draw_picture(viewer, (GuiBox){0, 0, viewer->input.size.x, viewer->input.size.y});
     } else {
         draw_panes(viewer);
     }
-    play(viewer);
+    play_animation(viewer);
     record_camera(viewer);
     draw_dialogs(viewer);
+    ARRAY_FREE_EACH(&viewer->past_documents, document_release);
 }

@@ -31,6 +31,11 @@ static bool call(Viewer *viewer, const char *action, json_t *params, Caller call
     if (!ok && error.id != ERROR_ARGUMENT) show_error(viewer, &error);
     json_decref(params);
     json_decref(result);
+    /* The frame's widgets may still point into the document that they were drawn from. */
+    if (ok && ARRAY_RESERVE(&viewer->past_documents, viewer->past_documents.count + 1, &error)) {
+        viewer->past_documents.at[viewer->past_documents.count++] = document_retain(&viewer->status.document);
+        refresh_status(viewer);
+    }
     return ok;
 }
 
@@ -115,6 +120,7 @@ static void collect(Viewer *viewer, Task *task) {
 void collect_tasks(Viewer *viewer) {
     collect(viewer, &viewer->task);
     collect(viewer, &viewer->render_job);
+    collect(viewer, &viewer->thumbnail_job);
     if (viewer->task.label || !viewer->waiting.count || viewer->quitting) return;
     Task next = viewer->waiting.at[0];
     memmove(viewer->waiting.at, viewer->waiting.at + 1, --viewer->waiting.count * sizeof next);
@@ -122,7 +128,7 @@ void collect_tasks(Viewer *viewer) {
 }
 
 void stop_tasks(Viewer *viewer) {
-    Task *running[] = {&viewer->render_job, &viewer->task};
+    Task *running[] = {&viewer->thumbnail_job, &viewer->render_job, &viewer->task};
     for (size_t i = 0; i < COUNT_OF(running); i++) {
         running[i]->cancelled = true;
         if (running[i]->label) pthread_join(running[i]->thread, NULL);

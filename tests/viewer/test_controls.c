@@ -2,8 +2,8 @@
 #include "viewer/controls/screen.h"
 
 #include "project/materials.h"
-#include "project/objects.h"
 #include "session/fixture.h"
+#include "viewer/panels/panels.h"
 
 #include <stdio.h>
 
@@ -21,15 +21,16 @@ static const void *binding_of(const Document *document) {
 static const void *light_of(const Document *document) {
     return &((const LightEdit *)table_find(document->lights, 0))->light;
 }
+static const void *light_options_of(const Document *document) {
+    return &((const LightEdit *)table_find(document->lights, 0))->options;
+}
 static const void *instance_of(const Document *document) {
     return &((const InstanceEdit *)table_find(document->instances, 0))->node;
 }
 
-static const Subject subjects[] = {{settings_fields, settings_of},
-                                   {material_fields, material_of},
-                                   {binding_fields, binding_of},
-                                   {light_fields, light_of},
-                                   {node_fields, instance_of}};
+static const Subject subjects[] = {
+    {settings_fields, settings_of}, {material_fields, material_of},          {binding_fields, binding_of},
+    {light_fields, light_of},       {light_option_fields, light_options_of}, {node_fields, instance_of}};
 
 typedef struct {
     const Subject *subject;
@@ -87,19 +88,25 @@ static void work_choice(Control control) {
     }
 }
 
+static void type_into(const Item *item, f32 across, const char *text) {
+    assert_non_null(item);
+    Item kept = *item;
+    gui_send_modifiers(true, false, false);
+    screen_settle();
+    click(&kept, across, GUI_LEFT);
+    gui_send_modifiers(false, false, false);
+    type_line(text);
+    screen_settle();
+}
+
 static void work_number(Control control, u32 component) {
     const Field *field = control.field;
     const char *label = component == 3 ? "##fourth" : "##value";
     f32 across = component == 3 ? 0.5f : (f32(component) + 0.5f) / f32(min(field->count, 3u));
     double wanted = other_value(field, value_of(control, component));
     char text[32];
-    snprintf(text, sizeof text, "%.9g", wanted);
-    gui_send_modifiers(true, false, false);
-    screen_settle();
-    click(find_control(field, label), across, GUI_LEFT);
-    gui_send_modifiers(false, false, false);
-    type_line(text);
-    screen_settle();
+    snprintf(text, sizeof text, "%.9g", wanted * (component == 3 ? 1 : (double)field_unit(viewer, field).factor));
+    type_into(find_control(field, label), across, text);
     assert_value(control, component, wanted);
 
     GuiBox box = find_control(field, label)->box; /* a drag past its edge, on the side that has more room */
@@ -110,6 +117,7 @@ static void work_number(Control control, u32 component) {
         screen_settle();
         gui_send_mouse((GuiPoint){box.x + (across + toward * 0.3f * f32(step)) * box.width, box.y + 5});
     }
+    screen_settle();
     gui_send_button(GUI_LEFT, false);
     screen_settle();
     if ((value_of(control, component) - (double)(f32)wanted) * (double)toward <= 0)
@@ -158,18 +166,24 @@ static void every_control_sets_its_field(void **) {
                            "'lights': [{'index': 0}], 'instances': [{'index': 0}],"
                            "'materials': [{'index': 0, 'textures': {'normal': 'lost.png'}}]}");
     edit("load_project", "{'path': 'all.json'}");
-    visit(ITEM_ROW, "Panel");
+    static const char *const rows[] = {"Camera", "Environment", "Studio, ground and background", "Exposure and colour"};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) visit(ITEM_WORDS, rows[i]);
+    visit(ITEM_BUTTON, "Renderer");
     edit("set_quality", "{'resolutionMode': 'fixed'}");
     work_all_in_view();
-    static const char *const tabs[] = {"Path Tracing", "Denoise", "ReSTIR", "Material", "Textures"};
+    static const char *const tabs[] = {"Path Tracing", "Denoise", "ReSTIR"};
     for (size_t i = 0; i < COUNT_OF(tabs); i++) visit(ITEM_TAB, tabs[i]);
+    select_item(viewer, (Selectable){SELECT_NODE, 0, 0}, false);
+    visit(ITEM_BUTTON, "Look");
+    visit(ITEM_TAB, "Textures");
     visit(ITEM_BUTTON, "Place...###place");
-    visit(ITEM_TAB, "Lighting");
-    visit(ITEM_ROW, "Lamp");
+    visit(ITEM_WORDS, "Lamp");
     for (u32 type = 0; light_fields->choices[type].name; type++) {
         choose(light_fields, type);
         work_all_in_view();
     }
+    edit("set_light", "{'light': 0, 'type': 'spot', 'target': [0, 0, 1]}");
+    work_all_in_view();
     scratch_file("studio/mix.pbrt", "WorldBegin MakeNamedMaterial \"a\" \"string type\" \"diffuse\" Material \"mix\" "
                                     "\"string materials\" [\"a\" \"a\"] Shape \"sphere\"");
     edit("set_scene", "{'path': 'mix.pbrt'}");
@@ -178,8 +192,8 @@ static void every_control_sets_its_field(void **) {
                                json_pack("{s:i}", "selectedMaterial", selection(&viewer->status.document) + 1)));
         screen_settle();
     }
-    visit(ITEM_TAB, "Material");
-    visit(ITEM_TAB, "Properties");
+    select_item(viewer, (Selectable){SELECT_MATERIAL, selection(&viewer->status.document), 0}, false);
+    work_all_in_view();
     for (size_t i = 0; i < untested.count; i++) print_message("%s has no control\n", untested.at[i].field->key);
     assert_int_equal(untested.count, 0);
     ARRAY_FREE(&untested);
@@ -187,20 +201,40 @@ static void every_control_sets_its_field(void **) {
 
 static void a_right_click_resets_a_dropdown(void **) {
     const Field *field = field_find(view_fields, "toneMapper");
+    click(find_item(ITEM_WORDS, "Exposure and colour"), 0.5f, GUI_LEFT);
     choose(field, TONE_MAPPER_AGX);
     Item name = *find_control(field, "##value");
-    name.box.x -= 10 * gui_unit();
+    name.box.x -= 5 * gui_unit();
     click(&name, 0, GUI_RIGHT);
     assert_int_equal(session_settings(session).view.tone_mapper, TONE_MAPPER_PBR_NEUTRAL);
 }
 
 static void preferences_have_controls_and_are_no_edits(void **) {
+    click(find_item(ITEM_BUTTON, "Renderer"), 0.5f, GUI_LEFT);
     click(find_control(field_find(preferences_fields, "vsync"), "##value"), 0.03f, GUI_LEFT);
     click(find_control(field_find(preferences_fields, "lightTheme"), "##value"), 0.03f, GUI_LEFT);
     click(find_control(field_find(preferences_fields, "gamepadLookSpeed"), "##value"), 0.99f, GUI_LEFT);
     assert_true(!viewer->preferences.vsync && viewer->preferences.light_theme);
     assert_near(viewer->preferences.gamepad_look_speed, 6, 0.1);
     assert_false(document_is_dirty(&viewer->status.document));
+}
+
+static void people_type_degrees_millimetres_and_f_stops(void **) {
+    const Camera *camera = &viewer->status.document.settings.camera;
+    click(find_item(ITEM_WORDS, "Camera"), 0.5f, GUI_LEFT);
+    type_into(find_control(field_find(camera_fields, "yaw"), "##value"), 0.5f, "90");
+    assert_near(camera->yaw, PI / 2, 1e-6);
+    type_into(find_item(ITEM_SLIDER, "##focal length"), 0.5f, "12"); /* half the sensor's height */
+    assert_near(camera->fov_degrees, 90, 1e-3);
+    click(find_item(ITEM_CHECKBOX, "##blurs"), 0.03f, GUI_LEFT);
+    type_into(find_item(ITEM_SLIDER, "##f-stop"), 0.5f, "2");
+    assert_near(camera->aperture_radius, 0.003, 1e-6);
+
+    scratch_file("studio/small.obj", "v 0 0 0\nv 0.1 0 0\nv 0 0.1 0\nf 1 2 3\n");
+    edit("set_scene", "{'path': 'small.obj'}");
+    click(find_item(ITEM_WORDS, "Camera"), 0.5f, GUI_LEFT);
+    type_into(find_control(field_find(camera_fields, "focusDistance"), "##value"), 0.5f, "250");
+    assert_near(camera->focus_distance, 0.25, 1e-6);
 }
 
 static void a_conflict_offers_to_reload_overwrite_or_save_elsewhere(void **) {
@@ -233,6 +267,7 @@ int main(void) {
         SCREEN_TEST(every_control_sets_its_field),
         SCREEN_TEST(a_right_click_resets_a_dropdown),
         SCREEN_TEST(preferences_have_controls_and_are_no_edits),
+        SCREEN_TEST(people_type_degrees_millimetres_and_f_stops),
         SCREEN_TEST(a_conflict_offers_to_reload_overwrite_or_save_elsewhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

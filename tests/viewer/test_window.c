@@ -14,9 +14,10 @@
 #include <unistd.h>
 
 /* Places in a window of 1000 x 640 with the default layout, with the studio's three materials. */
-#define PICTURE_MIDDLE "508 200"
-#define ROUGHNESS_SLIDER "260 249"
-#define APPROVE_BUTTON "410 466"
+#define ON_THE_PANEL "390 300"
+#define PLACEMENT_HEADING "850 307"
+#define ROUGHNESS_SLIDER "880 507"
+#define APPROVE_BUTTON "50 490"
 
 static pid_t display, manager, viewer;
 static char window[32];
@@ -86,7 +87,7 @@ static void open_program(const char *program, const char *arguments, const char 
 
 static void open_viewer(const char *arguments, const char *title) { open_program(LOOKDEV " view", arguments, title); }
 
-static void click(const char *place) { X("mousemove --window %s %s sleep 0.1 click 1", window, place); }
+static void click(const char *place) { X("mousemove --window %s %s sleep 0.1 click 1 sleep 0.3", window, place); }
 
 static void await_dialog(const char *title) {
     WAIT_UNTIL(has_title(title));
@@ -110,9 +111,9 @@ static void quit_cleanly(void) {
 static void work_a_session(const char *arguments) {
     if (!display) skip();
     open_viewer(arguments, "studio.gltf");
-    X("mousemove --window %s 508 370 sleep 0.1 click 1", window);
+    X("mousemove --window %s 390 560 sleep 0.1 click 1", window);
     WAIT_UNTIL(state("view.selectedMaterial") == 1);
-    click(PICTURE_MIDDLE);
+    click(ON_THE_PANEL);
     WAIT_UNTIL(state("view.selectedMaterial") == 0);
 
     /* An orbit keeps its distance from the panel, which is at (0, 1, 0). */
@@ -121,6 +122,7 @@ static void work_a_session(const char *arguments) {
     assert_near(hypot(number_at(last, "camera.position.0"), number_at(last, "camera.position.2")), 4, 0.05);
     assert_false(flag_at(last, "projectDirty"));
 
+    click(PLACEMENT_HEADING);
     click(ROUGHNESS_SLIDER);
     WAIT_UNTIL(number_at(ask("list_materials"), "materials.0.roughness") < 0.9 && has_title("studio.gltf \\*"));
     X("key ctrl+z");
@@ -194,7 +196,7 @@ static void an_agents_edit_survives_a_reload_and_a_crash(void **) {
 static void the_camera_is_flown_recorded_and_compared(void **) {
     if (!display) skip();
     open_viewer("studio.gltf --device cpu", "studio.gltf");
-    X("mousemove --window %s " PICTURE_MIDDLE " sleep 0.1 keydown ctrl sleep 0.2 click 1 sleep 0.2 keyup ctrl", window);
+    X("mousemove --window %s " ON_THE_PANEL " sleep 0.1 keydown ctrl sleep 0.2 click 1 sleep 0.2 keyup ctrl", window);
     WAIT_UNTIL(fabs(state("camera.focusDistance") - 4) < 1e-3);
     X("key ctrl+z key F8 sleep 0.3 click 4");
     WAIT_UNTIL(state("camera.position.2") > -3.9);
@@ -228,7 +230,7 @@ static void it_starts_with_the_startup_file_or_the_last_session(void **) {
     scratch_file("studio/config/lookdev/startup.json",
                  "{\"baseDirectory\": \"..\\\\..\", \"scenePath\": \"studio.gltf\", \"environmentPath\": \"sky.pfm\"}");
     open_program(LOOKDEV, "--mcp-server --mcp-auth bearer_token --device cpu", "studio.gltf");
-    X("mousemove --window %s " PICTURE_MIDDLE " sleep 0.1 click 4", window);
+    X("mousemove --window %s " ON_THE_PANEL " sleep 0.1 click 4", window);
     WAIT_UNTIL(state("camera.position.2") > -3.9);
     double distance = number_at(last, "camera.position.2");
     quit_cleanly();

@@ -3,8 +3,7 @@
 void frontend_close(Frontend *frontend) {
     if (!frontend) return;
     canvas_free(&frontend->canvas);
-    for (size_t i = 0; i < frontend->dropped.count; i++) free(frontend->dropped.at[i].path);
-    ARRAY_FREE(&frontend->dropped);
+    frontend_forget_drops(frontend);
     frontend->calls->close(frontend);
 }
 
@@ -13,4 +12,9 @@ void frontend_note_drop(Frontend *frontend, const char *path, GuiPoint place) {
     DroppedFile file = {text_copy(path, &error), place};
     if (file.path && !ARRAY_PUSH(&frontend->dropped, &error, file)) free(file.path);
     frontend->damaged = true;
+}
+
+void frontend_forget_drops(Frontend *frontend) {
+    for (size_t i = 0; i < frontend->dropped.count; i++) free(frontend->dropped.at[i].path);
+    ARRAY_FREE(&frontend->dropped);
 }

@@ -66,5 +66,6 @@ Frontend *frontend_open_web(u32 port, const Roots *roots, char address[WEB_ADDRE
 
 void frontend_close(Frontend *frontend);
 void frontend_note_drop(Frontend *frontend, const char *path, GuiPoint place);
+void frontend_forget_drops(Frontend *frontend);
 
 #endif

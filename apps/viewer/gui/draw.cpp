@@ -46,12 +46,13 @@ void gui_end_clip() { ImGui::GetWindowDrawList()->PopClipRect(); }
 void gui_draw_words(GuiPoint place, float width, uint32_t color, const char *text) {
     text = text_in_visual_order(text);
     ImGui::PushStyleColor(ImGuiCol_Text, packed(color));
-    ImGui::RenderTextEllipsis(ImGui::GetWindowDrawList(), point_of(place), {place.x + width, place.y + gui_unit()},
+    ImGui::RenderTextEllipsis(ImGui::GetWindowDrawList(), point_of(place), {place.x + width, place.y + 2 * gui_unit()},
                               place.x + width, text, text + strcspn(text, "\n"), nullptr);
     ImGui::PopStyleColor();
 }
 
 void gui_draw_text(GuiPoint place, GuiTone tone, const char *text) {
+    text = text_in_visual_order(text);
     ImVec2 size = ImGui::CalcTextSize(text);
     float margin = ImFloor(gui_unit() / 3);
     gui_draw_box({place.x - margin, place.y - margin, size.x + 2 * margin, size.y + 2 * margin}, 0x141414d8);

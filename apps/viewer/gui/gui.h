@@ -62,6 +62,8 @@ bool gui_key_was_pressed(const char *key);
 
 /* Each `begin` that returns a bool needs its `end` only if it returned true. */
 void gui_begin_pane(const char *label, GuiBox box, bool is_canvas);
+/* A pane that lies on top of the others. */
+void gui_begin_overlay(const char *label, GuiBox box);
 void gui_end_pane(void);
 /* A scrolling area of the available width. A height of 0 takes the rest, and a negative one leaves that much. */
 void gui_begin_area(const char *label, float height, bool framed);
@@ -73,8 +75,7 @@ void gui_end_menu_bar(void);
 bool gui_begin_menu(const char *label);
 void gui_end_menu(void);
 bool gui_menu_item(const char *label, const char *keys, bool checked, bool enabled);
-/* The menu of a right click on the last item, and a panel that opens at the mouse. Both end with gui_end_popup. */
-bool gui_begin_context_menu(void);
+/* A menu that opens at the mouse. */
 bool gui_begin_popup(const char *label, bool opens);
 void gui_end_popup(void);
 bool gui_begin_tabs(const char *label);
@@ -90,10 +91,13 @@ void gui_end_choice(void);
 void gui_begin_disabled(bool disabled);
 void gui_end_disabled(void);
 void gui_push_id(const void *id);
+void gui_push_number(size_t id);
 void gui_pop_id(void);
 
 float gui_unit(void);
 float gui_row_height(void);
+/* Of a pane that holds one row. */
+float gui_bar_height(void);
 /* From the next item's place to the end of the pane. */
 GuiBox gui_available(void);
 float gui_text_width(const char *text);
@@ -116,6 +120,8 @@ void gui_tooltip(const char *text);
 bool gui_was_right_clicked(void);
 bool gui_is_hovered(void);
 bool gui_is_active(void);
+bool gui_is_in_view(void);
+bool gui_was_edited(void); /* and has now been left */
 /* Lets the last item be dragged, with `text` beside the mouse. Says whether it is. */
 bool gui_drag_from(GuiDragKind kind, const char *text);
 bool gui_dropped_on(GuiDragKind kind);
@@ -130,14 +136,16 @@ bool gui_drag(const char *label, float *values, int count, float speed, float lo
 bool gui_color(const char *label, float srgb[3]);
 /* With `on_enter`, says whether Enter was pressed instead. */
 bool gui_input(const char *label, const char *hint, char *text, size_t size, bool on_enter);
+/* An empty line of a list, to draw on. */
+bool gui_line(size_t index, bool selected);
 /* One line of a list, with a dim note at its right. */
 bool gui_row(size_t index, const char *text, const char *note, bool selected);
 /* Calls `row` for only those of `count` rows that can be seen. */
 void gui_rows(size_t count, void (*row)(void *context, size_t index), void *context);
-/* Scrolls to that row, if it is not the one that was last revealed. */
+/* Scrolls to that row, if it is out of view. */
 void gui_reveal_row(size_t index);
 void gui_progress(float fraction, float width);
-/* An invisible item that takes every mouse button. */
+/* An invisible item that takes every mouse button, and leaves the next item's place below it. */
 void gui_grip(const char *label, GuiBox box);
 void gui_show_resize_cursor(bool sideways);
 void gui_copy(const char *text);

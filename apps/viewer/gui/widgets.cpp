@@ -16,6 +16,11 @@ void gui_begin_pane(const char *label, GuiBox box, bool is_canvas) {
     ImGui::PopStyleVar();
 }
 
+void gui_begin_overlay(const char *label, GuiBox box) {
+    gui_begin_pane(label, box, false);
+    ImGui::BringWindowToDisplayFront(ImGui::GetCurrentWindow());
+}
+
 void gui_end_pane() { ImGui::End(); }
 void gui_begin_area(const char *label, float height, bool framed) {
     ImGui::BeginChild(label, {0, height}, framed ? ImGuiChildFlags_FrameStyle : 0);
@@ -32,7 +37,6 @@ void gui_end_menu() {
 bool gui_menu_item(const char *label, const char *keys, bool checked, bool enabled) {
     return ImGui::MenuItem(label, keys, checked, enabled);
 }
-bool gui_begin_context_menu() { return ImGui::BeginPopupContextItem(); }
 bool gui_begin_popup(const char *label, bool opens) {
     if (opens) ImGui::OpenPopup(label);
     return ImGui::BeginPopup(label);
@@ -67,10 +71,12 @@ void gui_end_choice() {
 void gui_begin_disabled(bool disabled) { ImGui::BeginDisabled(disabled); }
 void gui_end_disabled() { ImGui::EndDisabled(); }
 void gui_push_id(const void *id) { ImGui::PushID(id); }
+void gui_push_number(size_t id) { ImGui::PushID(static_cast<int>(id)); }
 void gui_pop_id() { ImGui::PopID(); }
 
 float gui_unit() { return ImGui::GetFontSize(); }
 float gui_row_height() { return ImGui::GetFrameHeight(); }
+float gui_bar_height() { return gui_row_height() + 2 * ImGui::GetStyle().WindowPadding.y; }
 
 GuiBox gui_available() {
     ImVec2 place = ImGui::GetCursorScreenPos(), size = ImGui::GetContentRegionAvail();
@@ -120,6 +126,8 @@ void gui_tooltip(const char *text) {
 
 bool gui_was_right_clicked() { return ImGui::IsItemClicked(ImGuiMouseButton_Right); }
 bool gui_is_hovered() { return ImGui::IsItemHovered(); }
+bool gui_is_in_view() { return ImGui::IsItemVisible(); }
+bool gui_was_edited() { return ImGui::IsItemDeactivatedAfterEdit(); }
 bool gui_is_active() { return ImGui::IsItemActive(); }
 bool gui_button(const char *label, float width) { return ImGui::Button(label, {width, 0}); }
 bool gui_checkbox(const char *label, bool *value) { return ImGui::Checkbox(label, value); }
@@ -131,7 +139,8 @@ bool gui_slider(const char *label, float *value, float low, float high, const ch
     box.width = ImGui::CalcItemWidth();
     box.height = gui_row_height();
     ImDrawList *list = ImGui::GetWindowDrawList();
-    float rounding = ImGui::GetStyle().FrameRounding, least = ImMax(low, 1e-3f * high);
+    float rounding = ImGui::GetStyle().FrameRounding;
+    float least = ImMax(low, ImPow(0.1f, static_cast<float>(ImParseFormatPrecision(format, 3))));
     float filled =
         logarithmic ? ImLog(ImMax(*value, least) / least) / ImLog(high / least) : (*value - low) / (high - low);
     list->AddRectFilled(start_of(box), end_of(box), ImGui::GetColorU32(ImGuiCol_FrameBg), rounding);
@@ -174,13 +183,18 @@ bool gui_input(const char *label, const char *hint, char *text, size_t size, boo
                                              : 0);
 }
 
-bool gui_row(size_t index, const char *text, const char *note, bool selected) {
-    GuiBox area = gui_available();
+bool gui_line(size_t index, bool selected) {
     ImGui::PushID(static_cast<int>(index));
     bool clicked = ImGui::Selectable(
         "##row", selected,
         ImGui::GetCurrentWindow()->Flags & ImGuiWindowFlags_Modal ? ImGuiSelectableFlags_NoAutoClosePopups : 0);
     ImGui::PopID();
+    return clicked;
+}
+
+bool gui_row(size_t index, const char *text, const char *note, bool selected) {
+    GuiBox area = gui_available();
+    bool clicked = gui_line(index, selected);
     float note_width = *note ? gui_text_width(note) : 0;
     gui_draw_words({area.x, area.y}, area.width - (*note ? note_width + gui_unit() / 2 : 0),
                    __builtin_bswap32(ImGui::GetColorU32(ImGuiCol_Text)), text);
@@ -196,13 +210,10 @@ void gui_rows(size_t count, void (*row)(void *context, size_t index), void *cont
 }
 
 void gui_reveal_row(size_t index) {
-    int *revealed = ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("revealed"), -1);
     float line = ImGui::GetTextLineHeightWithSpacing(), top = static_cast<float>(index) * line,
           height = ImGui::GetWindowHeight();
-    if (*revealed != static_cast<int>(index) &&
-        (top < ImGui::GetScrollY() || top + line > ImGui::GetScrollY() + height))
+    if (top < ImGui::GetScrollY() || top + line > ImGui::GetScrollY() + height)
         ImGui::SetScrollY(ImMax(top - 2 * line, 0.0f));
-    *revealed = static_cast<int>(index);
 }
 
 void gui_progress(float fraction, float width) { ImGui::ProgressBar(fraction, {width, 0}); }

@@ -1,42 +1,64 @@
-/* The Material panel, but for its textures. */
+/* A material in the inspector, but for its textures. Its sections and labels are those of material_fields. */
 #include "viewer/panels/panels.h"
 
 #include "project/materials.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+enum { SECTION_LIMIT = 32 };
 
 static json_t *subject(u32 material) { return json_pack("{s:i}", "index", material); }
 
+typedef struct {
+    const char *names[SECTION_LIMIT];
+    bool is_used[SECTION_LIMIT]; /* something in it differs from a plain material */
+    u32 count;
+} Sections;
+
+static const char *section_of(const Field *field) { return field->section ? field->section : "Other"; }
+
+/* The form's initial values are those of a plain material. */
+static void note_section(const Form *group, const Field *field, const char *, void *context) {
+    Sections *sections = context;
+    u32 i = 0;
+    while (i < sections->count && strcmp(sections->names[i], section_of(field)) != 0) i++;
+    if (i == SECTION_LIMIT) return;
+    sections->count = max(sections->count, i + 1);
+    sections->names[i] = section_of(field);
+    sections->is_used[i] |= field_differs(field, group->shown, group->initial);
+}
+
+typedef struct {
+    const char *section;
+    bool weights; /* only a layer's weight, which comes first; else all the rest */
+    bool is_mix;
+} Rows;
+
+static void draw_row(const Form *group, const Field *field, const char *path, void *context) {
+    const Rows *rows = context;
+    bool is_weight = field->label && strcmp(field->label, "Weight") == 0;
+    if (strcmp(section_of(field), rows->section) == 0 && is_weight == rows->weights &&
+        (rows->is_mix || strcmp(path, "mixAmount") != 0))
+        form_field(group, field);
+}
+
 static void draw_properties(Viewer *viewer, u32 index) {
+    /* From the bottom layer to the top one, as OpenPBR lists them. A section that is not here follows these. */
+    Sections sections = {{"Base", "Specular", "Transmission", "Subsurface", "Translucency", "Flakes", "Thin film",
+                          "Coat", "Sheen", "Fuzz", "Emission"},
+                         .is_used = {true}};
+    while (sections.names[sections.count]) sections.count++;
+    u32 layer_count = sections.count;
     const Document *document = &viewer->status.document;
     const SceneMaterial *shown = document_material(document, index);
-    SceneMaterial edited = *shown;
-    Form core = {viewer, material_fields, shown, &edited, &document->asset->scene->materials.at[index]};
-    Form layers = form_group(core, "gltfExtensions");
-    form_rows(core, "baseColor", "emissive");
-    if (shown->kind == MATERIAL_MIX) form_row(core, "mixAmount");
-    if (gui_section("Specular", true)) {
-        form_rows(layers, "specularFactor", "ior");
-        form_row(layers, "specularColorFactor");
+    SceneMaterial edited = *shown, plain = material_default();
+    Form form = {viewer, material_fields, shown, &edited, &plain};
+    form_visit(form, note_section, &sections);
+    form.initial = &document->asset->scene->materials.at[index];
+    for (u32 i = 0; i < sections.count; i++) {
+        if (!gui_section(sections.names[i], sections.is_used[i] && i < layer_count)) continue;
+        for (int pass = 0; pass < 2; pass++)
+            form_visit(form, draw_row, &(Rows){sections.names[i], pass == 0, shown->kind == MATERIAL_MIX});
     }
-    if (gui_section("Glass", shown->transmission > 0)) {
-        form_rows(layers, "transmissionFactor", "dispersion");
-        form_rows(layers, "thicknessFactor", "attenuationDistance");
-    }
-    form_section(layers, "Clear coat", shown->clearcoat > 0, "clearcoatFactor", "clearcoatIor");
-    form_section(layers, "Sheen", false, "sheenColorFactor", "sheenRoughnessFactor");
-    form_section(layers, "Anisotropy", false, "anisotropyStrength", "anisotropyRotation");
-    if (gui_section("Thin film", false)) {
-        form_rows(layers, "iridescenceFactor", "iridescenceIor");
-        form_row(layers, "iridescenceThickness");
-    }
-    form_section(layers, "Translucency", false, "diffuseTransmissionFactor", "diffuseTransmissionColorFactor");
-    form_section(core, "OpenPBR", false, "diffuseRoughness", "fuzzRoughness");
-    form_section(core, "Flakes and triplanar", false, "flakeCoverage", "triplanarBlend");
-    form_section(core, "Normal, bump and alpha", false, "normalStrength", "doubleSided");
-    form_section(core, "Model", false, "kind", "internalReflection");
-    form_submit(viewer, core, "set_material", subject(index));
+    form_submit(viewer, form, "set_material", subject(index));
 }
 
 static void draw_variants(Viewer *viewer, u32 index) {
@@ -58,48 +80,18 @@ static void draw_variants(Viewer *viewer, u32 index) {
         gui_pop_id();
         if (action) viewer_act(viewer, action, json_with(subject(index), "variantIndex", json_integer(i)));
     }
-}
-
-static void draw_presets(Viewer *viewer, u32 index) {
-    Error error;
-    if (!viewer->presets) viewer->presets = session_call(viewer->session, "list_material_presets", NULL, NULL, &error);
-    const json_t *presets = json_object_get(viewer->presets, "presets");
-    gui_text(GUI_DIM, "Click one to give the material its look.");
-    begin_list("presets", json_array_size(presets), 14);
-    for (size_t i = 0; i < json_array_size(presets); i++) {
-        const json_t *preset = json_array_get(presets, i);
-        const char *name = json_text_or(preset, "name", "");
-        if (!gui_row(i, name, json_text_or(preset, "category", ""), false)) continue;
-        json_t *params = json_with(subject(index), "preset", json_string(name));
-        if (json_object_get(preset, "path")) {
-            start_task(viewer, "Applying the preset", "apply_material_preset", params, NULL);
-        } else {
-            viewer_act(viewer, "apply_material_preset", params);
-        }
+    gui_separator();
+    gui_text(GUI_DIM, "A preset keeps it in the library, for every project.");
+    if (name_row("Keep", "A name for the preset", viewer->preset_name) &&
+        viewer_act(viewer, "save_material_preset",
+                   json_with(subject(index), "preset", json_string(viewer->preset_name)))) {
+        viewer->preset_name[0] = '\0';
+        viewer->library.is_listed = false;
     }
-    gui_end_area();
-    if (!name_row("Save", "Keep this material as a preset", viewer->preset_name) ||
-        !viewer_act(viewer, "save_material_preset",
-                    json_with(subject(index), "preset", json_string(viewer->preset_name))))
-        return;
-    viewer->preset_name[0] = '\0';
-    json_decref(viewer->presets);
-    viewer->presets = NULL;
 }
 
-static const char *material_note(const Document *document, u32 index) {
-    return table_find(document->materials, index)          ? "edited"
-           : document->asset->material_uses[index].is_used ? ""
-                                                           : "unused";
-}
-
-static void draw_selection(Viewer *viewer, u32 index) {
+static void draw_buttons(Viewer *viewer, u32 index) {
     const Document *document = &viewer->status.document;
-    const char *name = document_material(document, index)->name;
-    char text[NAME_LIMIT + 64];
-    snprintf(text, sizeof text, "%.128s  (%" PRIu64 " triangles)", name && *name ? name : "Unnamed",
-             document->asset->material_uses[index].triangle_count);
-    gui_text(GUI_ACCENT, text);
     FocusMode focus = document->settings.view.material_focus_mode;
     static const struct {
         const char *label, *help;
@@ -107,40 +99,26 @@ static void draw_selection(Viewer *viewer, u32 index) {
     } modes[] = {{"Isolate", "Blacks out every other material.", FOCUS_ISOLATE},
                  {"Dim", "Darkens every other material.", FOCUS_DIM}};
     for (u32 i = 0; i < COUNT_OF(modes); i++)
-        if (row_button(focus == modes[i].mode ? "Show all" : modes[i].label, i, 4, true, modes[i].help))
+        if (row_button(focus == modes[i].mode ? "Show all" : modes[i].label, i, 3, true, modes[i].help))
             viewer_act(viewer, "set_material_view",
-                       json_pack("{s:s}", "focusMode",
+                       json_pack("{s:i, s:s}", "selectedMaterial", index, "focusMode",
                                  focus_choices[focus == modes[i].mode ? FOCUS_NORMAL : modes[i].mode].name));
-    if (row_button("Frame", 2, 4, true, "Moves the camera to what has this material.")) frame_material(viewer);
-    if (row_button("Reset", 3, 4, table_find(document->materials, index), "Puts it back as it was imported."))
+    if (row_button("Reset", 2, 3, table_find(document->materials, index), "Puts it back as it was imported."))
         viewer_act(viewer, "reset_material", subject(index));
 }
 
-void draw_material_panel(Viewer *viewer) {
+void draw_material(Viewer *viewer, u32 index) {
     static const struct {
         const char *label;
         void (*draw)(Viewer *viewer, u32 material);
-    } tabs[] = {{"Properties", draw_properties},
-                {"Textures", draw_texture_tab},
-                {"Variants", draw_variants},
-                {"Presets", draw_presets}};
-    const Document *document = &viewer->status.document;
-    Catalog materials = material_catalog(document);
-    u32 index = document->settings.view.selected_material;
-    if (index >= materials.count) {
-        gui_text(GUI_DIM, "The scene has no materials.");
-        return;
-    }
-    u32 clicked = search_list(document, materials, viewer->material_search, index, 6, material_note);
-    if (clicked != NONE)
-        viewer_act_unrecorded(viewer, "set_material_view", json_pack("{s:i}", "selectedMaterial", clicked));
-    draw_selection(viewer, index);
+    } tabs[] = {{"Properties", draw_properties}, {"Textures", draw_texture_tab}, {"Variants", draw_variants}};
+    draw_buttons(viewer, index);
     if (!gui_begin_tabs("material")) return;
     for (size_t i = 0; i < COUNT_OF(tabs); i++) {
         if (!gui_begin_tab(tabs[i].label, false)) continue;
-        gui_begin_area("content", 0, false);
+        gui_push_number(index);
         tabs[i].draw(viewer, index);
-        gui_end_area();
+        gui_pop_id();
         gui_end_tab();
     }
     gui_end_tabs();

@@ -1,4 +1,4 @@
-/* The panels below the picture: Diagnostics and MCP. */
+/* The panels below the picture: Diagnostics and MCP, and an agent's request. */
 #include "viewer/panels/panels.h"
 
 #include <stdio.h>
@@ -118,12 +118,14 @@ void draw_diagnostics_panel(Viewer *viewer) {
     gui_end_area();
 }
 
-static void draw_approval(Viewer *viewer) {
+void draw_approval(Viewer *viewer, GuiBox picture) {
     const McpStatus *status = &viewer->mcp_status;
     char text[160];
     snprintf(text, sizeof text,
              status->pending_count > 1 ? "An agent asks for %s (%u are waiting)" : "An agent asks for %s",
              status->pending_tool, status->pending_count);
+    f32 height = min(floor(9 * gui_unit()), picture.height);
+    gui_begin_overlay("approval", (GuiBox){picture.x, picture.y + picture.height - height, picture.width, height});
     if (gui_button("Approve", 6 * gui_unit())) mcp_decide(viewer->mcp, status->pending_id, true);
     gui_same_line(0);
     if (gui_button("Refuse", 6 * gui_unit())) mcp_decide(viewer->mcp, status->pending_id, false);
@@ -132,6 +134,7 @@ static void draw_approval(Viewer *viewer) {
     gui_begin_area("request", 0, true);
     gui_text(GUI_PLAIN, status->pending_params);
     gui_end_area();
+    gui_end_pane();
 }
 
 static void draw_server(Viewer *viewer) {
@@ -172,10 +175,6 @@ static void draw_log_entry(void *context, size_t index) {
 }
 
 void draw_mcp_panel(Viewer *viewer) {
-    if (viewer->mcp_status.pending_count) {
-        draw_approval(viewer);
-        return;
-    }
     gui_begin_column("server", min(20 * gui_unit(), 0.55f * gui_available().width));
     draw_server(viewer);
     gui_end_area();

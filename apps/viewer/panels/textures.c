@@ -1,4 +1,4 @@
-/* The Textures tab of the Material panel. */
+/* The Textures tab of a material. */
 #include "viewer/panels/panels.h"
 
 #include "project/materials.h"
@@ -61,7 +61,7 @@ static void draw_slot(Viewer *viewer, u32 material, u32 slot, const TextureBindi
     if (placing && has_image) {
         TextureBinding edited = *shown;
         Form form = {viewer, binding_fields, shown, &edited, imported};
-        form_rows(form, NULL, NULL);
+        form_rows(form, "*");
         form_submit(viewer, form, "set_material_texture", subject(material, slot));
     }
     gui_separator();

@@ -10,6 +10,4 @@ GuiBox input_last_item() {
             ImGui::GetItemRectSize().y};
 }
 
-bool input_can_reach(GuiPoint place) {
-    return ImGui::GetCurrentWindow()->InnerClipRect.Contains(ImVec2{place.x, place.y});
-}
+bool input_can_reach(GuiPoint place) { return ImGui::GetCurrentWindow()->ClipRect.Contains(ImVec2{place.x, place.y}); }

@@ -6,7 +6,7 @@
 
 Viewer *viewer;
 GuiPoint screen_size;
-static Item items[1024];
+static Item items[2048];
 static size_t item_count;
 static const void *owners[16];
 static size_t owner_depth;
@@ -23,6 +23,7 @@ static void note_at(GuiBox area, ItemKind kind, const char *label) {
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
 #define WRAP(name) typeof(gui_##name) __real_gui_##name, __wrap_gui_##name
 WRAP(push_id);
+WRAP(push_number);
 WRAP(pop_id);
 WRAP(checkbox);
 WRAP(slider);
@@ -33,8 +34,15 @@ WRAP(row);
 WRAP(section);
 WRAP(begin_tab);
 WRAP(button);
+WRAP(toggle);
+WRAP(draw_words);
 
 void __wrap_gui_push_id(const void *id) { __real_gui_push_id(owners[++owner_depth] = id); }
+
+void __wrap_gui_push_number(size_t id) {
+    owners[++owner_depth] = NULL;
+    __real_gui_push_number(id);
+}
 
 void __wrap_gui_pop_id(void) {
     owner_depth--;
@@ -90,15 +98,28 @@ bool __wrap_gui_button(const char *label, float width) {
     note_at(input_last_item(), ITEM_BUTTON, label);
     return pressed;
 }
+
+bool __wrap_gui_toggle(const char *label, bool on, float width) {
+    bool pressed = __real_gui_toggle(label, on, width);
+    note_at(input_last_item(), ITEM_BUTTON, label);
+    return pressed;
+}
+
+void __wrap_gui_draw_words(GuiPoint place, float width, uint32_t color, const char *text) {
+    note_at((GuiBox){place.x, place.y, width, 0}, ITEM_WORDS, text);
+    __real_gui_draw_words(place, width, color, text);
+}
 // NOLINTEND(bugprone-reserved-identifier)
 
 static void draw_once(void) {
     item_count = 0;
     refresh_status(viewer);
     collect_tasks(viewer);
+    if (viewer->render_thread.started) render_thread_take_picture(&viewer->render_thread, &viewer->picture);
     viewer->input = gui_begin_frame(screen_size, 1, 1.0f / 60);
     draw_screen(viewer);
     gui_end_frame();
+    refresh_status(viewer);
 }
 
 void screen_settle(void) {

@@ -14,7 +14,8 @@ typedef enum {
     ITEM_OPTION,
     ITEM_CLOSED_SECTION,
     ITEM_TAB,
-    ITEM_BUTTON
+    ITEM_BUTTON,
+    ITEM_WORDS,
 } ItemKind;
 
 typedef struct {

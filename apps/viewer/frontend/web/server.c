@@ -8,7 +8,7 @@ enum {
     MESSAGE_LIMIT = 1 << 20,
     UPLOAD_LIMIT = 1 << 30,
     BUFFERED_LIMIT = UPLOAD_LIMIT + 16 * MESSAGE_LIMIT
-};                           /* bytes */
+}; /* bytes */
 enum { REQUEST_LIMIT = 32 }; /* that have shown the token and are under way */
 
 static const char page[] = {
