@@ -99,9 +99,10 @@ void draw_dialogs(Viewer *viewer) {
     if (!viewer->dialog && *viewer->losses) viewer->dialog = DIALOG_LOSSES;
     Dialog dialog = viewer->dialog;
     bool chooses = dialog >= DIALOG_OPEN;
-    if (!dialog || !gui_begin_dialog(dialog_title(dialog), (dialog == DIALOG_KEYS                ? 62.0f
-                                                            : chooses || dialog == DIALOG_RENDER ? 44.0f
-                                                                                                 : 34.0f) *
+    if (!dialog || !gui_begin_dialog(dialog_title(dialog), (dialog == DIALOG_KEYS     ? 62.0f
+                                                            : dialog == DIALOG_RENDER ? 48.0f
+                                                            : chooses                 ? 44.0f
+                                                                                      : 34.0f) *
                                                                gui_unit()))
         return;
     if (chooses ? draw_chooser(viewer) : dialogs[dialog].draw(viewer)) {

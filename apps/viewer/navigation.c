@@ -110,7 +110,8 @@ void navigate(Viewer *viewer) {
     add_gamepads(viewer, seconds, &motion);
     Probe middle;
     if (render_thread_take_answer(&viewer->render_thread, PROBE_PIVOT, &middle) && middle.hit)
-        viewer->pivot_distance = middle.depth;
+        viewer->pivot_distance =
+            probe_hits_part(viewer, &middle) ? middle.depth : 0; /* not the ground behind a model */
     if (length(motion.orbit) + length(motion.look) + length(motion.pan) + abs(motion.zoom) + length(motion.fly) == 0)
         return;
     /* Moving an animated camera starts from its animated pose. */

@@ -104,7 +104,8 @@ static void take_events(Frontend *frontend, double seconds) {
     frontend->scale = max(SDL_GetWindowDisplayScale(window->sdl), 0.5f);
     const SDL_DisplayMode *mode = SDL_GetCurrentDisplayMode(SDL_GetDisplayForWindow(window->sdl));
     frontend->refresh_rate = mode ? mode->refresh_rate : 0;
-    frontend->hidden = SDL_GetWindowFlags(window->sdl) & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN);
+    frontend->hidden =
+        SDL_GetWindowFlags(window->sdl) & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN | SDL_WINDOW_OCCLUDED);
     frontend->gamepad = read_gamepads();
 }
 

@@ -7,10 +7,11 @@
 #include <fribidi.h>
 
 enum { FONT_FILE_LIMIT = 128 << 20, REORDERED_LIMIT = 2048 }; /* bytes */
+enum { FACE_MASK = 0xffff }; /* the bits of an index above these name an instance of a variable font */
 
 static FcConfig *config;
 static FcFontSet *installed; /* the best match for a plain sans serif first */
-static ARRAY(Bytes) files;
+static Bytes *files;         /* for each of those, once it has been read */
 
 FontFile font_built_in(void) {
     static const unsigned char font[] = {
@@ -27,46 +28,49 @@ static void list_fonts(void) {
     if (config && wanted && FcConfigParseAndLoad(config, (const FcChar8 *)"/etc/fonts/fonts.conf", FcFalse) &&
         FcConfigBuildFonts(config) && FcConfigSubstitute(config, wanted, FcMatchPattern)) {
         FcDefaultSubstitute(wanted);
-        installed = FcFontSort(config, wanted, FcTrue, NULL, &result);
+        installed = FcFontSort(config, wanted, FcFalse, NULL, &result);
     }
+    if (installed) (void)ALLOCATE(files, (size_t)installed->nfont, &(Error){});
     if (wanted) FcPatternDestroy(wanted);
 }
 
-/* Dear ImGui draws the outlines of TrueType and OpenType, and no bitmaps or colours. */
+static int index_of(const FcPattern *font) {
+    int index = 0;
+    FcPatternGetInteger(font, FC_INDEX, 0, &index);
+    return index;
+}
+
+/* Dear ImGui draws the outlines of TrueType and OpenType, and no bitmaps, colours or variable CFF outlines. */
 static bool can_draw(const FcPattern *font, uint32_t character) {
     FcCharSet *characters;
     FcChar8 *format;
-    FcBool has_color = FcFalse;
+    FcBool has_color = FcFalse, is_variable = FcFalse;
     FcPatternGetBool(font, FC_COLOR, 0, &has_color);
+    FcPatternGetBool(font, FC_VARIABLE, 0, &is_variable);
     return FcPatternGetCharSet(font, FC_CHARSET, 0, &characters) == FcResultMatch &&
            FcCharSetHasChar(characters, character) && !has_color &&
            FcPatternGetString(font, FC_FONTFORMAT, 0, &format) == FcResultMatch &&
-           (strcmp((char *)format, "TrueType") == 0 || strcmp((char *)format, "CFF") == 0);
+           (strcmp((char *)format, "TrueType") == 0 ||
+            (strcmp((char *)format, "CFF") == 0 && !is_variable && index_of(font) <= FACE_MASK));
 }
 
+/* Each font is given once, so one that turns out to be of no use is not read again. */
 FontFile font_with_character(uint32_t character) {
-    enum { FACE_MASK = 0xffff }; /* the bits above name an instance of a variable font */
     if (!config) list_fonts();
-    for (int i = 0; installed && i < installed->nfont; i++) {
+    for (int i = 0; files && i < installed->nfont; i++) {
         FcChar8 *path;
-        int index = 0;
-        Bytes file;
-        Error error;
-        if (!can_draw(installed->fonts[i], character) ||
-            FcPatternGetString(installed->fonts[i], FC_FILE, 0, &path) != FcResultMatch ||
-            !ARRAY_RESERVE(&files, files.count + 1, &error) ||
-            !file_read((char *)path, NULL, FONT_FILE_LIMIT, &file, &error))
-            continue;
-        files.at[files.count++] = file;
-        FcPatternGetInteger(installed->fonts[i], FC_INDEX, 0, &index);
-        return (FontFile){file.at, file.size, index & FACE_MASK};
+        if (!files[i].at && can_draw(installed->fonts[i], character) &&
+            FcPatternGetString(installed->fonts[i], FC_FILE, 0, &path) == FcResultMatch &&
+            file_read((char *)path, NULL, FONT_FILE_LIMIT, &files[i], &(Error){}))
+            return (FontFile){files[i].at, files[i].size, index_of(installed->fonts[i]) & FACE_MASK};
     }
     return (FontFile){};
 }
 
 void fonts_free(void) {
-    for (size_t i = 0; i < files.count; i++) free(files.at[i].at);
-    ARRAY_FREE(&files);
+    for (int i = 0; files && i < installed->nfont; i++) free(files[i].at);
+    free(files);
+    files = NULL;
     if (installed) FcFontSetDestroy(installed);
     if (config) FcConfigDestroy(config);
     installed = NULL;

@@ -62,7 +62,18 @@ bool gui_begin_dialog(const char *label, float width) {
 void gui_close_dialog() { ImGui::CloseCurrentPopup(); }
 void gui_end_dialog() { ImGui::EndPopup(); }
 bool gui_begin_choice(const char *label, const char *shown) {
-    return ImGui::BeginCombo(label, shown, ImGuiComboFlags_HeightLarge);
+    GuiBox box = gui_available();
+    ImVec2 padding = ImGui::GetStyle().FramePadding;
+    float width = ImGui::CalcItemWidth() - gui_row_height() - padding.x;
+    ImGuiWindow *window = ImGui::GetCurrentWindow();
+    bool open = ImGui::BeginCombo(label, "", ImGuiComboFlags_HeightLarge);
+    ImVec2 place = {box.x + padding.x, box.y + padding.y}; // its own preview would end at a "##" in a name
+
+    shown = text_in_visual_order(shown);
+    if (!window->SkipItems)
+        ImGui::RenderTextEllipsis(window->DrawList, place, {place.x + width, place.y + 2 * gui_unit()}, place.x + width,
+                                  shown, shown + strlen(shown), nullptr);
+    return open;
 }
 void gui_end_choice() {
     close_on_escape();

@@ -18,8 +18,8 @@ static bool show_item(Session *session, LibraryKind kind, json_t *params, const 
     case LIBRARY_MATERIAL:
         return session_act(session, caller, error, "apply_material_preset", "{s:s, s:O}", "name", "Ball", "preset",
                            json_object_get(params, "preset")) &&
-               session_act(session, caller, error, "set_ground", "{s:s, s:[fff]}", "mode", "floor", "color", 0.12, 0.12,
-                           0.12);
+               session_act(session, caller, error, "set_ground", "{s:s, s:[fff]}", "mode", "floor", "color", 0.3, 0.3,
+                           0.3);
     case LIBRARY_STUDIO:
         return session_act(session, caller, error, "set_material", "{s:s, s:[ffff], s:f}", "name", "Ball", "baseColor",
                            0.6, 0.08, 0.04, 1.0, "roughness", 0.2) &&

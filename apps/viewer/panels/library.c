@@ -18,11 +18,27 @@ static void choose_category(Library *library) {
     gui_end_choice();
 }
 
+static void draw_centered(const char *text, GuiPoint place, f32 width) {
+    f32 indent = floor(max(width - gui_text_width(text), 0.0f) / 2);
+    gui_draw_words((GuiPoint){place.x + indent, place.y}, width - indent, gui_tone_color(GUI_PLAIN), text);
+}
+
+/* On two lines, if it does not fit on one and has words to break between. */
+static void draw_name(const char *name, GuiPoint place, f32 width) {
+    char first[NAME_LIMIT + 1];
+    size_t length = strlen(name);
+    memcpy(first, name, length + 1);
+    for (size_t i = length; i-- > 1 && gui_text_width(first) > width;)
+        if (first[i] == ' ' || first[i] == '_') first[length = i] = '\0';
+    draw_centered(first, place, width);
+    if (name[length]) draw_centered(name + length + 1, (GuiPoint){place.x, place.y + gui_unit()}, width);
+}
+
 static void draw_tile(Viewer *viewer, u32 index, GuiBox box) {
     LibraryItem *item = &viewer->library.items.at[index];
     GuiBox image = {box.x, box.y, box.width, box.width};
     gui_push_number(index);
-    gui_grip(item->name, box);
+    gui_grip("tile", box);
     gui_pop_id();
     if (gui_drag_from(GUI_DRAG_LIBRARY_ITEM, item->name)) {
         viewer->library.dragged = index;
@@ -38,9 +54,7 @@ static void draw_tile(Viewer *viewer, u32 index, GuiBox box) {
         gui_draw_box(image, 0x80808030);
     }
     if (gui_is_hovered()) gui_draw_frame(image, selection_color, 2);
-    f32 indent = floor(max(box.width - gui_text_width(item->name), 0.0f) / 2);
-    gui_draw_words((GuiPoint){box.x + indent, box.y + box.width + 2}, box.width - indent, gui_tone_color(GUI_PLAIN),
-                   item->name);
+    draw_name(item->name, (GuiPoint){box.x, box.y + box.width + 2}, box.width);
 }
 
 static void draw_grid(Viewer *viewer) {
@@ -60,7 +74,7 @@ static void draw_grid(Viewer *viewer) {
             column = 0;
         }
         if (!column) y = gui_available().y;
-        draw_tile(viewer, i, (GuiBox){area.x + f32(column) * (width + gap), y, width, width + floor(1.3f * unit)});
+        draw_tile(viewer, i, (GuiBox){area.x + f32(column) * (width + gap), y, width, width + floor(2.2f * unit)});
         column = (column + 1) % u32(columns);
     }
     if (!heading) gui_text(GUI_DIM, "Nothing has that name.");

@@ -115,7 +115,7 @@ bool draw_render_dialog(Viewer *viewer) {
     const Field *fields = action_find("render", &(Error){})->params;
     json_t *params = shown_params(viewer);
     f32 unit = gui_unit();
-    gui_begin_area("options", min(25 * unit, viewer->input.size.y - 7 * unit), false);
+    gui_begin_area("options", min(27 * unit, viewer->input.size.y - 7 * unit), false);
     gui_begin_column("picture", floor(gui_available().width / 2 - unit / 2));
     heading("Picture");
     draw_shapes(viewer);

@@ -1,5 +1,5 @@
 /* Where each setting is shown. It goes to the first section whose patterns match its path, so a new one appears with
- * its group, and a new group under More. */
+ * its group, or else under More. */
 #include "viewer/panels/panels.h"
 
 #include "project/studio.h"
@@ -159,6 +159,8 @@ static const Section sections[] = {
                                                  "restir.candidateSamples restir.mClamp", OPEN},
     {PANEL_RESTIR, "Reuse", "restir.*", OPEN},
 
+    {PANEL_PATH_TRACING, "Paths", "pathTracing.bounceLimit pathTracing.glassBounces pathTracing.minBounces "
+                                  "pathTracing.radianceClamp pathTracing.energyCompensation", OPEN},
     {PANEL_PATH_TRACING, "When to stop", "quality.referenceSpp pathTracing.maxAccumSamples "
                                          "pathTracing.freezeAccumulation", OPEN},
     {PANEL_PATH_TRACING, "Ray budget", "quality.rayBudget.* quality.secondaryShadingRate", OPEN},
@@ -166,7 +168,6 @@ static const Section sections[] = {
                                               "pathTracing.varianceThreshold pathTracing.disocclusionBoost", FOLDED},
     {PANEL_PATH_TRACING, "Textures", "quality.textureSizeLimit pathTracing.textureFiltering view.normalMapYFlip",
      FOLDED},
-    {PANEL_PATH_TRACING, "Paths", "pathTracing.* quality.*", OPEN},
     {PANEL_PATH_TRACING, "Light sampling", "lighting.sunNEE lighting.skyNEE lighting.emissiveTriangleLights",
      FOLDED},
     {PANEL_PATH_TRACING, "Ambient occlusion", "rtao.*", FOLDED},
@@ -187,19 +188,19 @@ static const Section sections[] = {
 
     {SELECT_IMAGE, "Exposure and tone", "view.*", .after = draw_meter_button},
 
-    {PANEL_PATH_TRACING, "More", "*", FOLDED},
+    {PANEL_PATH_TRACING, "More", "*", OPEN},
 };
 /* clang-format on */
 
 typedef struct {
     const Section *section;
-    const Settings *settings;
     bool draws;
     u32 count;
 } Visit;
 
-static bool applies(const Settings *settings, const char *path) {
-    ResolutionMode mode = settings->quality.resolution_mode;
+static bool applies(const Document *document, const char *path) {
+    if (path_matches("lighting.environment*", path)) return document_has_environment(document);
+    ResolutionMode mode = document->settings.quality.resolution_mode;
     if (path_matches("quality.fixedRenderScale", path)) return mode == RESOLUTION_FIXED;
     if (path_matches("quality.minRenderScale quality.maxRenderScale", path))
         return mode == RESOLUTION_DYNAMIC || mode == RESOLUTION_AUTO;
@@ -208,7 +209,7 @@ static bool applies(const Settings *settings, const char *path) {
 
 static void visit_setting(const Form *group, const Field *field, const char *path, void *context) {
     Visit *visit = context;
-    if (!path_matches(visit->section->patterns, path) || !applies(visit->settings, path)) return;
+    if (!path_matches(visit->section->patterns, path) || !applies(&group->viewer->status.document, path)) return;
     for (const Section *earlier = sections; !visit->section->repeats && earlier < visit->section; earlier++)
         if (path_matches(earlier->patterns, path)) return;
     Form form = *group;
@@ -227,7 +228,7 @@ static void draw_panel(Viewer *viewer, u32 panel) {
     Settings edited = shown;
     Form form = {viewer, settings_fields, &shown, &edited, &initial};
     for (const Section *section = sections; section < sections + COUNT_OF(sections); section++) {
-        Visit visit = {section, &shown, false, 0};
+        Visit visit = {section, false, 0};
         if (section->panel != panel) continue;
         form_visit(form, visit_setting, &visit);
         if ((!visit.count && !section->before) || (section->label && !gui_section(section->label, !section->is_folded)))

@@ -109,7 +109,7 @@ void draw_diagnostics_panel(Viewer *viewer) {
     gui_end_area();
     if (!has_graph) return;
     gui_same_line(0);
-    gui_begin_column("legend", 9 * unit);
+    gui_begin_column("legend", 10 * unit);
     draw_legend(viewer);
     gui_end_area();
     gui_same_line(0);

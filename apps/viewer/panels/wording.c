@@ -50,6 +50,8 @@ void field_label(const Field *field, char *label, size_t size) {
                                             {"fastMoveSpeed", "With Shift"},
                                             {"translation", "Offset"},
                                             {"targeted", "Face the target"},
+                                            {"targetGpuMs", "Frame time"},
+                                            {"maxAccumSamples", "Frames to converge"},
                                             {"spp", "Samples"},
                                             {"seconds", "Time limit"},
                                             {"noise", "Noise limit"},

@@ -34,7 +34,7 @@ void draw_region(const Viewer *viewer) {
     GuiBox picture = viewer->picture_box;
     vec4 pixels = floor(viewer->region * vec4(picture.width, picture.height, picture.width, picture.height));
     GuiBox box = {picture.x + pixels.x, picture.y + pixels.y, pixels.z, pixels.w};
-    shade_around(picture, box, 0x00000060);
+    if (!viewer->false_color && !viewer->wiping) shade_around(picture, box, 0x00000050);
     gui_draw_frame(box, 0xf0524fff, 1);
 }
 

@@ -22,7 +22,7 @@
  * @property {"quit" | "replaced"} [end]
  */
 
-/** @typedef {{type: string} & Record<string, string | number | boolean>} InputEvent */
+/** @typedef {{type: string} & Record<string, string | number | boolean>} UserEvent */
 
 const RETRY_MILLISECONDS = 1000;
 const SILENCE_MILLISECONDS = 10000; // the server sends something every two seconds
@@ -44,7 +44,7 @@ function notify(text) {
 // Input. One message is under way at a time, which keeps events in order.
 
 const link = { tab: 0, shown: 0, input: 0, isDue: false, isSending: false, abort: new AbortController() };
-/** @type {InputEvent[]} */
+/** @type {UserEvent[]} */
 let events = [];
 
 async function flush() {
@@ -61,7 +61,7 @@ async function flush() {
   link.isSending = false;
 }
 
-/** @param {InputEvent} event */
+/** @param {UserEvent} event */
 function send(event) {
   if (!link.tab) return;
   if (event.type === "move" && events.at(-1)?.type === "move") events.pop();
@@ -102,9 +102,11 @@ function sendKey(event) {
   if (down && event.metaKey) send({ type: "key", text: name, down: false }); // macOS reports no release
 }
 
-function sendText() {
+/** @param {Event} event */
+function sendText(event) {
   const text = keyboard.value.slice(0, TEXT_LIMIT).toWellFormed();
-  if (text) send({ type: "text", text, control: false, shift: false, alt: false });
+  const isPasted = "inputType" in event && event.inputType === "insertFromPaste";
+  if (text) send({ type: "text", text, ...isPasted && { control: false } }); // no field takes text while Ctrl is held
   keyboard.value = "";
 }
 
@@ -157,7 +159,7 @@ addEventListener("mousedown", sendButton);
 addEventListener("mouseup", sendButton);
 addEventListener("keydown", sendKey);
 addEventListener("keyup", sendKey);
-addEventListener("input", (event) => event.isComposing || sendText());
+addEventListener("input", (event) => event.isComposing || sendText(event));
 addEventListener("compositionend", sendText);
 addEventListener("drop", drop);
 addEventListener("dragover", (event) => event.preventDefault());

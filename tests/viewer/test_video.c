@@ -1,0 +1,60 @@
+/* What is sent to the browser, read back by the libraries' own decoders. */
+#include "support.h"
+
+#include "viewer/frontend/web/web.h"
+
+#include <libdeflate.h>
+#include <vpx/vp8dx.h>
+#include <vpx/vpx_decoder.h>
+
+/* The codes of ITU-R BT.601 for its colour bars. The size is odd, as a window's may be. */
+static void video_has_the_colours_of_bt_601(void **) {
+    static const u32 bars[][4] = {
+        {0xff0000ff, 81, 90, 240}, {0xff00ff00, 145, 54, 34}, {0xffff0000, 41, 240, 110}, {0xffffffff, 235, 128, 128}};
+    Error error;
+    Image picture;
+    VideoEncoder *encoder = NULL;
+    vpx_codec_ctx_t decoder;
+    assert_ok(image_create(&picture, 33, 17, PIXEL_RGBA8, &error), &error);
+    assert_int_equal(vpx_codec_dec_init(&decoder, vpx_codec_vp8_dx(), NULL, 0), VPX_CODEC_OK);
+    for (size_t i = 0; i < COUNT_OF(bars); i++) {
+        ByteList frame = {};
+        bool is_key = false;
+        raster_clear(&picture, (PixelBox){0, 0, 33, 17}, bars[i][0]);
+        assert_ok(video_encode(&encoder, &picture, &frame, &is_key, &error), &error);
+        assert_int_equal(is_key, i == 0);
+        assert_int_equal(vpx_codec_decode(&decoder, frame.at, u32(frame.count), NULL, 0), VPX_CODEC_OK);
+        const vpx_image_t *decoded = vpx_codec_get_frame(&decoder, &(vpx_codec_iter_t){});
+        assert_near(decoded->planes[0][16 * decoded->stride[0] + 32], bars[i][1], 2);
+        for (int plane = 1; plane < 3; plane++)
+            assert_near(decoded->planes[plane][8 * decoded->stride[plane] + 16], bars[i][1 + plane], 2);
+        ARRAY_FREE(&frame);
+    }
+    vpx_codec_destroy(&decoder);
+    video_encoder_free(encoder);
+    image_free(&picture);
+}
+
+static void pixels_arrive_whole_with_straight_alpha(void **) {
+    u32 canvas[] = {1, 0xff123456, 0x80400020, 1, 0, 0xfffedcba}, expected[] = {0xff123456, 0x807f003f, 0, 0xfffedcba};
+    uint8_t received[sizeof expected];
+    ByteList pixels = {}, sent = {};
+    Error error;
+    assert_ok(pixels_append(&pixels, &(Image){3, 2, PIXEL_RGBA8, 1, canvas}, (PixelBox){1, 0, 3, 2}, false, &error) &&
+                  pixels_compress(&pixels, &sent, &error),
+              &error);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    assert_int_equal(libdeflate_zlib_decompress(inflater, sent.at, sent.count, received, sizeof received, NULL),
+                     LIBDEFLATE_SUCCESS);
+    for (size_t i = 4; i < sizeof received; i++) received[i] += received[i - 4];
+    assert_memory_equal(received, expected, sizeof expected);
+    libdeflate_free_decompressor(inflater);
+    ARRAY_FREE(&pixels);
+    ARRAY_FREE(&sent);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(video_has_the_colours_of_bt_601),
+                                       cmocka_unit_test(pixels_arrive_whole_with_straight_alpha)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
