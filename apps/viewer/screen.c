@@ -80,7 +80,7 @@ static f32 draw_renderer_panels(Viewer *viewer, GuiBox side, f32 gap, bool selec
 static f32 side_width(const Viewer *viewer, f32 height, f32 gap) {
     GuiPoint size = viewer->input.size;
     f32 wanted = viewer->preferences.side_width, narrowest = 20 * gui_unit(), largest = largest_side_share * size.x;
-    if (wanted == preferences_default().side_width)
+    if (wanted == preferences_default().side_width && viewer->preferences.workspace == WORKSPACE_LOOK)
         largest = min(max(size.x * (1 - picture_share * size.y / height) - gap, narrowest), largest);
     return floor(min(wanted * gui_unit(), largest));
 }

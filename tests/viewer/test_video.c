@@ -13,25 +13,25 @@ static void video_has_the_colours_of_bt_601(void **) {
         {0xff0000ff, 81, 90, 240}, {0xff00ff00, 145, 54, 34}, {0xffff0000, 41, 240, 110}, {0xffffffff, 235, 128, 128}};
     Error error;
     Image picture;
-    VideoEncoder *encoder = NULL;
     vpx_codec_ctx_t decoder;
     assert_ok(image_create(&picture, 33, 17, PIXEL_RGBA8, &error), &error);
     assert_int_equal(vpx_codec_dec_init(&decoder, vpx_codec_vp8_dx(), NULL, 0), VPX_CODEC_OK);
     for (size_t i = 0; i < COUNT_OF(bars); i++) {
         ByteList frame = {};
+        VideoEncoder *encoder = NULL;
         bool is_key = false;
         raster_clear(&picture, (PixelBox){0, 0, 33, 17}, bars[i][0]);
         assert_ok(video_encode(&encoder, &picture, &frame, &is_key, &error), &error);
-        assert_int_equal(is_key, i == 0);
+        assert_true(is_key);
         assert_int_equal(vpx_codec_decode(&decoder, frame.at, u32(frame.count), NULL, 0), VPX_CODEC_OK);
         const vpx_image_t *decoded = vpx_codec_get_frame(&decoder, &(vpx_codec_iter_t){});
         assert_near(decoded->planes[0][16 * decoded->stride[0] + 32], bars[i][1], 2);
         for (int plane = 1; plane < 3; plane++)
             assert_near(decoded->planes[plane][8 * decoded->stride[plane] + 16], bars[i][1 + plane], 2);
         ARRAY_FREE(&frame);
+        video_encoder_free(encoder);
     }
     vpx_codec_destroy(&decoder);
-    video_encoder_free(encoder);
     image_free(&picture);
 }
 

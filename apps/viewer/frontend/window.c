@@ -1,8 +1,6 @@
 /* A window on X11 or Wayland, through SDL. The canvas is copied into it, so it shares nothing with the renderer. */
 #include "viewer/frontend/frontend.h"
 
-#include "base/platform/process.h"
-
 #include <SDL3/SDL.h>
 
 typedef struct {
@@ -195,7 +193,8 @@ static void set_clipboard(void *, const char *text) { SDL_SetClipboardText(text)
 
 static bool start_sdl(Error *error) {
     SDL_SetAppMetadata("Lookdev", LOOKDEV_VERSION, "lookdev");
-    SDL_SetHint(SDL_HINT_VIDEO_DRIVER, desktop_has_wayland() ? "wayland,x11" : "x11");
+    /* XWayland first: on Wayland itself SDL needs a driver to show pixels, and GNOME gives it no title bar. */
+    SDL_SetHint(SDL_HINT_VIDEO_DRIVER, "x11,wayland");
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");

@@ -50,7 +50,6 @@ void termination_wait(void) {
 }
 
 bool stderr_is_terminal(void) { return isatty(STDERR_FILENO); }
-bool desktop_has_wayland(void) { return getenv("WAYLAND_DISPLAY") != NULL; }
 
 static void *unless_unloadable(void *result, Error *error) {
     if (!result) error_set(error, ERROR_UNSUPPORTED, "%s.", dlerror());

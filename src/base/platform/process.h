@@ -19,7 +19,6 @@ void termination_catch(void);
 void termination_wait(void);
 
 bool stderr_is_terminal(void);
-bool desktop_has_wayland(void);
 
 /* Loads a shared library permanently, by its bare name and major version. Each gives NULL on failure. */
 void *library_open(const char *name, int version, Error *error);
