@@ -135,8 +135,9 @@ void log_request(McpServer *server, const char *request, bool failed, double sec
 
 static void describe_pending(const Exchange *command, McpStatus *status) {
     status->pending_id = command->approval_id;
-    snprintf(status->pending_tool, sizeof status->pending_tool, "%s", json_text_or(command->params, "name", ""));
-    json_t *arguments = json_object_get(command->params, "arguments");
+    const json_t *request = tool_request(command->params);
+    snprintf(status->pending_tool, sizeof status->pending_tool, "%s", json_text_or(request, "name", ""));
+    json_t *arguments = json_object_get(request, "arguments");
     Error error;
     char *text = arguments ? json_print(arguments, false, &error) : NULL;
     int limit = (int)sizeof status->pending_params - 64;

@@ -2,11 +2,10 @@
 #include "mcp/internal.h"
 
 #include "base/clock.h"
-#include "base/platform/channel.h"
 
 #include <string.h>
 
-enum { KEEP_ALIVE_MILLISECONDS = 3000, EVENT_BLOCK_SIZE = 4096, BUFFERED_LIMIT = 32 << 20 };
+enum { BUFFERED_LIMIT = 32 << 20 };
 
 typedef struct {
     unsigned status; /* 0 for none */
@@ -23,6 +22,9 @@ typedef struct {
     double deadline;
     Refusal refusal;
     bool left_unread; /* it was refused before its body was read */
+    Exchange exchange;
+    json_t *message;
+    BackgroundAnswer *background;
 } Request;
 
 static Refusal check_headers(McpServer *server, struct MHD_Connection *connection, const char *url,
@@ -62,101 +64,44 @@ static enum MHD_Result refuse(McpServer *server, struct MHD_Connection *connecti
     return http_send(connection, refusal.status, response);
 }
 
-/* A subscription as server-sent events. */
-typedef struct {
-    McpServer *server;
-    Subscription *subscription;
-    int socket;
-    json_t *due; /* a list of messages */
-    char *event; /* the one being sent */
-    size_t sent;
-    bool ended;
-} EventStream;
-
-static void free_events(void *context) {
-    EventStream *stream = context;
-    subscription_free(stream->subscription);
-    json_decref(stream->due);
-    free(stream->event);
-    free(stream);
+static bool wants_progress(struct MHD_Connection *connection, const json_t *message) {
+    const char *accepted = http_header(connection, MHD_HTTP_HEADER_ACCEPT);
+    return accepted && strstr(accepted, "text/event-stream") && progress_token(json_object_get(message, "params")) &&
+           strcmp(json_text_or(message, "method", ""), "tools/call") == 0;
 }
 
-/* A comment, if nothing happens for some seconds, keeps the connection open. Gives NULL to end the stream. */
-static char *next_event(EventStream *stream) {
-    Error error;
-    for (int poll = 0; stream->due && !json_array_size(stream->due); poll++) {
-        if (stream->ended || channel_is_closed(stream->socket)) return NULL;
-        if (poll * SUBSCRIPTION_POLL_MILLISECONDS > KEEP_ALIVE_MILLISECONDS) return text_copy(":\n\n", &error);
-        clock_sleep(SUBSCRIPTION_POLL_MILLISECONDS / 1000.0);
-        json_decref(stream->due);
-        stream->ended = stream->server->stopping;
-        stream->due = stream->ended ? json_pack("[o]", subscription_closing_response(stream->subscription))
-                                    : subscription_poll(stream->subscription);
-    }
-    char *text = stream->due ? json_print(json_array_get(stream->due, 0), false, &error) : NULL;
-    char *event = text ? text_format(&error, "event: message\ndata: %s\n\n", text) : NULL;
-    json_array_remove(stream->due, 0);
-    free(text);
-    return event;
-}
-
-static ssize_t read_events(void *context, uint64_t, char *buffer, size_t size) {
-    EventStream *stream = context;
-    if (!stream->event || !stream->event[stream->sent]) {
-        free(stream->event);
-        stream->event = next_event(stream);
-        stream->sent = 0;
-        if (!stream->event) return MHD_CONTENT_READER_END_OF_STREAM;
-    }
-    size_t length = strnlen(stream->event + stream->sent, size);
-    memcpy(buffer, stream->event + stream->sent, length);
-    stream->sent += length;
-    return (ssize_t)length;
-}
-
-/* Takes the exchange's subscription and its first message. */
-static struct MHD_Response *event_response(const Exchange *exchange, json_t *first) {
-    Error error;
-    EventStream *stream = NULL;
-    if (!ALLOCATE(stream, 1, &error)) {
-        subscription_free(exchange->subscription);
-        json_decref(first);
-        return NULL;
-    }
-    *stream =
-        (EventStream){exchange->server, exchange->subscription, exchange->channel, .due = json_pack("[o]", first)};
-    struct MHD_Response *response =
-        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, EVENT_BLOCK_SIZE, read_events, stream, free_events);
-    if (!response) {
-        free_events(stream);
-        return NULL;
-    }
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "text/event-stream");
-    MHD_add_response_header(response, "X-Accel-Buffering", "no");
-    return response;
-}
-
-static enum MHD_Result answer_post(McpServer *server, struct MHD_Connection *connection, const Request *request) {
-    Exchange exchange = {.server = server,
-                         .over_http = true,
-                         .version_header = http_header(connection, "MCP-Protocol-Version"),
-                         .method_header = http_header(connection, "Mcp-Method"),
-                         .name_header = http_header(connection, "Mcp-Name"),
-                         .session_header = http_header(connection, "MCP-Session-Id"),
-                         .channel = http_socket(connection)};
+static enum MHD_Result answer_post(McpServer *server, struct MHD_Connection *connection, Request *request) {
+    Exchange *exchange = &request->exchange;
+    *exchange = (Exchange){.server = server,
+                           .over_http = true,
+                           .version_header = http_header(connection, "MCP-Protocol-Version"),
+                           .method_header = http_header(connection, "Mcp-Method"),
+                           .name_header = http_header(connection, "Mcp-Name"),
+                           .session_header = http_header(connection, "MCP-Session-Id"),
+                           .channel = http_socket(connection)};
     /* The idle timeout must not run while the server works on the answer. */
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 0u);
-    json_t *answer,
-        *message = mcp_parse(&exchange, request->body.at ? request->body.at : "", request->body.count, &answer);
-    if (message) answer = mcp_answer(&exchange, message);
+    json_t *answer;
+    request->message = mcp_parse(exchange, request->body.at ? request->body.at : "", request->body.count, &answer);
+    if (wants_progress(connection, request->message))
+        request->background = background_answer(exchange, request->message);
+    if (request->message && !request->background) answer = mcp_answer(exchange, request->message);
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, (unsigned)RECEIVE_SECONDS);
-    unsigned status = exchange.http_status ? exchange.http_status
-                      : answer             ? MHD_HTTP_OK
-                                           : MHD_HTTP_INTERNAL_SERVER_ERROR;
-    struct MHD_Response *response = exchange.subscription ? event_response(&exchange, answer) : json_response(answer);
-    if (response && *exchange.new_session.text)
-        MHD_add_response_header(response, "MCP-Session-Id", exchange.new_session.text);
-    json_decref(message);
+    if (request->background) {
+        bool ended;
+        json_t *due = background_poll(request->background, &ended);
+        if (!ended || json_array_size(due) > 1)
+            return http_send(connection, MHD_HTTP_OK, event_response(exchange, request->background, due));
+        answer = json_incref(json_array_get(due, 0));
+        json_decref(due);
+    }
+    unsigned status = exchange->http_status ? exchange->http_status
+                      : answer              ? MHD_HTTP_OK
+                                            : MHD_HTTP_INTERNAL_SERVER_ERROR;
+    struct MHD_Response *response =
+        exchange->subscription ? event_response(exchange, NULL, json_pack("[o]", answer)) : json_response(answer);
+    if (response && *exchange->new_session.text)
+        MHD_add_response_header(response, "MCP-Session-Id", exchange->new_session.text);
     return http_send(connection, status, response);
 }
 
@@ -220,6 +165,8 @@ static void finish(void *context, struct MHD_Connection *connection, void **stat
     Request *request = *state;
     if (!request) return;
     if (request->left_unread) http_drain(connection, reason);
+    background_free(request->background);
+    json_decref(request->message);
     drop_body(context, request);
     free(request);
 }

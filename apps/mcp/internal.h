@@ -50,6 +50,8 @@ typedef struct {
     const char *version_header, *method_header, *name_header, *session_header; /* each may be NULL */
     int channel; /* the descriptor that the answer will go to, to see whether the client is still there; or -1 */
     atomic_bool cancelled;
+    void (*notify)(void *transport, json_t *notification); /* takes it; NULL if nothing can precede the answer */
+    void *transport;
 
     /* From the message. */
     json_t *id, *params;
@@ -61,6 +63,7 @@ typedef struct {
     RpcCode code; /* of a failure; 0 is RPC_INTERNAL_ERROR */
     json_t *error_data;
     bool tool_failed;
+    u32 told_percent;
     unsigned http_status; /* 0 leaves it to the code */
     SessionId new_session;
     Subscription *subscription; /* the transport then owns it, and the answer is its first message */
@@ -89,6 +92,7 @@ struct McpServer {
     Session *session;
     Roots roots;
     bool has_window, made_token;
+    McpToolList tool_list;
     Guard guard;
     atomic_bool stopping;
     atomic_size_t buffered_bytes; /* of all HTTP bodies */
@@ -146,10 +150,43 @@ json_t *subscriptions_listen(Exchange *exchange, Error *error);
 
 /* Gives NULL past the end. */
 const Action *tool_at(size_t position);
+const char *without_prefix(const char *name);
 /* With or without TOOL_PREFIX. Gives NULL if there is none. */
 const Action *tool_find(const char *name);
 /* Runs a tool that only reads, for a resource or a job. Takes `params`, which may be NULL. */
 json_t *tool_query(McpServer *server, const char *name, json_t *params, Error *error);
+/* Gives NULL if the request asks for no progress. */
+json_t *progress_token(const json_t *params);
+
+/* catalogue.c */
+
+extern const Action catalogue_tools[];
+/* The object with the `name` and the `arguments` of the tool that a tools/call means, which call_tool wraps. */
+json_t *tool_request(json_t *params);
+
+/* brevity.c */
+
+/* A new reference to arguments that ask for a short list where the client has not said. NULL if memory runs out. */
+json_t *brief_arguments(const Action *tool, json_t *arguments);
+/* Leaves other answers, and NULL, alone. */
+void shorten_edit_answer(json_t *answer);
+
+/* background.c */
+
+/* A request that is answered on a thread of its own, so that its progress can be sent meanwhile. */
+typedef struct BackgroundAnswer BackgroundAnswer;
+/* Returns once there is a first message to send. The exchange and the request must outlive it. NULL if it cannot. */
+BackgroundAnswer *background_answer(Exchange *exchange, json_t *request);
+/* The messages since the last time, as a list. With `*ended`, the last is the answer. NULL if memory ran out. */
+json_t *background_poll(BackgroundAnswer *background, bool *ended);
+/* Waits for its end. */
+void background_free(BackgroundAnswer *background);
+
+/* events.c */
+
+/* Server-sent events: the list `first`, which it takes, and then what comes of the exchange's subscription, which it
+ * takes too, or else of `background`. */
+struct MHD_Response *event_response(const Exchange *exchange, BackgroundAnswer *background, json_t *first);
 
 /* resources.c */
 

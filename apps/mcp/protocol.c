@@ -11,10 +11,10 @@
 static const char *const versions[] = {"2026-07-28", "2025-11-25", "2025-06-18"};
 
 static const char instructions[] =
-    "Lookdev is a path tracer for look development. Begin with get_scene_summary, list_materials (brief) and "
-    "capture_viewport. Find what lies at a pixel with probe_surfaces. Edits show in the next capture, and undo takes "
-    "them back; judge one by capturing before and after, and calling compare_captures. Colours are linear, angles are "
-    "radians, and space is left-handed with +Y up. Nothing is saved until save_project_as.";
+    "Lookdev is a path tracer for look development and product shots. Begin with list_objects, list_materials and "
+    "capture_viewport; finish with render. Edits show in the next capture, and undo takes them back. Colours are "
+    "linear, angles are radians, and space is left-handed with +Y up. There are more tools and parameters than are "
+    "listed: see describe_tool. Nothing is saved until save_project_as.";
 
 json_t *server_info(void) {
     return json_pack("{s:s, s:s, s:s}", "name", "lookdev", "title", "Lookdev", "version", LOOKDEV_VERSION);

@@ -51,6 +51,7 @@ McpServer *mcp_create(Session *session, const McpOptions *options, Error *error)
     if (!ALLOCATE(server, 1, error)) return NULL;
     server->session = session;
     server->has_window = options->has_window;
+    server->tool_list = options->tool_list;
     server->lock = server->listener_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (choose_access(server, options, error) && choose_token(server, options->token, error) &&
         choose_roots(&server->roots, options, error))

@@ -8,6 +8,8 @@ typedef struct McpServer McpServer;
 
 typedef enum { MCP_READ_ONLY, MCP_CONFIRM_MUTATIONS, MCP_ALLOW_MUTATIONS } McpAccess;
 extern const Choice mcp_access_choices[];
+typedef enum { MCP_TOOLS_CORE, MCP_TOOLS_ALL, MCP_TOOLS_ORIGINAL } McpToolList;
+extern const Choice mcp_tool_list_choices[];
 
 /* The command line's words. Zero is the default for every field. */
 typedef struct {
@@ -18,7 +20,8 @@ typedef struct {
     const char *input;        /* the scene or project, whose folder clients may use, as they may the working folder */
     const char *const *roots; /* further such folders */
     size_t root_count;
-    bool has_window; /* someone will call mcp_decide */
+    McpToolList tool_list; /* what tools/list shows */
+    bool has_window;       /* someone will call mcp_decide */
 } McpOptions;
 
 /* Copies what it needs. The session must outlive the server. Released with mcp_free, which also stops it. */

@@ -46,8 +46,12 @@ static void send_message(Stream *stream, json_t *message) {
     free(text);
 }
 
+static void send_notification(void *stream, json_t *notification) { send_message(stream, notification); }
+
 static void answer(Stream *stream, QueuedMessage *queued) {
     Exchange *exchange = &queued->exchange;
+    exchange->notify = send_notification;
+    exchange->transport = stream;
     json_t *reply = queued->message && !exchange->cancelled ? mcp_answer(exchange, queued->message) : queued->refusal;
     if (exchange->cancelled) {
         json_decref(reply);
@@ -125,7 +129,7 @@ static void cancel(Stream *stream, const json_t *id) {
 
 static const Action *tool_of(const json_t *message) {
     if (strcmp(json_text_or(message, "method", ""), "tools/call") != 0) return NULL;
-    return tool_find(json_text_or(json_object_get(message, "params"), "name", ""));
+    return tool_find(json_text_or(tool_request(json_object_get(message, "params")), "name", ""));
 }
 
 /* A ping may overtake a slow request. So may get_state, unless a queued request could change the state. */

@@ -52,31 +52,23 @@ static const Action own_tools[] = {
 };
 
 const Action *tool_at(size_t position) {
-    static const Action *const lists[] = {own_tools, review_tools, benchmark_tools};
+    static const Action *const lists[] = {own_tools, catalogue_tools, review_tools, benchmark_tools};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const Action *tool = lists[i]; tool->name; tool++)
             if (position-- == 0) return tool;
     return action_at(position);
 }
 
+const char *without_prefix(const char *name) {
+    return strncmp(name, TOOL_PREFIX, strlen(TOOL_PREFIX)) == 0 ? name + strlen(TOOL_PREFIX) : name;
+}
+
 const Action *tool_find(const char *name) {
-    if (strncmp(name, TOOL_PREFIX, strlen(TOOL_PREFIX)) == 0) name += strlen(TOOL_PREFIX);
+    name = without_prefix(name);
     const Action *tool;
     for (size_t i = 0; (tool = tool_at(i)) && strcmp(tool->name, name) != 0; i++) {
     }
     return tool;
-}
-
-json_t *tools_list(Exchange *, Error *error) {
-    json_t *tools = json_array();
-    const Action *tool;
-    for (size_t i = 0; (tool = tool_at(i)); i++)
-        tools = json_plus(tools,
-                          json_pack("{s:s+, s:s, s:o, s:{s:b, s:b, s:b}}", "name", TOOL_PREFIX, tool->name,
-                                    "description", tool->help, "inputSchema", fields_schema(tool->params),
-                                    "annotations", "readOnlyHint", tool->read_only && !tool->writes, "destructiveHint",
-                                    tool->writes || !(tool->read_only || tool->keeps_work), "openWorldHint", false));
-    return json_checked(json_pack("{s:o}", "tools", tools), error);
 }
 
 static json_t *run_tool(McpServer *server, const Action *tool, Call *call, Error *error) {
@@ -141,15 +133,33 @@ static json_t *present(const Exchange *exchange, json_t *answer, Error *error) {
         error);
 }
 
-static bool should_continue(void *exchange, float) { return !command_is_abandoned(exchange); }
+/* A client that has given a token is told of progress, which only ever grows. */
+static bool should_continue(void *context, float fraction) {
+    Exchange *exchange = context;
+    json_t *token = progress_token(exchange->params);
+    u32 percent = u32(100 * clamp(fraction, 0.0f, 1.0f));
+    if (token && exchange->notify && percent > exchange->told_percent) {
+        exchange->told_percent = percent;
+        exchange->notify(exchange->transport, json_pack("{s:s, s:s, s:{s:o, s:i, s:i}}", "jsonrpc", "2.0", "method",
+                                                        "notifications/progress", "params", "progressToken",
+                                                        json_copy(token), "progress", percent, "total", 100));
+    }
+    return !command_is_abandoned(exchange);
+}
+
+json_t *progress_token(const json_t *params) {
+    json_t *token = json_object_get(json_object_get(params, "_meta"), "progressToken");
+    return json_is_string(token) || json_is_integer(token) ? token : NULL;
+}
 
 json_t *tools_call(Exchange *exchange, Error *error) {
-    const char *name = json_text_or(exchange->params, "name", "");
+    const json_t *request = tool_request(exchange->params);
+    const char *name = json_text_or(request, "name", "");
     const Action *tool = tool_find(name);
-    json_t *arguments = json_object_get(exchange->params, "arguments");
+    json_t *arguments = json_object_get(request, "arguments");
     if (!tool)
         return RPC_FAIL(exchange, RPC_INVALID_PARAMS, error,
-                        "There is no tool \"%.100s\"; tools/list names those that there are.", name);
+                        "There is no tool \"%.100s\"; describe_tool names those that there are.", name);
     if (json_is_null(arguments)) arguments = NULL;
     if (arguments && !json_is_object(arguments))
         return RPC_FAIL(exchange, RPC_INVALID_PARAMS, error, "arguments must be an object.");
@@ -157,7 +167,10 @@ json_t *tools_call(Exchange *exchange, Error *error) {
         return RPC_FAIL(exchange, RPC_BUSY, error,
                         "There are already %d tool calls under way; try again when one has ended.", COMMAND_LIMIT);
 
-    Call call = {.params = arguments, .caller.files = {.progress = should_continue, .context = exchange}};
+    bool brief = without_prefix(name) == name && exchange->server->tool_list != MCP_TOOLS_ORIGINAL;
+    json_t *shortened = brief ? brief_arguments(tool, arguments) : NULL;
+    Call call = {.params = shortened ? shortened : arguments,
+                 .caller.files = {.progress = should_continue, .context = exchange}};
     bool changes = action_changes_something(tool, arguments);
     exchange->ends_with_client |= !changes;
     /* Wrong arguments are refused before anyone is asked to approve them. */
@@ -165,6 +178,8 @@ json_t *tools_call(Exchange *exchange, Error *error) {
         action_check(tool, &call, error) && (!changes || command_seek_permission(exchange, &call.code, error));
     json_t *answer = allowed ? run_tool(exchange->server, tool, &call, error) : NULL;
     command_end(exchange);
+    json_decref(shortened);
+    if (brief) shorten_edit_answer(answer);
     exchange->tool_failed = !answer;
     return present(exchange, answer ? answer : action_failure(&call, error), error);
 }

@@ -100,11 +100,9 @@ static json_t *describe_report(const OutputReport *report, Error *error) {
                         error);
 }
 
-static json_t *render_now(Call *call, Error *error) {
-    SessionStatus status;
-    session_status(call->session, &status);
-    prepare_document(&status, call->params);
-    OutputRequest request = read_request(call->params, &status);
+static json_t *render_snapshot(Call *call, SessionStatus *status, Error *error) {
+    prepare_document(status, call->params);
+    OutputRequest request = read_request(call->params, status);
     request.context = &call->caller.files;
     OutputReport report = {};
     json_t *result = read_paths(call, &request.paths, error) && range_animation(&request, error) &&
@@ -113,6 +111,13 @@ static json_t *render_now(Call *call, Error *error) {
                          : NULL;
     output_report_free(&report);
     paths_free(&request.paths);
+    return result;
+}
+
+static json_t *render_now(Call *call, Error *error) {
+    SessionStatus status;
+    session_status(call->session, &status);
+    json_t *result = render_snapshot(call, &status, error);
     session_status_free(&status);
     return result;
 }
@@ -124,7 +129,7 @@ static json_t *get_render_job(Call *call, Error *error) {
 static json_t *render(Call *call, Error *error) {
     if (json_flag_or(call->params, "wait", true)) return render_now(call, error);
     Paths paths;
-    bool ok = read_paths(call, &paths, error) && session_start_job(call, render_now, error);
+    bool ok = read_paths(call, &paths, error) && session_start_job(call, render_snapshot, error);
     paths_free(&paths);
     return ok ? get_render_job(call, error) : NULL;
 }

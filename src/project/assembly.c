@@ -1,6 +1,7 @@
 /* Joining a document's sources into one scene. */
 #include "project/sources.h"
 
+#include "project/materials.h"
 #include "project/objects.h"
 
 typedef struct {
@@ -33,6 +34,15 @@ static u32 first_mesh_of(const Assembler *assembler, u32 source) {
     return assembler->first_meshes[source == MAIN_ID ? 0 : 1 + table_position(assembler->document->sources, source)];
 }
 
+/* The groups among the fields are of the same struct. */
+static void scale_lengths(const Field *fields, SceneMaterial *material, f32 scale) {
+    for (const Field *field = fields; scale != 1 && field->key; field++) {
+        if (field->type == FIELD_GROUP) scale_lengths(field->members, material, scale);
+        for (u32 i = 0; field->unit == UNIT_LENGTH && i < field->count; i++)
+            field_set(field, material, i, field_get(field, material, i) * (double)scale);
+    }
+}
+
 static SceneMaterial assembled_material(const Assembler *assembler, Source source, u32 index) {
     SceneMaterial material = source.asset->scene->materials.at[index];
     if (source.copy_of != NONE) {
@@ -41,9 +51,7 @@ static SceneMaterial assembled_material(const Assembler *assembler, Source sourc
         copy.source_id = material.source_id;
         return copy;
     }
-    f32 scale = source_unit_scale(assembler->document, source);
-    material.attenuation_distance *= scale;
-    material.bump_scale *= scale;
+    scale_lengths(material_fields, &material, source_unit_scale(assembler->document, source));
     for (u32 slot = 0; slot < SLOT_COUNT; slot++)
         material.textures[slot].image = shifted(material.textures[slot].image, source.first_image);
     for (int i = 0; i < 2; i++) material.mix_materials[i] = shifted(material.mix_materials[i], source.first_material);

@@ -5,13 +5,15 @@
 typedef struct {
     Call call;
     Roots roots;
-    json_t *(*work)(Call *, Error *);
+    SessionStatus snapshot;
+    JobWork *work;
 } Job;
 
 static void job_free(Job *job) {
     json_decref(job->call.params);
     json_decref(job->call.details);
     roots_free(&job->roots);
+    session_status_free(&job->snapshot);
     free(job);
 }
 
@@ -25,7 +27,7 @@ static void *run_job(void *context) {
     Job *job = context;
     Session *session = job->call.session;
     Error error = {};
-    json_t *result = job->work(&job->call, &error);
+    json_t *result = job->work(&job->call, &job->snapshot, &error);
     const char *state = result ? "done" : error.id == ERROR_CANCELLED ? "cancelled" : "failed";
     if (result) session->job.progress = 1;
     result = json_with(result ? result : json_pack("{s:o}", "diagnostics", json_text(error.message)), "state",
@@ -39,11 +41,12 @@ static void *run_job(void *context) {
     return NULL;
 }
 
-static Job *job_create(const Call *call, json_t *(*work)(Call *, Error *), Error *error) {
+static Job *job_create(const Call *call, JobWork *work, Error *error) {
     const Roots *roots = call->caller.files.roots;
     Job *job = NULL;
     if (!ALLOCATE(job, 1, error)) return NULL;
     job->work = work;
+    session_status(call->session, &job->snapshot);
     job->call = (Call){.session = call->session,
                        .caller.files = {roots ? &job->roots : NULL, note_progress, call->session},
                        .params = json_checked(json_deep_copy(call->params), error)};
@@ -71,7 +74,7 @@ static bool start(Session *session, Job *job, Error *error) {
     return session->job.has_thread || FAIL(error, ERROR_OUT_OF_MEMORY, "Cannot start a thread for the render.");
 }
 
-bool session_start_job(Call *call, json_t *(*work)(Call *, Error *), Error *error) {
+bool session_start_job(Call *call, JobWork *work, Error *error) {
     Session *session = call->session;
     Job *job = job_create(call, work, error);
     if (!job) return false;

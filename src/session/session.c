@@ -176,8 +176,8 @@ bool session_act(Session *session, const Caller *caller, Error *error, const cha
     return call_and_forget(session, action, packed(params, &fault, error), caller, error);
 }
 
-/* JSON, else numbers separated by commas, else a word. */
-static json_t *parse_value(const char *text, Error *error) {
+/* JSON, else numbers separated by commas, else a word. A number that ends in "deg" is multiplied by `degree`. */
+static json_t *parse_value(const char *text, double degree, Error *error) {
     char *list = text_format(error, "[%s]", text);
     if (!list) return NULL;
     json_t *values = json_loads(list, 0, NULL);
@@ -188,6 +188,10 @@ static json_t *parse_value(const char *text, Error *error) {
         for (const char *next = text; values;) {
             char *end = NULL;
             double number = strtod(next, &end);
+            if (end != next && strncmp(end, "deg", strlen("deg")) == 0) {
+                number *= degree;
+                end += strlen("deg");
+            }
             if (end == next || !isfinite(number) || (*end && *end != ',')) {
                 json_decref(values);
                 return json_checked(json_text(text), error);
@@ -203,7 +207,7 @@ static json_t *parse_value(const char *text, Error *error) {
 }
 
 bool session_set(Session *session, const char *key, const char *value, Error *error) {
-    json_t *patch = parse_value(value, error);
+    json_t *patch = parse_value(value, path_has_suffix(key, "Degrees") ? 1 : M_PI / 180, error);
     for (const char *end = key + strlen(key), *start = end; patch && end >= key; end = --start) {
         while (start > key && start[-1] != '.') start--;
         json_t *outer = json_object();
@@ -225,7 +229,7 @@ bool session_set(Session *session, const char *key, const char *value, Error *er
 }
 
 json_t *session_color_or_path(const char *text, Error *error) {
-    json_t *value = parse_value(text, error);
+    json_t *value = parse_value(text, 1, error);
     if (!value) return NULL;
     if (json_array_size(value) == 3) return json_checked(json_pack("{s:o}", "color", value), error);
     json_decref(value);

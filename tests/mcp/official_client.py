@@ -18,6 +18,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 PNG = b"\x89PNG\r\n\x1a\n"
 OPTIONS = ["serve", "--device", "cpu", "--size", "48x32"]
+CALL_BUDGET = 15
+BYTE_BUDGET = 45_000  # 15,000 tokens: JSON takes over three bytes for each
 
 
 class Agent:
@@ -25,15 +27,13 @@ class Agent:
 
     def __init__(self, client, tools):
         self.client = client
-        self.schemas = {
-            tool.name.removeprefix("lookdevpt."): tool.input_schema for tool in tools
-        }
+        self.schemas = {tool.name: tool.input_schema for tool in tools}
         self.called = set()
         self.content = []
 
     async def __call__(self, tool, /, fails=False, **arguments):
         jsonschema.validate(arguments, self.schemas[tool])
-        result = await self.client.call_tool("lookdevpt." + tool, arguments)
+        result = await self.client.call_tool(tool, arguments)
         assert result.is_error == fails, (tool, result.structured_content)
         assert json.loads(result.content[0].text) == result.structured_content
         self.called.add(tool)
@@ -93,6 +93,8 @@ async def judge_a_change(call, folder):
 async def edit_everything(call, folder):
     await call("save_image", path="picture.png", settleFrames=1)
     await call("render_reference", spp=2, path="reference.exr")
+    await call("load_reference", path="picture.png")
+    assert "set_view" in (await call("describe_tool"))["tools"]
     await call("export_scene", path="exported.glb")
     checkpoint = (await call("create_checkpoint", label="start"))["checkpointId"]
     edits = {
@@ -256,14 +258,54 @@ async def exercise(transport, mode, folder):
         )
 
 
-async def over_stdio(program, mode, folder):
-    await exercise(
-        StdioServerParameters(command=program, args=OPTIONS, cwd=folder), mode, folder
-    )
+async def make_a_shot(transport, mode, folder):
+    """Stages, lights, finishes and saves, with only the tools and parameters that are listed by default."""
+    async with Client(transport, mode=mode) as client:
+        listing = await client.list_tools()
+        schemas = {tool.name: tool.input_schema for tool in listing.tools}
+        read = [client.instructions, listing.model_dump_json(exclude_none=True)]
+        progress = []
+
+        async def note(done, total, _message):
+            progress.append(done / total)
+
+        steps = [
+            ("set_scene", {"path": "exported.glb", "studio": "white"}),
+            ("list_objects", {}),
+            ("list_materials", {}),
+            ("add_model", {"path": "exported.glb", "name": "Twin"}),
+            ("set_object", {"object": "Twin", "scale": [0.5, 0.5, 0.5]}),
+            ("set_material", {"index": 0, "baseColor": [0.5, 0, 0, 1], "clearcoat": 1}),
+            ("set_ground", {"mode": "shadow_catcher", "reflection": 0.2}),
+            ("add_light", {"type": "rectangle", "temperature": 3200}),
+            ("set_camera", {"focalLength": 85, "fStop": 8}),
+            ("fit_camera_to_scene", {}),
+            ("capture_viewport", {"settleFrames": 1}),
+            ("render", {"path": "turn.webp", "spp": 2, "spin": 3}),
+            ("save_project_as", {"path": "shot.lookdevpt.json"}),
+        ]
+        for tool, arguments in steps:
+            assert arguments.keys() <= schemas[tool]["properties"].keys(), tool
+            jsonschema.validate(arguments, schemas[tool])
+            result = await client.call_tool(tool, arguments, progress_callback=note)
+            assert not result.is_error, result.structured_content
+            read += [tool, json.dumps(arguments), result.content[0].text]
+        size = sum(map(len, read))
+        assert len(steps) <= CALL_BUDGET and size <= BYTE_BUDGET
+        assert len(progress) >= 2 and max(progress) <= 1
+        assert (folder / "turn.webp").read_bytes().count(b"ANMF") >= 3
+        saved = json.loads((folder / "shot.lookdevpt.json").read_text())
+        assert saved["studioPreset"] == "white"
+        print(f"and made a shot in {len(steps)} calls and {size} bytes")
 
 
-async def over_http(program, mode, folder):
-    command = [program, *OPTIONS, "--mcp-port", "0", "--mcp-access", "allow_mutations"]
+async def over_stdio(work, command, mode, folder):
+    server = StdioServerParameters(command=command[0], args=command[1:], cwd=folder)
+    await work(server, mode, folder)
+
+
+async def over_http(work, command, mode, folder):
+    command = [*command, "--mcp-port", "0", "--mcp-access", "allow_mutations"]
     server = await asyncio.create_subprocess_exec(
         *command, cwd=folder, stderr=subprocess.PIPE
     )
@@ -274,22 +316,21 @@ async def over_http(program, mode, folder):
         async with httpx2.AsyncClient(
             headers=headers, timeout=60, trust_env=False
         ) as http:
-            await exercise(
-                streamable_http_client(endpoint, http_client=http), mode, folder
-            )
+            await work(streamable_http_client(endpoint, http_client=http), mode, folder)
     finally:
         server.terminate()
     assert await server.wait() == 0
 
 
 def main():
+    command = [str(Path(sys.argv[1]).resolve()), *OPTIONS]
     for transport in (over_stdio, over_http):
         for mode in ("legacy", "auto"):
             with tempfile.TemporaryDirectory() as folder:
                 print(transport.__name__, end=" ")
-                asyncio.run(
-                    transport(str(Path(sys.argv[1]).resolve()), mode, Path(folder))
-                )
+                all_tools = [*command, "--mcp-tools", "all"]
+                asyncio.run(transport(exercise, all_tools, mode, Path(folder)))
+                asyncio.run(transport(make_a_shot, command, mode, Path(folder)))
 
 
 if __name__ == "__main__":

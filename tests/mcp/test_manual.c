@@ -100,14 +100,16 @@ static void print_params(FILE *page, const Field *fields, const char *prefix) {
 }
 
 static void print_actions_page(FILE *page) {
-    fputs("# Actions\n\n"
-          "The viewer, the [C API](c-api.md) and [MCP clients](mcp.md) all work through these. As an MCP tool, each "
-          "has the prefix\n"
-          "`lookdevpt.`. An **edit** can be validated, batched and undone. A **query** changes nothing in the project. "
-          "A key that\n"
-          "is left out keeps its value; an unknown key, or a value out of range, is an error.\n\n"
-          "This page is made from the tables, by running `test_mcp_manual` with `LOOKDEV_WRITE_DOCS=1`.\n",
-          page);
+    fputs(
+        "# Actions\n\n"
+        "The viewer, the [C API](c-api.md) and [MCP clients](mcp.md) all work through these. Each is an MCP tool, and "
+        "a method in\n"
+        "[Python](python.md). An **edit** can be validated, batched and undone. A **query** changes nothing in the "
+        "project. "
+        "A key that\n"
+        "is left out keeps its value; an unknown key, or a value out of range, is an error.\n\n"
+        "This page is made from the tables, by running `test_mcp_manual` with `LOOKDEV_WRITE_DOCS=1`.\n",
+        page);
     const Action *tool;
     for (size_t i = 0; (tool = tool_at(i)); i++) {
         fprintf(page, "\n## %s\n\n%s%s. %s\n%s", tool->name,

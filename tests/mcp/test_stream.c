@@ -22,7 +22,7 @@ static void *serve(void *) {
 
 static int start(void **state) {
     fixture_open(state);
-    server = mcp_create(session, &(McpOptions){}, &(Error){});
+    server = mcp_create(session, &(McpOptions){.tool_list = MCP_TOOLS_ALL}, &(Error){});
     if (!server || pipe(requests) || pipe(replies)) return 1;
     reader = fdopen(replies[0], "r");
     return !reader || pthread_create(&thread, NULL, serve, NULL);
@@ -126,17 +126,17 @@ static void a_message_of_too_many_values_is_refused_unparsed(void **) {
 }
 
 static void tools_that_can_discard_work_say_so(void **) {
-    static const char *const verbs[] = {".delete_",  ".remove_", ".load_",  ".save_", ".restore_",
-                                        ".recover_", ".reload_", ".apply_", ".undo",  ".run_actions"};
+    static const char *const verbs[] = {"delete_",  "remove_", "load_project", "save_", "restore_",
+                                        "recover_", "reload_", "apply_",       "undo",  "run_actions"};
     request(1, "tools/list", "{}");
     const json_t *tools = member(next(), "result.tools");
     u32 count = 0;
     for (size_t i = 0; i < json_array_size(tools); i++) {
         const json_t *tool = json_array_get(tools, i);
         const char *name = text_at(tool, "name");
-        bool discards = path_has_suffix(name, ".set_scene") || path_has_suffix(name, ".reset_material");
+        bool discards = strcmp(name, "set_scene") == 0 || strcmp(name, "reset_material") == 0;
         for (size_t v = 0; v < COUNT_OF(verbs); v++) discards |= strstr(name, verbs[v]) != NULL;
-        if (discards || flag_at(tool, "annotations.readOnlyHint") || strstr(name, ".add_"))
+        if (discards || flag_at(tool, "annotations.readOnlyHint") || strstr(name, "add_"))
             assert_int_equal(flag_at(tool, "annotations.destructiveHint"), discards);
         count += discards;
     }

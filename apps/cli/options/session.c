@@ -24,7 +24,8 @@ McpOptions mcp_options_of(const Options *options) {
                         .access = options->given.mcp_access ? mcp_access_choices[options->mcp_access].name : NULL,
                         .input = options_input(options),
                         .roots = options->roots.at,
-                        .root_count = options->roots.count};
+                        .root_count = options->roots.count,
+                        .tool_list = options->mcp_tools};
 }
 
 static bool set_number(Session *session, const char *key, double value, Error *error) {

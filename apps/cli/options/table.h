@@ -124,6 +124,8 @@
       "The bearer token for HTTP. Default: LOOKDEV_MCP_TOKEN, else a random one.")                                     \
     X(mcp_access, "mcp-access", CHOICE(mcp_access_choices), "MODE", SERVES,                                            \
       "Default: allow_mutations on stdio, and confirm_mutations on HTTP.")                                             \
+    X(mcp_tools, "mcp-tools", CHOICE(mcp_tool_list_choices), "LIST", SERVES,                                           \
+      "The tools that clients are shown. Default: core.")                                                              \
     X(roots, "root", TEXTS(), "DIR", SERVES, "A further folder that MCP clients and a browser may use. May repeat.")   \
     X(json, "json", FLAG(), "", REPORTS, "Print one JSON object on stdout, and nothing else there.")                   \
     X(help, "help", FLAG(), "", ~0u, "Show this command's help.")

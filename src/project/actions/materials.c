@@ -28,6 +28,22 @@ static const SceneMaterial *imported_material(const Draft *draft, u32 index) {
     return &draft->document.asset->scene->materials.at[index];
 }
 
+/* Short names for the most used members of gltfExtensions. */
+#define SHORTCUT(...) MEMBER(SceneMaterial, __VA_ARGS__)
+static const Field shortcut_fields[] = {
+    SHORTCUT(ior, "ior", NUMBER(0, 1, 3), "The index of refraction: water 1.33, glass 1.5."),
+    SHORTCUT(transmission, "transmission", NUMBER(0, 0, 1), "1 is glass."),
+    SHORTCUT(thickness, "thickness", NUMBER(0, 0, UNBOUNDED), "0 is a thin sheet; any more makes the mesh a solid."),
+    SHORTCUT(clearcoat, "clearcoat", NUMBER(0, 0, 1), "The strength of a clear layer on top."),
+    SHORTCUT(clearcoat_roughness, "clearcoatRoughness", NUMBER(0, 0, 1), "That layer's roughness."),
+    {},
+};
+
+static bool edit_material(Draft *draft, const json_t *params, u32 index, SceneMaterial *material, Error *error) {
+    fields_read(shortcut_fields, params, material);
+    return material_read(draft, params, material, error) && draft_set_material(draft, index, material, error);
+}
+
 static bool set_material(Draft *draft, json_t *params, Error *error) {
     u32 index;
     if (!find_material(&draft->document, params, &index, error)) return false;
@@ -36,7 +52,7 @@ static bool set_material(Draft *draft, json_t *params, Error *error) {
     const json_t *cleared = json_object_get(params, "clearTextures");
     for (size_t i = 0; i < json_array_size(cleared); i++)
         material.textures[choice_read(slot_choices, json_array_get(cleared, i))].image = NONE;
-    return material_read(draft, params, &material, error) && draft_set_material(draft, index, &material, error);
+    return edit_material(draft, params, index, &material, error);
 }
 
 static bool create_material(Draft *draft, json_t *params, Error *error) {
@@ -53,7 +69,7 @@ static bool create_material(Draft *draft, json_t *params, Error *error) {
     SceneMaterial material = *document_material(document, original == NONE ? index : original);
     material.name = imported_material(draft, index)->name;
     material.source_id = imported_material(draft, index)->source_id;
-    return material_read(draft, params, &material, error) && draft_set_material(draft, index, &material, error) &&
+    return edit_material(draft, params, index, &material, error) &&
            draft_report(draft, json_pack("{s:i, s:o}", "material", index, "name", json_text(name)), error);
 }
 
@@ -135,6 +151,7 @@ static bool delete_material_variant(Draft *draft, json_t *params, Error *error) 
 static const Field material_params[] = {
     INCLUDE_FIELDS(material_id_fields),
     INCLUDE_FIELDS(material_fields),
+    INCLUDE_FIELDS(shortcut_fields),
     PARAM_GROUP("textures", "An image file for each slot.", texture_path_fields),
     PARAM_LIST("clearTextures", "Slots to empty.",
                &(const Field)PARAM_CHOICE("slot", "", slot_choices, .by_index = true), 0, SLOT_COUNT),
@@ -146,6 +163,7 @@ static const Field new_material_params[] = {
     PARAM_NAME("name", "It gets a number if another material has it."),
     PARAM_ID("copyOf", "The name or index of a material to start from. Default: a grey plastic."),
     INCLUDE_FIELDS(material_fields),
+    INCLUDE_FIELDS(shortcut_fields),
     {},
 };
 

@@ -1,8 +1,13 @@
-/* Comparing two captures. */
+/* Comparing two captures, of which one may be a picture from a file. */
 #include "session/internal.h"
 
 #include "image/compare.h"
+#include "image/resize.h"
 #include "image/srgb.h"
+#include "image/tone_map.h"
+
+/* Rounding to whole pixels changes a picture's shape by less than this. */
+static const double shape_tolerance = 0.02;
 
 typedef struct {
     json_t *info;
@@ -46,8 +51,17 @@ static bool same_member(const Side *before, const Side *after, const char *key) 
 
 static json_t *id_text(const Side *side) { return json_sprintf("%.0f", json_number_or(side->info, "id", 0)); }
 
-static json_t *compare(Call *call, const Side *before, const Side *after, Error *error) {
+/* A loaded picture takes the other's size, if it has its shape. */
+static bool fit_reference(Side *side, const Side *other, Error *error) {
+    const Image *own = &side->image, *wanted = &other->image;
+    double stretch = (double)own->width * wanted->height / ((double)own->height * wanted->width);
+    if (!json_object_get(side->info, "path") || fabs(stretch - 1) > shape_tolerance) return true;
+    return image_resize(&side->image, wanted->width, wanted->height, error);
+}
+
+static json_t *compare(Call *call, Side *before, Side *after, Error *error) {
     const Image *a = &before->image, *b = &after->image;
+    if (!fit_reference(before, after, error) || !fit_reference(after, before, error)) return NULL;
     if (a->width != b->width || a->height != b->height)
         return CALL_FAIL(call, "resolution_mismatch", error, ERROR_ARGUMENT,
                          "The captures differ in size: %ux%u and %ux%u.", a->width, a->height, b->width, b->height);
@@ -76,13 +90,41 @@ static json_t *compare_captures(Call *call, Error *error) {
     return result;
 }
 
+static bool show_as_viewport(Session *session, const Image *linear, Image *shown, Error *error) {
+    Viewport viewport;
+    if (!session_take_renderer(session, &viewport, error)) return false;
+    bool ok = (session_has_frame(session, &viewport) || session_frame(session, &viewport, error)) &&
+              image_tone_map(linear, renderer_stats(viewport.renderer)->display, false, shown, error);
+    session_release_viewport(session);
+    return ok;
+}
+
+static json_t *load_reference(Call *call, Error *error) {
+    const char *path = json_text_or(call->params, "path", "");
+    Image file, shown;
+    if (!image_read(path, call->caller.files.roots, &file, error)) return NULL;
+    bool ok = file.format == PIXEL_RGBA32F ? show_as_viewport(call->session, &file, &shown, error)
+                                           : image_to_8_bits(&file, &shown, error);
+    image_free(&file);
+    if (!ok) return NULL;
+    json_t *info = json_pack("{s:s, s:o, s:i, s:i}", "label", "Reference", "path", json_text(path), "width",
+                             shown.width, "height", shown.height);
+    return session_store_picture(call->session, STORED_CAPTURE, &shown, info, error);
+}
+
+static const Field load_params[] = {
+    PARAM_TEXT("path", "An image file. A linear one is tone-mapped as the view is.", .required = true), {}};
+
 static const Field compare_params[] = {
     PARAM_ID("beforeCaptureId", "The id of a capture.", .required = true),
-    PARAM_ID("afterCaptureId", "The id of another, of the same size.", .required = true),
+    PARAM_ID("afterCaptureId", "The id of another, of the same size, or of a reference of the same shape.",
+             .required = true),
     {},
 };
 
 const Action comparison_actions[] = {
+    {"load_reference", "Keeps a photograph or a render as a capture, to compare against.", load_params,
+     .run = load_reference, .read_only = true},
     {"compare_captures", "Measures how two captures differ, and makes a heat map of where.", compare_params,
      .run = compare_captures, .read_only = true},
     {},

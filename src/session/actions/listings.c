@@ -67,8 +67,20 @@ static json_t *describe_material(const Document *document, const Renderer *rende
     return json_with(json_merged(entry, material_write_factors(material)), "textures", textures);
 }
 
+static json_t *json_rounded(f32 value) { return json_float(round(value * 1000) / 1000); }
+
+static json_t *outline_material(const Document *document, u32 index) {
+    const SceneMaterial *material = document_material(document, index);
+    json_t *line = json_pack("{s:i, s:o, s:[o, o, o], s:o, s:o}", "index", index, "name", json_text(material->name),
+                             "baseColor", json_rounded(material->base_color[0]), json_rounded(material->base_color[1]),
+                             json_rounded(material->base_color[2]), "roughness", json_rounded(material->roughness),
+                             "metallic", json_rounded(material->metallic));
+    return material->textures[SLOT_BASE_COLOR].image == NONE ? line : json_with(line, "textured", json_true());
+}
+
 static json_t *list_materials(Call *call, Error *error) {
-    bool brief = json_flag_or(call->params, "brief", false);
+    bool outline = !json_flag_or(call->params, "detail", true);
+    bool brief = outline || json_flag_or(call->params, "brief", false);
     if (!brief) session_catch_up(call->session);
     Viewport viewport;
     SessionStatus status;
@@ -80,7 +92,9 @@ static json_t *list_materials(Call *call, Error *error) {
     json_t *list = json_array();
     for (u32 i = page.first; i < page.end; i++)
         if (!document->asset->material_uses[i].is_gap)
-            list = json_plus(list, describe_material(document, borrowed ? viewport.renderer : NULL, i, brief));
+            list =
+                json_plus(list, outline ? outline_material(document, i)
+                                        : describe_material(document, borrowed ? viewport.renderer : NULL, i, brief));
     if (borrowed) session_release_viewport(call->session);
     session_status_free(&status);
     return json_checked(json_pack("{s:i, s:o}", "total", count, "materials", list), error);
@@ -255,7 +269,11 @@ static const Field page_params[] = {
 };
 
 static const Field material_list_params[] = {
-    INCLUDE_FIELDS(page_params), PARAM_FLAG("brief", "Leaves out factors and textures: a tenth of the size."), {}};
+    INCLUDE_FIELDS(page_params),
+    PARAM_FLAG("detail", "Every factor and texture, and not one short line each. Default: true, but false over MCP."),
+    PARAM_FLAG("brief", "Gives how each is used, without factors and textures."),
+    {},
+};
 
 static const Field object_list_params[] = {
     PARAM_FLAG("parts", "Also lists the parts of the models, with the indices of their materials."),
@@ -265,8 +283,7 @@ static const Field object_list_params[] = {
 const Action listing_actions[] = {
     {"get_scene_summary", "Gives the scene's counts, bounds, animations and import warnings.", .run = get_scene_summary,
      .read_only = true},
-    {"list_materials", "Lists the materials, with their use, factors and textures.", material_list_params,
-     .run = list_materials, .read_only = true},
+    {"list_materials", "Lists the materials.", material_list_params, .run = list_materials, .read_only = true},
     {"list_material_variants", "Lists the saved material variants, and a glTF or USD file's own.",
      .run = list_material_variants, .read_only = true},
     {"list_lights", "Lists the scene's lights and the added ones.", page_params, .run = list_lights, .read_only = true},
