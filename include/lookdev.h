@@ -69,6 +69,10 @@ LOOKDEV_API void lookdev_close(LookdevContext *context);
  * with lookdev_free; after a failure, NULL. */
 LOOKDEV_API LookdevStatus lookdev_act(LookdevContext *context, const char *action, const char *params, char **result,
                                       LookdevError *error);
+/* The same, and a slow action, such as "render", calls `progress` from any thread with 0 to 1; returning 0 cancels. */
+LOOKDEV_API LookdevStatus lookdev_act_with_progress(LookdevContext *context, const char *action, const char *params,
+                                                    int (*progress)(void *user, float fraction), void *user,
+                                                    char **result, LookdevError *error);
 /* Sets one setting by its path: lookdev_set(context, "view.exposure", "1.5", error). */
 LOOKDEV_API LookdevStatus lookdev_set(LookdevContext *context, const char *key, const char *value, LookdevError *error);
 LOOKDEV_API void lookdev_free(void *memory);

@@ -37,8 +37,12 @@ static bool report_progress(void *context, float fraction) {
     return options->progress(options->user, fraction) != 0;
 }
 
+static Caller caller_of(LookdevOptions *options) {
+    return (Caller){.files = {.progress = options->progress ? report_progress : NULL, .context = options}};
+}
+
 static bool open_context(LookdevContext *context, LookdevOptions options, Error *error) {
-    Caller caller = {.files = {.progress = options.progress ? report_progress : NULL, .context = &options}};
+    Caller caller = caller_of(&options);
     OpenRequest request = {options.path, options.environment, options.width, options.height, false};
     if (!require(!options.width == !options.height, "Give both a width and a height, or neither.", error) ||
         !require((unsigned)options.device <= LOOKDEV_DEVICE_VULKAN, "The device is not a LookdevDevice.", error))
@@ -68,12 +72,20 @@ void lookdev_close(LookdevContext *context) {
 
 LookdevStatus lookdev_act(LookdevContext *context, const char *action, const char *params, char **result,
                           LookdevError *out) {
+    return lookdev_act_with_progress(context, action, params, NULL, NULL, result, out);
+}
+
+LookdevStatus lookdev_act_with_progress(LookdevContext *context, const char *action, const char *params,
+                                        int (*progress)(void *user, float fraction), void *user, char **result,
+                                        LookdevError *out) {
     Error error;
+    LookdevOptions watcher = {.progress = progress, .user = user};
+    Caller caller = caller_of(&watcher);
     if (result) *result = NULL;
     if (!require(context && action, "lookdev_act needs a context and an action.", &error))
         return conclude(false, &error, out);
     json_t *object = params ? json_parse(params, strlen(params), "params", &error) : NULL;
-    json_t *answer = object || !params ? session_call(context->session, action, object, NULL, &error) : NULL;
+    json_t *answer = object || !params ? session_call(context->session, action, object, &caller, &error) : NULL;
     if (answer && result) *result = json_print(answer, false, &error);
     bool ok = answer && (!result || *result);
     json_decref(object);

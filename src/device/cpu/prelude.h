@@ -13,7 +13,8 @@ typedef struct {
     u32 counters[COUNTER_COUNT];
 } KernelThread;
 
-extern thread_local KernelThread kernel_thread __attribute__((tls_model("initial-exec")));
+/* The initial-exec model would keep Python, or any program, from loading the library once it runs. */
+extern thread_local KernelThread kernel_thread __attribute__((visibility("hidden"), tls_model("local-dynamic")));
 
 #define SCENE (kernel_thread.parameters->scene)
 #define FRAME (kernel_thread.parameters->frame)
