@@ -42,7 +42,7 @@ dependencies:
   # MCP over HTTP, the viewer
   - libmicrohttpd >=1,<2
   - sdl3 >=3.2,<4
-  - libvpx >=1.13,<2
+  - openh264 >=2.4,<3
   - fontconfig >=2.14,<3
   - fribidi >=1,<2
   - font-ttf-ubuntu

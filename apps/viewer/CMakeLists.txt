@@ -1,4 +1,4 @@
-pkg_check_modules(VIEWER_LIBRARIES REQUIRED IMPORTED_TARGET sdl3 vpx libdeflate fribidi)
+pkg_check_modules(VIEWER_LIBRARIES REQUIRED IMPORTED_TARGET sdl3 openh264 libdeflate fribidi)
 # The package files of these two ask for the headers of libraries that we do not use.
 find_library(FONTCONFIG_LIBRARY fontconfig REQUIRED)
 find_library(IMGUI_LIBRARY imgui REQUIRED)

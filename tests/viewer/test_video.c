@@ -4,8 +4,7 @@
 #include "viewer/frontend/web/web.h"
 
 #include <libdeflate.h>
-#include <vpx/vp8dx.h>
-#include <vpx/vpx_decoder.h>
+#include <wels/codec_api.h>
 
 /* The codes of ITU-R BT.601 for its colour bars. The size is odd, as a window's may be. */
 static void video_has_the_colours_of_bt_601(void **) {
@@ -13,9 +12,10 @@ static void video_has_the_colours_of_bt_601(void **) {
         {0xff0000ff, 81, 90, 240}, {0xff00ff00, 145, 54, 34}, {0xffff0000, 41, 240, 110}, {0xffffffff, 235, 128, 128}};
     Error error;
     Image picture;
-    vpx_codec_ctx_t decoder;
+    ISVCDecoder *decoder;
     assert_ok(image_create(&picture, 33, 17, PIXEL_RGBA8, &error), &error);
-    assert_int_equal(vpx_codec_dec_init(&decoder, vpx_codec_vp8_dx(), NULL, 0), VPX_CODEC_OK);
+    assert_int_equal(WelsCreateDecoder(&decoder), 0);
+    assert_int_equal((*decoder)->Initialize(decoder, &(SDecodingParam){}), 0);
     for (size_t i = 0; i < COUNT_OF(bars); i++) {
         ByteList frame = {};
         VideoEncoder *encoder = NULL;
@@ -23,15 +23,18 @@ static void video_has_the_colours_of_bt_601(void **) {
         raster_clear(&picture, (PixelBox){0, 0, 33, 17}, bars[i][0]);
         assert_ok(video_encode(&encoder, &picture, &frame, &is_key, &error), &error);
         assert_true(is_key);
-        assert_int_equal(vpx_codec_decode(&decoder, frame.at, u32(frame.count), NULL, 0), VPX_CODEC_OK);
-        const vpx_image_t *decoded = vpx_codec_get_frame(&decoder, &(vpx_codec_iter_t){});
-        assert_near(decoded->planes[0][16 * decoded->stride[0] + 32], bars[i][1], 2);
-        for (int plane = 1; plane < 3; plane++)
-            assert_near(decoded->planes[plane][8 * decoded->stride[plane] + 16], bars[i][1 + plane], 2);
+        uint8_t *planes[3] = {};
+        SBufferInfo info = {};
+        assert_int_equal((*decoder)->DecodeFrameNoDelay(decoder, frame.at, i32(frame.count), planes, &info), 0);
+        const int *strides = info.UsrData.sSystemBuffer.iStride;
+        for (int plane = 0; plane < 3; plane++) { /* the last pixel borders on the codec's padding, and rings */
+            assert_near(planes[plane][0], bars[i][1 + plane], 2);
+            assert_near(planes[plane][plane ? 8 * strides[1] + 16 : 16 * strides[0] + 32], bars[i][1 + plane], 12);
+        }
         ARRAY_FREE(&frame);
         video_encoder_free(encoder);
     }
-    vpx_codec_destroy(&decoder);
+    WelsDestroyDecoder(decoder);
     image_free(&picture);
 }
 

@@ -22,6 +22,15 @@ COMPARE = """async (png) => {
     return a.length > 0 && a.every((value, i) => value === b[i]);
 }"""
 
+WATCH_VIDEO = """() => {
+    const context = document.getElementById("picture").getContext("2d"), draw = context.drawImage.bind(context);
+    const pixels = () => context.getImageData(0, 0, context.canvas.width, context.canvas.height).data;
+    globalThis.exact = pixels();
+    context.drawImage = (...frame) => { draw(...frame); globalThis.video = pixels(); };
+}"""
+# The mean difference of code values.
+VIDEO_ERROR = "globalThis.video?.reduce((sum, value, i) => sum + Math.abs(value - exact[i]), 0) / exact.length"
+
 
 class User:
     def __init__(self, context, address, folder):
@@ -78,6 +87,17 @@ def picture_is_exact_at_rest(user, viewer):
     shot.until(
         lambda: user.page.evaluate(COMPARE, png),
         "the page to show the saved picture, bit for bit",
+    )
+
+
+def video_is_close_to_the_exact_picture(user):
+    user.page.evaluate(WATCH_VIDEO)
+    user.press("y")  # false colour, and back: two new pictures of what does not change
+    user.page.wait_for_timeout(1000)
+    user.press("y")
+    shot.until(
+        lambda: user.page.evaluate(VIDEO_ERROR) < 8,
+        "a frame of video that looks like the picture",
     )
 
 
@@ -145,6 +165,7 @@ def main():
         assert "token" not in user.page.url
         drop_a_folder_of_maps(user, viewer, picture)
         picture_is_exact_at_rest(user, viewer)
+        video_is_close_to_the_exact_picture(user)
         clipboard_works_and_names_stay_text(user)
         another_tab_carries_on(user, context, address, viewer)
         assert not user.faults, user.faults

@@ -6,6 +6,7 @@
 #include "base/platform/channel.h"
 
 enum { UPDATES_IN_FLIGHT = 4, EXACT_BAND_PIXELS = 1 << 17, BLOCK_SIZE = 32 << 10 };
+enum { VIDEO_PIXEL_LIMIT = 2560 * 1600 }; /* a larger picture moves at a half or less of its size */
 enum { LAYER_OF_INTERFACE, LAYER_OF_PICTURE };
 
 /* The most that a changing picture takes, with the interface over it; and what may be sent at once after a pause. */
@@ -24,6 +25,7 @@ typedef struct {
     double last_time, paid_until;
 
     Image picture; /* swapped with the shared one */
+    Image shrunk;
     double picture_time;
     u32 exact_rows; /* of the picture, that the page has with no loss */
     VideoEncoder *encoder;
@@ -117,13 +119,29 @@ static bool pack_update(Stream *stream, json_t *header, Error *error) {
     return ok;
 }
 
+static u32 video_scale(const Image *picture) {
+    return max(u32(ceilf(sqrt(f32(image_pixel_count(picture)) / VIDEO_PIXEL_LIMIT))), 1u);
+}
+
+static bool add_video(Stream *stream, bool *is_key, Error *error) {
+    const Image *picture = &stream->picture;
+    u32 scale = video_scale(picture);
+    return (scale == 1 ||
+            pixels_resample(&(GuiTexture){picture->pixels, picture->width, picture->height, 0, GUI_TEXTURE_LIVE},
+                            (picture->width + scale - 1) / scale, (picture->height + scale - 1) / scale,
+                            &stream->shrunk, error)) &&
+           video_encode(&stream->encoder, scale == 1 ? picture : &stream->shrunk, &stream->payload, is_key, error);
+}
+
 static bool make_update(Stream *stream, Error *error) {
     bool has_picture = false, is_key = false;
     stream->pixels.count = stream->payload.count = stream->update.count = stream->sent = 0;
     if (stream->paid_until > clock_seconds()) clock_sleep(stream->paid_until - clock_seconds());
     json_t *header = await_frame(stream, &has_picture);
-    bool ok = !has_picture || video_encode(&stream->encoder, &stream->picture, &stream->payload, &is_key, error);
-    header = json_merged(header, json_pack("{s:I, s:I, s:b}", "tab", (json_int_t)stream->tab, "videoBytes",
+    bool ok = !has_picture || add_video(stream, &is_key, error);
+    header = json_merged(header, json_pack("{s:I, s:[ii], s:i, s:I, s:b}", "tab", (json_int_t)stream->tab,
+                                           "pictureSize", stream->picture.width, stream->picture.height, "videoScale",
+                                           video_scale(&stream->picture), "videoBytes",
                                            (json_int_t)stream->payload.count, "isKey", is_key));
     ok = ok && (!stream->pixels.count || pixels_compress(&stream->pixels, &stream->payload, error));
     ok = pack_update(stream, header, error) && ok;
@@ -158,6 +176,7 @@ static void free_stream(void *context) {
     pthread_mutex_unlock(&web->lock);
     video_encoder_free(stream->encoder);
     image_free(&stream->picture);
+    image_free(&stream->shrunk);
     ARRAY_FREE(&stream->pixels);
     ARRAY_FREE(&stream->payload);
     ARRAY_FREE(&stream->update);

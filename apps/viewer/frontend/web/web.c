@@ -14,15 +14,11 @@ static void wake(Frontend *frontend) {
     pthread_mutex_unlock(&web->lock);
 }
 
-static bool has_size(const Image *image, u32 width, u32 height) {
-    return image->pixels && image->width == width && image->height == height;
-}
-
 static bool share_interface(Web *web, Error *error) {
     const Canvas *canvas = &web->base.canvas;
     SharedFrame *frame = &web->frame;
     u32 width = canvas->image.width, height = canvas->image.height, count = canvas->columns * canvas->rows;
-    bool is_new = !has_size(&frame->interface, width, height);
+    bool is_new = frame->interface.width != width || frame->interface.height != height;
     if (is_new) {
         image_free(&frame->interface);
         free(frame->unsent);
@@ -47,17 +43,11 @@ static bool share_interface(Web *web, Error *error) {
 static bool share_picture(Web *web, Error *error) {
     const Canvas *canvas = &web->base.canvas;
     const GuiTexture *live = &canvas->live;
-    Image *picture = &web->frame.picture;
     u32 width = min(live->width, u32(canvas->live_box.right - canvas->live_box.left)),
         height = min(live->height, u32(canvas->live_box.bottom - canvas->live_box.top));
     uint64_t serial = hash_number(hash_number(live->serial, width), height);
     if (!width || !height || (serial == web->picture_serial && !web->needs_frame)) return true;
-    if (!has_size(picture, width, height)) {
-        image_free(picture);
-        if (!image_create(picture, width, height, PIXEL_RGBA8, error)) return false;
-    }
-    raster_rectangle(picture, (PixelBox){0, 0, i32(width), i32(height)}, &(GuiVertex){},
-                     &(GuiVertex){{f32(width), f32(height)}, {1, 1}, 0}, live);
+    if (!pixels_resample(live, width, height, &web->frame.picture, error)) return false;
     web->picture_serial = serial;
     web->frame.picture_is_new = true;
     return true;

@@ -77,17 +77,21 @@ bool upload_store(Web *web, const char *name, const ByteList *content, Error *er
 
 struct MHD_Response *stream_start(Web *web, int socket);
 
-/* encode.c */
+/* pixels.c */
 
 bool bytes_append(ByteList *bytes, const void *data, size_t size, Error *error);
+/* Into an image, which is made again if it has another size. */
+bool pixels_resample(const GuiTexture *texture, u32 width, u32 height, Image *image, Error *error);
 /* Appends a box of an image with straight alpha. With `is_opaque`, its own alpha is ignored. */
 bool pixels_append(ByteList *pixels, const Image *image, PixelBox box, bool is_opaque, Error *error);
 /* Appends their differences from pixel to pixel, deflated. It spoils them. */
 bool pixels_compress(ByteList *pixels, ByteList *output, Error *error);
 
+/* video.c */
+
 typedef struct VideoEncoder VideoEncoder;
 
-/* Appends a frame of VP8. It makes the encoder if that is NULL or of another size, and the frame is then a key frame.
+/* Appends a frame of H.264. It makes the encoder if that is NULL or of another size, and the frame is then a key frame.
  */
 bool video_encode(VideoEncoder **encoder, const Image *picture, ByteList *output, bool *is_key, Error *error);
 void video_encoder_free(VideoEncoder *encoder);

@@ -14,6 +14,8 @@
  * @property {number} tab
  * @property {number} videoBytes at the start of the payload; the rest holds the pixels of the boxes
  * @property {boolean} isKey
+ * @property {[number, number]} pictureSize
+ * @property {number} videoScale pixels of the picture to one of the video
  * @property {State} [state]
  * @property {[number, number, number, number, number][]} [boxes] each a layer, left, top, width and height
  * @property {boolean} [exact] whether the picture is now whole, with no loss
@@ -28,6 +30,7 @@ const RETRY_MILLISECONDS = 1000;
 const SILENCE_MILLISECONDS = 10000; // the server sends something every two seconds
 const TEXT_LIMIT = 1000;
 const BUTTONS = [0, 2, 1]; // the server's left, right and middle
+const H264 = { codec: "avc1.42E034", optimizeForLatency: true };
 
 /** @param {string} id */
 const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -189,28 +192,42 @@ function position(target, box) {
   Object.assign(target.style, { left, top, width, height });
 }
 
-/** Gives a function that decodes one frame of VP8. */
-function videoDecoder() {
-  /** @type {PromiseWithResolvers<VideoFrame>} */
-  let pending;
-  const decoder = new VideoDecoder({ output: (frame) => pending.resolve(frame), error: (e) => pending.reject(e) });
-  link.abort.signal.addEventListener("abort", () => decoder.state === "closed" || decoder.close());
-  /** @type {(data: Uint8Array, isKey: boolean) => Promise<VideoFrame>} */
-  return (data, isKey) => {
-    pending = Promise.withResolvers();
-    /** @type {VideoColorSpaceInit} */
-    const colorSpace = { primaries: "bt709", transfer: "iec61966-2-1", matrix: "smpte170m", fullRange: false };
-    if (isKey) {
-      decoder.configure({
-        codec: "vp8",
-        colorSpace,
-        optimizeForLatency: true,
-        hardwareAcceleration: "prefer-software",
-      });
+/** Shows each frame when it has been decoded, unless the exact picture has begun to arrive by then. */
+class Video {
+  /** @type {Header[]} of the frames that the decoder holds */
+  #headers = [];
+  #staleCount = 0;
+  #decoder = new VideoDecoder({ output: (frame) => this.#show(frame), error: () => link.abort.abort() });
+
+  /** @param {VideoFrame} frame */
+  #show(frame) {
+    const { pictureSize, videoScale } = /** @type {Header} */ (this.#headers.shift());
+    if (--this.#staleCount < 0) {
+      resize(picture.canvas, ...pictureSize);
+      picture.drawImage(frame, 0, 0, frame.displayWidth * videoScale, frame.displayHeight * videoScale);
     }
-    decoder.decode(new EncodedVideoChunk({ type: isKey ? "key" : "delta", timestamp: link.shown, data }));
-    return pending.promise;
-  };
+    frame.close();
+  }
+
+  /**
+   * @param {Header} header
+   * @param {Uint8Array} data
+   */
+  async add(header, data) {
+    const decoder = this.#decoder;
+    if (decoder.decodeQueueSize) await new Promise((resolve) => decoder.ondequeue = resolve);
+    if (header.isKey) decoder.configure(H264);
+    this.#headers.push(header);
+    decoder.decode(new EncodedVideoChunk({ type: header.isKey ? "key" : "delta", timestamp: link.shown, data }));
+  }
+
+  skipHeldFrames() {
+    this.#staleCount = this.#headers.length;
+  }
+
+  close() {
+    if (this.#decoder.state !== "closed") this.#decoder.close();
+  }
 }
 
 /** @param {Uint8Array<ArrayBuffer>} data the deflated differences from pixel to pixel */
@@ -224,18 +241,16 @@ async function decodePixels(data) {
 /**
  * @param {Header} header
  * @param {Uint8Array<ArrayBuffer>} payload
- * @param {ReturnType<typeof videoDecoder>} decodeVideo
+ * @param {Video} video
  */
-async function draw({ state, boxes = [], ...header }, payload, decodeVideo) {
+async function draw(header, payload, video) {
+  const { state, boxes = [] } = header;
   if (!state) return;
-  const [frame, pixels] = await Promise.all([
-    header.videoBytes ? decodeVideo(payload.subarray(0, header.videoBytes), header.isKey) : null,
-    boxes.length ? decodePixels(payload.subarray(header.videoBytes)) : new ArrayBuffer(0),
-  ]);
-  if (frame) {
-    resize(picture.canvas, frame.displayWidth, frame.displayHeight);
-    picture.drawImage(frame, 0, 0);
-    frame.close();
+  if (header.videoBytes) await video.add(header, payload.subarray(0, header.videoBytes));
+  const pixels = boxes.length ? await decodePixels(payload.subarray(header.videoBytes)) : new ArrayBuffer(0);
+  if (boxes.some(([layer]) => layer)) {
+    video.skipHeldFrames();
+    resize(picture.canvas, ...header.pictureSize);
   }
   resize(surface.canvas, ...state.size);
   let offset = 0;
@@ -287,13 +302,14 @@ async function follow() {
   const response = await fetch("stream", { method: "POST", signal: link.abort.signal });
   if (response.status === 401) return "quit"; // another run has the port
   if (!response.ok || !response.body) throw new Error(await response.text());
-  const read = byteReader(response.body), decodeVideo = videoDecoder();
+  const read = byteReader(response.body), video = new Video();
+  link.abort.signal.addEventListener("abort", () => video.close());
   for (link.shown = 0;;) {
     const [headerSize, payloadSize] = new Uint32Array((await read(8)).buffer);
     /** @type {Header} */
     const header = JSON.parse(new TextDecoder().decode(await read(headerSize)));
     if (header.end) return header.end;
-    await draw(header, await read(payloadSize), decodeVideo);
+    await draw(header, await read(payloadSize), video);
     link.tab = header.tab;
     if (link.shown++ === 0) {
       notify("");
@@ -306,8 +322,8 @@ async function follow() {
 
 history.replaceState(null, "", location.pathname); // the cookie has the token now
 while (true) {
-  if (!("VideoDecoder" in globalThis)) {
-    notify("This browser is too old: the viewer needs WebCodecs.");
+  if (!("VideoDecoder" in globalThis) || !(await VideoDecoder.isConfigSupported(H264)).supported) {
+    notify("The viewer needs a browser that decodes H.264 through WebCodecs.");
     break;
   }
   link.abort = new AbortController();
