@@ -35,6 +35,7 @@ dependencies:
   - libjpeg-turbo >=3.1,<4
   - libwebp >=1.4,<2
   - libtiff >=4.7,<5
+  - libopencolorio >=2.5,<2.6
   - lcms2 >=2.16,<3
   - libutf8proc >=2.9,<3
   - openexr >=3.4,<4

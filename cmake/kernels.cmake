@@ -26,7 +26,7 @@ function(target_cpu_kernels target)
 
   # A sanitized build is for finding faults, and one form of each kernel shows them all.
   if(NOT LOOKDEV_SANITIZE)
-    set(layers "LAYER_FEATURES | FEATURE_MEDIA | FEATURE_PROJECTION")
+    set(layers "LAYER_FEATURES | FEATURE_MEDIA | FEATURE_PROJECTION | FEATURE_ACESCG | FEATURE_LIGHT_IMAGES")
     set(not_still "HOOK_REALTIME | HOOK_CACHE | HOOK_RESTIR | HOOK_REPLAY")
     set(not_frame "HOOK_REPLAY")
     add_cpu_variant(plain_still_kernels "${layers} | ${not_still}" "kernel == KERNEL_trace_paths")

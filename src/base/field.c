@@ -30,6 +30,7 @@ void field_set(const Field *field, void *owner, u32 component, double value) {
 }
 
 double field_nearest(const Field *field, double value) {
+    if (field->type == FIELD_TEXT) return value;
     if (field->or_zero && value < field->low / 2) return 0;
     double high = field->type == FIELD_CHOICE ? choice_count(field->choices) - 1 : field->high;
     return fmin(fmax(holds_floats(field) ? value : round(value), field->low), high);

@@ -13,8 +13,8 @@ typedef enum {
     FIELD_COLOR,   /* f32[count], linear */
     FIELD_CHOICE,  /* u32, or an enum of that size: an index into `choices` */
     FIELD_GROUP,   /* a struct, described by `members` */
+    FIELD_TEXT,    /* where it is kept, a u32: see base/symbol.h */
     /* Only for the parameters of actions and tools, which read them straight from JSON. */
-    FIELD_TEXT,
     FIELD_NAME_OR_INDEX,
     FIELD_LIST, /* from `low` to `high` items, each as `members[0]` says */
     FIELD_OBJECT,
@@ -56,6 +56,7 @@ typedef struct Field {
 #define KIND_COLOR(n, to, ...) .type = FIELD_COLOR, .count = n, .high = to, .initial = {__VA_ARGS__}
 #define KIND_CHOICE(Type, list, value) .type = FIELD_CHOICE, .count = 1, .choices = list, .initial = {value}
 #define KIND_INDEXED_CHOICE(...) KIND_CHOICE(__VA_ARGS__), .by_index = true
+#define KIND_SYMBOL(most_bytes) .type = FIELD_TEXT, .count = 1, .high = most_bytes
 #define KIND_GROUP(Type, list) .type = FIELD_GROUP, .members = list
 
 /* The bound of a range that has no natural end. Squares of such numbers are still finite in single precision. */

@@ -14,9 +14,11 @@ bool image_create_levels(Image *image, uint32_t width, uint32_t height, PixelFor
 /* A reader may leave a part of an image behind when it fails; the caller frees it. */
 typedef bool Decoder(const uint8_t *data, size_t size, Image *image, ImageNotes *notes, Error *error);
 Decoder decode_png, decode_jpeg, decode_webp, decode_tga, decode_bmp, decode_hdr, decode_pfm, decode_exr, decode_dds,
-    decode_ktx2, decode_tiff;
+    decode_ktx2, decode_tiff, decode_ies;
 /* TGA has no signature: this says whether the header is one that it could have. */
 bool looks_like_tga(const uint8_t *data, size_t size);
+/* Nor have the oldest IES profiles. */
+bool looks_like_ies(const uint8_t *data, size_t size);
 
 typedef bool Encoder(const Image *image, Bytes *bytes, Error *error);
 Encoder encode_png, encode_webp, encode_jpeg, encode_hdr, encode_pfm, encode_exr;

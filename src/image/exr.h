@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const char *name, *text;
-    uint32_t count; /* with no text: 1 for a float, or 16 for a matrix, row by row */
+    uint32_t count; /* with no text: 1 for a float, 8 for chromaticities, or 16 for a matrix, row by row */
     float numbers[16];
 } ExrAttribute;
 

@@ -32,7 +32,7 @@ static Decoder *find_decoder(const uint8_t *data, size_t size) {
         size_t length = strlen(readers[i].signature);
         if (size >= length && memcmp(data, readers[i].signature, length) == 0) return readers[i].decode;
     }
-    return looks_like_tga(data, size) ? decode_tga : NULL;
+    return looks_like_tga(data, size) ? decode_tga : looks_like_ies(data, size) ? decode_ies : NULL;
 }
 
 bool image_decode_noting(const void *data, size_t size, const char *name, Image *image, ImageNotes *notes,
@@ -88,7 +88,8 @@ bool image_encode(const char *name, const Image *image, Bytes *bytes, Error *err
     *bytes = (Bytes){};
     const Writer *writer = find_writer(name, error);
     if (!writer) return false;
-    if (image->format != writer->format || !image->pixels)
+    bool is_wide_png = writer->encode == encode_png && image->format == PIXEL_RGBA16;
+    if ((image->format != writer->format && !is_wide_png) || !image->pixels)
         return FAIL(error, ERROR_ARGUMENT, "Cannot write %s: that format takes %s pixels.", name,
                     writer->format == PIXEL_RGBA8 ? "8-bit" : "floating-point");
     if (writer->encode(image, bytes, error)) return true;

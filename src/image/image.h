@@ -55,11 +55,13 @@ size_t image_level_offset(const Image *image, uint32_t level);
 
 /* What a file says beside its pixels. Zero says nothing. */
 typedef struct {
-    Warnings omissions;  /* what was ignored or approximated; released with warnings_free, also after a failure */
-    char color_tag[100]; /* names a profile or chunk by which the code values are not sRGB; else empty */
-    bool premultiplied;  /* floating-point colours are multiplied by alpha */
-    bool converted;      /* floating-point colours were converted from the file's primaries to Rec. 709's */
-    Transform to_stored; /* undoes that, for pixels that turn out not to be colours */
+    Warnings omissions;   /* what was ignored or approximated; released with warnings_free, also after a failure */
+    char color_tag[100];  /* names a profile or chunk by which the code values are not sRGB; else empty */
+    char color_space[40]; /* the Color Interop Forum's name for the space that the file states, if known */
+    bool is_coded;        /* the floating-point colours were sRGB code values in the file */
+    bool premultiplied;   /* floating-point colours are multiplied by alpha */
+    bool converted;       /* floating-point colours were converted from the file's primaries to Rec. 709's */
+    Transform to_stored;  /* undoes that, for pixels that turn out not to be colours */
 } ImageNotes;
 
 /* PNG, JPEG, WebP, TIFF, TGA, BMP, HDR, PFM, EXR, DDS or KTX2, told by content. Messages use `name`. */
@@ -69,7 +71,8 @@ bool image_read(const char *path, const Roots *roots, Image *image, Error *error
 bool image_decode_noting(const void *data, size_t size, const char *name, Image *image, ImageNotes *notes,
                          Error *error);
 bool image_read_noting(const char *path, const Roots *roots, Image *image, ImageNotes *notes, Error *error);
-/* The suffix picks the format: .png and .jpg take PIXEL_RGBA8; .exr, .pfm and .hdr take PIXEL_RGBA32F. */
+/* The suffix picks the format: .png and .jpg take PIXEL_RGBA8, and .png also PIXEL_RGBA16; .exr, .pfm and .hdr take
+ * PIXEL_RGBA32F. */
 bool image_write(const char *path, const Image *image, Error *error);
 /* The bytes that image_write would put in a file called `name`, such as ".png". Release them with free(). */
 bool image_encode(const char *name, const Image *image, Bytes *bytes, Error *error);

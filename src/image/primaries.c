@@ -1,6 +1,10 @@
 #include "image/primaries.h"
 
 const Primaries REC709_PRIMARIES = {{0.64f, 0.33f}, {0.3f, 0.6f}, {0.15f, 0.06f}, {0.3127f, 0.329f}};
+const Primaries P3_PRIMARIES = {{0.680f, 0.320f}, {0.265f, 0.690f}, {0.150f, 0.060f}, {0.3127f, 0.3290f}};
+const Primaries REC2020_PRIMARIES = {{0.708f, 0.292f}, {0.170f, 0.797f}, {0.131f, 0.046f}, {0.3127f, 0.3290f}};
+const Primaries AP0_PRIMARIES = {{0.7347f, 0.2653f}, {0, 1}, {0.0001f, -0.077f}, {0.32168f, 0.33767f}};
+const Primaries AP1_PRIMARIES = {{0.713f, 0.293f}, {0.165f, 0.830f}, {0.128f, 0.044f}, {0.32168f, 0.33767f}};
 const Primaries XYZ_PRIMARIES = {{1, 0}, {0, 1}, {0, 0}, {1.0f / 3, 1.0f / 3}};
 
 /* From XYZ to the responses of the cones (Lam 1985). */

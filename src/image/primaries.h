@@ -8,7 +8,7 @@ typedef struct {
     vec2 red, green, blue, white;
 } Primaries;
 
-extern const Primaries REC709_PRIMARIES, XYZ_PRIMARIES;
+extern const Primaries REC709_PRIMARIES, P3_PRIMARIES, REC2020_PRIMARIES, AP0_PRIMARIES, AP1_PRIMARIES, XYZ_PRIMARIES;
 
 /* To within the digits that files give. */
 bool primaries_are_equal(Primaries a, Primaries b);

@@ -14,8 +14,10 @@ CONST u32 FEATURE_ANY_HIT = 0x10u;    /* a part that is not opaque */
 CONST u32 FEATURE_LIGHT_TREE = 0x20u; /* a light that is not distant */
 CONST u32 FEATURE_OPENPBR = 0x40u;    /* a layer or a rule of OpenPBR that glTF lacks; comes with FEATURE_RARE_LAYERS */
 CONST u32 FEATURE_SUBSURFACE = 0x80u; /* comes with FEATURE_LAYERS */
-CONST u32 FEATURE_PROJECTION = 0x100u; /* a triplanar material, or flakes */
-CONST u32 SCENE_FEATURES = 0x1ffu;
+CONST u32 FEATURE_PROJECTION = 0x100u;   /* a triplanar material, or flakes */
+CONST u32 FEATURE_ACESCG = 0x200u;       /* as the working space */
+CONST u32 FEATURE_LIGHT_IMAGES = 0x400u; /* a light with an IES profile or a texture */
+CONST u32 SCENE_FEATURES = 0x7ffu;
 /* Those that only a material with MATERIAL_HAS_LAYERS needs. */
 CONST u32 LAYER_FEATURES = FEATURE_LAYERS | FEATURE_RARE_LAYERS | FEATURE_OPENPBR | FEATURE_SUBSURFACE;
 

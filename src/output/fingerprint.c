@@ -1,5 +1,6 @@
 #include "output/fingerprint.h"
 
+#include "base/symbol.h"
 #include "project/project.h"
 #include "project/sources.h"
 
@@ -102,7 +103,8 @@ static bool decides_samples(const Field *field, const Settings *settings) {
     if (strcmp(field->key, "selectedMaterial") == 0) return settings->view.material_focus_mode != FOCUS_NORMAL;
     return field->members != output_fields && field->members != navigation_fields &&
            field != field_find(quality_fields, "referenceSpp") &&
-           !(field == field_find(view_fields, field->key) && field_find(color_management_fields, field->key));
+           !(field == field_find(view_fields, field->key) && field_find(color_management_fields, field->key) &&
+             !field->domains);
 }
 
 static json_t *with_settings(json_t *fingerprint, const Settings *settings, const Field *fields, const char *owner,
@@ -151,8 +153,8 @@ uint64_t fingerprint_hash(const OutputJob *job, Error *error) {
 
 uint64_t fingerprint_with_display(uint64_t hash, const ViewSettings *view) {
     for (const Field *field = color_management_fields; field->key; field++)
-        for (u32 i = 0; i < field->count; i++)
-            hash = hash_number(hash, floatBitsToUint((f32)field_get(field_find(view_fields, field->key), view, i)));
+        hash = field->type == FIELD_TEXT ? hash_text(hash, symbol_text(u32(field_get(field, view, 0))))
+                                         : hash_number(hash, floatBitsToUint((f32)field_get(field, view, 0)));
     return hash;
 }
 
@@ -170,6 +172,9 @@ static bool is_newer_feature(const char *key, const json_t *value) {
     if (strcmp(key, focus_key) == 0) return choice_read(focus_choices, value) != FOCUS_NORMAL;
     if (strcmp(key, "ground.mode") == 0) return choice_read(ground_choices, value) != GROUND_OFF;
     if (strcmp(key, "background.mode") == 0) return choice_read(background_choices, value) != BACKGROUND_ENVIRONMENT;
+    if (strcmp(key, "view.workingSpace") == 0) return choice_read(working_space_choices, value) != WORKING_REC709;
+    if (strcmp(key, "view.ocioConfig") == 0 || strcmp(key, "lighting.environmentColorSpace") == 0)
+        return json_string_length(value) > 0;
     if (strcmp(key, "background.blur") == 0) return json_number_value(value) > 0;
     return strcmp(key, "--spin") == 0 || strcmp(key, "--cryptomatte") == 0 || strcmp(key, "--light-groups") == 0;
 }

@@ -53,7 +53,11 @@ bool parts_merge(Paths paths, RenderResult *whole, Warnings *warnings, Error *er
             first.fingerprint = json_incref(part.fingerprint);
         }
         /* Parts may differ in how they are displayed. The first share decides, whatever the order of the files. */
-        if (ok && part.index == 0) first.result.post_process.display = part.result.post_process.display;
+        if (ok && part.index == 0) {
+            first.result.post_process.display = part.result.post_process.display;
+            first.result.post_process.view_choice = part.result.post_process.view_choice;
+            first.result.post_process.png_16_bits = part.result.post_process.png_16_bits;
+        }
         part_free(&part);
     }
     ok = ok && check_none_missing(owners, first.count, error);

@@ -15,6 +15,14 @@ static const Field share_fields[] = {
     MEMBER(Part, result.post_process.display.exposure_scale, "exposureScale", NUMBER(1, 0, UNBOUNDED), ""),
     MEMBER(Part, result.post_process.display.tone_mapper, "toneMapper", CHOICE(u32, tone_mapper_choices, 0), ""),
     MEMBER(Part, result.post_process.display.gamma, "gamma", NUMBER(0, 0, 4), ""),
+    MEMBER(Part, result.post_process.display.working_space, "workingSpace", CHOICE(u32, working_space_choices, 0), ""),
+    MEMBER(Part, result.post_process.view_choice.config, "ocioConfig", SYMBOL(TEXT_LIMIT), ""),
+    MEMBER(Part, result.post_process.view_choice.display, "display", SYMBOL(TEXT_LIMIT), ""),
+    MEMBER(Part, result.post_process.view_choice.view, "viewTransform", SYMBOL(TEXT_LIMIT), ""),
+    MEMBER(Part, result.post_process.view_choice.look, "look", SYMBOL(TEXT_LIMIT), ""),
+    MEMBER(Part, result.post_process.view_choice.table, "lut", SYMBOL(TEXT_LIMIT), ""),
+    MEMBER(Part, result.post_process.view_choice.table_input, "lutInput", SYMBOL(TEXT_LIMIT), ""),
+    MEMBER(Part, result.post_process.png_16_bits, "png16Bits", BOOLEAN(false), ""),
     MEMBER(Part, result.post_process.transparent, "transparent", BOOLEAN(false), ""),
     MEMBER(Part, result.post_process.denoise, "denoise", BOOLEAN(false), ""),
     MEMBER(Part, result.post_process.all_layers, "layers", BOOLEAN(false), ""),
@@ -77,10 +85,11 @@ bool part_write(const Part *part, const char *path, Error *error) {
     RenderResult borrowed = part->result;
     ExrLayer layers[PART_LAYER_LIMIT];
     Image *images[PART_LAYER_LIMIT];
-    bool ok =
-        text && exr_write_layers(path, layers, list_layers(&borrowed, layers, images),
-                                 (ExrAttribute[]){stamp_attribute(0, &(StampText){}), {attribute_name, .text = text}},
-                                 2, error);
+    ExrAttribute attributes[2 + COLOR_ATTRIBUTE_COUNT] = {stamp_attribute(0, &(StampText){}),
+                                                          {attribute_name, .text = text}};
+    exr_color_attributes(part->result.post_process.display.working_space, attributes + 2);
+    bool ok = text && exr_write_layers(path, layers, list_layers(&borrowed, layers, images), attributes,
+                                       COUNT_OF(attributes), error);
     free(text);
     json_decref(label);
     return ok;

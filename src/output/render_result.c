@@ -104,6 +104,8 @@ bool render_result_read(RenderResult *result, Renderer *renderer, Error *error) 
             return false;
     result->samples = renderer_stats(renderer)->accumulated_samples;
     result->post_process.display = renderer_stats(renderer)->display;
+    result->post_process.view_choice = renderer_stats(renderer)->view_choice;
+    result->post_process.png_16_bits = renderer_stats(renderer)->png_16_bits;
     return true;
 }
 

@@ -24,6 +24,8 @@ extern const Choice compression_choices[];
 
 typedef struct {
     Display display;
+    ViewChoice view_choice; /* that the display's program is made from */
+    bool png_16_bits;
     ExrStyle exr;
     bool is_display_referred; /* the background */
     bool transparent;         /* alpha is coverage, and colour is premultiplied */

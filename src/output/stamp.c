@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,58 +22,40 @@ ExrAttribute stamp_attribute(uint64_t stamp, StampText *storage) {
     return (ExrAttribute){"comments", .text = storage->text};
 }
 
-/* Bytes to put into an encoded file. */
-typedef struct {
-    size_t place, size;
-    char bytes[INSERT_LIMIT];
-} Insert;
-
-static void put_big_endian(char *at, uint32_t value) { memcpy(at, &(uint32_t){__builtin_bswap32(value)}, 4); }
-
-/* A tEXt chunk, after the signature and IHDR. */
-static Insert png_insert(const char *text) {
-    Insert insert = {.place = PNG_HEADER_END};
-    size_t length = (size_t)snprintf(insert.bytes + 4, INSERT_LIMIT - 8, "tEXtComment%c%s", 0, text);
-    put_big_endian(insert.bytes, (uint32_t)length - 4);
-    put_big_endian(insert.bytes + 4 + length, libdeflate_crc32(0, insert.bytes + 4, length));
-    insert.size = length + 8;
-    return insert;
-}
-
-/* A COM segment, after the first segment, which JFIF wants to be its own. */
-static Insert jpeg_insert(Bytes file, const char *text) {
-    Insert insert = {.place = 4 + ((size_t)file.at[4] << 8 | file.at[5])};
-    insert.size = (size_t)snprintf(insert.bytes, INSERT_LIMIT, "\xff\xfe%c%c%s", 0, (int)strlen(text) + 2, text);
-    return insert;
-}
-
-static Insert insert_for(const char *path, Bytes file, uint64_t stamp) {
+/* Starts the header's bytes with the stamp, and gives their place in the encoded file. */
+static size_t insert_stamp(const char *path, Bytes file, uint64_t stamp, HeaderBytes *header) {
     StampText storage;
-    const char *text = stamp_attribute(stamp, &storage).text;
-    Insert insert = {};
-    if (path_has_suffix(path, ".png")) return png_insert(text);
-    if (path_has_suffix(path, ".jpg") || path_has_suffix(path, ".jpeg")) return jpeg_insert(file, text);
-    if (path_has_suffix(path, ".hdr")) {
-        insert.place = strcspn((const char *)file.at, "\n") + 1;
-        insert.size = (size_t)snprintf(insert.bytes, INSERT_LIMIT, "# %s\n", text);
-    } else if (path_has_suffix(path, ".pfm") && stamp) {
-        const char *start = (const char *)file.at, *rest = &PFM_LEAD[strlen("-1.0")];
-        insert.place = strcspn(start, "-") + strlen("-1.0");
-        insert.size = (size_t)snprintf(insert.bytes, INSERT_LIMIT, "%s" DIGITS, rest, stamp);
+    const char *text = stamp_attribute(stamp, &storage).text, *start = (const char *)file.at;
+    if (path_has_suffix(path, ".png")) {
+        char chunk[INSERT_LIMIT];
+        header_add_png_chunk(header, "tEXt", chunk, (size_t)snprintf(chunk, sizeof chunk, "Comment%c%s", 0, text));
+        return PNG_HEADER_END;
     }
-    return insert;
+    if (path_has_suffix(path, ".jpg") || path_has_suffix(path, ".jpeg")) {
+        /* A COM segment, after the first segment, which JFIF wants to be its own. */
+        header->size = (size_t)snprintf(header->bytes, INSERT_LIMIT, "\xff\xfe%c%c%s", 0, (int)strlen(text) + 2, text);
+        return 4 + ((size_t)file.at[4] << 8 | file.at[5]);
+    }
+    if (path_has_suffix(path, ".hdr")) {
+        header->size = (size_t)snprintf(header->bytes, INSERT_LIMIT, "# %s\n", text);
+        return strcspn(start, "\n") + 1;
+    }
+    if (!path_has_suffix(path, ".pfm") || !stamp) return 0;
+    header->size = (size_t)snprintf(header->bytes, INSERT_LIMIT, "%s" DIGITS, &PFM_LEAD[strlen("-1.0")], stamp);
+    return strcspn(start, "-") + strlen("-1.0");
 }
 
-bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, Error *error) {
+bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, ColorTags tags, Error *error) {
     Bytes file;
     if (!image_encode(path, image, &file, error)) return false;
-    Insert insert = insert_for(path, file, stamp);
-    uint8_t *stamped;
-    bool ok = ALLOCATE(stamped, file.size + insert.size, error);
+    HeaderBytes insert = {};
+    size_t place = insert_stamp(path, file, stamp, &insert);
+    uint8_t *stamped = NULL;
+    bool ok = header_add_color_tags(&insert, path, tags, error) && ALLOCATE(stamped, file.size + insert.size, error);
     if (ok) {
-        memcpy(stamped, file.at, insert.place);
-        memcpy(stamped + insert.place, insert.bytes, insert.size);
-        memcpy(stamped + insert.place + insert.size, file.at + insert.place, file.size - insert.place);
+        memcpy(stamped, file.at, place);
+        memcpy(stamped + place, insert.bytes, insert.size);
+        memcpy(stamped + place + insert.size, file.at + place, file.size - place);
     }
     free(file.at);
     ok = ok && file_write(path, stamped, file.size + insert.size, error);

@@ -5,12 +5,12 @@
 #ifndef OUTPUT_STAMP_H
 #define OUTPUT_STAMP_H
 
-#include "image/exr.h"
+#include "output/color_tags.h"
 
 /* From a fingerprint's hash; never 0, which is the stamp of a picture that is no frame. */
 uint64_t stamp_of(uint64_t hash);
 
-bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, Error *error);
+bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, ColorTags tags, Error *error);
 
 /* Storage for the text of an EXR file's stamp. */
 typedef struct {

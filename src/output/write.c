@@ -104,10 +104,11 @@ static bool write_exr(Finishing *work, const Image *picture, const char *path, u
     ExrLayer layers[EXR_LAYER_LIMIT];
     ExrAttribute *attributes;
     StampText storage;
-    size_t layer_count = 0, attribute_count = 0;
+    size_t layer_count = 0, attribute_count = COLOR_ATTRIBUTE_COUNT;
     if (!list_exr_layers(work, picture, layers, &layer_count, error) ||
-        !ALLOCATE(attributes, json_object_size(header) + 1, error))
+        !ALLOCATE(attributes, json_object_size(header) + 1 + COLOR_ATTRIBUTE_COUNT, error))
         return false;
+    exr_color_attributes(work->result->post_process.display.working_space, attributes);
     attributes[attribute_count++] = stamp_attribute(stamp, &storage);
     const char *name;
     json_object_foreach(header, name, value) attributes[attribute_count++] = attribute_of(name, value);
@@ -117,21 +118,46 @@ static bool write_exr(Finishing *work, const Image *picture, const char *path, u
     return ok;
 }
 
-static bool write_file(Finishing *work, const char *path, uint64_t stamp, Error *error) {
-    const RenderResult *result = work->result;
+/* A PFM file cannot state its primaries, so it always has Rec. 709's. */
+static bool write_linear(Finishing *work, const char *path, uint64_t stamp, Error *error) {
+    u32 space = work->result->post_process.display.working_space;
     Image *image = new_image(work);
+    if (!composite_linear(&work->picture, image, error)) return false;
+    if (path_has_suffix(path, ".exr")) return write_exr(work, image, path, stamp, error);
+    vec4 *pixels = image->pixels;
+    for (size_t i = 0, count = path_has_suffix(path, ".pfm") ? image_pixel_count(image) : 0; i < count; i++)
+        pixels[i].xyz = from_working_space(space, pixels[i].xyz);
+    return stamped_image_write(path, image, stamp, (ColorTags){.working_space = space}, error);
+}
+
+static bool widen_codes(const Image *codes, Image *wide, Error *error) {
+    if (!image_create(wide, codes->width, codes->height, PIXEL_RGBA16, error)) return false;
+    for (size_t i = 0; i < image_pixel_count(codes); i++) image_set_pixel(wide, i, image_pixel(codes, i));
+    return true;
+}
+
+static bool write_displayed(Finishing *work, const char *path, uint64_t stamp, Error *error) {
+    const PostProcess *post_process = &work->result->post_process;
+    const Image *shown = &work->result->layers[LAYER_DISPLAY];
+    bool is_png = path_has_suffix(path, ".png");
+    Display display = post_process->display;
+    display.has_16_bits = is_png && post_process->png_16_bits;
+    PreparedView view;
+    Image *made = new_image(work);
+    if (!display_prepare(&display, post_process->view_choice, &view, error) ||
+        (!shown->pixels && !composite_display(&work->picture, display, is_png || is_webp(path), made, error)) ||
+        (shown->pixels && display.has_16_bits && !widen_codes(shown, made, error)))
+        return false;
+    const Image *codes = made->pixels ? made : shown;
+    return work->animation && is_webp(path)
+               ? webp_animation_add(work->animation, codes, error)
+               : stamped_image_write(path, codes, stamp, (ColorTags){.displayed = view.encoding}, error);
+}
+
+static bool write_file(Finishing *work, const char *path, uint64_t stamp, Error *error) {
     PixelFormat format;
-    if (!image_format_for(path, &format, error)) return false;
-    if (format == PIXEL_RGBA32F)
-        return composite_linear(&work->picture, image, error) &&
-               (path_has_suffix(path, ".exr") ? write_exr(work, image, path, stamp, error)
-                                              : stamped_image_write(path, image, stamp, error));
-    const Image *codes = result->layers[LAYER_DISPLAY].pixels ? &result->layers[LAYER_DISPLAY] : image;
-    bool keeps_alpha = path_has_suffix(path, ".png") || is_webp(path);
-    return (codes->pixels ||
-            composite_display(&work->picture, result->post_process.display, keeps_alpha, image, error)) &&
-           (work->animation && is_webp(path) ? webp_animation_add(work->animation, codes, error)
-                                             : stamped_image_write(path, codes, stamp, error));
+    return image_format_for(path, &format, error) &&
+           (format == PIXEL_RGBA32F ? write_linear : write_displayed)(work, path, stamp, error);
 }
 
 bool render_result_write(const RenderResult *result, Paths paths, Stamps stamps, WebpAnimation *animation,

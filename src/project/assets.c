@@ -149,6 +149,7 @@ static bool read_pixels(ImageAsset *picture, Error *error) {
     if (!read) return false;
     if (!picture->is_environment || image->format == PIXEL_RGBA32F) return true;
     Image coded = *image;
+    picture->file.notes.is_coded = coded.format != PIXEL_BC6H;
     *image = (Image){};
     bool ok = image_to_float(&coded, true, image, error);
     image_free(&coded);

@@ -1,6 +1,7 @@
 #include "project/draft.h"
 
 #include "base/folders.h"
+#include "project/color.h"
 #include "project/sources.h"
 #include "project/studio.h"
 
@@ -284,5 +285,5 @@ bool draft_apply_settings(Draft *draft, const json_t *patch, Error *error) {
                         material_count, settings->view.selected_material);
         settings->view.selected_material = 0;
     }
-    return settings_reconcile(&before, settings, error);
+    return settings_reconcile(&before, settings, error) && draft_settle_color(draft, &before, patch, error);
 }

@@ -1,5 +1,7 @@
 #include "project/live_state.h"
 
+#include "color/spaces.h"
+
 #include <string.h>
 
 static const f32 dimmed_reflectance = 0.16f;
@@ -20,6 +22,7 @@ static void free_arrays(LiveScene *live) {
                      live->parts.at,         live->scene.light_groups.at};
     for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
     for (size_t i = 0; i < COUNT_OF(live->grounds); i++) mesh_free(&live->grounds[i]);
+    image_free(&live->environment);
     pose_changes_free(&live->changes);
     document_release(&live->document);
     free(live);
@@ -63,8 +66,24 @@ static void update_images(LiveScene *live, const Document *document) {
     }
 }
 
+static bool environments_differ(const Document *a, const Document *b) {
+    return a->environment != b->environment || a->settings.view.ocio_config != b->settings.view.ocio_config ||
+           a->settings.lighting.environment_color_space != b->settings.lighting.environment_color_space;
+}
+
+/* Leaves `converted` empty if the picture is right as it was read. */
+static bool convert_environment(const Document *document, Image *converted, Error *error) {
+    const SceneImage *file = document->environment ? &document->environment->file : NULL;
+    InputSpace space;
+    if (!file || !file->image.pixels || !*file->path) return true;
+    return input_space_find(document->settings.view.ocio_config, document->settings.lighting.environment_color_space,
+                            file->path, &file->notes, &space, error) &&
+           (!space.name || input_space_convert(space, &file->image, &file->notes, converted, error));
+}
+
 static void show_pictures(LiveScene *live, const Document *document) {
     live->scene.environment = document->environment ? document->environment->file.image : live->posed.environment;
+    if (live->environment.pixels) live->scene.environment = live->environment;
     live->scene.backplate = document->backplate ? document->backplate->file.image : (Image){};
 }
 
@@ -85,6 +104,9 @@ static void set_material(LiveScene *live, u32 index, const SceneMaterial *wanted
     for (int i = 0; i < 3; i++) {
         material->base_color[i] *= scale;
         material->sheen_color[i] *= scale;
+        material->subsurface_color[i] *= scale;
+        material->fuzz_color[i] *= scale;
+        material->flake_color[i] *= scale;
     }
 }
 
@@ -255,9 +277,12 @@ bool live_scene_update(LiveScene *live, const Document *document, Renderer *rend
                     document->settings.ground.mode != old->settings.ground.mode;
     bool reshapes = rebuilds && (!old->asset || !have_same_geometry(old, document));
     changes->instances.count = changes->meshes.count = changes->lights.count = 0;
+    Image environment = {};
     if (!reserve(live, document, rebuilds, error) ||
+        (environments_differ(old, document) && !convert_environment(document, &environment, error)) ||
         ((document->animation != old->animation || document->time != old->time) &&
          !scene_pose(&live->posed, document->animation, document->time, changes, error))) {
+        image_free(&environment);
         if (rebuilds && old->asset) { /* its arrays may have moved */
             rebuild(live, old, true);
             update_images(live, old);
@@ -283,8 +308,12 @@ bool live_scene_update(LiveScene *live, const Document *document, Renderer *rend
         live_place_lights(live, document);
         tell(renderer, CHANGED_LIGHTS, 0);
     }
+    if (environments_differ(old, document)) {
+        image_free(&live->environment);
+        live->environment = environment;
+        tell(renderer, CHANGED_ENVIRONMENT, 0);
+    }
     show_pictures(live, document);
-    if (document->environment != old->environment) tell(renderer, CHANGED_ENVIRONMENT, 0);
     if (document->backplate != old->backplate) tell(renderer, CHANGED_BACKPLATE, 0);
     Document next = document_retain(document);
     document_release(&live->document);

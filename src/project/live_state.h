@@ -13,8 +13,9 @@ struct LiveScene {
     /* A copy of the assembled scene with its own meshes, instances, lights, materials and images, and those cameras.
      * The ground, if there is one, is its last mesh, instance and material. */
     Scene scene;
-    ARRAY(MeshPart) parts;  /* of all meshes */
-    Mesh grounds[2]; /* the plane and the sweep */
+    ARRAY(MeshPart) parts;    /* of all meshes */
+    Mesh grounds[2];   /* the plane and the sweep */
+    Image environment; /* the document's, converted from its colour space; empty if it needs no conversion */
     PoseChanges changes;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/folders.h"
 #include "original/params.h"
+#include "project/color.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -112,6 +113,8 @@ const Field binding_fields[] = {
     BINDING(wrap[1], "wrapV", CHOICE(TextureWrap, wrap_choices, 0), "Past the top and bottom edges."),
     BINDING(nearest, "nearest", BOOLEAN(false), "Shows texels as squares."),
     BINDING(linear, "linear", BOOLEAN(false), "An 8-bit colour image is linear, not sRGB."),
+    BINDING(color_space, "colorSpace", SYMBOL(NAME_LIMIT),
+            "Its OpenColorIO colour space; empty leaves it to the file."),
     BINDING(size_limit, "sizeLimit", INTEGER(0, 0, IMAGE_SIZE_LIMIT), "Resident pixels; 0 is the project's limit."),
     PARAM_CHOICE("sampler", "Sets nearest, wrapU and wrapV.", sampler_choices),
     PARAM_CHOICE("resolutionPolicy", "Sets sizeLimit.", resolution_policy_choices),
@@ -192,7 +195,8 @@ bool material_load_texture(Draft *draft, SceneMaterial *material, u32 slot, cons
     if (!picture) return false;
     binding->image = add_texture(&draft->document, picture, error);
     binding->channel = channel_for(slot, &picture->file.image);
-    binding->linear = false;
+    binding->linear = binding->space_is_stated = false;
+    binding->color_space = 0;
     image_asset_release(picture);
     return binding->image != NONE;
 }
@@ -245,9 +249,10 @@ json_t *material_write(const Document *document, const SceneMaterial *material, 
         }
         paths = json_with(paths, slot_choices[slot].name, path);
         if (!image) continue;
-        /* Reading the path sets these two, so they are written unless they are what it sets. */
+        /* Reading the path sets these, so they are written unless they are what it sets. */
         unlike.textures[slot].channel = NONE;
         unlike.textures[slot].linear = false;
+        unlike.textures[slot].color_space = 0;
     }
     json_t *object = fields_write(material_file_fields, material, &unlike);
     if (!paths || json_object_size(paths)) object = json_with(object, "textures", json_incref(paths));
@@ -262,6 +267,13 @@ json_t *material_write_factors(const SceneMaterial *material) {
 
 bool draft_set_material(Draft *draft, u32 index, const SceneMaterial *material, Error *error) {
     MaterialEdit edit = {index, *material};
+    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
+        if (draft_check_space(draft, material->textures[slot].color_space, error)) continue;
+        error_prefix(error, "material \"%s\": %s", material->name, slot_choices[slot].name);
+        if (!draft->lenient || error->id == ERROR_OUT_OF_MEMORY) return false;
+        warnings_add(&draft->warnings, "%s", error->message);
+        edit.material.textures[slot].color_space = 0;
+    }
     return table_put(&draft->document.materials, PLAIN_ENTRY(MaterialEdit), &edit, error);
 }
 

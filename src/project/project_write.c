@@ -1,6 +1,7 @@
 #include "project/project.h"
 
 #include "base/folders.h"
+#include "project/color.h"
 #include "project/entries.h"
 #include "project/materials.h"
 #include "project/objects.h"
@@ -157,6 +158,7 @@ json_t *project_write(const Document *document, PathStyle style, Error *error) {
         project = json_with(project, "backgroundPath", path_write(document->backplate->file.path, style, error));
     project = json_with(project, "studioPreset", json_string(studio_choices[document->studio].name));
     project = with_pose(json_merged(project, fields_write(settings_fields, &document->settings, NULL)), &writer);
+    project = with_color_paths(project, &document->settings.view, style, error);
     if (follows_scene_bounce_limit(document)) json_object_del(json_object_get(project, "pathTracing"), "bounceLimit");
     if (!isnan(document_metering(document)))
         project = json_with(project, "meteredExposure", json_float(document_metering(document)));

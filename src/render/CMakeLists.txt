@@ -1,4 +1,4 @@
-add_module(render lookdev_device)
+add_module(render lookdev_color lookdev_device)
 
 add_executable(make_albedo_tables ${PROJECT_SOURCE_DIR}/tools/make_albedo_tables.c)
 target_link_libraries(make_albedo_tables PRIVATE lookdev_kernel m)

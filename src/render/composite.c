@@ -66,7 +66,7 @@ typedef struct {
     const Composite *composite;
     Display display;
     bool keeps_alpha;
-    const Image *image;
+    Image *image;
 } Showing;
 
 static void show_row(void *context, size_t y) {
@@ -75,10 +75,10 @@ static void show_row(void *context, size_t y) {
     for (size_t i = y * work->image->width; i < (y + 1) * work->image->width; i++) {
         CompositePixel pixel = composite_pixel(work->composite, i);
         if (mode == OVER_ALPHA) pixel.background = vec3(0);
-        ((u32 *)work->image->pixels)[i] =
-            packUnorm4x8(mode == OVER_ALPHA && work->keeps_alpha
-                             ? transparent_codes(work->display, pixel)
-                             : vec4(composite_codes(work->display, pixel, mode != OVER_ENVIRONMENT), 1));
+        image_set_codes(work->image, i,
+                        mode == OVER_ALPHA && work->keeps_alpha
+                            ? transparent_codes(work->display, pixel)
+                            : vec4(composite_codes(work->display, pixel, mode != OVER_ENVIRONMENT), 1));
     }
 }
 
@@ -86,7 +86,7 @@ bool composite_display(const Composite *composite, Display display, bool keeps_a
     const Image *foreground = &composite->foreground;
     if (!composite->transmission.pixels)
         return image_tone_map(foreground, display, keeps_alpha && composite->mode == OVER_ALPHA, image, error);
-    if (!image_create(image, foreground->width, foreground->height, PIXEL_RGBA8, error)) return false;
+    if (!image_create(image, foreground->width, foreground->height, display_format(display), error)) return false;
     parallel_for(image->height, show_row, &(Showing){composite, display, keeps_alpha, image});
     return true;
 }

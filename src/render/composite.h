@@ -29,7 +29,7 @@ CompositePixel composite_pixel(const Composite *composite, size_t index);
 
 /* Linear, with premultiplied alpha. */
 bool composite_linear(const Composite *composite, Image *image, Error *error);
-/* PIXEL_RGBA8 with straight alpha; or, unless `keeps_alpha`, over black. */
+/* Code values with straight alpha; or, unless `keeps_alpha`, over black. */
 bool composite_display(const Composite *composite, Display display, bool keeps_alpha, Image *image, Error *error);
 
 /* A still that was asked for its light groups: one picture, premultiplied. */

@@ -82,7 +82,7 @@ RenderJob renderer_job(const Renderer *renderer) {
                       settings->rtao.samples},
         .occlusion_intensity = settings->rtao.intensity,
         .display_pixels = renderer->display,
-        .display = renderer->stats.display,
+        .display = device_display_of(&renderer->display_program, renderer->stats.display),
     };
     job_set_view(&job, settings->view.debug_view);
     add_backdrop(renderer, &job);

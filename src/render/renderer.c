@@ -22,6 +22,7 @@ void renderer_free(Renderer *renderer) {
     film_free(&renderer->side_film, device);
     realtime_free(&renderer->realtime, device);
     buffer_free(device, &renderer->display);
+    device_display_free(&renderer->display_program, device);
     free(renderer);
 }
 
@@ -227,8 +228,13 @@ static bool run_frame(Renderer *renderer, Error *error) {
         !buffer_resize(renderer->device, &renderer->display, (size_t)request->width * request->height * sizeof(u32),
                        error))
         return false;
-    const ViewSettings *view = &renderer->settings.view;
-    stats->display = (Display){exp2(view->exposure), view->tone_mapper, view->gamma};
+    PreparedView prepared;
+    stats->display = view_display(&renderer->settings.view);
+    stats->view_choice = view_choice(&renderer->settings.view);
+    stats->png_16_bits = renderer->settings.view.png_16_bits;
+    if (!display_prepare(&stats->display, stats->view_choice, &prepared, error) ||
+        !device_display_update(&renderer->display_program, renderer->device, prepared.program, error))
+        return false;
     FrameNote *note = note_of(renderer, ++stats->frame_serial);
     *note = (FrameNote){.counters = request->counters};
     stats->output_width = request->width;

@@ -27,11 +27,14 @@ static const Choice scheduler_choices[] = {SCHEDULERS(CHOICE_ENTRY){}};
 const Choice tone_mapper_choices[] = {
     [TONE_MAPPER_NONE] = {"none", "None", {}},
     [TONE_MAPPER_REINHARD] = {"reinhard", "Reinhard", {}},
-    [TONE_MAPPER_ACES] = {"aces", "ACES", {}},
+    [TONE_MAPPER_ACES] = {"aces", "ACES (fit)", {}},
     [TONE_MAPPER_AGX] = {"agx", "AgX", {}},
     [TONE_MAPPER_PBR_NEUTRAL] = {"pbr_neutral", "Khronos PBR Neutral", {}},
+    [TONE_MAPPER_OCIO] = {"ocio", "OpenColorIO", {}},
     {},
 };
+const Choice working_space_choices[] = {
+    [WORKING_REC709] = {"rec709", "Linear Rec. 709", {}}, [WORKING_ACESCG] = {"acescg", "ACEScg", {}}, {}};
 
 #define VIEW_ALIAS(id)                                                                                                 \
     (id == VIEW_DIFFUSE_SIGNAL ? "direct_signal" : id == VIEW_SPECULAR_SIGNAL ? "indirect_signal" : NULL)
@@ -89,6 +92,19 @@ Settings settings_default(void) {
     Settings settings = {};
     fields_set_initial(settings_fields, &settings);
     return settings;
+}
+
+Display view_display(const ViewSettings *view) {
+#define HOLDS_COLORS(id, constant, key, label, source, show) show == SHOW_RADIANCE || show == SHOW_COLOR,
+    static const bool holds_colors[] = {DEBUG_VIEWS(HOLDS_COLORS)};
+    return (Display){.exposure_scale = exp2(view->exposure),
+                     .tone_mapper = view->tone_mapper,
+                     .gamma = view->gamma,
+                     .working_space = holds_colors[view->debug_view] ? view->working_space : WORKING_REC709};
+}
+
+ViewChoice view_choice(const ViewSettings *view) {
+    return (ViewChoice){view->ocio_config, view->display, view->view_transform, view->look, view->lut, view->lut_input};
 }
 
 static u32 changed_domains(const Field *fields, const char *before, const char *after) {

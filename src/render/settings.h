@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/field.h"
-#include "kernel/film/tonemap.h"
+#include "color/display.h"
 #include "kernel/film/view_table.h"
 #include "render/settings_table.h"
 #include "scene/camera.h"
@@ -39,6 +39,7 @@ typedef enum { BACKGROUND_MODES(DECLARE_CHOICE) } BackgroundMode;
 #define TYPE_OF_COLOR(count, ...) typeof(f32[count])
 #define TYPE_OF_CHOICE(Type, ...) Type
 #define TYPE_OF_INDEXED_CHOICE(Type, ...) Type
+#define TYPE_OF_SYMBOL(...) u32
 #define TYPE_OF_GROUP(Type, ...) Type
 #define DECLARE_SETTING(member, key, kind, ...) TYPE_OF_##kind member;
 #define DECLARE_SETTINGS(Name, TABLE)                                                                                  \
@@ -69,9 +70,12 @@ extern const Choice ground_choices[], background_choices[];
 /* Indexed by the value: mode_choices[MODE_RTAO].name is "rtao". */
 extern const Choice mode_choices[], profile_choices[], denoiser_choices[], preset_choices[], restir_backend_choices[],
     secondary_rate_choices[], resolution_choices[], jitter_choices[], focus_choices[], tone_mapper_choices[],
-    debug_view_choices[];
+    working_space_choices[], debug_view_choices[];
 
 Settings settings_default(void);
+/* The display transform that the view asks for, with no program yet. */
+Display view_display(const ViewSettings *view);
+ViewChoice view_choice(const ViewSettings *view);
 /* The HistoryDomain mask that the step from one to the other drops. */
 u32 settings_changed_domains(const Settings *before, const Settings *after);
 

@@ -143,6 +143,8 @@
     X(environment_enabled, "environmentEnabled", BOOLEAN(false), DROP_LIGHTING, \
       "Uses the environment image in place of the sky.") \
     X(environment_intensity, "environmentIntensity", NUMBER(1, 0, 10), DROP_LIGHTING, "Multiplies the environment.") \
+    X(environment_color_space, "environmentColorSpace", SYMBOL(128), DROP_LIGHTING, \
+      "The OpenColorIO colour space of the environment's file; empty leaves it to the file.") \
     X(environment_rotation, "environmentRotation", NUMBER(0, -3.1416, 3.1416), DROP_LIGHTING, \
       "Turns the environment about +Y, in radians.") \
     X(emissive_intensity, "emissiveIntensity", NUMBER(1, 0, 30), DROP_LIGHTING, "Multiplies all materials' emission.") \
@@ -273,8 +275,19 @@
       "Adds the exposure that was metered once for the scene's own lights. Setting the exposure turns it off.") \
     X(exposure, "exposure", NUMBER(0, -20, 20), DROP_NONE, "In EV. Linear files do not change.") \
     X(tone_mapper, "toneMapper", CHOICE(u32, tone_mapper_choices, TONE_MAPPER_PBR_NEUTRAL), DROP_NONE, \
-      "The curve from radiance to the display's range.") \
-    X(gamma, "gamma", NUMBER_OR_ZERO(0, 0.8, 4), DROP_NONE, "Of a plain power curve; 0 is the sRGB curve.")
+      "The curve from radiance to the display's range. aces is a fit; ocio is OpenColorIO's view, such as ACES 2.0.") \
+    X(gamma, "gamma", NUMBER_OR_ZERO(0, 0.8, 4), DROP_NONE, "Of a plain power curve; 0 is the sRGB curve.") \
+    X(working_space, "workingSpace", CHOICE(u32, working_space_choices, WORKING_REC709), DROP_ALL, \
+      "The primaries that light is traced in, and that linear pictures have.") \
+    X(ocio_config, "ocioConfig", SYMBOL(4095), DROP_ALL, \
+      "An OpenColorIO configuration: a file, or ocio://default. Empty is the one in $OCIO, else that.") \
+    X(display, "display", SYMBOL(128), DROP_NONE, "One of its displays; empty is its default.") \
+    X(view_transform, "viewTransform", SYMBOL(128), DROP_NONE, "One of that display's views; empty is its default.") \
+    X(look, "look", SYMBOL(128), DROP_NONE, "One of its looks, applied before the view.") \
+    X(lut, "lut", SYMBOL(4095), DROP_NONE, "A look-up table, such as a .cube file, applied to the displayed picture.") \
+    X(lut_input, "lutInput", SYMBOL(128), DROP_NONE, \
+      "The colour space that the table takes, such as ACEScct. The table then replaces the view.") \
+    X(png_16_bits, "png16Bits", BOOLEAN(false), DROP_NONE, "Rendered PNG files have 16 bits a channel.")
 
 /* The session, not the renderer, applies the material focus to Scene.materials. */
 #define VIEW_SETTINGS(X) \

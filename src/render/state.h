@@ -5,6 +5,7 @@
 #include "render/film.h"
 #include "render/realtime/realtime.h"
 #include "render/upload/device_scene.h"
+#include "render/upload/display.h"
 
 /* What is remembered of a frame until the device reports on it. */
 typedef struct {
@@ -28,6 +29,7 @@ struct Renderer {
     Film film, side_film;
     Realtime realtime;
     Buffer display;
+    DeviceDisplay display_program;
     FrameNote notes[2 * DEVICE_BATCHES_IN_FLIGHT + 2]; /* by serial */
     double sample_milliseconds;                        /* of a still's last samples; 0 if not yet known */
     RenderStats stats;

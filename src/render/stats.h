@@ -55,7 +55,9 @@ typedef struct {
     Denoiser denoiser;
     const char *mode_fallback, *denoiser_fallback; /* static sentences that say why those differ, else NULL */
     Display display;                               /* as applied */
-    bool extra_samples_allowed;                    /* the budget controller's state */
+    bool png_16_bits;
+    ViewChoice view_choice;     /* that its program was made from */
+    bool extra_samples_allowed; /* the budget controller's state */
     u32 bounce_penalty, over_budget_frames, under_budget_frames;
     double host_milliseconds, wait_milliseconds; /* in renderer_frame: working, and waiting for the device */
 

@@ -26,8 +26,8 @@ void scene_image_warn(const SceneImage *image, bool as_color, Warnings *warnings
     for (size_t i = 0; i < notes->omissions.count; i++)
         warnings_add(warnings, "%s: %s", image->path, notes->omissions.at[i]);
     if (as_color && *notes->color_tag)
-        warnings_add(warnings, "%s: Its %s is ignored, and its colours are read as sRGB.", image->path,
-                     notes->color_tag);
+        warnings_add(warnings, "%s: Its %s is ignored%s, and its colours are read as sRGB.", image->path,
+                     notes->color_tag, *notes->color_space ? " unless OpenColorIO manages it" : "");
 }
 
 static const char udim_token[] = "<udim>", uv_tile_token[] = "<uvtile>";

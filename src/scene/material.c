@@ -1,5 +1,6 @@
 #include "scene/material.h"
 
+#include "math/acescg.h"
 #include "math/affine.h"
 
 SceneMaterial material_default(void) {
@@ -24,6 +25,15 @@ SceneMaterial material_default(void) {
 #define INITIAL_NUMBER(member, key, initial, ...) .member = initial,
                               LAYER_PARAMETERS(INITIAL_COLOR, INITIAL_NUMBER)};
     vec3_store(material.subsurface_radius_scale, vec3(1, 0.5f, 0.25f)); /* OpenPBR's, in place of the table's grey */
+    return material;
+}
+
+SceneMaterial material_in_space(SceneMaterial material, u32 space) {
+#define LIST_COLOR(member, ...) material.member,
+    f32 *colors[] = {material.base_color,    material.emissive,    material.attenuation_color,
+                     material.conductor_eta, material.conductor_k, LAYER_PARAMETERS(LIST_COLOR, SKIP_PARAMETER)};
+    for (size_t i = 0; space != WORKING_REC709 && i < sizeof colors / sizeof *colors; i++)
+        vec3_store(colors[i], to_working_space(space, vec3_load(colors[i])));
     return material;
 }
 

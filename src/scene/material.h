@@ -17,9 +17,11 @@ typedef struct {
     f32 scale[2], rotation, offset[2];
     TextureWrap wrap[2];
     bool nearest;
-    bool no_mipmaps; /* it is read at full size from any distance */
-    bool linear;     /* code values are linear, although the slot is an sRGB one */
-    u32 size_limit;  /* pixels that stay resident on the longer side; 0 leaves it to the renderer */
+    bool no_mipmaps;      /* it is read at full size from any distance */
+    bool linear;          /* code values are linear, although the slot is an sRGB one */
+    bool space_is_stated; /* by the scene's file, so that the image's tags and OpenColorIO's rules do not count */
+    u32 color_space;      /* a symbol: the OpenColorIO space that the user says the image is in, or 0 */
+    u32 size_limit;       /* pixels that stay resident on the longer side; 0 leaves it to the renderer */
 } TextureBinding;
 
 typedef enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } AlphaMode;
@@ -79,6 +81,8 @@ typedef struct {
 
 /* glTF's default material, but not metallic, with no name and with each slot set to read glTF's channel. */
 SceneMaterial material_default(void);
+/* With its colours, and its other values that go by channel, in that WORKING_* space. */
+SceneMaterial material_in_space(SceneMaterial material, u32 space);
 /* How a slot reads its image by default, and with this binding. */
 TextureUse slot_use(u32 slot);
 TextureUse binding_use(const TextureBinding *binding, u32 slot);

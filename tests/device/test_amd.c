@@ -118,6 +118,7 @@ static Studio studio_with_every_feature(void) {
     SceneMaterial masked = matte(0.5f), layered = glass(0.1f, true);
     masked.alpha_mode = ALPHA_MASK;
     layered.iridescence = layered.fuzz = layered.subsurface = layered.triplanar_size = 1;
+    studio.settings.view.working_space = WORKING_ACESCG;
     add_floor(&studio, masked, 10);
     SceneMaterial tinted = glass(0, false);
     tinted.base_color[0] = 0.5f;

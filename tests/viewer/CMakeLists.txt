@@ -5,7 +5,7 @@ add_dependencies(test_viewer_window lookdev_cli lookdev_viewer_program)
 # These see where each control is drawn by standing between the panels and Dear ImGui.
 add_library(viewer_test_screen OBJECT controls/input.cpp controls/screen.c)
 target_link_libraries(viewer_test_screen PUBLIC viewer_test_support)
-foreach(name push_id push_number pop_id checkbox slider drag begin_choice end_choice row section begin_tab button
+foreach(name push_id push_number pop_id checkbox input slider drag begin_choice end_choice row section begin_tab button
              toggle draw_words)
   target_link_options(viewer_test_screen INTERFACE LINKER:--wrap=gui_${name})
 endforeach()

@@ -1,6 +1,7 @@
 /* Walks the tables of fields, works each one's control with mouse and key events, and reads the value back. */
 #include "viewer/controls/screen.h"
 
+#include "base/symbol.h"
 #include "project/materials.h"
 #include "session/fixture.h"
 #include "viewer/panels/panels.h"
@@ -124,6 +125,22 @@ static void work_number(Control control, u32 component) {
         fail_msg("a drag takes %s[%u] from %g to %g", field->key, component, wanted, value_of(control, component));
 }
 
+static void work_text(Control control) {
+    const char *key = control.field->key;
+    const char *wanted = !strcmp(key, "ocioConfig")      ? DEFAULT_CONFIG
+                         : !strcmp(key, "lut")           ? scratch_file("a.cube", "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n")
+                         : !strcmp(key, "viewTransform") ? "Un-tone-mapped"
+                         : !strcmp(key, "look")          ? "ACES 1.3 Reference Gamut Compression"
+                                                         : "sRGB - Display";
+    click(find_control(control.field, "##value"), 0.5f, GUI_LEFT);
+    if (find_item(ITEM_OPTION, NULL))
+        click(find_item(ITEM_OPTION, wanted), 0.5f, GUI_LEFT);
+    else
+        type_line(wanted);
+    screen_settle();
+    assert_string_equal(symbol_text(u32(value_of(control, 0))), wanted);
+}
+
 static void work(Control control) {
     u32 undo_count = viewer->status.undo_count;
     double before = value_of(control, 0);
@@ -132,6 +149,8 @@ static void work(Control control) {
         assert_value(control, 0, before == 0);
     } else if (control.field->type == FIELD_CHOICE) {
         work_choice(control);
+    } else if (control.field->type == FIELD_TEXT) {
+        work_text(control);
     } else {
         for (u32 i = 0; i < control.field->count; i++) work_number(control, i);
     }

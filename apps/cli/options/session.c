@@ -158,6 +158,23 @@ static bool apply_material(Session *session, const char *assignment, Error *erro
                        (size_t)(equals - assignment), is_file ? "path" : "preset", look);
 }
 
+/* $OCIO gives a scene its view, but a project keeps the one that it was saved with. */
+static bool apply_color(Session *session, const Options *options, Error *error) {
+    const char *input = options_input(options);
+    bool follows_environment = color_config_is_chosen(0) && !(input && path_has_suffix(input, ".json"));
+    json_t *params = json_checked(
+        json_pack("{s:s*, s:s*, s:s*, s:s*, s:s*, s:s*, s:s*, s:o*}", "ocioConfig", options->ocio, "display",
+                  options->display, "viewTransform", options->view_transform, "look", options->look, "lut",
+                  options->lut, "toneMapper", follows_environment ? "ocio" : NULL, "workingSpace",
+                  options->given.working_space ? working_space_choices[options->working_space].name : NULL, "png16Bits",
+                  options->png_16 ? json_true() : NULL),
+        error);
+    bool ok =
+        params && (!json_object_size(params) || session_act(session, NULL, error, "set_color_management", "O", params));
+    json_decref(params);
+    return ok;
+}
+
 bool options_load(Session *session, const Options *options, const Caller *caller, Error *error) {
 
     parallel_set_thread_count(options->threads);
@@ -167,8 +184,8 @@ bool options_load(Session *session, const Options *options, const Caller *caller
                            .height = options->size[1],
                            .keeps_bare = true};
     if (!session_open(session, request, caller, error) || !add_models(session, options, caller, error) ||
-        !apply_named_settings(session, options, error) || !apply_pose(session, options, error) ||
-        !apply_studio(session, options, request.environment, error) ||
+        !apply_named_settings(session, options, error) || !apply_color(session, options, error) ||
+        !apply_pose(session, options, error) || !apply_studio(session, options, request.environment, error) ||
         (options->given.ground && !session_set(session, "ground.mode", ground_choices[options->ground].name, error)) ||
         (options->background && !apply_background(session, options->background, error)))
         return false;

@@ -71,6 +71,15 @@
     X(startup_config, "startup-config", TEXT(), "FILE", RENDERS,                                                       \
       "A startup.json, which names the input and the environment where the command line does not.")                    \
     X(sets, "set", TEXTS(), "KEY=VALUE", RENDERS, "Any setting, by its path: view.exposure=1.5. May repeat.")          \
+    X(working_space, "working-space", CHOICE(working_space_choices), "SPACE", RENDERS,                                 \
+      "The primaries that light is traced in, and that .exr and .hdr files have.")                                     \
+    X(ocio, "ocio", TEXT(), "CONFIG", RENDERS,                                                                         \
+      "An OpenColorIO configuration, whose view is then shown: a file, or ocio://default. Default: $OCIO.")            \
+    X(display, "display", TEXT(), "NAME", RENDERS, "One of its displays.")                                             \
+    X(view_transform, "view-transform", TEXT(), "NAME", RENDERS, "One of that display's views.")                       \
+    X(look, "look", TEXT(), "NAME", RENDERS, "One of its looks.")                                                      \
+    X(lut, "lut", TEXT(), "FILE", RENDERS, "A look-up table, such as a .cube file, for the displayed picture.")        \
+    X(png_16, "png-16", FLAG(), "", IN_RENDER, "Give PNG files 16 bits a channel.")                                    \
     X(meter, "meter", FLAG(), "", RENDERS, "Set the exposure for this view and light, not for the scene as imported.") \
     X(materials, "material", TEXTS(), "NAME=PRESET|FILE", RENDERS | IN_EXPORT,                                         \
       "Gives a material the look of a preset, a preset file or a .mtlx file. May repeat.")                             \

@@ -78,6 +78,11 @@ static bool value_widget(const Form *form, const Field *field, Unit unit, f32 *v
         changed = choice_box("##value", field->choices, &index);
         values[0] = f32(index);
         return changed;
+    case FIELD_TEXT:
+        index = u32(values[0]);
+        changed = color_text_widget(form->viewer, field, &index);
+        values[0] = f32(index);
+        return changed;
     case FIELD_COLOR: return color_widget(field, values);
     default: return number_widget(form, field, unit, values);
     }
@@ -122,7 +127,7 @@ static void visit_group(const Form *form, char path[PATH_LENGTH], FieldVisitor *
                           (char *)form->edited + field->offset,
                           form->initial ? (const char *)form->initial + field->offset : NULL};
             visit_group(&group, path, visit, context);
-        } else if (field->count && field->type <= FIELD_CHOICE) {
+        } else if (field->count) {
             visit(form, field, path, context);
         }
     }

@@ -61,6 +61,9 @@ bool form_has_changed(Form form);
 /* If it has changed, runs the action on what did, with the members of `subject`, which it takes. */
 void form_submit(Viewer *viewer, Form form, const char *action, json_t *subject);
 
+/* color.c: for a field that keeps a text. Says whether its symbol was changed. */
+bool color_text_widget(const Viewer *viewer, const Field *field, u32 *symbol);
+
 /* rows.c */
 
 /* Starts a row with its name; the widget that follows takes the rest of it. */

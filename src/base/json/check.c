@@ -1,5 +1,6 @@
 /* Checking JSON against fields. */
 #include "base/json/fields.h"
+#include "base/symbol.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -117,6 +118,8 @@ static bool check_list(Checker *checker, const Field *item, json_t *list);
 static bool check_value(Checker *checker, const Field *field, json_t *value) {
     Verdict verdict = classify(field, value, false);
     if (verdict == VALUE_GOOD && field->type == FIELD_GROUP) return check_object(checker, field->members, value);
+    if (verdict == VALUE_GOOD && field->type == FIELD_TEXT && field->count)
+        return symbol_create(json_string_value(value), &(u32){}, checker->error);
     if (verdict == VALUE_GOOD) return field->type != FIELD_LIST || check_list(checker, field->members, value);
     char allowed[256], given[64];
     field_describe(field, allowed, sizeof allowed);

@@ -1,5 +1,6 @@
 /* Between JSON and the structs that fields describe, and fields as JSON Schema. */
 #include "base/json/fields.h"
+#include "base/symbol.h"
 
 void fields_read(const Field *fields, const json_t *object, void *owner) {
     for (const Field *field = fields; field->key; field++) {
@@ -9,6 +10,7 @@ void fields_read(const Field *fields, const json_t *object, void *owner) {
             double number = json_number_value(field->count > 1 ? json_array_get(value, i) : value);
             if (field->type == FIELD_BOOLEAN) number = json_is_true(value);
             if (field->type == FIELD_CHOICE) number = choice_read(field->choices, value);
+            if (field->type == FIELD_TEXT) number = symbol_find(json_string_value(value)); /* checking made it */
             field_set(field, owner, i, number);
         }
     }
@@ -17,6 +19,7 @@ void fields_read(const Field *fields, const json_t *object, void *owner) {
 json_t *field_write(const Field *field, const void *owner) {
     const void *place = (const char *)owner + field->offset;
     if (field->type == FIELD_GROUP) return fields_write(field->members, place, NULL);
+    if (field->type == FIELD_TEXT) return json_text(symbol_text(*(const u32 *)place));
     if (field->type == FIELD_BOOLEAN) return json_boolean(*(const bool *)place);
     if (field->type == FIELD_INTEGER || field->by_index) return json_integer(*(const u32 *)place);
     if (field->type == FIELD_CHOICE) return json_string(field->choices[*(const u32 *)place].name);

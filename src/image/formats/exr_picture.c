@@ -84,6 +84,12 @@ static void chroma_to_rgb(Image *image, Primaries primaries) {
 }
 
 /* What the data window leaves uncovered is zero, and opaque unless the file has alpha. */
+static void note_interop_id(const ExrReader *reader, ImageNotes *notes) {
+    const char *name;
+    if (exr_attr_get_string(reader->context, 0, "colorInteropID", NULL, &name) == EXR_ERR_SUCCESS && name)
+        NOTE_COLOR_SPACE(notes, name);
+}
+
 static bool fill_display_window(const ExrReader *reader, bool has_alpha, Image *image, Error *error) {
     exr_attr_box2i_t display, data = reader->window;
     if (!core_check(exr_get_display_window(reader->context, 0, &display), error)) return false;
@@ -124,6 +130,7 @@ static bool read_picture(const ExrReader *reader, Image *image, ImageNotes *note
     vec4 *pixels = image->pixels;
     for (size_t i = 0; best.model == MODEL_GREY && i < image_pixel_count(image); i++) pixels[i] = pixels[i].xxxw;
     if (best.model == MODEL_CHROMA) chroma_to_rgb(image, read_primaries(reader));
+    note_interop_id(reader, notes);
     if (best.model != MODEL_GREY) convert_primaries(image, read_primaries(reader), notes);
     notes->premultiplied = best.channels[3] != NULL;
     note_other_channels(reader, &best, notes);

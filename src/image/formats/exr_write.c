@@ -73,6 +73,9 @@ static bool compress_chunk(void *context, size_t index, Error *error) {
 static exr_result_t set_attribute(exr_context_t context, const ExrAttribute *attribute) {
     if (attribute->text) return exr_attr_set_string(context, 0, attribute->name, attribute->text);
     if (attribute->count == 1) return exr_attr_set_float(context, 0, attribute->name, attribute->numbers[0]);
+    exr_attr_chromaticities_t chromaticities;
+    memcpy(&chromaticities, attribute->numbers, sizeof chromaticities);
+    if (attribute->count == 8) return exr_attr_set_chromaticities(context, 0, attribute->name, &chromaticities);
     exr_attr_m44f_t matrix;
     memcpy(matrix.m, attribute->numbers, sizeof matrix.m);
     return exr_attr_set_m44f(context, 0, attribute->name, &matrix);

@@ -1,6 +1,7 @@
 #include "image/formats/metadata.h"
 
 #include "base/memory.h"
+#include "image/encodings.h"
 
 #include <lcms2.h>
 
@@ -12,6 +13,12 @@ void convert_primaries(Image *image, Primaries primaries, ImageNotes *notes) {
         image_transform_colors(image, to_rec709);
     else
         warnings_add(&notes->omissions, "Its chromaticities span no colour space, and are ignored.");
+}
+
+void note_code_points(unsigned primaries, unsigned transfer, ImageNotes *notes) {
+    for (const Encoding *encoding = encodings; encoding->name; encoding++)
+        if (encoding->primaries_code == primaries && encoding->transfer_code == transfer && *notes->color_tag)
+            NOTE_COLOR_SPACE(notes, encoding->name);
 }
 
 static cmsHPROFILE open_profile(const void *profile, size_t size) {
@@ -52,6 +59,8 @@ void note_profile(const void *profile, size_t size, ImageNotes *notes) {
     char name[64] = "";
     cmsGetProfileInfoASCII(opened, cmsInfoDescription, "en", "US", name, sizeof name);
     if (!acts_like_srgb(opened)) NOTE_COLOR_TAG(notes, "ICC profile \"%s\"", name);
+    if (strstr(name, "Display P3")) NOTE_COLOR_SPACE(notes, "srgb_p3d65_scene");
+    if (strstr(name, "Adobe RGB")) NOTE_COLOR_SPACE(notes, "g22_adobergb_scene");
     cmsCloseProfile(opened);
 }
 

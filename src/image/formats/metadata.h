@@ -8,7 +8,10 @@
 #include <stdio.h>
 
 #define NOTE_COLOR_TAG(notes, ...) snprintf((notes)->color_tag, sizeof(notes)->color_tag, __VA_ARGS__)
+#define NOTE_COLOR_SPACE(notes, name) snprintf((notes)->color_space, sizeof(notes)->color_space, "%s", name)
 
+/* Notes the space of these code points of ITU-T H.273. */
+void note_code_points(unsigned primaries, unsigned transfer, ImageNotes *notes);
 /* Converts a floating-point image to Rec. 709's primaries. */
 void convert_primaries(Image *image, Primaries primaries, ImageNotes *notes);
 /* Notes an ICC profile, unless it is absent or does what sRGB does. */

@@ -36,12 +36,14 @@ static void note_color_chunks(png_structp png, png_infop info, ImageNotes *notes
     if (png_get_cICP(png, info, &primaries_code, &transfer_code, &matrix_code, &full_range)) {
         if (primaries_code != CICP_REC709 || transfer_code != CICP_SRGB || !full_range)
             NOTE_COLOR_TAG(notes, "cICP chunk (primaries %u, transfer %u)", primaries_code, transfer_code);
+        if (full_range) note_code_points(primaries_code, transfer_code, notes);
     } else if (png_get_iCCP(png, info, &name, &compression, &profile, &size)) {
         note_profile(profile, size, notes);
     } else if (png_get_valid(png, info, PNG_INFO_sRGB)) {
         return;
     } else if (png_get_gAMA(png, info, &gamma) && fabs(gamma * 2.2 - 1) > 0.02) {
         NOTE_COLOR_TAG(notes, "gAMA chunk (gamma %.3g)", 1 / gamma);
+        if (gamma == 1) NOTE_COLOR_SPACE(notes, "lin_rec709_scene");
     } else if (png_get_cHRM(png, info, &c[6], &c[7], &c[0], &c[1], &c[2], &c[3], &c[4], &c[5])) {
         Primaries primaries = {
             {f32(c[0]), f32(c[1])}, {f32(c[2]), f32(c[3])}, {f32(c[4]), f32(c[5])}, {f32(c[6]), f32(c[7])}};
@@ -96,32 +98,37 @@ static void close_chunk(Bytes *bytes, const char type[4], size_t size) {
     bytes->size += CHUNK_HEAD + size + 4;
 }
 
-static void filter_rows(const Image *image, size_t channels, uint8_t *out) {
-    size_t stride = (size_t)image->width * 4;
+/* `depth` is the bytes of one channel. PNG has the high one first. */
+static void filter_rows(const Image *image, size_t channels, size_t depth, uint8_t *out) {
+    size_t stride = (size_t)image->width * 4 * depth;
     for (size_t y = 0; y < image->height; y++) {
         const uint8_t *row = (const uint8_t *)image->pixels + y * stride, *above = y ? row - stride : NULL;
         *out++ = FILTER_UP;
-        for (size_t x = 0; x < stride; x += 4)
-            for (size_t c = 0; c < channels; c++) *out++ = (uint8_t)(row[x + c] - (above ? above[x + c] : 0));
+        for (size_t x = 0; x < stride; x += 4 * depth)
+            for (size_t byte = 0; byte < channels * depth; byte++) {
+                size_t at = x + (byte ^ (depth - 1));
+                *out++ = (uint8_t)(row[at] - (above ? above[at] : 0));
+            }
     }
 }
 
 bool encode_png(const Image *image, Bytes *bytes, Error *error) {
-    size_t channels = image_is_opaque(image) ? 3 : 4, size = (image->width * channels + 1) * image->height;
+    size_t channels = image_is_opaque(image) ? 3 : 4, depth = image->format == PIXEL_RGBA16 ? 2 : 1;
+    size_t size = (image->width * channels * depth + 1) * image->height;
     struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(2);
     size_t bound = libdeflate_zlib_compress_bound(NULL, size);
     uint8_t *rows = NULL;
     bool ok = (compressor || FAIL(error, ERROR_OUT_OF_MEMORY, "There is not enough memory to compress a PNG.")) &&
               ALLOCATE(rows, size, error) && ALLOCATE(bytes->at, bound + 128, error);
     if (ok) {
-        filter_rows(image, channels, rows);
+        filter_rows(image, channels, depth, rows);
         static const uint8_t signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
         memcpy(bytes->at, signature, sizeof signature);
         bytes->size = sizeof signature;
         uint8_t *header = bytes->at + bytes->size + CHUNK_HEAD;
         png_save_uint_32(header, image->width);
         png_save_uint_32(header + 4, image->height);
-        header[8] = 8; /* bits a channel */
+        header[8] = (uint8_t)(8 * depth); /* bits a channel */
         header[9] = channels == 3 ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA;
         close_chunk(bytes, "IHDR", 13);
         close_chunk(bytes, "IDAT",

@@ -78,6 +78,7 @@ bool gltf_read_texture(Gltf *gltf, const json_t *info, TextureBinding *binding, 
         importer_warn(gltf->importer, "%s: textures[%u]: TEXCOORD_0 is used in place of TEXCOORD_%zu.",
                       gltf->importer->path, index, uv_set);
     binding->uv_set = uv_set == 1;
+    binding->space_is_stated = true;
     const json_t *texture = gltf_element(gltf, "textures", index);
     if (!read_sampler(gltf, texture, binding, error) || !read_source(gltf, texture, &binding->image, error))
         return FAIL_WITHIN(error, "textures[%u]", index);

@@ -5,11 +5,7 @@
 
 #include <strings.h>
 
-static const Primaries AP1 = {{0.713f, 0.293f}, {0.165f, 0.830f}, {0.128f, 0.044f}, {0.32168f, 0.33767f}};
-static const Primaries AP0 = {{0.7347f, 0.2653f}, {0, 1}, {0.0001f, -0.077f}, {0.32168f, 0.33767f}};
-static const Primaries P3 = {{0.680f, 0.320f}, {0.265f, 0.690f}, {0.150f, 0.060f}, {0.3127f, 0.3290f}};
 static const Primaries ADOBE = {{0.640f, 0.330f}, {0.210f, 0.710f}, {0.150f, 0.060f}, {0.3127f, 0.3290f}};
-static const Primaries REC2020 = {{0.708f, 0.292f}, {0.170f, 0.797f}, {0.131f, 0.046f}, {0.3127f, 0.3290f}};
 
 static const struct {
     const char *names[7];
@@ -24,15 +20,15 @@ static const struct {
     {{"g22_rec709", "g22_rec709_scene", "gamma22"}, 2.2f, NULL},
     {{"g18_rec709", "g18_rec709_scene", "gamma18"}, 1.8f, NULL},
     {{"rec709_display", "g24_rec709_scene", "gamma24"}, 2.4f, NULL},
-    {{"acescg", "lin_ap1", "lin_ap1_scene", "ACES - ACEScg"}, 1, &AP1},
-    {{"g22_ap1", "g22_ap1_scene"}, 2.2f, &AP1},
-    {{"srgb_ap1_scene"}, 0, &AP1},
-    {{"lin_ap0", "lin_ap0_scene", "ACES2065-1"}, 1, &AP0},
-    {{"srgb_displayp3", "srgb_p3d65_scene"}, 0, &P3},
-    {{"lin_displayp3", "lin_p3d65_scene"}, 1, &P3},
+    {{"acescg", "lin_ap1", "lin_ap1_scene", "ACES - ACEScg"}, 1, &AP1_PRIMARIES},
+    {{"g22_ap1", "g22_ap1_scene"}, 2.2f, &AP1_PRIMARIES},
+    {{"srgb_ap1_scene"}, 0, &AP1_PRIMARIES},
+    {{"lin_ap0", "lin_ap0_scene", "ACES2065-1"}, 1, &AP0_PRIMARIES},
+    {{"srgb_displayp3", "srgb_p3d65_scene"}, 0, &P3_PRIMARIES},
+    {{"lin_displayp3", "lin_p3d65_scene"}, 1, &P3_PRIMARIES},
     {{"adobergb", "g22_adobergb_scene"}, 563.0f / 256, &ADOBE},
     {{"lin_adobergb", "lin_adobergb_scene"}, 1, &ADOBE},
-    {{"lin_rec2020", "lin_rec2020_scene"}, 1, &REC2020},
+    {{"lin_rec2020", "lin_rec2020_scene"}, 1, &REC2020_PRIMARIES},
 };
 
 bool color_space_find(const char *name, TextureNode *image) {

@@ -21,7 +21,7 @@ Value compile_coordinates(Compiler *compiler, const char *primvar) {
 }
 
 TextureNode compile_color_space(const Compiler *compiler, const char *name) {
-    TextureNode node = {.gamma = 1};
+    TextureNode node = {.gamma = 1, .binding.space_is_stated = true};
     if (!color_space_find(name, &node))
         compiler_warn(compiler, "The colour space \"%.60s\" is not known, and is read as linear Rec. 709.", name);
     return node;
@@ -106,7 +106,9 @@ static Value read_texel(Compiler *compiler, const ShaderNode *node, bool as_numb
     TextureNode image = read_encoding(compiler, node, file, as_numbers);
     image.kind = NODE_IMAGE;
     image.value = vec3(1);
+    bool is_stated = image.binding.space_is_stated;
     image.binding = read_binding(compiler, node);
+    image.binding.space_is_stated = is_stated;
     image.binding.image = file->image;
     image.read = strcmp(node->type, "float") == 0 ? READ_CHANNEL : READ_COLOR;
     image.fallback = algebra_node(algebra, fallback.xyz)->value;

@@ -134,6 +134,7 @@ static bool bake_texture(Importer *importer, const TextureSampler *sampler, Fold
     for (int i = 0; i < 2; i++) binding->scale[i] /= tile_span(&bake), binding->offset[i] /= tile_span(&bake);
     binding->nearest |= bake.checkered && !bake.image_count;
     binding->channel = 0;
+    binding->space_is_stated = true;
     binding->image = u32(importer->scene->images.count);
     folded->approximate = bake.mixed;
     if (!bake_image(importer, &bake, request, error)) return false;

@@ -100,6 +100,12 @@ KERNEL_FN ThinFilm thin_film_at(MaterialPoint point, ShadingFrame frame) {
     return film;
 }
 
+/* The model's colour matching is for Rec. 709. */
+KERNEL_FN vec3 film_reflectance(ThinFilm film, vec3 f0) {
+    if (has_feature(FEATURE_ACESCG)) f0 = rec709_from_acescg(f0);
+    return working_color(fresnel_thin_film(film.cosine, f0, film.ior, film.thickness));
+}
+
 /* Starts with `weight` of the metal. `albedos` are those of ggx_albedos. */
 KERNEL_FN FacetFresnel metal_fresnel(MaterialPoint point, ThinFilm film, vec4 albedos, vec3 weight) {
     FacetFresnel facet = black_facet();
@@ -114,7 +120,7 @@ KERNEL_FN FacetFresnel metal_fresnel(MaterialPoint point, ThinFilm film, vec4 al
     /* Turquin's factor for a metal is 1 + F0 (1 - E) / E, where E is the albedo of white GGX. */
     f32 lost = frame_has(FRAME_COMPENSATES_ENERGY) ? 1.0f / albedos.x - 1.0f : 0.0f;
     if (film.weight > 0.0f) {
-        vec3 reflectance = fresnel_thin_film(film.cosine, f0, film.ior, film.thickness);
+        vec3 reflectance = film_reflectance(film, f0);
         facet.constant = reflectance * (1.0f + reflectance * lost) * (weight * film.weight);
         facet.albedo = facet.constant * albedos.x;
         weight *= 1.0f - film.weight;
@@ -157,7 +163,7 @@ KERNEL_FN FacetFresnel add_dielectric(FacetFresnel facet, MaterialPoint point, T
     TintedFresnel fresnel = tinted_fresnel(point, eta);
     if (film.weight > 0.0f) {
         vec3 f0 = fresnel.offset + fresnel.slope * fresnel_at_normal(eta);
-        fresnel.offset = mix(fresnel.offset, fresnel_thin_film(film.cosine, f0, film.ior, film.thickness), film.weight);
+        fresnel.offset = mix(fresnel.offset, film_reflectance(film, f0), film.weight);
         fresnel.slope *= 1.0f - film.weight;
     }
     vec3 albedo = max(fresnel.offset * albedos.x + fresnel.slope * albedos.z, vec3(0.0f));

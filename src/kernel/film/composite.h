@@ -16,11 +16,6 @@ KERNEL_FN vec3 composite_radiance(CompositePixel pixel) {
 
 KERNEL_FN vec3 decode_codes(vec3 code) { return vec3(srgb_decode(code.x), srgb_decode(code.y), srgb_decode(code.z)); }
 
-KERNEL_FN vec3 encode_codes(vec3 color) {
-    color = clamp(color, 0.0f, 1.0f);
-    return vec3(srgb_encode(color.x), srgb_encode(color.y), srgb_encode(color.z));
-}
-
 CONST f32 LEAST_COVERAGE = 1e-3f;
 
 /* The light that the display gives for the foreground, premultiplied. */
@@ -31,7 +26,8 @@ KERNEL_FN vec3 displayed_foreground(Display display, vec4 foreground) {
 /* Code values. A display-referred background joins after tone mapping, so that white stays white. */
 KERNEL_FN vec3 composite_codes(Display display, CompositePixel pixel, bool is_display_referred) {
     if (!is_display_referred) return display_encode(display, composite_radiance(pixel));
-    return encode_codes(displayed_foreground(display, pixel.foreground) + pixel.transmission * pixel.background);
+    return encode_codes(displayed_foreground(display, pixel.foreground) +
+                        from_working_space(display.working_space, pixel.transmission * pixel.background));
 }
 
 /* One alpha cannot tint, so coloured glass gets what makes it right over white: this colour, and its alpha. */

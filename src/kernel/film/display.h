@@ -34,6 +34,7 @@ KERNEL_FN vec3 show_raw_values(vec3 value, u32 presentation) {
 }
 
 KERNEL_FN void display_pixel(DisplayOutput shown, u32 x, u32 y, vec3 value, f32 alpha) {
+    if (shown.presentation == SHOW_COLOR) value = from_working_space(shown.display.working_space, value);
     vec3 code = shown.presentation == SHOW_RADIANCE ? display_encode(shown.display, value)
                                                     : show_raw_values(value, shown.presentation);
     shown.pixels.at[y * shown.width + x] = packUnorm4x8(vec4(code, alpha));

@@ -2,22 +2,32 @@
 #ifndef KERNEL_FILM_TONEMAP_H
 #define KERNEL_FILM_TONEMAP_H
 
-#include "math/lang.h"
+#include "kernel/film/color_program.h"
+#include "math/acescg.h"
 
 CONST u32 TONE_MAPPER_NONE = 0u;
 CONST u32 TONE_MAPPER_REINHARD = 1u;
 CONST u32 TONE_MAPPER_ACES = 2u;
 CONST u32 TONE_MAPPER_AGX = 3u;
 CONST u32 TONE_MAPPER_PBR_NEUTRAL = 4u;
+CONST u32 TONE_MAPPER_OCIO = 5u; /* the program does all */
 
 STRUCT(Display) {
-    f32 exposure_scale; /* 2 to the power of the exposure */
+    ColorProgram program; /* OpenColorIO's view, a look-up table, both or nothing; it runs last */
+    f32 exposure_scale;   /* 2 to the power of the exposure */
     u32 tone_mapper;
-    f32 gamma; /* of a plain power curve; 0 selects the sRGB curve */
+    f32 gamma;         /* of a plain power curve; 0 selects the sRGB curve */
+    u32 working_space; /* WORKING_*: that of the radiance */
+    u32 has_16_bits;   /* only the host makes such pixels */
 };
 
 KERNEL_FN f32 srgb_encode(f32 x) { return x <= 0.0031308f ? 12.92f * x : 1.055f * pow(x, 1.0f / 2.4f) - 0.055f; }
 KERNEL_FN f32 srgb_decode(f32 x) { return x <= 0.04045f ? x / 12.92f : pow((x + 0.055f) / 1.055f, 2.4f); }
+
+KERNEL_FN vec3 encode_codes(vec3 color) {
+    color = clamp(color, 0.0f, 1.0f);
+    return vec3(srgb_encode(color.x), srgb_encode(color.y), srgb_encode(color.z));
+}
 
 /* The sRGB curve as a sum of roots (after Ian Taylor, 2012): no pow(), and within a quarter of an 8-bit step. */
 KERNEL_FN vec3 srgb_encode_quickly(vec3 x) {
@@ -26,7 +36,7 @@ KERNEL_FN vec3 srgb_encode_quickly(vec3 x) {
     return min(x * 12.92f, max(curve, vec3(0.04045f)));
 }
 
-/* Narkowicz 2016. */
+/* Narkowicz's 2016 fit to the curve of ACES 1, on each channel. */
 KERNEL_FN vec3 tone_map_aces(vec3 x) { return x * (x * 2.51f + 0.03f) / (x * (x * 2.43f + 0.59f) + 0.14f); }
 
 /* Sobotka's AgX, with Wrensch's 2023 polynomial for its contrast curve. */
@@ -52,15 +62,22 @@ KERNEL_FN vec3 tone_map_pbr_neutral(vec3 color) {
     return mix(vec3(new_peak), color * (new_peak / peak), 1.0f / (0.15f * (peak - new_peak) + 1.0f));
 }
 
-/* Code values from 0 to 1. */
-KERNEL_FN vec3 display_encode(Display display, vec3 radiance) {
-    vec3 color = clamp(radiance * display.exposure_scale, 0.0f, 1e12f);
+KERNEL_FN vec3 tone_map_and_encode(Display display, vec3 exposed) {
+    vec3 color = clamp(from_working_space(display.working_space, exposed), 0.0f, 1e12f);
     if (display.tone_mapper == TONE_MAPPER_REINHARD) color = color / (color + 1.0f);
     if (display.tone_mapper == TONE_MAPPER_ACES) color = tone_map_aces(color);
     if (display.tone_mapper == TONE_MAPPER_AGX) color = tone_map_agx(color);
     if (display.tone_mapper == TONE_MAPPER_PBR_NEUTRAL) color = tone_map_pbr_neutral(color);
     color = clamp(color, 1e-12f, 1.0f);
-    return display.gamma > 0.0f ? pow(color, vec3(1.0f / display.gamma)) : srgb_encode_quickly(color);
+    if (display.gamma > 0.0f) return pow(color, vec3(1.0f / display.gamma));
+    return display.has_16_bits != 0u ? encode_codes(color) : srgb_encode_quickly(color);
+}
+
+/* Code values from 0 to 1. */
+KERNEL_FN vec3 display_encode(Display display, vec3 radiance) {
+    vec3 color = clamp(radiance * display.exposure_scale, -1e12f, 1e12f);
+    if (display.tone_mapper != TONE_MAPPER_OCIO) color = tone_map_and_encode(display, color);
+    return clamp(color_program_run(display.program, color), 0.0f, 1.0f);
 }
 
 #endif

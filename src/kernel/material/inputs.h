@@ -79,7 +79,7 @@ KERNEL_FN vec3 ensure_valid_reflection(vec3 normal, vec3 geometric_normal, vec3 
 KERNEL_FN vec3 material_base_color(Surface surface) {
     return clamp(SCENE.materials.at[surface.point.material].base_color.xyz *
                      slot_color(surface.point, SLOT_BASE_COLOR).xyz *
-                     vertex_color(surface.corners, surface.hit.barycentrics).xyz,
+                     working_color(vertex_color(surface.corners, surface.hit.barycentrics).xyz),
                  0.0f, 1.0f);
 }
 

@@ -202,7 +202,7 @@ KERNEL_FN Path path_scatter(PathVertex vertex, BsdfSample scattered) {
     }
     if (has_feature(FEATURE_RARE_LAYERS) && transmitted && bsdf_has(vertex.bsdf, LOBE_DISPERSES) &&
         !vertex.is_interface && !path_has(path, PATH_DISPERSED)) {
-        path.throughput *= wavelength_color(path_wavelength(path));
+        path.throughput *= working_color(wavelength_color(path_wavelength(path)));
         path.flags |= PATH_DISPERSED;
     }
     if (transmitted) path.media = media_beyond(path.media, vertex.surface);

@@ -12,6 +12,7 @@ CONST u32 BINDING_TWO_CHANNELS = 64u; /* a normal map without blue or lengths */
 CONST u32 BINDING_GREY = 128u;        /* one channel stands for all three */
 CONST u32 BINDING_CHANNEL_SHIFT = 8u;
 CONST u32 BINDING_TILED = 1024u; /* the image is a table of UDIM tiles */
+CONST u32 BINDING_IS_COLOR = 2048u;
 
 CONST u32 SAMPLER_CLAMPS = 4u;
 CONST u32 SAMPLER_NEAREST = 9u;

@@ -3,6 +3,10 @@
 #define KERNEL_TEXTURE_FETCH_H
 
 #include "kernel/device.h"
+#include "math/acescg.h"
+
+/* Images and vertex colours stay in Rec. 709 on the device; all other colours are uploaded in the working space. */
+KERNEL_FN vec3 working_color(vec3 rec709) { return has_feature(FEATURE_ACESCG) ? acescg_from_rec709(rec709) : rec709; }
 
 /* The coordinates in the image, and the mip level. `uv_footprint` holds the mesh's coordinates, and log2 of the ray
  * cone's width in their units. */
@@ -26,6 +30,7 @@ KERNEL_FN vec4 binding_fetch(Binding binding, vec3 uv_footprint) {
         place += vec3(-tile.x, tile.y, texel.y);
     }
     if (texel.w < 0.0f) texel = texture_fetch(image, binding.flags & BINDING_SAMPLER_MASK, place.xy, place.z);
+    if (has_flag(binding.flags, BINDING_IS_COLOR)) texel = vec4(working_color(texel.xyz), texel.w);
     return has_flag(binding.flags, BINDING_GREY) ? texel.xxxw : texel;
 }
 

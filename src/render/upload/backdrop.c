@@ -14,17 +14,18 @@ static u32 backdrop_kind(const Scene *scene, const Settings *settings) {
                : BACKDROP_ENVIRONMENT;
 }
 
-static vec4 clean_texel(vec4 texel) {
+static vec4 clean_texel(vec4 texel, u32 working_space) {
+    texel.xyz = to_working_space(working_space, texel.xyz);
     return is_finite(texel.x + texel.y + texel.z) ? clamp(texel, 0.0f, 1e20f) : vec4(0);
 }
 
 /* Each texel of `to` becomes the mean of those whose centres it holds. */
-static void shrink(const Image *from, vec4 *to, uvec2 size) {
+static void shrink(const Image *from, vec4 *to, uvec2 size, u32 working_space) {
     const vec4 *texels = from->pixels;
     for (size_t y = 0; y < from->height; y++)
         for (size_t x = 0; x < from->width; x++)
             to[y * size.y / from->height * size.x + x * size.x / from->width] +=
-                vec4(clean_texel(texels[y * from->width + x]).xyz, 1);
+                vec4(clean_texel(texels[y * from->width + x], working_space).xyz, 1);
     for (size_t i = 0; i < (size_t)size.x * size.y; i++) to[i] /= to[i].w;
 }
 
@@ -54,7 +55,7 @@ static bool upload_picture(Backdrop *backdrop, Device *device, const Scene *scen
     size_t count = (size_t)backdrop->size.x * backdrop->size.y;
     vec4 *texels;
     if (!ALLOCATE(texels, blurs ? 2 * count : count, error)) return false;
-    shrink(image, texels, backdrop->size);
+    shrink(image, texels, backdrop->size, backdrop->working_space);
     if (blurs) {
         blur_along(texels, texels + count, backdrop->size, radians, true);
         blur_along(texels + count, texels, backdrop->size, radians, false);
@@ -68,9 +69,12 @@ bool backdrop_update(Backdrop *backdrop, Device *device, const Scene *scene, con
                      bool pictures_changed, Error *error) {
     u32 kind = backdrop_kind(scene, settings);
     f32 blur = kind == BACKDROP_BLURRED_ENVIRONMENT ? settings->background.blur : 0;
-    if (kind == backdrop->kind && blur == backdrop->blur && !pictures_changed) return true;
+    if (kind == backdrop->kind && blur == backdrop->blur && backdrop->working_space == settings->view.working_space &&
+        !pictures_changed)
+        return true;
     backdrop->kind = kind;
     backdrop->blur = blur;
+    backdrop->working_space = settings->view.working_space;
     if (kind != BACKDROP_PLATE && kind != BACKDROP_BLURRED_ENVIRONMENT) {
         buffer_free(device, &backdrop->picture);
         return true;
@@ -107,7 +111,7 @@ BackdropData backdrop_describe(const Backdrop *backdrop, LightSources sources, c
     SceneData sky = {};
     environment_describe(sources.environment, &settings->lighting, &sky);
     return (BackdropData){
-        .color = vec4(vec3_load(settings->background.color), 0),
+        .color = vec4(to_working_space(backdrop->working_space, vec3_load(settings->background.color)), 0),
         .ground = vec4(vec3_load(ground->position), ground->size),
         .sky_irradiance = vec4(sources.environment->irradiance * sky.environment_scale, 0),
         .plate_frame = plate_frame(span, backdrop->size),

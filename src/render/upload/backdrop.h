@@ -7,6 +7,7 @@
 /* Zero is an empty one. Released with backdrop_free. */
 typedef struct {
     u32 kind; /* BACKDROP_* */
+    u32 working_space;
     f32 blur;
     uvec2 size;
     Buffer picture;

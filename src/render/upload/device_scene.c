@@ -65,7 +65,7 @@ static bool do_work(DeviceScene *uploaded, Device *device, const Settings *setti
     const Scene *scene = uploaded->scene;
     if (work.parts) {
         materials_free(&uploaded->materials, device);
-        if (!materials_create(&uploaded->materials, device, scene, error)) return false;
+        if (!materials_create(&uploaded->materials, device, scene, settings->view.working_space, error)) return false;
     }
     if (work.materials) {
         if (!textures_update(&uploaded->textures, device, scene, settings->quality.texture_size_limit,
@@ -103,8 +103,17 @@ static void describe(DeviceScene *uploaded, const Settings *settings) {
     lights_describe(&uploaded->lights, &uploaded->data);
 }
 
+static void follow_color_settings(DeviceScene *uploaded, const ViewSettings *view) {
+    if (view->working_space != uploaded->environment.working_space)
+        uploaded->changes |= 1u << CHANGED_PARTS | 1u << CHANGED_ENVIRONMENT;
+    if (view->ocio_config != uploaded->textures.color_config) uploaded->changes |= 1u << CHANGED_MATERIAL;
+    uploaded->environment.working_space = view->working_space;
+    uploaded->textures.color_config = view->ocio_config;
+}
+
 bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *settings, bool time_passes,
                          SceneNews *news, Error *error) {
+    follow_color_settings(uploaded, &settings->view);
     Work work = plan_work(uploaded, settings);
     bool moved = has_changed(uploaded, CHANGED_TRANSFORM) || has_changed(uploaded, CHANGED_VERTICES);
     *news = (SceneNews){.spoiled_history = work.motion ? HISTORY_ACCUMULATION : 0, .moved = moved};

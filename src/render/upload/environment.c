@@ -13,12 +13,12 @@ static vec3 sky_radiance(const LightingSettings *lighting, f32 height) {
 }
 
 /* Negative channels, which real HDRIs hold, become 0. So do texels that are not finite, which are counted. */
-static size_t copy_clean(vec4 *texels, const Image *image) {
+static size_t copy_clean(vec4 *texels, const Image *image, u32 working_space) {
     size_t non_finite = 0;
     for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
         vec4 texel = ((const vec4 *)image->pixels)[i];
         bool finite = is_finite(texel.x) && is_finite(texel.y) && is_finite(texel.z);
-        texels[i] = finite ? clamp(texel, 0.0f, 1e20f) : vec4(0.0f);
+        texels[i] = finite ? clamp(vec4(to_working_space(working_space, texel.xyz), texel.w), 0.0f, 1e20f) : vec4(0.0f);
         non_finite += !finite;
     }
     return non_finite;
@@ -155,11 +155,13 @@ bool environment_update(Environment *environment, Device *device, const Scene *s
     environment->size = is_image ? uvec2(image->width, image->height) : uvec2(1, SKY_ROWS);
     vec4 *texels;
     if (!ALLOCATE(texels, (size_t)environment->size.x * environment->size.y, error)) return false;
-    size_t non_finite = is_image ? copy_clean(texels, image) : 0;
+    size_t non_finite = is_image ? copy_clean(texels, image, environment->working_space) : 0;
     if (non_finite)
         warnings_add(warnings, "The environment has %zu infinite or NaN texels, which are taken as black.", non_finite);
     for (u32 row = 0; !is_image && row < SKY_ROWS; row++)
-        texels[row] = vec4(sky_radiance(lighting, cos(PI * ((f32)row + 0.5f) / SKY_ROWS)), 1.0f);
+        texels[row] = vec4(to_working_space(environment->working_space,
+                                            sky_radiance(lighting, cos(PI * ((f32)row + 0.5f) / SKY_ROWS))),
+                           1.0f);
     bool ok = upload(environment, device, texels, error);
     environment->is_image = ok && is_image;
     free(texels);
@@ -185,5 +187,6 @@ void environment_describe(const Environment *environment, const LightingSettings
     bool has_disc = !environment->is_image && lighting->sky_enabled && lighting->intensity > 0;
     data->sun_disc =
         vec4(-normalize_or(vec3_load(lighting->direction), vec3(0, -1, 0)), has_disc ? cos(lighting->sun_size) : 2.0f);
-    data->sun_disc_radiance = vec4(vec3_load(lighting->color) * lighting->sun_intensity, 0.0f);
+    data->sun_disc_radiance =
+        vec4(to_working_space(environment->working_space, vec3_load(lighting->color)) * lighting->sun_intensity, 0.0f);
 }

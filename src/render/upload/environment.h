@@ -10,7 +10,8 @@ enum { ENVIRONMENT_TEXELS, ENVIRONMENT_DENSITIES, ENVIRONMENT_ALIASES, ENVIRONME
 
 /* Zero is an empty one. Released with environment_free. */
 typedef struct {
-    bool is_image; /* else the sky, which may be black */
+    u32 working_space; /* set before an update */
+    bool is_image;     /* else the sky, which may be black */
     uvec2 size, cell_counts;
     u32 peak_count;
     f32 peak_share;

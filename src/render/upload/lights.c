@@ -35,8 +35,9 @@ static f32 texture_brightness(const Geometry *geometry, uvec4 corners, const Bin
     return sum / (f32)count;
 }
 
-static vec3 light_color(const SceneLight *light) {
-    return clamp(vec3_load(light->color) * light->intensity, 0.0f, 1e20f);
+static vec3 light_color(LightSources sources, const SceneLight *light) {
+    return clamp(to_working_space(sources.materials->working_space, vec3_load(light->color)) * light->intensity, 0.0f,
+                 1e20f);
 }
 
 /* The EMITTER_* bits for its group, and for whether the camera sees it. */
@@ -54,7 +55,7 @@ static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources
     const Texture *texture = light == NONE ? textures_find(sources.textures, sources.scene,
                                                            &sources.scene->materials.at[index], SLOT_EMISSIVE)
                                            : NULL;
-    vec3 radiance = light == NONE ? material->emission.xyz : light_color(&sources.scene->lights.at[light]);
+    vec3 radiance = light == NONE ? material->emission.xyz : light_color(sources, &sources.scene->lights.at[light]);
     bool is_sampled =
         light != NONE || sources.lighting->emissive_triangle_lights || has_flag(material->flags, MATERIAL_IS_INVISIBLE);
     f32 brightness = is_sampled ? average(radiance) : 0;
@@ -124,8 +125,8 @@ static bool add_instance(Lights *lights, Geometry *geometry, LightSources source
             &lights->emitters, error,
             (Emitter){.a = vec4(vec3_load(light->position), abs(light->radius)),
                       .flags = EMITTER_SPHERE | option_flags(light),
-                      .radiance = vec4(light_color(light),
-                                       min(average(light_color(light)) * PI * square(light->radius), 1e30f))});
+                      .radiance = vec4(light_color(sources, light),
+                                       min(average(light_color(sources, light)) * PI * square(light->radius), 1e30f))});
     }
     TracedBlas blas = geometry->blases[geometry->traced_instances[index].blas];
     for (u32 part = blas.first_part; part < blas.first_part + blas.part_count; part++)
@@ -135,10 +136,10 @@ static bool add_instance(Lights *lights, Geometry *geometry, LightSources source
     return true;
 }
 
-static Emitter point_emitter(const SceneLight *light) {
+static Emitter point_emitter(LightSources sources, const SceneLight *light) {
     Emitter emitter = {.a = vec4(vec3_load(light->position), light->range),
                        .c = {-3, -2, 0, 0},
-                       .radiance = vec4(light_color(light), average(light_color(light))),
+                       .radiance = vec4(light_color(sources, light), average(light_color(sources, light))),
                        .flags = EMITTER_POINT | option_flags(light)};
     if (light->type == LIGHT_SPOT) {
         emitter.b = vec4(normalize_or(vec3_load(light->direction), vec3(0, -1, 0)), 0.0f);
@@ -161,12 +162,15 @@ static bool add_distant(Lights *lights, LightSources sources, Error *error) {
     u32 of_sky = ENVIRONMENT_LIGHT_GROUP << EMITTER_GROUP_SHIFT;
     lights->emitters.count = lights->first_distant;
     if (lighting->sun_nee &&
-        !add_directional(lights, lighting->direction, vec3_load(lighting->color) * lighting->intensity, of_sky, error))
+        !add_directional(lights, lighting->direction,
+                         to_working_space(sources.materials->working_space, vec3_load(lighting->color)) *
+                             lighting->intensity,
+                         of_sky, error))
         return false;
     for (size_t i = 0; i < sources.scene->lights.count; i++) {
         const SceneLight *light = &sources.scene->lights.at[i];
         if (light->type == LIGHT_DIRECTIONAL &&
-            !add_directional(lights, light->direction, light_color(light), option_flags(light), error))
+            !add_directional(lights, light->direction, light_color(sources, light), option_flags(light), error))
             return false;
     }
     SceneData sky = {};
@@ -203,7 +207,7 @@ bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSour
         const SceneLight *light = &sources.scene->lights.at[i];
         lights->some_are_hidden |= light->hidden_from_camera;
         if (light->type == LIGHT_POINT || light->type == LIGHT_SPOT)
-            ok = ARRAY_PUSH(&lights->emitters, error, point_emitter(light));
+            ok = ARRAY_PUSH(&lights->emitters, error, point_emitter(sources, light));
     }
     lights->first_distant = (u32)lights->emitters.count;
     return ok && light_tree_update(&lights->tree, lights->emitters.at, lights->first_distant, error) &&

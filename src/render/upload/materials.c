@@ -170,8 +170,9 @@ static void convert_interior(const SceneMaterial *m, const Material *core, Mediu
     medium->asymmetry = clamp(m->transmission_scatter_anisotropy, -0.99f, 0.99f);
 }
 
-bool materials_create(Materials *materials, Device *device, const Scene *scene, Error *error) {
+bool materials_create(Materials *materials, Device *device, const Scene *scene, u32 working_space, Error *error) {
     size_t count = scene->materials.count + 1;
+    materials->working_space = working_space;
     materials->count = (u32)count;
     if (scene->media.count >= MEDIUM_LIMIT)
         return FAIL(error, ERROR_LIMIT, "The scene has more than %d media.", MEDIUM_LIMIT - 1);
@@ -183,9 +184,10 @@ bool materials_create(Materials *materials, Device *device, const Scene *scene, 
     materials->media[0].ior = 1;
     for (size_t i = 0; i < scene->media.count; i++) {
         const SceneMedium *medium = &scene->media.at[i];
-        vec4 scattering = load_color(medium->scattering, 0);
-        materials->media[i + 1] = (Medium){load_color(medium->absorption, 0) + scattering, scattering,
-                                           clamp(medium->asymmetry, -0.99f, 0.99f), 1, 0};
+        vec4 scattering = vec4(to_working_space(working_space, load_color(medium->scattering, 0).xyz), 0);
+        vec4 absorption = vec4(to_working_space(working_space, load_color(medium->absorption, 0).xyz), 0);
+        materials->media[i + 1] =
+            (Medium){absorption + scattering, scattering, clamp(medium->asymmetry, -0.99f, 0.99f), 1, 0};
     }
     Buffer *buffers = materials->buffers;
     return buffer_upload(device, &buffers[MATERIALS_CORE], materials->core, count * sizeof(Material), error) &&
@@ -227,7 +229,8 @@ bool materials_update(Materials *materials, Device *device, const Scene *scene, 
                        [MATERIALS_MEDIA] = {.mirror = materials->media}};
     bool emission_changed = false;
     for (size_t i = 0, next_medium = 1 + scene->media.count; i < scene->materials.count; i++) {
-        const SceneMaterial *source = &scene->materials.at[i];
+        const SceneMaterial converted = material_in_space(scene->materials.at[i], materials->working_space),
+                            *source = &converted;
         Binding bindings[SLOT_COUNT] = {};
         u32 textured = 0;
         for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
@@ -287,7 +290,7 @@ static u32 material_features(const Material *core, const MaterialLayers *layers)
 }
 
 u32 materials_features(const Materials *materials) {
-    u32 features = 0;
+    u32 features = materials->working_space == WORKING_ACESCG ? FEATURE_ACESCG : 0;
     for (u32 i = 0; i < materials->count; i++)
         features |= material_features(&materials->core[i], &materials->layers[i]);
     return features;

@@ -16,6 +16,7 @@ enum {
 /* Zero is an empty one. Released with materials_free. The arrays mirror the device's. */
 typedef struct {
     u32 count; /* the scene's, and last that of the rectangle and sphere lights */
+    u32 working_space;
     Material *core;
     MaterialLayers *layers;
     Binding *bindings;
@@ -27,7 +28,7 @@ typedef struct {
 void material_convert(const Scene *scene, const SceneMaterial *source, const Binding *bindings, u32 textured,
                       f32 emission_scale, Material *core, MaterialLayers *layers);
 
-bool materials_create(Materials *materials, Device *device, const Scene *scene, Error *error);
+bool materials_create(Materials *materials, Device *device, const Scene *scene, u32 working_space, Error *error);
 /* Converts every material, and uploads those that differ from before. Says whether one emits differently. */
 bool materials_update(Materials *materials, Device *device, const Scene *scene, const Textures *textures,
                       f32 emission_scale);

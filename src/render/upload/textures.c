@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/platform/machine.h"
+#include "color/spaces.h"
 
 enum { THUMBNAIL_SIZE = 64, UPLOAD_GROUP = 32 };
 
@@ -30,13 +31,22 @@ static TextureOptions slot_options(const Textures *textures, const SceneMaterial
     return options;
 }
 
-static Texture *find_form(const Textures *textures, u32 image, TextureOptions options, TextureUndo undo) {
+/* What decides the colour space that a slot reads its image in. */
+static SpaceRequest slot_space(const Textures *textures, const SceneMaterial *material, u32 slot) {
+    const TextureBinding *binding = &material->textures[slot];
+    bool is_open = binding->color_space || (binding_use(binding, slot) == TEXTURE_SRGB && !binding->space_is_stated);
+    return is_open ? (SpaceRequest){true, textures->color_config, binding->color_space} : (SpaceRequest){};
+}
+
+static Texture *find_form(const Textures *textures, u32 image, TextureOptions options, TextureUndo undo,
+                          SpaceRequest space) {
     for (u32 i = image < textures->first_forms.count ? textures->first_forms.at[image] : NONE; i != NONE;
          i = textures->all.at[i].next) {
         Texture *form = &textures->all.at[i];
         if (form->options.use == options.use && form->options.alpha_cutoff == options.alpha_cutoff &&
             form->options.size_limit == options.size_limit && form->options.one_level == options.one_level &&
-            form->undo == undo)
+            form->undo == undo && form->space.is_open == space.is_open && form->space.config == space.config &&
+            form->space.named == space.named)
             return form;
     }
     return NULL;
@@ -45,7 +55,7 @@ static Texture *find_form(const Textures *textures, u32 image, TextureOptions op
 const Texture *textures_find(const Textures *textures, const Scene *scene, const SceneMaterial *material, u32 slot) {
     if (!has_image(scene, &material->textures[slot])) return NULL;
     const Texture *texture = find_form(textures, material->textures[slot].image, slot_options(textures, material, slot),
-                                       slot_undo(scene, material, slot));
+                                       slot_undo(scene, material, slot), slot_space(textures, material, slot));
     return texture && texture->number != NONE ? texture : NULL;
 }
 
@@ -63,6 +73,7 @@ Binding texture_binding(const Texture *texture, const TextureBinding *source, u3
     binding.flags |= (source->channel & 3) << BINDING_CHANNEL_SHIFT;
     if (source->uv_set) binding.flags |= BINDING_SECOND_UV;
     if (texture->format == PIXEL_BC4) binding.flags |= BINDING_GREY;
+    if (texture->format != PIXEL_BC4 && slot_use(slot) == TEXTURE_SRGB) binding.flags |= BINDING_IS_COLOR;
     if (texture->format == PIXEL_BC5 && (slot == SLOT_NORMAL || slot == SLOT_CLEARCOAT_NORMAL))
         binding.flags |= BINDING_TWO_CHANNELS;
     return binding;
@@ -78,12 +89,13 @@ static bool mark_needed(Textures *textures, const Scene *scene, Error *error) {
         if (!has_image(scene, &material->textures[slot])) continue;
         TextureOptions options = slot_options(textures, material, slot);
         TextureUndo undo = slot_undo(scene, material, slot);
-        Texture *form = find_form(textures, image, options, undo);
+        Texture *form = find_form(textures, image, options, undo, slot_space(textures, material, slot));
         if (!form) {
             if (!ARRAY_PUSH(&textures->all, error,
                             (Texture){.image = image,
                                       .options = options,
                                       .undo = undo,
+                                      .space = slot_space(textures, material, slot),
                                       .number = NONE,
                                       .next = textures->first_forms.at[image]}))
                 return false;
@@ -155,9 +167,15 @@ typedef struct {
 
 static bool make_form(const Texture *texture, const SceneImage *source, const Image *image, Image *levels,
                       Error *error) {
-    if (!image_make_texture(image, texture->options, levels, error)) return false;
-    if (levels->format != PIXEL_RGBA32F) return true;
-    if (texture->undo == UNDO_CONVERSION) image_transform_colors(levels, source->notes.to_stored);
+    InputSpace space = {};
+    Image converted = {};
+    bool ok = (!texture->space.is_open || input_space_find(texture->space.config, texture->space.named, source->path,
+                                                           &source->notes, &space, error)) &&
+              (!space.name || input_space_convert(space, image, &source->notes, &converted, error)) &&
+              image_make_texture(space.name ? &converted : image, texture->options, levels, error);
+    image_free(&converted);
+    if (!ok || levels->format != PIXEL_RGBA32F) return ok;
+    if (texture->undo == UNDO_CONVERSION && !space.name) image_transform_colors(levels, source->notes.to_stored);
     if (texture->undo == UNDO_PREMULTIPLICATION) image_unpremultiply(levels);
     return true;
 }

@@ -8,10 +8,17 @@
 /* What is undone of the way that a floating-point image is held; see ImageNotes. */
 typedef enum { UNDO_NOTHING, UNDO_CONVERSION, UNDO_PREMULTIPLICATION } TextureUndo;
 
+/* The arguments of input_space_find. */
+typedef struct {
+    bool is_open; /* else the image is read as its slot and its scene say */
+    u32 config, named;
+} SpaceRequest;
+
 typedef struct {
     u32 image; /* into Scene.images */
     TextureOptions options;
     TextureUndo undo;
+    SpaceRequest space;
     u32 number; /* the device's, or NONE before it is uploaded; for UDIM tiles, that of their table */
     ARRAY(u32) tile_numbers;
     u32 width, height, level_count; /* of the first tile, if there are several */
@@ -27,6 +34,7 @@ typedef struct {
     ARRAY(Texture) all;
     ARRAY(u32) first_forms; /* for each image */
     u32 size_limit;
+    u32 color_config; /* ViewSettings.ocio_config, which is set before an update */
     size_t budget, bytes;
 } Textures;
 

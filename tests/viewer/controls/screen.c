@@ -26,6 +26,7 @@ WRAP(push_id);
 WRAP(push_number);
 WRAP(pop_id);
 WRAP(checkbox);
+WRAP(input);
 WRAP(slider);
 WRAP(drag);
 WRAP(begin_choice);
@@ -52,6 +53,11 @@ void __wrap_gui_pop_id(void) {
 bool __wrap_gui_checkbox(const char *label, bool *value) {
     note_at(gui_available(), ITEM_CHECKBOX, label);
     return __real_gui_checkbox(label, value);
+}
+
+bool __wrap_gui_input(const char *label, const char *hint, char *text, size_t size, bool on_enter) {
+    note_at(gui_available(), ITEM_CHECKBOX, label);
+    return __real_gui_input(label, hint, text, size, on_enter);
 }
 
 bool __wrap_gui_slider(const char *label, float *value, float low, float high, const char *format, bool logarithmic) {

@@ -1,0 +1,1 @@
+add_module_tests(render_test_support)
