@@ -181,11 +181,22 @@ static void draw_entry(void *context, size_t index) {
         rows->clicked = entry;
 }
 
+/* A browser's user cannot go up from one root to reach another. */
+static void choose_root(Viewer *viewer) {
+    gui_same_line(0);
+    if (!gui_begin_popup("roots", gui_button("Roots", 0))) return;
+    gui_space((GuiPoint){30 * gui_unit(), 0});
+    for (size_t i = 0; i < viewer->roots->count; i++)
+        if (gui_row(i, viewer->roots->at[i], "", false)) enter_folder(viewer, viewer->roots->at[i]);
+    gui_end_popup();
+}
+
 /* A click on a folder opens it; a second click on a file takes it. */
 static bool draw_listing(Viewer *viewer) {
     FileChooser *chooser = &viewer->chooser;
     Rows rows = {&chooser->listing, chooser->typed, NULL};
     bool goes_up = gui_button("Up", 0);
+    if (viewer->roots) choose_root(viewer);
     gui_same_line(0);
     gui_caption(GUI_DIM, chooser->folder);
     gui_begin_area("files", clamp(viewer->input.size.y - 14 * gui_unit(), 3 * gui_unit(), 20 * gui_unit()), true);

@@ -14,6 +14,7 @@ typedef struct {
     IndexList outlined;
     uint64_t style_serial, shown_style_serial, shown_frame;
     u32 rectangle[4]; /* the pixels of the last frame, within the whole picture */
+    vec4 region;      /* the same, as it was requested */
     Image whole;      /* with a region: the last whole frame, and the region's frames on top */
     uint64_t view_key, outline_key;
     double view_time, shape_time; /* when the view last changed, and when that or the geometry did */
@@ -138,8 +139,10 @@ static u32 take_questions(Painter *painter, ProbeRequest questions[PROBE_PURPOSE
     return count;
 }
 
-static bool answer(RenderThread *thread, const Viewport *viewport, const ProbeRequest *questions, Error *error) {
-    vec4 region = viewport->request.region;
+/* Of the last frame. */
+static bool answer(const Painter *painter, const Viewport *viewport, const ProbeRequest *questions, Error *error) {
+    RenderThread *thread = painter->thread;
+    vec4 region = painter->region;
     for (int i = 0; i < PROBE_PURPOSE_COUNT; i++) {
         if (!questions[i].asked) continue;
         vec2 place = vec2(questions[i].place.x, questions[i].place.y);
@@ -152,6 +155,8 @@ static bool answer(RenderThread *thread, const Viewport *viewport, const ProbeRe
         thread->probes[i].probe = probe;
         thread->probes[i].answered = true;
         pthread_mutex_unlock(&thread->lock);
+        thread->update_count++;
+        thread->frontend->calls->wake(thread->frontend);
     }
     return true;
 }
@@ -175,14 +180,18 @@ static bool render_once(Painter *painter, const SessionStatus *status, const Pro
     Viewport viewport;
     u32 rectangle[4];
     if (!session_take_viewport(session, &viewport, error)) return false;
+    /* A click is about the frame that is shown, and should not wait for the next. A new scene has no frame to ask. */
+    bool is_shown = renderer_stats(viewport.renderer)->frame_serial == painter->shown_frame;
+    bool answered = is_shown && !needs_whole && answer(painter, &viewport, questions, &(Error){});
     double start = clock_seconds();
     choose_rectangle(painter, &viewport, needs_whole, rectangle);
-    bool renders = wants_frame(painter, status) || memcmp(rectangle, painter->rectangle, sizeof rectangle) != 0 ||
-                   renderer_stats(viewport.renderer)->frame_serial != painter->shown_frame;
+    bool renders =
+        wants_frame(painter, status) || memcmp(rectangle, painter->rectangle, sizeof rectangle) != 0 || !is_shown;
+    painter->region = viewport.request.region;
     memcpy(painter->rectangle, rectangle, sizeof rectangle);
     bool ok = (!renders || (session_frame(session, &viewport, error) && renderer_finish(viewport.renderer, error))) &&
               (!(renders || wants_new_look(painter)) || show_frame(painter, &viewport, status, start, error)) &&
-              answer(painter->thread, &viewport, questions, error);
+              (answered || answer(painter, &viewport, questions, error));
     session_release_viewport(session);
     return ok;
 }
