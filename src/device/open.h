@@ -23,9 +23,6 @@ typedef struct {
     unsigned gpu_index;
     /* Counts only those of the best kind, so that a job's ranks spread over the discrete GPUs alone. */
     bool best_kind_only;
-    /* For a window: the Vulkan instance extensions that its surface needs. The device then also enables swapchains. */
-    const char *const *window_extensions;
-    uint32_t window_extension_count;
 } DeviceOptions;
 
 typedef struct {

@@ -6,7 +6,7 @@
 #include "mcp/server.h"
 #include "session/session.h"
 
-/* From --device, --tracer and --gpu. The viewer adds its window's extensions. */
+/* From --device, --tracer and --gpu. */
 DeviceOptions device_options_of(const Options *options);
 /* From INPUT, --root and the --mcp options. */
 McpOptions mcp_options_of(const Options *options);

@@ -11,7 +11,6 @@
     X(ray_pipeline, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME) \
     X(ray_query, VK_KHR_RAY_QUERY_EXTENSION_NAME) \
     X(reconvergence, VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME) \
-    X(swapchain, VK_KHR_SWAPCHAIN_EXTENSION_NAME) \
     X(portability, "VK_KHR_portability_subset")
 
 #define REQUIRED_FEATURES(X) \
@@ -91,22 +90,14 @@ static Extensions find_extensions(VkPhysicalDevice handle) {
     return found;
 }
 
-/* For a window: a second queue of the renderer's family, else one of another family that computes. */
-static void find_spare_queue(Adapter *adapter, const VkQueueFamilyProperties *families, u32 count) {
-    adapter->spare_family = families[adapter->queue_family].queueCount > 1 ? adapter->queue_family : NONE;
-    for (u32 i = 0; i < count && adapter->spare_family == NONE; i++)
-        if (i != adapter->queue_family && (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)) adapter->spare_family = i;
-}
-
-static bool find_queue(Adapter *adapter, VkQueueFlags needs) {
+static bool find_queue(Adapter *adapter) {
     VkQueueFamilyProperties families[32];
     u32 count = COUNT_OF(families);
     vkGetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
     for (u32 i = 0; i < count; i++) {
-        if ((families[i].queueFlags & needs) != needs) continue;
+        if (!(families[i].queueFlags & VK_QUEUE_COMPUTE_BIT)) continue;
         adapter->queue_family = i;
         adapter->timestamp_bits = families[i].timestampValidBits;
-        find_spare_queue(adapter, families, count);
         return true;
     }
     return false;
@@ -121,7 +112,7 @@ static u32 find_texture_limit(const VkPhysicalDeviceVulkan12Properties *limits) 
 }
 
 /* Fills in what the adapter can do. Gives the name of something that it must have and lacks, or NULL. */
-static const char *inspect_features(Adapter *adapter, bool needs_window) {
+static const char *inspect_features(Adapter *adapter) {
     if (adapter->properties.apiVersion < VK_API_VERSION_1_2) return "Vulkan 1.2";
     Extensions extensions = find_extensions(adapter->handle);
     Features offered;
@@ -169,12 +160,10 @@ static const char *inspect_features(Adapter *adapter, bool needs_window) {
     if (!adapter->texture_limit || min(limits.maxPerStageDescriptorUpdateAfterBindSamplers,
                                        limits.maxDescriptorSetUpdateAfterBindSamplers) < SAMPLER_COUNT)
         return "enough samplers and textures";
-    if (needs_window && !extensions.swapchain) return "swapchains";
-    return find_queue(adapter, VK_QUEUE_COMPUTE_BIT | (needs_window ? VK_QUEUE_GRAPHICS_BIT : 0)) ? NULL
-                                                                                                  : "a suitable queue";
+    return find_queue(adapter) ? NULL : "a suitable queue";
 }
 
-Adapter adapter_inspect(VkPhysicalDevice handle, bool needs_window) {
+Adapter adapter_inspect(VkPhysicalDevice handle) {
     Adapter adapter = {.handle = handle, .info = {.kind = DEVICE_VULKAN, .tracer = TRACER_BVH}};
     vkGetPhysicalDeviceProperties(handle, &adapter.properties);
     vkGetPhysicalDeviceMemoryProperties(handle, &adapter.memory);
@@ -185,20 +174,19 @@ Adapter adapter_inspect(VkPhysicalDevice handle, bool needs_window) {
         if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) && heap.size > adapter.info.memory_bytes)
             adapter.info.memory_bytes = heap.size;
     }
-    const char *lack = inspect_features(&adapter, needs_window);
+    const char *lack = inspect_features(&adapter);
     adapter.info.usable = !lack;
     if (lack)
         snprintf(adapter.info.reason, sizeof adapter.info.reason, "%s lacks %s.", adapter.properties.deviceName, lack);
     return adapter;
 }
 
-bool adapter_create_device(const Adapter *adapter, Tracer tracer, bool needs_window, VkDevice *device, Error *error) {
+bool adapter_create_device(const Adapter *adapter, Tracer tracer, VkDevice *device, Error *error) {
     Extensions used = {.acceleration = tracer != TRACER_BVH,
                        .host_operations = tracer != TRACER_BVH,
                        .ray_pipeline = tracer == TRACER_PIPELINE,
                        .ray_query = tracer == TRACER_QUERY,
                        .reconvergence = adapter->reconverges,
-                       .swapchain = needs_window,
                        .portability = adapter->is_portability_subset};
     const char *extensions[sizeof used];
     u32 count = 0;
@@ -214,20 +202,15 @@ bool adapter_create_device(const Adapter *adapter, Tracer tracer, bool needs_win
 #define X(feature) features.core.feature = true;
     REQUIRED_FEATURES(X)
 #undef X
-    static const float priorities[] = {1, 1};
-    bool has_spare = needs_window && adapter->spare_family != NONE,
-         in_same_family = has_spare && adapter->spare_family == adapter->queue_family;
-    VkDeviceQueueCreateInfo queues[] = {
-        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = adapter->queue_family,
-         .queueCount = 1 + in_same_family, .pQueuePriorities = priorities},
-        {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueFamilyIndex = adapter->spare_family, .queueCount = 1,
-         .pQueuePriorities = priorities}};
+    VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                     .queueFamilyIndex = adapter->queue_family, .queueCount = 1,
+                                     .pQueuePriorities = &(const float){1}};
     VkPhysicalDeviceFeatures basics = {.textureCompressionBC = adapter->has_block_compression,
                                        .shaderSampledImageArrayDynamicIndexing = true};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = &features.core,
-                               .queueCreateInfoCount = 1 + (has_spare && !in_same_family),
-                               .pQueueCreateInfos = queues,
+                               .queueCreateInfoCount = 1,
+                               .pQueueCreateInfos = &queue,
                                .enabledExtensionCount = count,
                                .ppEnabledExtensionNames = extensions,
                                .pEnabledFeatures = &basics};

@@ -151,9 +151,7 @@ static void end(Vulkan *vulkan, uint64_t tag) {
     if (!keep_result(vulkan, vkEndCommandBuffer(batch->commands), "record commands")) return;
     VkSubmitInfo info = {
         .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &batch->commands};
-    vulkan_lock_queue(&vulkan->base);
     keep_result(vulkan, vkQueueSubmit(vulkan->queue, 1, &info, batch->fence), "submit work");
-    vulkan_unlock_queue(&vulkan->base);
 }
 
 VkCommandBuffer batch_commands(Vulkan *vulkan, bool overlaps) {
@@ -213,9 +211,7 @@ bool batch_stage(Vulkan *vulkan, const void *data, size_t size, VkBuffer *buffer
 void batches_drain(Vulkan *vulkan) {
     end(vulkan, 0);
     collect(vulkan, vulkan->batches_begun);
-    vulkan_lock_queue(&vulkan->base);
     VkResult result = vkQueueWaitIdle(vulkan->queue);
-    vulkan_unlock_queue(&vulkan->base);
     keep_result(vulkan, result, "finish its work");
 }
 

@@ -5,10 +5,10 @@
 #include "base/memory.h"
 #include "device/backend.h"
 #include "device/open.h"
-#include "device/vulkan/interop.h"
 #include "device/vulkan/tracer_data.h"
 
 #include <pthread.h>
+#include <vulkan/vulkan_core.h>
 
 typedef struct {
     DeviceBuffer base;
@@ -16,6 +16,8 @@ typedef struct {
     VkDeviceMemory memory;
     void *mapped; /* NULL unless the host can see it */
 } VulkanBuffer;
+
+static inline VkBuffer vulkan_buffer(const DeviceBuffer *buffer) { return ((const VulkanBuffer *)buffer)->handle; }
 
 typedef enum {
     MEMORY_DEVICE,
@@ -117,7 +119,6 @@ typedef struct {
     VkPhysicalDeviceAccelerationStructurePropertiesKHR acceleration;
     VkDeviceSize allocation_limit; /* bytes in one allocation and one buffer */
     u32 queue_family, timestamp_bits, texture_limit;
-    u32 spare_family; /* of VulkanHandles.spare_queue, or NONE */
     bool has_block_compression, is_portability_subset;
     bool reconverges; /* a shader can ask that its subgroups come together again after a branch */
 } Adapter;
@@ -127,8 +128,7 @@ typedef struct {
     VkInstance instance;
     Adapter adapter;
     VkDevice device;
-    VkQueue queue, spare_queue;
-    pthread_mutex_t queue_lock;
+    VkQueue queue;
 #define X(name) PFN_##name name;
     RAY_TRACING_FUNCTIONS(X)
 #undef X
@@ -170,8 +170,8 @@ bool vulkan_check(VkResult result, const char *action, Error *error);
 /* Calls a vkCreate function. Vulkan leaves the handle undefined on failure; this leaves it null. */
 #define VULKAN_CREATE(vulkan, create, info, handle, action, error)                                                     \
     (vulkan_check(create((vulkan)->device, info, NULL, handle), action, error) || (*(handle) = NULL, error_result()))
-Adapter adapter_inspect(VkPhysicalDevice handle, bool needs_window);
-bool adapter_create_device(const Adapter *adapter, Tracer tracer, bool needs_window, VkDevice *device, Error *error);
+Adapter adapter_inspect(VkPhysicalDevice handle);
+bool adapter_create_device(const Adapter *adapter, Tracer tracer, VkDevice *device, Error *error);
 
 /* buffer.c */
 bool vulkan_allocate(Vulkan *vulkan, VkMemoryRequirements needs, MemoryKind kind, VkDeviceMemory *memory, u32 *type,
@@ -195,7 +195,7 @@ VkCommandBuffer batch_commands(Vulkan *vulkan, bool overlaps);
 VkCommandBuffer batch_dispatch_commands(Vulkan *vulkan, const Dispatch *dispatch, u32 offsets[2]);
 /* Copies up to STAGING_SIZE bytes to where the open batch can read them, which may first start a new batch. */
 bool batch_stage(Vulkan *vulkan, const void *data, size_t size, VkBuffer *buffer, VkDeviceSize *offset);
-/* Submits, and waits for all on the queue, a window's work too. A failure is kept for later. */
+/* Submits, and waits for all on the queue. A failure is kept for later. */
 void batches_drain(Vulkan *vulkan);
 void vulkan_span(Device *device, const char *name);
 bool vulkan_submit(Device *device, uint64_t tag, Error *error);

@@ -4,21 +4,18 @@
 
 #include <stdio.h>
 
-enum { ADAPTER_LIMIT = 32, INSTANCE_EXTENSION_LIMIT = 16 };
+enum { ADAPTER_LIMIT = 32 };
 
-static bool create_instance(DeviceOptions options, VkInstance *instance, Error *error) {
-    /* The loader itself offers the first, which also lists drivers such as MoltenVK. */
-    const char *extensions[INSTANCE_EXTENSION_LIMIT] = {VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME};
-    u32 count = 1;
-    for (u32 i = 0; i < options.window_extension_count && count < INSTANCE_EXTENSION_LIMIT; i++)
-        extensions[count++] = options.window_extensions[i];
+static bool create_instance(VkInstance *instance, Error *error) {
+    /* The loader itself offers this, which also lists drivers such as MoltenVK. */
+    const char *extension = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
     VkApplicationInfo application = {
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pApplicationName = "Lookdev", .apiVersion = VK_API_VERSION_1_3};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                  .flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR,
                                  .pApplicationInfo = &application,
-                                 .enabledExtensionCount = count,
-                                 .ppEnabledExtensionNames = extensions};
+                                 .enabledExtensionCount = 1,
+                                 .ppEnabledExtensionNames = &extension};
     VkResult result = vkCreateInstance(&info, NULL, instance);
     if (result < 0) *instance = NULL;
     return vulkan_check(result, "start", error);
@@ -38,8 +35,8 @@ size_t vulkan_list(DeviceInfo *devices, size_t capacity) {
     u32 found = 0;
     size_t count = 0;
     Error error;
-    if (create_instance((DeviceOptions){}, &instance, &error) && list_handles(instance, handles, &found, &error)) {
-        for (; count < found && count < capacity; count++) devices[count] = adapter_inspect(handles[count], false).info;
+    if (create_instance(&instance, &error) && list_handles(instance, handles, &found, &error)) {
+        for (; count < found && count < capacity; count++) devices[count] = adapter_inspect(handles[count]).info;
     } else if (capacity) {
         devices[count++] = (DeviceInfo){.name = "Vulkan", .kind = DEVICE_VULKAN, .tracer = TRACER_BVH};
         snprintf(devices->reason, sizeof devices->reason, "%.500s", error.message);
@@ -77,14 +74,13 @@ static bool choose_adapter(Vulkan *vulkan, DeviceOptions options, bool accepts_s
     VkPhysicalDevice handles[ADAPTER_LIMIT];
     AdapterRank ranks[ADAPTER_LIMIT];
     u32 count = 0;
-    bool needs_window = options.window_extension_count > 0;
     if (!list_handles(vulkan->instance, handles, &count, error)) return false;
     for (u32 i = 0; i < count; i++) {
-        Adapter adapter = adapter_inspect(handles[i], needs_window);
+        Adapter adapter = adapter_inspect(handles[i]);
         ranks[i] = rank_adapter(&adapter, options, accepts_software, error);
     }
     u32 chosen = adapter_pick(ranks, count, options);
-    if (chosen != NONE) vulkan->adapter = adapter_inspect(handles[chosen], needs_window);
+    if (chosen != NONE) vulkan->adapter = adapter_inspect(handles[chosen]);
     return chosen != NONE;
 }
 
@@ -99,7 +95,6 @@ static void vulkan_close(Device *device) {
         vkDestroyDevice(vulkan->device, NULL);
     }
     vkDestroyInstance(vulkan->instance, NULL);
-    pthread_mutex_destroy(&vulkan->queue_lock);
     free(vulkan);
 }
 
@@ -143,13 +138,9 @@ static bool start(Vulkan *vulkan, DeviceOptions options, Error *error) {
     vulkan->base.backend = info->tracer == TRACER_BVH ? &bvh : &driver;
     start_path_budget(vulkan);
     VkDevice device = NULL;
-    if (!adapter_create_device(&vulkan->adapter, info->tracer, options.window_extension_count > 0, &device, error))
-        return false;
+    if (!adapter_create_device(&vulkan->adapter, info->tracer, &device, error)) return false;
     vulkan->device = device;
     vkGetDeviceQueue(device, vulkan->adapter.queue_family, 0, &vulkan->queue);
-    u32 spare = vulkan->adapter.spare_family;
-    if (options.window_extension_count && spare != NONE)
-        vkGetDeviceQueue(device, spare, spare == vulkan->adapter.queue_family, &vulkan->spare_queue);
 #define X(name) vulkan->name = (PFN_##name)vkGetDeviceProcAddr(device, #name);
     RAY_TRACING_FUNCTIONS(X)
 #undef X
@@ -159,22 +150,11 @@ static bool start(Vulkan *vulkan, DeviceOptions options, Error *error) {
 Device *vulkan_open(DeviceOptions options, bool accepts_software, Error *error) {
     Vulkan *vulkan;
     if (!ALLOCATE(vulkan, 1, error)) return NULL;
-    vulkan->queue_lock = vulkan->compiler.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    vulkan->compiler.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     vulkan->compiler.changed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    if (create_instance(options, &vulkan->instance, error) &&
-        choose_adapter(vulkan, options, accepts_software, error) && start(vulkan, options, error))
+    if (create_instance(&vulkan->instance, error) && choose_adapter(vulkan, options, accepts_software, error) &&
+        start(vulkan, options, error))
         return &vulkan->base;
     vulkan_close(&vulkan->base);
     return NULL;
 }
-
-VulkanHandles vulkan_handles(const Device *device) {
-    const Vulkan *vulkan = (const Vulkan *)device;
-    return (VulkanHandles){
-        vulkan->instance,    vulkan->adapter.handle,      vulkan->device, vulkan->adapter.queue_family, vulkan->queue,
-        vulkan->spare_queue, vulkan->adapter.spare_family};
-}
-
-void vulkan_lock_queue(Device *device) { pthread_mutex_lock(&((Vulkan *)device)->queue_lock); }
-void vulkan_unlock_queue(Device *device) { pthread_mutex_unlock(&((Vulkan *)device)->queue_lock); }
-VkBuffer vulkan_buffer(const DeviceBuffer *buffer) { return ((const VulkanBuffer *)buffer)->handle; }
