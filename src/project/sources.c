@@ -176,3 +176,23 @@ bool draft_drop_unused_sources(Draft *draft, Error *error) {
     free(used);
     return ok;
 }
+
+static size_t asset_bytes(const SceneAsset *asset) {
+    enum { VERTEX_BYTES = 48, TRIANGLE_BYTES = 12 };
+    size_t bytes = asset->vertex_count * VERTEX_BYTES + asset->triangle_count * TRIANGLE_BYTES;
+    for (size_t i = 0; i < asset->scene->images.count; i++) {
+        const Image *image = &asset->scene->images.at[i].image;
+        bytes += image->pixels ? image_level_offset(image, image->level_count) : 0;
+    }
+    return bytes;
+}
+
+size_t assembly_own_bytes(const Document *document, const Document *other) {
+    const Scene *scene = document->asset->scene;
+    if (document->asset == other->asset || !document->asset->assembly) return 0;
+    size_t bytes = scene->instances.count * sizeof(SceneInstance) + scene->meshes.count * sizeof(Mesh) +
+                   scene->materials.count * sizeof(SceneMaterial);
+    TABLE_EACH(Source, source, document->sources)
+    bytes += document_source(other, source->id).asset == source->asset ? 0 : asset_bytes(source->asset);
+    return bytes;
+}

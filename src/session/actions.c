@@ -8,10 +8,10 @@
 
 static const Action batch_actions[3];
 static const Action *const parts[] = {
-    state_actions,    listing_actions, audit_actions,   probe_actions, capture_actions, comparison_actions,
-    scene_edits,      adding_edits,    object_edits,    light_edits,   output_actions,  camera_edits,
-    material_edits,   preset_edits,    preset_actions,  color_actions, setting_edits,   reset_actions,
-    exposure_actions, batch_actions,   history_actions, project_edits, project_actions};
+    state_actions,      listing_actions,  material_list_actions, audit_actions,   probe_actions, capture_actions,
+    comparison_actions, scene_edits,      adding_edits,          object_edits,    light_edits,   output_actions,
+    camera_edits,       material_edits,   preset_edits,          preset_actions,  color_actions, setting_edits,
+    reset_actions,      exposure_actions, batch_actions,         history_actions, project_edits, project_actions};
 
 const Action *action_at(size_t position) {
     for (size_t i = 0; i < COUNT_OF(parts); i++)

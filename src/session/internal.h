@@ -106,9 +106,9 @@ void session_catch_up(Session *session);
 bool session_take_renderer(Session *session, Viewport *viewport, Error *error);
 
 /* The parts of the table of actions. */
-extern const Action state_actions[], listing_actions[], audit_actions[], probe_actions[], capture_actions[],
-    comparison_actions[], preset_actions[], color_actions[], reset_actions[], exposure_actions[], history_actions[],
-    project_actions[];
+extern const Action state_actions[], listing_actions[], material_list_actions[], audit_actions[], probe_actions[],
+    capture_actions[], comparison_actions[], preset_actions[], color_actions[], reset_actions[], exposure_actions[],
+    history_actions[], project_actions[];
 
 /* Takes the image and the object, and gives a new reference to that with the id and the resources added. */
 json_t *session_store_picture(Session *session, StoredKind kind, Image *image, json_t *info, Error *error);

@@ -91,9 +91,9 @@ KERNEL_FN void catch_shadows(CatchShadows pass, u32 number) {
         return;
     }
     PixelSample pixel = wave_sample(pass.wave, number);
-    Path camera = path_from_camera(camera_ray(pass.wave, pixel), pixel.points, number), path = camera;
+    Path camera = path_from_camera(camera_ray(pass.wave, pixel), pixel.points, number), path;
     Sampler points = ground_points(pixel.points);
-    Hit next = hit_none();
+    Hit next;
     bool mirrors = sampler_pair(points, DIMENSION_CHOICES).y < SCENE.backdrop.reflection * strength;
     while (true) { /* a reflection that meets no object leaves the sample to the shadows */
         path = leave_ground(camera, hit, mirrors);
