@@ -62,6 +62,11 @@ typedef struct Field {
 /* The bound of a range that has no natural end. Squares of such numbers are still finite in single precision. */
 #define UNBOUNDED 1e18
 
+/* A colour may be given without its fourth number, which then keeps its value. */
+static inline u32 field_fewest(const Field *field) {
+    return field->type == FIELD_COLOR ? min(field->count, 3u) : field->count;
+}
+
 /* Gives NULL if there is none. */
 const Field *field_find(const Field *fields, const char *key);
 /* `owner` is the struct that holds the field. For the types from FIELD_BOOLEAN to FIELD_CHOICE. */

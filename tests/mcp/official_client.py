@@ -275,7 +275,7 @@ async def make_a_shot(transport, mode, folder):
             ("list_materials", {}),
             ("add_model", {"path": "exported.glb", "name": "Twin"}),
             ("set_object", {"object": "Twin", "scale": [0.5, 0.5, 0.5]}),
-            ("set_material", {"index": 0, "baseColor": [0.5, 0, 0, 1], "clearcoat": 1}),
+            ("set_material", {"index": 0, "baseColor": [0.5, 0, 0], "clearcoat": 1}),
             ("set_ground", {"mode": "shadow_catcher", "reflection": 0.2}),
             ("add_light", {"type": "rectangle", "temperature": 3200}),
             ("set_camera", {"focalLength": 85, "fStop": 8}),

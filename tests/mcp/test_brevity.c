@@ -75,7 +75,7 @@ static void edits_answer_in_a_line(void **) {
 static void materials_take_short_names(void **) {
     call("call_tool", "{'name': 'set_material', 'arguments': {'index': 0, 'baseColor': [1, 1, 1, 0.5]}}");
     assert_true(
-        flag_at(call("set_material", "{'index': 0, 'baseColor': [0.25, 0, 1, 0.5], 'ior': 2, 'clearcoat': 1}"), "ok"));
+        flag_at(call("set_material", "{'index': 0, 'baseColor': [0.25, 0, 1], 'ior': 2, 'clearcoat': 1}"), "ok"));
     const json_t *material = member(call("list_materials", "{'detail': true}"), "materials.0");
     assert_near(number_at(material, "baseColor.0"), 0.25, 0);
     assert_near(number_at(material, "baseColor.3"), 0.5, 0);

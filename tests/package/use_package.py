@@ -28,7 +28,7 @@ def pixels_are_linear_radiance(cube):
     ) as scene:
         scene.set_material(
             index=0,
-            baseColor=numpy.array([0.5, 0.25, 0.125, 1]),
+            baseColor=numpy.array([0.5, 0.25, 0.125]),
             metallic=0,
             gltfExtensions={"specularFactor": 0},
         )

@@ -74,7 +74,7 @@ static void a_project_that_fails_changes_nothing(void **) {
          "quality.referenceSpp must be a whole number from 1"},
         {"{'denoise': {'backend': 'magic'}}", ERROR_FORMAT, "denoise.backend must be one of off, internal"},
         {"{'materials': [{'index': 0, 'roughness': 0}, {'baseColor': 'red'}]}", ERROR_FORMAT,
-         "materials[1].baseColor must be 4 numbers"},
+         "materials[1].baseColor must be 3 or 4 numbers"},
         {"{'materials': [{'index': 0, 'metallic': 1}], 'lights': [{'index': 0, 'innerAngle': 2, 'outerAngle': 1}]}",
          ERROR_FORMAT, "lights[0]: innerAngle"},
         {"[]", ERROR_FORMAT, "one JSON object"},

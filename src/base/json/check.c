@@ -41,6 +41,8 @@ void field_describe(const Field *field, char *text, size_t size) {
     case FIELD_NUMBER:
     case FIELD_COLOR:
         snprintf(text, size, field->count > 1 ? "%u numbers" : "a number", field->count);
+        if (field_fewest(field) < field->count)
+            snprintf(text, size, "%u or %u numbers", field_fewest(field), field->count);
         append(text, size, "", range);
         break;
     case FIELD_CHOICE: describe_choices(field, text, size); break;
@@ -69,8 +71,10 @@ static Verdict classify_number(const Field *field, json_t *value, bool clamping)
 
 static Verdict classify_numbers(const Field *field, json_t *value, bool clamping) {
     if (field->count <= 1) return classify_number(field, value, clamping);
-    Verdict worst = json_array_size(value) == field->count ? VALUE_GOOD : VALUE_WRONG_TYPE;
-    for (u32 i = 0; i < field->count; i++) {
+    size_t size = json_array_size(value);
+    if (size < field_fewest(field) || size > field->count) return VALUE_WRONG_TYPE;
+    Verdict worst = VALUE_GOOD;
+    for (size_t i = 0; i < size; i++) {
         Verdict verdict = classify_number(field, json_array_get(value, i), clamping);
         if (verdict > worst) worst = verdict;
     }

@@ -6,7 +6,8 @@ void fields_read(const Field *fields, const json_t *object, void *owner) {
     for (const Field *field = fields; field->key; field++) {
         const json_t *value = *field->key ? json_object_get(object, field->key) : object;
         if (value && field->type == FIELD_GROUP) fields_read(field->members, value, (char *)owner + field->offset);
-        for (u32 i = 0; value && i < field->count; i++) {
+        u32 count = field->count > 1 ? min(field->count, u32(json_array_size(value))) : field->count;
+        for (u32 i = 0; value && i < count; i++) {
             double number = json_number_value(field->count > 1 ? json_array_get(value, i) : value);
             if (field->type == FIELD_BOOLEAN) number = json_is_true(value);
             if (field->type == FIELD_CHOICE) number = choice_read(field->choices, value);
@@ -79,7 +80,8 @@ static json_t *value_schema(const Field *field) {
     case FIELD_LIST: return list_schema(value_schema(field->members), field->low, field->high);
     case FIELD_OBJECT: return json_pack("{s:s}", "type", "object");
     default:
-        return field->count > 1 ? list_schema(number_schema(field), field->count, field->count) : number_schema(field);
+        return field->count > 1 ? list_schema(number_schema(field), field_fewest(field), field->count)
+                                : number_schema(field);
     }
 }
 

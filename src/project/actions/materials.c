@@ -41,6 +41,9 @@ static const Field shortcut_fields[] = {
 
 static bool edit_material(Draft *draft, const json_t *params, u32 index, SceneMaterial *material, Error *error) {
     fields_read(shortcut_fields, params, material);
+    /* A colour of emission that is given with no strength is meant to shine. */
+    if (json_array_size(json_object_get(params, "emissive")) == 3 && material->emissive[3] == 0)
+        material->emissive[3] = 1;
     return material_read(draft, params, material, error) && draft_set_material(draft, index, material, error);
 }
 
