@@ -40,6 +40,18 @@ static void load_texture(Viewer *viewer, const char *path) {
                NULL);
 }
 
+/* A profile brings its own candelas. */
+static void load_light_image(Viewer *viewer, const char *path) {
+    bool is_profile = path_has_suffix(path, ".ies");
+    json_t *params = json_pack("{s:i, s:o}", "light", selection_active(&viewer->selection).index,
+                               is_profile ? "profile" : "texture", json_text(path));
+    if (selection_active(&viewer->selection).kind == SELECT_LIGHT)
+        start_task(viewer, "Loading the light's image", "set_light",
+                   is_profile ? json_with(params, "intensity", json_integer(1)) : params, NULL);
+    else
+        json_decref(params);
+}
+
 static void load_backplate(Viewer *viewer, const char *path) {
     start_task(viewer, "Loading the backplate", "set_background", json_pack("{s:o}", "path", json_string_nocheck(path)),
                NULL);
@@ -60,6 +72,8 @@ static const Purpose purposes[] = {
     [DIALOG_OPEN] = {"Open a scene or project", ".json " MODEL_SUFFIXES, .accept = request_open},
     [DIALOG_ENVIRONMENT] = {"Open an environment", IMAGE_SUFFIXES, .accept = load_environment},
     [DIALOG_ADD_MODEL] = {"Add a model", MODEL_SUFFIXES, .accept = add_model},
+    [DIALOG_LIGHT_PROFILE] = {"Open an IES profile", ".ies", .accept = load_light_image},
+    [DIALOG_LIGHT_TEXTURE] = {"Open a light's texture", IMAGE_SUFFIXES, .accept = load_light_image},
     [DIALOG_BACKPLATE] = {"Open a backplate", IMAGE_SUFFIXES, .accept = load_backplate},
     [DIALOG_PHOTOGRAPH] = {"Open a reference photograph", IMAGE_SUFFIXES, .accept = load_photograph},
     [DIALOG_MATERIAL] = {"Open a material", ".mtlx .json", .accept = load_material},

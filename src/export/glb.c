@@ -147,6 +147,8 @@ static void add_light(Glb *glb, const SceneLight *light) {
                      light->name);
         return;
     }
+    if (light->has_image)
+        warnings_add(glb->exporter->warnings, "light \"%.200s\": Its IES profile is left out.", light->name);
     json_t *object = json_pack("{s:o, s:s, s:o, s:o}", "name", json_text(light->name), "type",
                                (const char *[]){"point", "spot", "directional"}[light->type], "color",
                                json_floats(light->color, 3), "intensity", json_float(light->intensity));

@@ -105,6 +105,7 @@ CONST u32 EMITTER_TEXTURED = 16u;
 CONST u32 EMITTER_SMOOTH_FALLOFF = 32u;
 CONST u32 EMITTER_INVISIBLE = 64u; /* no ray can hit it */
 CONST u32 EMITTER_COATED = 128u;
+CONST u32 EMITTER_HAS_IMAGE = 256u; /* a texture or profile; b.w is 32 times its number, plus its sampler */
 CONST u32 EMITTER_HIDDEN_FROM_CAMERA = 0x8000000u;
 CONST u32 EMITTER_GROUP_SHIFT = 28u; /* the highest bits hold its light group */
 
@@ -112,7 +113,8 @@ CONST u32 EMITTER_GROUP_SHIFT = 28u; /* the highest bits hold its light group */
  *              a                  b                          c
  * triangle     corner, +1 or -1   corner                     corner       (-1 if its front is reversed)
  * sphere       centre, radius
- * point        position, range    axis                       cosines of the outer and inner angles
+ * point        position, range    axis                       cosines of the outer and inner angles; the octahedral
+ *                                                             direction of a profile's horizontal angle 0
  * directional                     the way that light goes */
 STRUCT(Emitter) {
     vec4 a, b, c;

@@ -1,5 +1,6 @@
 /* Editing lights. */
 #include "project/arrange.h"
+#include "project/materials.h"
 #include "project/studio.h"
 
 #include <stdio.h>
@@ -10,6 +11,7 @@ static const Choice light_type_choices[] = {
     [LIGHT_DIRECTIONAL] = {"directional", "Directional", {}},
     [LIGHT_RECTANGLE] = {"rectangle", "Rectangle", {}},
     [LIGHT_SPHERE] = {"sphere", "Sphere", {}},
+    [LIGHT_DISC] = {"disc", "Disc", {"disk"}},
     {},
 };
 
@@ -18,16 +20,16 @@ const Field light_fields[] = {
     LIGHT(type, "type", CHOICE(LightType, light_type_choices, LIGHT_POINT), "The shape of the light."),
     LIGHT(color, "color", COLOR(3, 1e9, 1, 1, 1), "Linear red, green and blue."),
     LIGHT(intensity, "intensity", NUMBER(1, 0, UNBOUNDED),
-          "Point and spot: candela. Directional: irradiance. Rectangle and sphere: radiance."),
+          "Point and spot: candela. Directional: irradiance. The others: radiance."),
     LIGHT(position, "position", VECTOR(3, -UNBOUNDED, UNBOUNDED), "In scene units."),
     LIGHT(direction, "direction", VECTOR(3, -UNBOUNDED, UNBOUNDED, 0, -1, 0), "The way that the light travels."),
     LIGHT(range, "range", NUMBER(0, 0, UNBOUNDED), "Point and spot: where the light has faded out; 0 is never."),
     LIGHT(inner_angle, "innerAngle", NUMBER(0, 0, 3.1416), "Spot: radians from the axis at which it starts to fade."),
     LIGHT(outer_angle, "outerAngle", NUMBER(0.785f, 0, 3.1416), "Spot: radians from the axis at which it ends."),
     LIGHT(smooth_falloff, "smoothFalloff", BOOLEAN(false), "Spot: fades as in pbrt, not as in glTF."),
-    LIGHT(radius, "radius", NUMBER(0.1f, 0, UNBOUNDED), "Sphere: in scene units."),
+    LIGHT(radius, "radius", NUMBER(0.1f, 0, UNBOUNDED), "Sphere and disc: in scene units."),
     LIGHT(size, "size", VECTOR(2, 0, UNBOUNDED, 1, 1), "Rectangle: width and height."),
-    LIGHT(roll, "roll", NUMBER(0, -6.2832, 6.2832), "Rectangle: radians about its direction."),
+    LIGHT(roll, "roll", NUMBER(0, -6.2832, 6.2832), "Radians about its direction."),
     {},
 };
 
@@ -46,6 +48,8 @@ const Field light_params[] = {
     INCLUDE_FIELDS(light_option_fields),
     PARAM("group", "Its light group, for compositing: letters, digits and _.", .type = FIELD_TEXT,
           .high = LIGHT_GROUP_NAME_LIMIT),
+    PARAM_TEXT("profile", "Point and spot: an IES file, whose candelas the intensity multiplies; empty for none."),
+    PARAM_TEXT("texture", "Rectangle and disc: an image that multiplies the colour; empty for none."),
     PARAM_ID("parent", "The object that it moves with; empty for none."),
     {},
 };
@@ -105,13 +109,47 @@ static bool read_group(LightEdit *edit, const json_t *object, Error *error) {
            FAIL(error, ERROR_ARGUMENT, "group must be letters, digits and _, not \"%s\".", group);
 }
 
+/* The key of the image that a light of this type can have, or NULL. */
+static const char *image_key(LightType type) {
+    return light_takes_profile(type) ? "profile" : light_is_flat(type) ? "texture" : NULL;
+}
+
+/* A light that changes to a type with another kind of image loses its own. */
+static bool read_image(Draft *draft, SceneLight *light, LightType old_type, const json_t *object, Error *error) {
+    const char *key = image_key(light->type), *path = key ? json_text_or(object, key, NULL) : NULL;
+    bool is_profile = light_takes_profile(light->type);
+    if ((*json_text_or(object, "profile", "") && !is_profile) ||
+        (*json_text_or(object, "texture", "") && !light_is_flat(light->type)))
+        return FAIL(error, ERROR_ARGUMENT,
+                    "Only a point or spot light takes a profile, and only a rectangle or disc a texture.");
+    if (path || key != image_key(old_type)) light->has_image = false, light->image = 0;
+    if (!path || !*path) return true;
+    if (is_profile != path_has_suffix(path, ".ies"))
+        return FAIL(error, ERROR_ARGUMENT,
+                    is_profile ? "The profile %s is no .ies file." : "The texture %s is a profile.", path);
+    light->image = draft_add_texture(draft, path, error);
+    light->has_image = light->image != NONE;
+    return light->has_image || FAIL_WITHIN(error, "%s", key);
+}
+
+json_t *with_light_image(json_t *object, const Document *document, const LightEdit *edit, bool whole, PathStyle style,
+                         Error *error) {
+    const SceneLight *light = &edit->light, initial = document_initial_light(document, edit->index).light;
+    bool is_initial = light->has_image == initial.has_image && light->image == initial.image;
+    if (!image_key(light->type) || (is_initial && !(whole && light->has_image))) return object;
+    return json_with(object, image_key(light->type),
+                     path_write(light->has_image ? document_image(document, light->image)->path : "", style, error));
+}
+
 bool draft_set_light(Draft *draft, LightEdit edit, const json_t *object, Error *error) {
     Document *document = &draft->document;
     const json_t *parent = json_object_get(object, "parent");
+    LightType old_type = edit.light.type;
     fields_read(light_fields, object, &edit.light);
     fields_read(light_option_fields, object, &edit.options);
-    if (!read_aim(&edit, object, error) || !read_cone(&edit.light, object, error) ||
-        !read_group(&edit, object, error) || (parent && !document_find_parent(document, parent, &edit.parent, error)))
+    if (!read_image(draft, &edit.light, old_type, object, error) || !read_aim(&edit, object, error) ||
+        !read_cone(&edit.light, object, error) || !read_group(&edit, object, error) ||
+        (parent && !document_find_parent(document, parent, &edit.parent, error)))
         return false;
     if (table_count(document->lights) >= ADDED_LIGHT_LIMIT || edit.index > INT32_MAX)
         return FAIL(error, ERROR_LIMIT, "A project holds at most %d added or changed lights.", ADDED_LIGHT_LIMIT);

@@ -187,18 +187,22 @@ static u32 channel_for(u32 slot, const Image *image) {
     return image->format == PIXEL_BC4 || (channel == 3 && is_opaque(image)) ? 0 : channel;
 }
 
+u32 draft_add_texture(Draft *draft, const char *reference, Error *error) {
+    ImageAsset *picture = draft_load_image_asset(draft, reference, false, error);
+    if (!picture) return NONE;
+    u32 image = add_texture(&draft->document, picture, error);
+    image_asset_release(picture);
+    return image;
+}
+
 bool material_load_texture(Draft *draft, SceneMaterial *material, u32 slot, const char *reference, Error *error) {
     TextureBinding *binding = &material->textures[slot];
-    binding->image = NONE;
-    if (!*reference) return true;
-    ImageAsset *picture = draft_load_image_asset(draft, reference, false, error);
-    if (!picture) return false;
-    binding->image = add_texture(&draft->document, picture, error);
-    binding->channel = channel_for(slot, &picture->file.image);
+    binding->image = *reference ? draft_add_texture(draft, reference, error) : NONE;
+    if (binding->image == NONE) return !*reference;
+    binding->channel = channel_for(slot, &document_image(&draft->document, binding->image)->image);
     binding->linear = binding->space_is_stated = false;
     binding->color_space = 0;
-    image_asset_release(picture);
-    return binding->image != NONE;
+    return true;
 }
 
 bool material_read(Draft *draft, const json_t *object, SceneMaterial *material, Error *error) {
@@ -305,6 +309,10 @@ bool draft_drop_unused_textures(Draft *draft, Error *error) {
     TABLE_EACH(MaterialEdit, edit, document->materials) mark_textures(document->textures, &edit->material, used);
     TABLE_EACH(MaterialVariant, variant, document->variants)
     mark_textures(document->textures, &variant->material, used);
+    TABLE_EACH(LightEdit, edit, document->lights) {
+        if (edit->light.has_image && table_find(document->textures, edit->light.image))
+            used[table_position(document->textures, edit->light.image)] = true;
+    }
     while (ok && count--) {
         const AddedTexture *added = table_at(document->textures, count);
         ok = used[count] || table_remove(&document->textures, added->image, error);

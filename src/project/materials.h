@@ -17,6 +17,8 @@ extern const Choice slot_choices[], sampler_choices[], resolution_policy_choices
 /* Applies checked JSON with the keys of material_file_fields. */
 bool material_read(Draft *draft, const json_t *object, SceneMaterial *material, Error *error);
 void binding_read(const json_t *object, TextureBinding *binding);
+/* Gives the index of the file's image, or NONE. */
+u32 draft_add_texture(Draft *draft, const char *reference, Error *error);
 /* An empty path clears the slot. */
 bool material_load_texture(Draft *draft, SceneMaterial *material, u32 slot, const char *reference, Error *error);
 
@@ -31,7 +33,7 @@ json_t *path_write(const char *path, PathStyle style, Error *error);
 bool draft_set_material(Draft *draft, u32 index, const SceneMaterial *material, Error *error);
 /* Replaces that material's variant of the same name, if there is one. Gives its serial, or NONE on failure. */
 u32 draft_save_variant(Draft *draft, u32 index, const char *name, const SceneMaterial *material, Error *error);
-/* Lets go of the added textures that no material or variant uses. */
+/* Lets go of the added textures that no material, variant or light uses. */
 bool draft_drop_unused_textures(Draft *draft, Error *error);
 
 enum { VARIANT_LIMIT = 4096 };

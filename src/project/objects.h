@@ -25,6 +25,9 @@ bool draft_add_light(Draft *draft, LightEdit edit, const char *name, Error *erro
 bool draft_remove_light(Draft *draft, u32 index, Error *error);
 /* The keys of light_params that differ from the light's initial state, or all for an added one or with `whole`. */
 json_t *light_write(const Document *document, const LightEdit *edit, bool whole);
+/* Adds its profile or texture to that, which it takes. */
+json_t *with_light_image(json_t *object, const Document *document, const LightEdit *edit, bool whole, PathStyle style,
+                         Error *error);
 /* Replaces a saved camera of the same name. Gives its serial, or NONE on failure. */
 u32 draft_save_camera(Draft *draft, const char *name, Camera camera, Error *error);
 

@@ -46,7 +46,8 @@ static json_t *write_light(const Writer *writer, const void *entry) {
                                      "added", true);
     if (edit->removed) object = json_with(object, "removed", json_true());
     if (edit->of_studio) object = json_with(object, "studio", json_true());
-    return json_merged(object, light_write(writer->document, edit, false));
+    object = json_merged(object, light_write(writer->document, edit, false));
+    return with_light_image(object, writer->document, edit, false, writer->style, writer->error);
 }
 
 static json_t *write_instance(const Writer *writer, const void *entry) {

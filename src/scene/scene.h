@@ -39,7 +39,7 @@ typedef struct {
     bool is_ground;     /* the studio's, which counts for nothing in the scene's bounds */
 } SceneInstance;
 
-typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL, LIGHT_RECTANGLE, LIGHT_SPHERE } LightType;
+typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL, LIGHT_RECTANGLE, LIGHT_SPHERE, LIGHT_DISC } LightType;
 
 enum { LIGHT_GROUP_LIMIT = 8 };
 
@@ -49,17 +49,24 @@ typedef struct {
     f32 position[3];
     f32 direction[3]; /* the way that light travels; a rectangle's normal */
     f32 color[3];
-    f32 intensity;                /* point and spot: candela; directional: irradiance; rectangle and sphere: radiance */
+    f32 intensity;                /* point and spot: candela; directional: irradiance; the others: radiance */
     f32 range;                    /* point and spot: glTF's distance at which the light fades out; 0 for none */
     f32 inner_angle, outer_angle; /* spot: radians from the axis */
     bool smooth_falloff;          /* spot: pbrt's smoothstep between the angles, not glTF's square */
-    f32 radius;                   /* sphere */
+    f32 radius;                   /* sphere and disc */
     f32 size[2];                  /* rectangle: width and height */
-    f32 roll;                     /* rectangle: radians about `direction`; at 0 its width is level */
+    f32 roll;                     /* radians about `direction`; at 0 its width is level */
     bool hidden;                  /* only a variant shows it */
     bool hidden_from_camera;      /* rectangle and sphere: camera rays pass through it */
     u32 group;                    /* its light group, counted from 1; 0 for none */
+    /* Point and spot: an IES profile about `direction`, which multiplies the intensity. Rectangle and disc: a texture.
+     */
+    bool has_image;
+    u32 image; /* into Scene.images */
 } SceneLight;
+
+static inline bool light_takes_profile(LightType type) { return type == LIGHT_POINT || type == LIGHT_SPOT; }
+static inline bool light_is_flat(LightType type) { return type == LIGHT_RECTANGLE || type == LIGHT_DISC; }
 
 /* Splits a colour into an intensity and a tint. It borrows the name. */
 SceneLight light_of_color(LightType type, const char *name, vec3 color);

@@ -26,6 +26,19 @@ bool shape_quad(Mesh *mesh, u32 material, Error *error) {
     return true;
 }
 
+bool shape_disc(Mesh *mesh, u32 corners, u32 material, Error *error) {
+    if (!mesh_create(mesh, corners + 1, corners, MESH_NORMALS | MESH_UV0, material, error)) return false;
+    f32 step = 2 * PI / f32(corners), radius = sqrt(step / sin(step));
+    set_vertex(mesh, corners, vec3(0), vec3(0, 0, 1), vec2(0.5f));
+    for (u32 i = 0; i < corners; i++) {
+        vec2 corner = vec2(cos(step * f32(i)), sin(step * f32(i))) * radius;
+        set_vertex(mesh, i, vec3(corner, 0), vec3(0, 0, 1), 0.5f + corner * vec2(0.5f, -0.5f));
+        memcpy(mesh->triangles[i], (u32[]){corners, i, (i + 1) % corners}, sizeof *mesh->triangles);
+    }
+    mesh_update_bounds(mesh);
+    return true;
+}
+
 bool shape_box(Mesh *mesh, u32 material, Error *error) {
     if (!mesh_create(mesh, 24, 12, MESH_NORMALS | MESH_UV0, material, error)) return false;
     for (u32 face = 0; face < 6; face++) {

@@ -7,6 +7,8 @@
 
 /* Two triangles from -0.5 to 0.5 in x and y, facing +Z. u grows with x, and v falls with y. */
 bool shape_quad(Mesh *mesh, u32 material, Error *error);
+/* Likewise, a regular polygon with the area of the unit circle. Its UVs are those of the square round that circle. */
+bool shape_disc(Mesh *mesh, u32 corners, u32 material, Error *error);
 /* From -0.5 to 0.5 on each axis. */
 bool shape_box(Mesh *mesh, u32 material, Error *error);
 /* Of radius 1, with every vertex on it: `rings` (at least 2) from pole to pole, each of 2 * `rings` segments. */

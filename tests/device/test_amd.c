@@ -125,7 +125,10 @@ static Studio studio_with_every_feature(void) {
     add_quad(&studio, tinted, vec3(0, 3, 0), vec3(1, 0, 0), vec3(0, 0, 1));
     u32 ball = add_ball(&studio, layered, vec3(0, 1, 0), 1, 4);
     studio.scene->instances.at[ball].moves = true;
-    add_light(&studio, (SceneLight){.type = LIGHT_POINT, .position = {0, 4, 0}, .intensity = 1});
+    add_light(&studio, (SceneLight){.type = LIGHT_POINT, .position = {0, 4, 0}, .intensity = 1, .has_image = true});
+    Image profile;
+    assert_true(image_create(&profile, 1, 1, PIXEL_RGBA8, &(Error){}) &&
+                scene_add_image(studio.scene, "profile", &profile, &(Error){}));
     return studio;
 }
 

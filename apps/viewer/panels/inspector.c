@@ -107,17 +107,31 @@ static void draw_node(Viewer *viewer, NodeId id) {
 }
 
 static void draw_light_shape(Form form, Form options, const LightEdit *light) {
-    static const char *const shapes[] = {[LIGHT_POINT] = "range",
-                                         [LIGHT_SPOT] = "range innerAngle outerAngle smoothFalloff",
-                                         [LIGHT_DIRECTIONAL] = "",
-                                         [LIGHT_RECTANGLE] = "size roll",
-                                         [LIGHT_SPHERE] = "radius"};
+    static const char *const shapes[] = {
+        [LIGHT_POINT] = "range",   [LIGHT_SPOT] = "range innerAngle outerAngle smoothFalloff",
+        [LIGHT_DIRECTIONAL] = "",  [LIGHT_RECTANGLE] = "size roll",
+        [LIGHT_SPHERE] = "radius", [LIGHT_DISC] = "radius roll"};
     LightType type = light->light.type;
     form_rows(form, shapes[type]);
     if (type != LIGHT_DIRECTIONAL || light->options.targeted) form_rows(form, "position");
-    if (type == LIGHT_POINT || type == LIGHT_SPHERE) return;
+    if (light_takes_profile(type) && light->light.has_image) form_rows(form, "roll");
+    if ((type == LIGHT_POINT && !light->light.has_image) || type == LIGHT_SPHERE) return;
     form_rows(options, light->options.targeted ? "targeted target" : "targeted");
     if (!light->options.targeted) form_rows(form, "direction");
+}
+
+static void draw_light_image(Viewer *viewer, const LightEdit *edit) {
+    const SceneLight *light = &edit->light;
+    bool is_profile = light_takes_profile(light->type);
+    if (!is_profile && !light_is_flat(light->type)) return;
+    row_of_text(is_profile ? "IES profile" : "Texture", "%s",
+                light->has_image ? path_name(document_image(&viewer->status.document, light->image)->path) : "None");
+    if (row_button("Open...", 0, 2, true,
+                   is_profile ? "A luminaire's measured candelas." : "An image that the light shows."))
+        choose_file(viewer, is_profile ? DIALOG_LIGHT_PROFILE : DIALOG_LIGHT_TEXTURE);
+    if (row_button("Remove", 1, 2, light->has_image, "Makes the light even."))
+        viewer_act(viewer, "set_light",
+                   json_pack("{s:i, s:s}", "light", edit->index, is_profile ? "profile" : "texture", ""));
 }
 
 static void draw_light(Viewer *viewer, u32 index) {
@@ -134,6 +148,7 @@ static void draw_light(Viewer *viewer, u32 index) {
         form_rows(form, "type color intensity");
         form_rows(options, "temperature");
         form_rows(options, "visibleToCamera");
+        draw_light_image(viewer, &shown);
         row_label(GUI_PLAIN, "Light group");
         gui_tooltip("A layer of its own in an EXR, for compositing.");
         if (edit_text("##group", "None", shown.group, group))

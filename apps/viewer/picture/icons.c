@@ -26,6 +26,7 @@ static void draw_light_shape(const Viewer *viewer, const Lens *lens, const Scene
         bounds_are_empty(viewer->bounds) ? 1 : length((viewer->bounds.low + viewer->bounds.high) * 0.5f - place);
     if (light->type == LIGHT_RECTANGLE)
         draw_loop(lens, place, across * light->size[0] * sqrt(0.5f), up * light->size[1] * sqrt(0.5f), 4);
+    if (light->type == LIGHT_DISC) draw_loop(lens, place, across * light->radius, up * light->radius, CIRCLE_POINTS);
     if (light->type == LIGHT_SPHERE)
         draw_loop(lens, place, lens->view.right.xyz * light->radius, lens->view.up.xyz * light->radius, CIRCLE_POINTS);
     if (light->type == LIGHT_SPOT) {

@@ -58,6 +58,10 @@ static SceneLight placed_light(const Reading *reading, LightType type, vec3 colo
     SceneLight light = light_of_color(type, reading->prim, min(color, vec3(BRIGHTEST)));
     vec3_store(light.position, transform_column(to_world, 3));
     vec3_store(light.direction, normalize_or(transform_column(to_world, 2), vec3(0, 0, 1)));
+    vec3 normal = vec3_load(light.direction), across = transform_column(to_world, 0);
+    light.roll = type == LIGHT_RECTANGLE || *value_text(input(reading, "shaping:ies:file"), "")
+                     ? atan2(dot(across, light_width_axis(normal, PI / 2)), dot(across, light_width_axis(normal, 0)))
+                     : 0;
     return light;
 }
 
@@ -73,19 +77,17 @@ static SceneLight read_rectangle(const Reading *reading) {
     f32 width = abs(number(reading, "width", 1)) * axis_scale(reading, 0),
         height = abs(number(reading, "height", 1)) * axis_scale(reading, 1);
     SceneLight light = placed_light(reading, LIGHT_RECTANGLE, normalized(reading, width * height));
-    vec3 normal = vec3_load(light.direction), level = normalize_or(cross(vec3(0, 1, 0), normal), vec3(1, 0, 0));
-    vec3 across = transform_column(reading->context->frame.to_world, 0);
     light.size[0] = width, light.size[1] = height;
-    light.roll = atan2(dot(across, cross(normal, level)), dot(across, level));
     return light;
 }
 
-/* A sphere that has no size, or a cone, becomes a point of the same intensity. */
+/* A sphere that has no size, a cone or a profile becomes a point of the same intensity. */
 static SceneLight read_sphere(const Reading *reading) {
     f32 radius = abs(number(reading, "radius", 0.5f)) * axis_scale(reading, 0),
         cone = number(reading, "shaping:cone:angle", 180) * DEGREE;
     bool is_spot = cone < PI - DEGREE, is_normalized = number(reading, "normalize", 0) > 0;
-    if (!is_spot && radius > 0 && usd_number(reading->usd, reading->prim, "treatAsPoint", 0) == 0) {
+    bool has_profile = *value_text(input(reading, "shaping:ies:file"), "");
+    if (!is_spot && !has_profile && radius > 0 && usd_number(reading->usd, reading->prim, "treatAsPoint", 0) == 0) {
         SceneLight light = placed_light(reading, LIGHT_SPHERE, normalized(reading, 4 * PI * square(radius)));
         light.radius = radius;
         return light;
@@ -99,6 +101,16 @@ static SceneLight read_sphere(const Reading *reading) {
     return light;
 }
 
+/* A rectangle's texture, or the IES profile of a sphere that has become a point. */
+static bool add_image(const Reading *reading, SceneLight *light, Error *error) {
+    const char *name = light_takes_profile(light->type) ? "shaping:ies:file"
+                       : light_is_flat(light->type)     ? "texture:file"
+                                                        : NULL;
+    const char *file = name ? value_text(input(reading, name), "") : "";
+    light->has_image = *file;
+    return !*file || usd_add_image(reading->usd, file, &light->image, error);
+}
+
 /* A later walk finds the lights of an earlier one. */
 static bool add_light(const Reading *reading, SceneLight light, Error *error) {
     Usd *usd = reading->usd;
@@ -110,7 +122,7 @@ static bool add_light(const Reading *reading, SceneLight light, Error *error) {
     if (index != NONE) return ARRAY_PUSH(&usd->walk.lights, error, index);
     index = u32(usd->scene->lights.count);
     light.hidden = !usd->is_first_walk;
-    return scene_add_light(usd->scene, light, error) &&
+    return add_image(reading, &light, error) && scene_add_light(usd->scene, light, error) &&
            usd_attach(usd, ATTACHED_LIGHT, index, &reading->context->frame, error) &&
            usd_remember(usd, 'l', hash, index, error) && ARRAY_PUSH(&usd->walk.lights, error, index);
 }
@@ -154,14 +166,17 @@ static bool add_dome(const Reading *reading, const char *type, Error *error) {
 }
 
 static void report_ignored(const Reading *reading, const char *type) {
-    bool takes_cone = strcmp(type, "SphereLight") == 0, takes_texture = strncmp(type, "DomeLight", 9) == 0;
+    bool takes_cone = strcmp(type, "SphereLight") == 0,
+         takes_texture = strncmp(type, "DomeLight", 9) == 0 || strcmp(type, "RectLight") == 0;
     const struct {
         const char *name;
         bool matters;
     } inputs[] = {
         {"shaping:cone:angle", !takes_cone && number(reading, "shaping:cone:angle", 180) < 90},
         {"shaping:focus", number(reading, "shaping:focus", 0) > 0},
-        {"shaping:ies:file", *value_text(input(reading, "shaping:ies:file"), "") != 0},
+        {"shaping:ies:file", !takes_cone && *value_text(input(reading, "shaping:ies:file"), "")},
+        {"shaping:ies:angleScale", number(reading, "shaping:ies:angleScale", 0) != 0},
+        {"shaping:ies:normalize", number(reading, "shaping:ies:normalize", 0) != 0},
         {"texture:file", !takes_texture && *value_text(input(reading, "texture:file"), "")},
         {"diffuse", number(reading, "diffuse", 1) != 1},
         {"specular", number(reading, "specular", 1) != 1},

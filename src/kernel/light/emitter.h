@@ -85,6 +85,15 @@ KERNEL_FN f32 spot_falloff(Emitter emitter, vec3 wi, f32 reach) {
     return emitter.a.w > 0.0f ? falloff * saturate(1.0f - square(square(reach / emitter.a.w))) : falloff;
 }
 
+/* An IES profile's candelas in the direction `away`. Its horizontal angle grows anticlockwise, as seen along the axis.
+ */
+KERNEL_FN f32 profile_intensity(Emitter emitter, vec3 away) {
+    vec3 zero = octahedral_decode(emitter.c.zw);
+    vec2 across = vec2(dot(away, zero), dot(away, cross(emitter.b.xyz, zero)));
+    vec2 uv = vec2(0.5f * atan2(across.y, across.x), atan2(length(across), dot(away, emitter.b.xyz))) * INVERSE_PI;
+    return max(emitter_texel(emitter, length(across) > 0.0f ? uv : vec2(0.0f, uv.y)).x, 0.0f);
+}
+
 /* Completes `light` for a triangle, a sphere or a point. */
 KERNEL_FN LightSample near_emitter_evaluate(LightSample light, Emitter emitter, vec2 uv, vec3 position) {
     u32 kind = emitter.flags & EMITTER_KIND_MASK;
@@ -106,6 +115,7 @@ KERNEL_FN LightSample near_emitter_evaluate(LightSample light, Emitter emitter, 
     light.distant = false;
     if (kind == EMITTER_POINT) {
         light.radiance *= spot_falloff(emitter, light.wi, reach) / distance_squared;
+        if (emitter_has_image(emitter.flags)) light.radiance *= profile_intensity(emitter, -light.wi);
         return light;
     }
     f32 cosine = -dot(normal, light.wi);
@@ -115,6 +125,9 @@ KERNEL_FN LightSample near_emitter_evaluate(LightSample light, Emitter emitter, 
     light.can_be_hit = !has_flag(emitter.flags, EMITTER_INVISIBLE);
     if (light.pdf <= 0.0f || (cosine <= 0.0f && !has_flag(emitter.flags, EMITTER_TWO_SIDED))) {
         light.radiance = vec3(0.0f);
+    } else if (emitter_has_image(emitter.flags)) {
+        light.radiance *=
+            light_texel(emitter, texture_point(SCENE.triangles.at[emitter.triangle], uv, emitter.material).uv);
     } else if (has_flag(emitter.flags, EMITTER_TEXTURED)) {
         uvec4 corners = SCENE.triangles.at[emitter.triangle];
         TexturePoint point = texture_point(corners, uv, emitter.material);

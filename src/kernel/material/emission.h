@@ -30,11 +30,28 @@ KERNEL_FN u32 surface_emitter(Surface surface) {
            part.first_triangle;
 }
 
+KERNEL_FN bool emitter_has_image(u32 flags) {
+    return has_feature(FEATURE_LIGHT_IMAGES) && has_flag(flags, EMITTER_HAS_IMAGE);
+}
+
+KERNEL_FN vec3 emitter_texel(Emitter emitter, vec2 uv) {
+    u32 word = u32(emitter.b.w);
+    return texture_fetch(word / (BINDING_SAMPLER_MASK + 1u), word & BINDING_SAMPLER_MASK, uv, 0.0f).xyz;
+}
+
+/* A flat light's texture at its shape's `uv`. Seen from the front, that u runs to the left. */
+KERNEL_FN vec3 light_texel(Emitter emitter, vec2 uv) {
+    return max(working_color(emitter_texel(emitter, vec2(1.0f - uv.x, uv.y))), vec3(0.0f));
+}
+
 /* The radiance towards `wo`. */
 KERNEL_FN vec3 surface_emission(Surface surface, vec3 wo) {
     u32 flags = material_flags(surface);
-    if (has_feature(FEATURE_INSTANCES) && has_flag(flags, MATERIAL_IS_LIGHT))
-        return surface.front ? SCENE.emitters.at[surface_emitter(surface)].radiance.xyz : vec3(0.0f);
+    if (has_feature(FEATURE_INSTANCES) && has_flag(flags, MATERIAL_IS_LIGHT)) {
+        Emitter emitter = SCENE.emitters.at[surface_emitter(surface)];
+        vec3 radiance = surface.front ? emitter.radiance.xyz : vec3(0.0f);
+        return emitter_has_image(emitter.flags) ? radiance * light_texel(emitter, surface.point.uv) : radiance;
+    }
     vec3 emission = SCENE.materials.at[surface.point.material].emission.xyz;
     if (max_component(emission) <= 0.0f || !(surface.front || has_flag(flags, MATERIAL_EMITS_BEHIND)))
         return vec3(0.0f);

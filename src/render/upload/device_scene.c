@@ -34,9 +34,16 @@ static Work plan_work(const DeviceScene *uploaded, const Settings *settings) {
         (has_changed(uploaded, CHANGED_LIGHTS) && !geometry_fits_lights(&uploaded->geometry, uploaded->scene));
     work.parts = work.structure || has_changed(uploaded, CHANGED_PARTS) ||
                  uploaded->materials.count != uploaded->scene->materials.count + 1;
-    work.materials = work.parts || has_changed(uploaded, CHANGED_MATERIAL) ||
+    /* A light's image is one of the textures, and a change of those may give it another number. */
+    bool lacks_image = false;
+    for (size_t i = 0; has_changed(uploaded, CHANGED_LIGHTS) && i < uploaded->scene->lights.count; i++) {
+        const SceneLight *light = &uploaded->scene->lights.at[i];
+        lacks_image |= light->has_image && !textures_find_of_light(&uploaded->textures, uploaded->scene, light);
+    }
+    work.materials = work.parts || lacks_image || has_changed(uploaded, CHANGED_MATERIAL) ||
                      now->emissive_intensity != before->emissive_intensity ||
                      settings->quality.texture_size_limit != uploaded->texture_size_limit;
+    work.near_lights |= work.materials && uploaded->lights.some_have_images;
     return work;
 }
 

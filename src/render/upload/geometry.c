@@ -7,8 +7,7 @@
 #include <string.h>
 
 enum {
-    SHAPE_RECTANGLE = 0,
-    SHAPE_SPHERE = 1,
+    DISC_CORNERS = 32,
     SPHERE_RINGS = 64, /* light samples see the true sphere; this one's outline covers 99.9% of it */
     ELEMENT_LIMIT = 1 << 30,
     INSTANCE_LIMIT = (1 << 24) - 1, /* Vulkan's */
@@ -17,10 +16,12 @@ enum {
 /* Embree takes no coordinate past 1.844e18. */
 static constexpr f32 REACH = 1e18f;
 
-static bool has_shape(const SceneLight *light) { return light->type == LIGHT_RECTANGLE || light->type == LIGHT_SPHERE; }
+static bool has_shape(const SceneLight *light) { return light_is_flat(light->type) || light->type == LIGHT_SPHERE; }
 
 static u32 shape_place(const Geometry *geometry, const SceneLight *light) {
-    return geometry->mesh_count + (light->type == LIGHT_SPHERE ? SHAPE_SPHERE : SHAPE_RECTANGLE);
+    return geometry->mesh_count + (light->type == LIGHT_SPHERE ? SHAPE_SPHERE
+                                   : light->type == LIGHT_DISC ? SHAPE_DISC
+                                                               : SHAPE_RECTANGLE);
 }
 
 static Transform shape_transform(const SceneLight *light) {
@@ -28,10 +29,11 @@ static Transform shape_transform(const SceneLight *light) {
     if (light->type == LIGHT_SPHERE)
         return transform_from_columns(vec3(light->radius, 0, 0), vec3(0, light->radius, 0), vec3(0, 0, light->radius),
                                       position);
+    vec2 size = light->type == LIGHT_DISC ? vec2(light->radius) : vec2(light->size[0], light->size[1]);
     vec3 normal = normalize_or(vec3_load(light->direction), vec3(0, -1, 0));
     vec3 width = light_width_axis(normal, light->roll);
-    return transform_from_columns(width * light->size[0], cross(normal, width) * light->size[1],
-                                  normal * sqrt(abs(light->size[0] * light->size[1])), position);
+    return transform_from_columns(width * size.x, cross(normal, width) * size.y, normal * sqrt(abs(size.x * size.y)),
+                                  position);
 }
 
 static u32 packed_or_none(vec3 direction) {
@@ -110,7 +112,7 @@ static bool is_shown(const Scene *scene, const SceneInstance *instance) {
 /* Finds which meshes are used, and which of them go into the static batch. Gives the number of instances. */
 static size_t count_uses(Geometry *geometry, const Scene *scene) {
     size_t count = 1;
-    for (u32 i = 0; i < geometry->mesh_count + 2; i++) {
+    for (u32 i = 0; i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++) {
         const Mesh *mesh =
             i < geometry->mesh_count ? &scene->meshes.at[i] : &geometry->light_shapes[i - geometry->mesh_count];
         geometry->places[i] = (MeshPlace){.mesh = mesh, .owner = NONE, .moves = mesh->deforms, .blas = NONE};
@@ -124,15 +126,15 @@ static size_t count_uses(Geometry *geometry, const Scene *scene) {
     }
     for (u32 i = 0; i < scene->lights.count; i++)
         if (has_shape(&scene->lights.at[i])) geometry->places[shape_place(geometry, &scene->lights.at[i])].uses++;
-    for (u32 i = 0; i < geometry->mesh_count + 2; i++)
+    for (u32 i = 0; i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++)
         count += geometry->places[i].owner == NONE ? geometry->places[i].uses : 0;
     return count;
 }
 
-/* In the present pose. Rectangle lights take part, since they are often set flush with a ceiling. */
+/* In the present pose. Flat lights take part, since they are often set flush with a ceiling. */
 static bool separate_coplanar_faces(Geometry *geometry, const Scene *scene, Error *error) {
     Placement *placements;
-    if (!ALLOCATE(geometry->lifts, geometry->mesh_count + 2, error) ||
+    if (!ALLOCATE(geometry->lifts, geometry->mesh_count + LIGHT_SHAPE_COUNT, error) ||
         !ALLOCATE(geometry->shifts, scene->instances.count, error) ||
         !ALLOCATE(placements, scene->instances.count + scene->lights.count, error))
         return false;
@@ -145,11 +147,13 @@ static bool separate_coplanar_faces(Geometry *geometry, const Scene *scene, Erro
     }
     for (u32 i = 0; i < scene->lights.count; i++) {
         const SceneLight *light = &scene->lights.at[i];
-        if (light->type == LIGHT_RECTANGLE && transform_invert(shape_transform(light), &(Transform){}))
-            placements[count++] = (Placement){shape_transform(light), &geometry->light_shapes[SHAPE_RECTANGLE],
-                                              shape_place(geometry, light), NULL};
+        if (light_is_flat(light->type) && transform_invert(shape_transform(light), &(Transform){}))
+            placements[count++] =
+                (Placement){shape_transform(light), geometry->places[shape_place(geometry, light)].mesh,
+                            shape_place(geometry, light), NULL};
     }
-    bool ok = coplanar_separate(scene, placements, count, geometry->lifts, geometry->mesh_count + 2, error);
+    bool ok =
+        coplanar_separate(scene, placements, count, geometry->lifts, geometry->mesh_count + LIGHT_SHAPE_COUNT, error);
     free(placements);
     return ok;
 }
@@ -159,7 +163,7 @@ static bool place_meshes(Geometry *geometry, Error *error) {
     TracedScene *traced = &geometry->traced;
     traced->blas_count = 1;
     for (u32 pass = 0; pass < 2; pass++) {
-        for (u32 i = 0; i < geometry->mesh_count + 2; i++) {
+        for (u32 i = 0; i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++) {
             MeshPlace *place = &geometry->places[i];
             const Mesh *mesh = place->mesh;
             if (!place->uses) continue;
@@ -273,7 +277,7 @@ static bool upload(Geometry *geometry, Device *device, const Scene *scene, Error
     Buffer *buffers = geometry->buffers;
     Filling filling = {geometry, scene, NULL};
     if (geometry->has_second_uvs && !ALLOCATE(filling.second_uvs, traced->vertex_count, error)) return false;
-    parallel_for(geometry->mesh_count + 2, fill_mesh, &filling);
+    parallel_for(geometry->mesh_count + LIGHT_SHAPE_COUNT, fill_mesh, &filling);
     add_instances(geometry, scene);
     bool ok = buffer_upload(device, &buffers[GEOMETRY_SECOND_UVS], filling.second_uvs,
                             filling.second_uvs ? traced->vertex_count * sizeof(vec2) : 0, error) &&
@@ -294,9 +298,10 @@ static bool upload(Geometry *geometry, Device *device, const Scene *scene, Error
 bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, const Material *materials, Error *error) {
     u32 light_material = (u32)scene->materials.count;
     geometry->mesh_count = (u32)scene->meshes.count;
-    if (!ALLOCATE(geometry->places, geometry->mesh_count + 2, error) ||
-        !ALLOCATE(geometry->blases, geometry->mesh_count + 3, error) ||
+    if (!ALLOCATE(geometry->places, geometry->mesh_count + LIGHT_SHAPE_COUNT, error) ||
+        !ALLOCATE(geometry->blases, geometry->mesh_count + LIGHT_SHAPE_COUNT + 1, error) ||
         !shape_quad(&geometry->light_shapes[SHAPE_RECTANGLE], light_material, error) ||
+        !shape_disc(&geometry->light_shapes[SHAPE_DISC], DISC_CORNERS, light_material, error) ||
         !shape_sphere(&geometry->light_shapes[SHAPE_SPHERE], SPHERE_RINGS, light_material, error))
         return false;
     size_t instance_count = count_uses(geometry, scene);
@@ -311,7 +316,8 @@ bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, con
 void geometry_free(Geometry *geometry, Device *device) {
     device_acceleration_free(device, geometry->acceleration);
     buffers_free(device, geometry->buffers, GEOMETRY_BUFFER_COUNT);
-    for (u32 i = 0; geometry->lifts && i < geometry->mesh_count + 2; i++) lift_free(&geometry->lifts[i]);
+    for (u32 i = 0; geometry->lifts && i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++)
+        lift_free(&geometry->lifts[i]);
     void *arrays[] = {geometry->vertices, geometry->triangles,    geometry->parts,     geometry->traced_parts,
                       geometry->blases,   geometry->blas_changes, geometry->instances, geometry->traced_instances,
                       geometry->sources,  geometry->places,       geometry->lifts,     geometry->shifts};
@@ -375,7 +381,7 @@ void geometry_move(Geometry *geometry, Device *device, const Scene *scene) {
 void geometry_set_materials(Geometry *geometry, const Scene *scene) {
     for (size_t i = 0; i < COUNT_OF(geometry->light_shapes); i++)
         geometry->light_shapes[i].parts.at[0].material = (u32)scene->materials.count;
-    for (u32 i = 0; i < geometry->mesh_count + 2; i++) {
+    for (u32 i = 0; i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++) {
         MeshPlace place = geometry->places[i];
         for (u32 p = 0; place.blas != NONE && p < place.mesh->parts.count; p++)
             geometry->parts[place.first_part + p].material = place.mesh->parts.at[p].material;

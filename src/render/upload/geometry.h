@@ -1,4 +1,4 @@
-/* A scene's meshes and instances on the device, with the shapes of its rectangle and sphere lights. */
+/* A scene's meshes and instances on the device, with the shapes of its area lights. */
 #ifndef RENDER_UPLOAD_GEOMETRY_H
 #define RENDER_UPLOAD_GEOMETRY_H
 
@@ -16,6 +16,8 @@ enum {
     GEOMETRY_PREVIOUS_TRANSFORMS,
     GEOMETRY_BUFFER_COUNT
 };
+
+enum { SHAPE_RECTANGLE, SHAPE_SPHERE, SHAPE_DISC, LIGHT_SHAPE_COUNT };
 
 /* Where one of the scene's meshes lies in the arrays. */
 typedef struct {
@@ -43,10 +45,10 @@ typedef struct {
     Instance *instances;   /* those that move come last */
     TracedInstance *traced_instances;
     InstanceSource *sources;
-    MeshPlace *places; /* for each of the scene's meshes, then for the two light shapes */
+    MeshPlace *places; /* for each of the scene's meshes, then for the light shapes */
     MeshLift *lifts;   /* likewise: how coplanar faces are parted */
     vec3 *shifts;      /* the same for whole instances, in their meshes' space: one for each of the scene's */
-    Mesh light_shapes[2];
+    Mesh light_shapes[LIGHT_SHAPE_COUNT];
     u32 mesh_count, deforming_vertex_count;
     u32 first_light; /* the instances of light shapes are the last of those that move */
     bool has_second_uvs;

@@ -46,6 +46,17 @@ static u32 option_flags(const SceneLight *light) {
            (light->group ? FIRST_NAMED_LIGHT_GROUP + light->group - 1 : 0) << EMITTER_GROUP_SHIFT;
 }
 
+/* Its importance is scaled by the image's mean. */
+static Emitter with_image(Emitter emitter, Lights *lights, const Texture *image) {
+    if (!image) return emitter;
+    lights->some_have_images = true;
+    emitter.flags |= EMITTER_HAS_IMAGE;
+    u32 sampler = (emitter.flags & EMITTER_KIND_MASK) == EMITTER_POINT ? SAMPLER_CLAMPS_V : SAMPLER_CLAMPS;
+    emitter.b.w = f32(image->number * (BINDING_SAMPLER_MASK + 1) + sampler);
+    emitter.radiance.w = min(emitter.radiance.w * thumbnail_mean(&image->thumbnail), 1e30f);
+    return emitter;
+}
+
 static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources sources, u32 instance_index, u32 part,
                           Error *error) {
     const Instance *instance = &geometry->instances[instance_index];
@@ -93,6 +104,11 @@ static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources
                       triangle,
                       index};
     }
+    const Texture *image =
+        light != NONE ? textures_find_of_light(sources.textures, sources.scene, &sources.scene->lights.at[light])
+                      : NULL;
+    for (size_t i = lights->emitters.count - range.triangle_count; image && i < lights->emitters.count; i++)
+        lights->emitters.at[i] = with_image(lights->emitters.at[i], lights, image);
     if (light == NONE) lights->triangle_count += range.triangle_count;
     if (flat && light == NONE && instance->scale != 0)
         warnings_add(sources.warnings, "Material \"%s\" has emissive triangles with no area, which give no light.",
@@ -141,8 +157,9 @@ static Emitter point_emitter(LightSources sources, const SceneLight *light) {
                        .c = {-3, -2, 0, 0},
                        .radiance = vec4(light_color(sources, light), average(light_color(sources, light))),
                        .flags = EMITTER_POINT | option_flags(light)};
+    emitter.b = vec4(normalize_or(vec3_load(light->direction), vec3(0, -1, 0)), 0.0f);
+    emitter.c.zw = octahedral_encode(light_width_axis(emitter.b.xyz, light->roll));
     if (light->type == LIGHT_SPOT) {
-        emitter.b = vec4(normalize_or(vec3_load(light->direction), vec3(0, -1, 0)), 0.0f);
         emitter.c.xy = cos(vec2(light->outer_angle, light->inner_angle));
         emitter.flags |= light->smooth_falloff ? EMITTER_SMOOTH_FALLOFF : 0;
     }
@@ -198,7 +215,7 @@ bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSour
     if (!ALLOCATE(counts, geometry->traced.blas_count, error)) return false;
     number_parts(geometry, sources.materials, counts);
     lights->emitters.count = lights->triangle_count = 0;
-    lights->some_move = lights->some_are_hidden = false;
+    lights->some_move = lights->some_have_images = lights->some_are_hidden = false;
     bool ok = true;
     for (u32 i = 0; ok && i < geometry->traced.instance_count; i++)
         ok = !counts[geometry->traced_instances[i].blas] || add_instance(lights, geometry, sources, i, error);
@@ -207,7 +224,9 @@ bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSour
         const SceneLight *light = &sources.scene->lights.at[i];
         lights->some_are_hidden |= light->hidden_from_camera;
         if (light->type == LIGHT_POINT || light->type == LIGHT_SPOT)
-            ok = ARRAY_PUSH(&lights->emitters, error, point_emitter(sources, light));
+            ok = ARRAY_PUSH(&lights->emitters, error,
+                            with_image(point_emitter(sources, light), lights,
+                                       textures_find_of_light(sources.textures, sources.scene, light)));
     }
     lights->first_distant = (u32)lights->emitters.count;
     return ok && light_tree_update(&lights->tree, lights->emitters.at, lights->first_distant, error) &&
@@ -236,5 +255,6 @@ void lights_describe(const Lights *lights, SceneData *data) {
                              (lights->first_distant && (lights->emitters.at[lights->first_distant - 1].flags &
                                                         EMITTER_KIND_MASK) == EMITTER_POINT);
     light_tree_describe_clusters(&lights->tree, data);
+    if (lights->some_have_images) data->features |= FEATURE_LIGHT_IMAGES;
     if (lights->tree.count) data->features |= FEATURE_LIGHT_TREE;
 }

@@ -14,6 +14,7 @@ typedef struct {
     ARRAY(Emitter) emitters;
     LightTree tree;
     u32 first_distant, triangle_count;
+    bool some_have_images;
     bool some_move;       /* an emitter lies on an instance that moves */
     bool some_are_hidden; /* from the camera */
     Buffer buffers[LIGHTS_BUFFER_COUNT];

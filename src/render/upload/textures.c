@@ -79,31 +79,57 @@ Binding texture_binding(const Texture *texture, const TextureBinding *source, u3
     return binding;
 }
 
+/* A light reads its image as a material reads its emission: at full size. A profile holds no colours. */
+static SceneMaterial material_of_light(const SceneLight *light) {
+    SceneMaterial material = material_default();
+    TextureBinding *binding = &material.textures[SLOT_EMISSIVE];
+    binding->image = light->has_image ? light->image : NONE;
+    binding->no_mipmaps = true;
+    binding->linear = light_takes_profile(light->type);
+    binding->size_limit = binding->linear ? IMAGE_SIZE_LIMIT : 0;
+    return material;
+}
+
+const Texture *textures_find_of_light(const Textures *textures, const Scene *scene, const SceneLight *light) {
+    if (!light->has_image) return NULL;
+    SceneMaterial material = material_of_light(light);
+    const Texture *texture = textures_find(textures, scene, &material, SLOT_EMISSIVE);
+    return texture && !texture->tile_numbers.count ? texture : NULL;
+}
+
+static bool mark_slot(Textures *textures, const Scene *scene, const SceneMaterial *material, u32 slot, Error *error) {
+    u32 image = material->textures[slot].image;
+    if (!has_image(scene, &material->textures[slot])) return true;
+    TextureOptions options = slot_options(textures, material, slot);
+    TextureUndo undo = slot_undo(scene, material, slot);
+    Texture *form = find_form(textures, image, options, undo, slot_space(textures, material, slot));
+    if (!form) {
+        if (!ARRAY_PUSH(&textures->all, error,
+                        (Texture){.image = image,
+                                  .options = options,
+                                  .undo = undo,
+                                  .space = slot_space(textures, material, slot),
+                                  .number = NONE,
+                                  .next = textures->first_forms.at[image]}))
+            return false;
+        textures->first_forms.at[image] = (u32)textures->all.count - 1;
+        form = &textures->all.at[textures->all.count - 1];
+    }
+    form->used = true;
+    form->emissive |= slot == SLOT_EMISSIVE;
+    return true;
+}
+
 static bool mark_needed(Textures *textures, const Scene *scene, Error *error) {
     while (textures->first_forms.count < scene->images.count)
         if (!ARRAY_PUSH(&textures->first_forms, error, NONE)) return false;
     for (size_t i = 0; i < textures->all.count; i++) textures->all.at[i].used = false;
-    for (size_t i = 0; i < scene->materials.count * SLOT_COUNT; i++) {
-        const SceneMaterial *material = &scene->materials.at[i / SLOT_COUNT];
-        u32 slot = i % SLOT_COUNT, image = material->textures[slot].image;
-        if (!has_image(scene, &material->textures[slot])) continue;
-        TextureOptions options = slot_options(textures, material, slot);
-        TextureUndo undo = slot_undo(scene, material, slot);
-        Texture *form = find_form(textures, image, options, undo, slot_space(textures, material, slot));
-        if (!form) {
-            if (!ARRAY_PUSH(&textures->all, error,
-                            (Texture){.image = image,
-                                      .options = options,
-                                      .undo = undo,
-                                      .space = slot_space(textures, material, slot),
-                                      .number = NONE,
-                                      .next = textures->first_forms.at[image]}))
-                return false;
-            textures->first_forms.at[image] = (u32)textures->all.count - 1;
-            form = &textures->all.at[textures->all.count - 1];
-        }
-        form->used = true;
-        form->emissive |= slot == SLOT_EMISSIVE;
+    for (size_t i = 0; i < scene->materials.count * SLOT_COUNT; i++)
+        if (!mark_slot(textures, scene, &scene->materials.at[i / SLOT_COUNT], i % SLOT_COUNT, error)) return false;
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        if (!scene->lights.at[i].has_image) continue;
+        SceneMaterial material = material_of_light(&scene->lights.at[i]);
+        if (!mark_slot(textures, scene, &material, SLOT_EMISSIVE, error)) return false;
     }
     return true;
 }

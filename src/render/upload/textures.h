@@ -44,6 +44,8 @@ bool textures_update(Textures *textures, Device *device, const Scene *scene, u32
                      Error *error);
 /* NULL if the slot has no image, or it has changed since textures_update. */
 const Texture *textures_find(const Textures *textures, const Scene *scene, const SceneMaterial *material, u32 slot);
+/* The same for a light's profile or texture. */
+const Texture *textures_find_of_light(const Textures *textures, const Scene *scene, const SceneLight *light);
 /* How kernels read `texture` in that slot of a material. */
 Binding texture_binding(const Texture *texture, const TextureBinding *source, u32 slot);
 void textures_free(Textures *textures, Device *device);

@@ -31,9 +31,10 @@ static json_t *describe_light(const Document *document, u32 position) {
     u32 index = document_light_at(document, position, &light);
     if (index == NONE) return json_null();
     LightEdit edit = document_light_edit(document, index);
-    return json_merged(json_pack("{s:I, s:o, s:b}", "index", (json_int_t)index, "name", json_text(light.name), "added",
-                                 index >= document->asset->scene->lights.count),
-                       light_write(document, &edit, true));
+    return json_merged(
+        json_pack("{s:I, s:o, s:b}", "index", (json_int_t)index, "name", json_text(light.name), "added",
+                  index >= document->asset->scene->lights.count),
+        with_light_image(light_write(document, &edit, true), document, &edit, true, (PathStyle){}, &(Error){}));
 }
 
 static json_t *describe_camera(const Document *document, u32 position) {
