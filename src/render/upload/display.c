@@ -1,6 +1,12 @@
 #include "render/upload/display.h"
 
 bool device_display_update(DeviceDisplay *uploaded, Device *device, const HostProgram *program, Error *error) {
+    /* Lavapipe loads a step even in the turn that leaves the loop, so there is always one more than the program has. */
+    size_t room = (program->steps.count + 1) * sizeof(ColorStep);
+    if (buffer_size(uploaded->steps) < room) {
+        device_display_free(uploaded, device);
+        if (!buffer_resize(device, &uploaded->steps, room, error)) return false;
+    }
     if (uploaded->source == program || !program->steps.count) return true;
     uploaded->source = NULL;
     if (!buffer_upload(device, &uploaded->steps, program->steps.at, program->steps.count * sizeof(ColorStep), error) ||
