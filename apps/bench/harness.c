@@ -71,6 +71,7 @@ static bool refresh_viewport(Bench *bench, Error *error) {
                        .seed = request->seed,
                        .budget_control = request->budget_control,
                        .raw = request->raw || bench->is_peer,
+                       .only_frames = request->kind == BENCH_PERFORMANCE,
                        .counters = request->kind != BENCH_PERFORMANCE,
                        .sample_limit = request->reference_samples ? request->reference_samples : 2 * BENCH_FRAME_LIMIT,
                        .samples = request->reference_samples ? 0 : 1};

@@ -33,6 +33,8 @@ static bool always(const json_t *metrics, const char *name, double value) {
     return figure(metrics, name, "min") == value && figure(metrics, name, "max") == value;
 }
 
+static bool is_target_denoiser(Denoiser denoiser) { return denoiser == DENOISER_REBLUR || denoiser == DENOISER_RELAX; }
+
 static bool has_target_budget(const Settings *settings) {
     Settings standard = settings_default();
     return !field_differs(field_find(quality_fields, "rayBudget"), &settings->quality, &standard.quality) &&
@@ -46,10 +48,10 @@ static json_t *performance_gate(const Bench *bench, const json_t *metrics) {
         {"interactiveProfile", always(metrics, "quality_profile_interactive", 1)},
         {"beautyView", always(metrics, "beauty_view", 1)},
         {"finalTaaActive", always(metrics, "final_taa_active", 1)},
-        {"requestedTargetBackends",
-         always(metrics, "requested_denoiser_nrd_reblur", 1) && always(metrics, "requested_restir_rtxdi_combined", 1)},
-        {"activeTargetBackends",
-         always(metrics, "active_denoiser_nrd_reblur", 1) && always(metrics, "active_restir_rtxdi_combined", 1)},
+        {"requestedTargetBackends", is_target_denoiser(bench->viewport.settings.denoise.backend) &&
+                                        always(metrics, "requested_restir_rtxdi_combined", 1)},
+        {"activeTargetBackends", is_target_denoiser(renderer_stats(bench->viewport.renderer)->denoiser) &&
+                                     always(metrics, "active_restir_rtxdi_combined", 1)},
         {"targetRayBudget", has_target_budget(&bench->viewport.settings)},
     };
     const Condition eligibility[] = {

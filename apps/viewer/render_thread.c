@@ -162,7 +162,8 @@ static bool answer(const Painter *painter, const Viewport *viewport, const Probe
 }
 
 static bool wants_frame(const Painter *painter, const SessionStatus *status) {
-    bool at_rest = status->stats.converged || status->document.settings.path_tracing.freeze_accumulation;
+    bool at_rest = (status->stats.converged && !status->stats.is_refining) ||
+                   status->document.settings.path_tracing.freeze_accumulation;
     return !status->frame_is_current || !at_rest || status->stats.frame_serial != painter->shown_frame;
 }
 

@@ -17,6 +17,7 @@ CONST u32 FRAME_OMITS_ENVIRONMENT = 0x80u; /* as a light, since ambient occlusio
 CONST u32 FRAME_RESTIR_DI = 0x100u;
 CONST u32 FRAME_RESTIR_INDIRECT = 0x200u; /* GI or PT */
 CONST u32 FRAME_RESTIR_PT = 0x400u;
+CONST u32 FRAME_SPLITS_DIRECT = 0x800u;
 
 /* FrameData.light_filter: which of a path's light a debug view shows. */
 CONST u32 SHOW_ALL_LIGHT = 0u;

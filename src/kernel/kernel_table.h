@@ -35,7 +35,6 @@
     X(tally_radiance, tally_radiance, TallyRadiance, "cache/train.h", LIST, 64, 1, IMAGES) \
     X(update_cache, update_cache, UpdateCache, "cache/train.h", LIST, 64, 1, IMAGES) \
     X(split_cells, split_cells, SplitCells, "cache/train.h", LIST, 64, 1, IMAGES) \
-    X(keep_probes, keep_probes, KeepProbes, "cache/gradient.h", LIST, 64, 1, IMAGES) \
     X(clear_probes, clear_probes, ClearProbes, "cache/gradient.h", LIST, 64, 1, IMAGES) \
     X(find_gradients, find_gradients, FindGradients, "cache/gradient.h", PIXELS, 8, 8, IMAGES) \
     X(accumulate_samples, accumulate_samples, AccumulateSamples, "film/accumulate.h", LIST, 64, 1, IMAGES) \
@@ -55,19 +54,24 @@
     X(fill_gbuffer, fill_gbuffer, FillGBuffer, "gbuffer/fill.h", PIXELS, 8, 8, SHADES) \
     X(replace_surfaces, replace_surfaces, FillGBuffer, "gbuffer/fill.h", LIST, 64, 1, TRACES) \
     X(plan_pixels, plan_pixels, PlanPixels, "gbuffer/plan.h", PIXELS, 8, 8, IMAGES) \
+    X(list_extra_paths, list_extra_paths, ListExtraPaths, "gbuffer/plan.h", LIST, 64, 1, IMAGES) \
+    X(direct_initial, direct_initial, DirectInitial, "restir/direct.h", PIXELS, 8, 8, SHADES) \
     X(direct_temporal, direct_temporal, DirectTemporal, "restir/direct.h", PIXELS, 8, 8, SHADES) \
+    X(direct_shift, direct_shift, DirectShift, "restir/direct.h", PIXELS, 8, 8, SHADES) \
     X(direct_spatial, direct_spatial, DirectSpatial, "restir/direct.h", PIXELS, 8, 8, SHADES) \
     X(indirect_initial, indirect_initial, IndirectInitial, "restir/indirect.h", PIXELS, 8, 8, IMAGES) \
     X(indirect_temporal, indirect_temporal, IndirectTemporal, "restir/indirect.h", PIXELS, 8, 8, IMAGES) \
     X(indirect_spatial, indirect_spatial, IndirectSpatial, "restir/indirect.h", PIXELS, 8, 8, IMAGES) \
     X(shift_samples, shift_samples, ShiftSamples, "restir/shift.h", PIXELS, 8, 8, SHADES) \
     X(occlude_frame, occlude_frame, OccludeFrame, "denoise/signals.h", PIXELS, 8, 8, TRACES) \
-    X(prepare_signals, prepare_signals, PrepareSignals, "denoise/signals.h", PIXELS, 16, 8, IMAGES) \
+    X(prepare_signals, prepare_signals, PrepareSignals, "denoise/prepare.h", TILES, 16, 8, IMAGES) \
     X(denoise_temporal, denoise_temporal, DenoiseTemporal, "denoise/temporal.h", PIXELS, 8, 8, IMAGES) \
-    X(fix_history, fix_history, FixHistory, "denoise/history_fix.h", PIXELS, 8, 8, IMAGES) \
+    X(fix_history, fix_history, FixHistory, "denoise/history_fix.h", TILES, 16, 8, IMAGES) \
     X(denoise_spatial, denoise_spatial, DenoiseSpatial, "denoise/spatial.h", PIXELS, 8, 8, IMAGES) \
     X(taa_gather, taa_gather, TaaGather, "film/taa.h", TILES, 16, 8, IMAGES) \
     X(taa_resolve, taa_resolve, TaaResolve, "film/taa.h", PIXELS, 8, 8, IMAGES) \
+    X(watch_still, watch_still, WatchStill, "film/refine.h", PIXELS, 8, 8, IMAGES) \
+    X(refine_frame, refine_frame, RefineFrame, "film/refine.h", PIXELS, 8, 8, IMAGES) \
     X(show_frame, show_frame, ShowFrame, "debug/frame_views.h", PIXELS, 8, 8, IMAGES) \
     X(check_language, check_language, CheckLanguage, "debug/language_check.h", PIXELS, 8, 8, IMAGES)
 /* clang-format on */

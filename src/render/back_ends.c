@@ -18,12 +18,15 @@ bool uses_oidn(const Settings *settings) {
     return wanted_denoiser(settings) == DENOISER_OIDN && settings->view.debug_view == VIEW_FINAL;
 }
 
+static bool resamples(RenderMode mode) { return mode != MODE_BASELINE && mode != MODE_RTAO; }
+
 /* An interactive profile, too, shows as a still the views that need none of its passes, and a picture for Open Image
  * Denoise, which takes independent samples. */
 bool needs_film(const Settings *settings) {
     u32 view = settings->view.debug_view;
+    bool shows_reuse = (view == VIEW_DIRECT_NEE || view == VIEW_INDIRECT) && resamples(settings->mode);
     return film_shows(view) && (settings->quality.quality_profile == PROFILE_REFERENCE_STILL || uses_oidn(settings) ||
-                                (view != VIEW_FINAL && view != VIEW_AMBIENT_OCCLUSION));
+                                (view != VIEW_FINAL && view != VIEW_AMBIENT_OCCLUSION && !shows_reuse));
 }
 
 static const char oidn_fallback[] = "Open Image Denoise works only on the final view.";
@@ -43,11 +46,10 @@ static void choose_for_still(const Settings *settings, RenderStats *stats) {
 }
 
 static void choose_for_frame(const Settings *settings, bool raw, RenderStats *stats) {
-    bool resamples = settings->mode != MODE_BASELINE && settings->mode != MODE_RTAO,
-         off = settings->quality.restir_backend == RESTIR_BACKEND_OFF;
+    bool off = settings->quality.restir_backend == RESTIR_BACKEND_OFF;
     bool reference = settings->quality.quality_profile == PROFILE_REFERENCE_STILL;
     stats->mode = settings->view.debug_view == VIEW_AMBIENT_OCCLUSION ? MODE_RTAO
-                  : resamples && off                                  ? MODE_BASELINE
+                  : resamples(settings->mode) && off                  ? MODE_BASELINE
                                                                       : settings->mode;
     stats->mode_fallback = stats->mode == settings->mode ? NULL
                            : stats->mode == MODE_RTAO    ? "The view shows ambient occlusion."

@@ -118,6 +118,7 @@ static bool call_passes(Graph *graph, bool is_planning, GraphPasses *passes, voi
     graph->is_planning = is_planning;
     graph->needs_barrier = true;
     graph->step = graph->scratch_count = graph->access_count = graph->first_declared = 0;
+    graph->background.passes.count = graph->background.next = 0;
     passes(graph, context);
     graph->is_planning = false;
     if (graph->failure.id == ERROR_NONE) return true;
@@ -139,6 +140,7 @@ bool graph_run(Graph *graph, Device *device, u32 features, GraphPasses *passes, 
 void graph_free(Graph *graph, Device *device) {
     buffers_free(device, graph->heaps, GRAPH_SCRATCH_LIMIT);
     for (u32 i = 0; i < GRAPH_HISTORY_LIMIT; i++) buffer_free(device, &graph->history[i].storage);
+    ARRAY_FREE(&graph->background.passes);
     *graph = (Graph){};
 }
 
@@ -171,30 +173,89 @@ static bool conflicts(Access a, Access b) {
            (a.kind != b.kind || a.kind == ACCESS_WRITE || a.resource.scratch != b.resource.scratch);
 }
 
-/* Says whether the next pass needs a barrier, and makes its accesses earlier ones. */
-static bool settle_accesses(Graph *graph) {
-    bool barrier = graph->needs_barrier || graph->access_count > GRAPH_ACCESS_LIMIT / 2;
-    for (u32 i = graph->first_declared; i < graph->access_count && !barrier; i++)
-        for (u32 j = 0; j < graph->first_declared && !barrier; j++)
-            barrier = conflicts(graph->accesses[i], graph->accesses[j]);
-    if (barrier) {
-        graph->access_count -= graph->first_declared;
-        memmove(graph->accesses, graph->accesses + graph->first_declared, graph->access_count * sizeof(Access));
-    }
-    graph->first_declared = graph->access_count;
+static bool meets_earlier_access(const Graph *graph, const Access *accesses, u32 count) {
+    for (u32 i = 0; i < count; i++)
+        for (u32 j = 0; j < graph->first_declared; j++)
+            if (conflicts(accesses[i], graph->accesses[j])) return true;
+    return false;
+}
+
+static bool needs_barrier(const Graph *graph, const Access *accesses, u32 count) {
+    return graph->needs_barrier || graph->first_declared + count > GRAPH_ACCESS_LIMIT / 2 ||
+           meets_earlier_access(graph, accesses, count);
+}
+
+/* Dispatches a pass, and makes its accesses earlier ones. */
+static void run_pass(Graph *graph, Dispatch dispatch, const Access *accesses, u32 count, bool has_barrier) {
+    if (has_barrier) graph->first_declared = 0;
+    memcpy(graph->accesses + graph->first_declared, accesses, count * sizeof(Access));
+    graph->access_count = graph->first_declared += count;
     graph->needs_barrier = false;
-    return barrier;
+    dispatch.overlaps = !has_barrier;
+    device_dispatch(graph->device, &dispatch);
+}
+
+/* After a barrier, runs the background's passes up to the next that needs one. Says whether there were any. */
+static bool step_background(Graph *graph) {
+    Background *background = &graph->background;
+    if (background->next == background->passes.count) return false;
+    device_set_parameters(graph->device, &background->parameters, graph->acceleration);
+    for (size_t first = background->next; background->next < background->passes.count; background->next++) {
+        BackgroundPass *pass = &background->passes.at[background->next];
+        bool is_first = background->next == first;
+        if (!is_first && needs_barrier(graph, pass->accesses, pass->access_count)) break;
+        pass->dispatch.arguments = pass->arguments;
+        run_pass(graph, pass->dispatch, pass->accesses, pass->access_count, is_first);
+    }
+    device_set_parameters(graph->device, &graph->parameters, graph->acceleration);
+    return true;
 }
 
 void graph_dispatch(Graph *graph, KernelId kernel, Grid grid, const void *arguments, size_t size) {
     graph->step++;
     if (graph->is_planning) device_prepare(graph->device, kernel, graph->features);
-    if (!is_recording(graph)) return;
-    device_dispatch(graph->device,
-                    &(Dispatch){kernel, graph->features, grid, arguments, size, !settle_accesses(graph)});
+    BackgroundPass pass = {{kernel, graph->features, grid, arguments, size, false},
+                           .access_count = graph->access_count - graph->first_declared};
+    if (!is_recording(graph) || !has_room(graph, pass.access_count, PASS_ACCESS_LIMIT)) return;
+    memcpy(pass.accesses, graph->accesses + graph->first_declared, pass.access_count * sizeof(Access));
+    graph->access_count = graph->first_declared;
+    if (graph->background.is_listing) {
+        memcpy(pass.arguments, arguments, size);
+        ARRAY_PUSH(&graph->background.passes, &graph->failure, pass);
+        return;
+    }
+    bool has_barrier = needs_barrier(graph, pass.accesses, pass.access_count);
+    /* The small passes go first, so that the large one fills what they leave of the device. */
+    if (has_barrier && step_background(graph)) has_barrier = needs_barrier(graph, pass.accesses, pass.access_count);
+    run_pass(graph, pass.dispatch, pass.accesses, pass.access_count, has_barrier);
+}
+
+void graph_begin_background(Graph *graph) {
+    Background *background = &graph->background;
+    background->passes.count = background->next = 0;
+    background->is_listing = device_info(graph->device)->kind != DEVICE_CPU;
+    background->first_step = graph->step;
+}
+
+void graph_end_background(Graph *graph) {
+    graph->background.is_listing = false;
+    graph->background.last_step = graph->step;
+    graph->background.parameters = graph->parameters;
+}
+
+void graph_join_background(Graph *graph) {
+    const Background *background = &graph->background;
+    for (Scratch *scratch = graph->scratch; graph->is_planning && scratch < graph->scratch + graph->scratch_count;
+         scratch++)
+        if (scratch->last_step >= background->first_step && scratch->last_step < background->last_step)
+            scratch->last_step = graph->step;
+    graph->step++;
+    while (is_recording(graph) && step_background(graph)) continue;
 }
 
 void graph_set_parameters(Graph *graph, const Parameters *parameters, Acceleration *acceleration) {
+    graph->parameters = *parameters;
+    graph->acceleration = acceleration;
     if (is_recording(graph)) device_set_parameters(graph->device, parameters, acceleration);
 }
 

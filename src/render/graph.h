@@ -10,6 +10,7 @@
 #ifndef RENDER_GRAPH_H
 #define RENDER_GRAPH_H
 
+#include "base/memory.h"
 #include "device/cpu/prelude.h" /* so that the kernels' headers, which hold their arguments' types, can be included */
 #include "render/buffer.h"
 
@@ -44,6 +45,24 @@ typedef struct {
     size_t size; /* that this run asks for */
 } HistoryBuffer;
 
+enum { PASS_ACCESS_LIMIT = 40 };
+
+/* One that is listed, and waits for its turn. */
+typedef struct {
+    Dispatch dispatch;
+    alignas(16) char arguments[DEVICE_ARGUMENT_LIMIT];
+    Access accesses[PASS_ACCESS_LIMIT];
+    u32 access_count;
+} BackgroundPass;
+
+typedef struct {
+    ARRAY(BackgroundPass) passes;
+    size_t next;
+    bool is_listing;
+    u32 first_step, last_step; /* of the listing */
+    Parameters parameters;
+} Background;
+
 enum { GRAPH_SCRATCH_LIMIT = 96, GRAPH_HISTORY_LIMIT = 32, GRAPH_ACCESS_LIMIT = 256 };
 
 /* Zero is an empty one. Released with graph_free. */
@@ -65,6 +84,10 @@ typedef struct {
     Access accesses[GRAPH_ACCESS_LIMIT];
     u32 access_count, first_declared;
     bool needs_barrier;
+
+    Parameters parameters;
+    Acceleration *acceleration;
+    Background background;
 } Graph;
 
 /* Must make the same calls each time that one graph_run calls it, but for what depends on graph_download. */
@@ -110,6 +133,13 @@ void graph_dispatch(Graph *graph, KernelId kernel, Grid grid, const void *argume
 /* The variable arguments initialise the kernel's struct of arguments. */
 #define GRAPH_PASS(graph, kernel, grid, ...)                                                                           \
     graph_dispatch(graph, KERNEL_##kernel, grid, &(kernel##_arguments){__VA_ARGS__}, sizeof(kernel##_arguments))
+
+/* The passes between the first two calls run beside those that follow, until the third: one step of theirs between
+ * each two barriers. That hides a long chain of small passes, which would leave a GPU idle. They must not touch what
+ * those others write, or write what they touch. They share one set of parameters, and their uploads happen at once. */
+void graph_begin_background(Graph *graph);
+void graph_end_background(Graph *graph);
+void graph_join_background(Graph *graph);
 
 /* These do what their namesakes of device.h do, and nothing while planning. A failure ends up in graph_run's error; a
  * download then, as while planning, gives zeros. */

@@ -68,6 +68,8 @@ Integrator access_integrator(Graph *graph, const IntegratorResources *resources,
         .cache = read_cache(graph, resources->cache),
         .cache_records = {graph_access(graph, resources->cache_records, kind)},
         .trains_cache = resources->cache_records.size > 0,
+        .listed = READ(resources->listed.entries),
+        .has_list = resources->listed.header.size > 0,
         .reconnections = {graph_access(graph, resources->reconnections, kind)},
         .backdrop = {READ(resources->first_hits),
                      {graph_access(graph, resources->backdrop_samples, kind)},
@@ -131,7 +133,7 @@ static void walk_paths(Graph *graph, const WavefrontRun *run, Queue traced) {
 
 /* One vertex of every path that is left. */
 static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_first, bool is_last) {
-    Queue arrived = is_first ? (Queue){} : queue_of(run, round, QUEUE_TRACED);
+    Queue arrived = is_first ? run->resources->listed : queue_of(run, round, QUEUE_TRACED);
     Queue plain = queue_of(run, round, QUEUE_PLAIN), layered = queue_of(run, round, QUEUE_LAYERED);
     bool has_layers = has_flag(run->job->parameters.scene.features, FEATURE_LAYERS);
     bool sorts = is_first ? has_layers : sorts_paths(run);
@@ -159,7 +161,8 @@ static void reset_headers(Graph *graph, const WavefrontRun *run, u32 rounds, u32
     graph_upload(graph, resource_part(run->pool->headers, 0, (size_t)count * HEADER_BYTES), words);
 }
 
-/* How many rounds finish every path; 0 if only the paths themselves can tell. */
+/* How many rounds finish every path; 0 if only the paths themselves can tell. Frames and their training paths rather
+ * run empty rounds than wait for that answer. */
 static u32 known_rounds(const WavefrontRun *run) {
     const Parameters *parameters = &run->job->parameters;
     const FrameData *frame = &parameters->frame;
@@ -167,7 +170,8 @@ static u32 known_rounds(const WavefrontRun *run) {
         parameters->scene.has_glass || (parameters->scene.has_mirrors && has_flag(frame->features, HOOK_CACHE));
     u32 walks = !has_subsurface(run) ? 0 : has_flag(frame->flags, FRAME_FREES_GLASS) ? 1 : frame->max_bounces;
     u32 rounds = 1 + (has_free_bounces ? frame->max_depth : min(frame->max_bounces + walks, frame->max_depth));
-    return rounds <= (is_realtime(run->job) ? ROUND_LIMIT : ROUNDS_BETWEEN_CHECKS + 1) ? rounds : 0;
+    return rounds <= (has_flag(frame->flags, FRAME_SPLITS_DIRECT) ? ROUND_LIMIT : ROUNDS_BETWEEN_CHECKS + 1) ? rounds
+                                                                                                             : 0;
 }
 
 static void run_wavefront(Graph *graph, const WavefrontRun *run) {
@@ -194,5 +198,7 @@ void trace_wave(Graph *graph, const RenderJob *job, const IntegratorResources *r
     }
     graph_note_paths(graph, sample_count);
     Integrator integrator = access_integrator(graph, resources, wave, ACCESS_WRITE);
-    graph_dispatch(graph, KERNEL_trace_paths, over_list(sample_count), &integrator, sizeof integrator);
+    graph_dispatch(graph, KERNEL_trace_paths,
+                   integrator.has_list ? over_queue(graph, resources->listed.header) : over_list(sample_count),
+                   &integrator, sizeof integrator);
 }

@@ -45,6 +45,7 @@ typedef struct {
     Resource guiding_cells, guiding_cdfs, guiding_records;
     bool guides;
     CacheResources cache;
+    Queue listed; /* the numbers of the only samples to trace, or none */
     Resource cache_records, reconnections;
     Resource first_hits, backdrop_samples;
 } IntegratorResources;

@@ -171,6 +171,8 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
     stats->samples_per_pixel = stats->max_samples_per_pixel = note->samples;
     stats->bounces = job.parameters.frame.max_bounces;
     stats->accumulated_samples = film->sample_count;
+    stats->refined_samples = 0;
+    stats->is_refining = false;
     stats->converged = film->sample_count >= limit || settings->path_tracing.freeze_accumulation;
     stats->half_rate_secondary = stats->taa_active = stats->upscaling_active = stats->dynamic_resolution_active =
         stats->camera_cut = false;
@@ -178,11 +180,27 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
 }
 
 static bool interactive_step(Renderer *renderer, FrameNote *note, Error *error) {
+    const Settings *settings = &renderer->settings;
+    RenderStats *stats = &renderer->stats;
+    bool may_refine = !renderer->request.only_frames && !settings->path_tracing.freeze_accumulation &&
+                      settings->quality.sharpen_strength <= 0;
+    if (may_refine && stats->converged && !renderer->resets && !renderer->scene_moved &&
+        realtime_can_refine(&renderer->realtime) &&
+        stats->accumulated_samples >= settings->path_tracing.max_accum_samples) {
+        bool ok = realtime_refine(&renderer->realtime, &renderer->film, renderer_job(renderer),
+                                  settings->quality.reference_spp, error);
+        stats->refined_samples = renderer->film.sample_count;
+        stats->is_refining = stats->refined_samples < settings->quality.reference_spp;
+        return ok;
+    }
     film_free(&renderer->film, renderer->device);
     note->interactive = true;
     RealtimeJob job = {renderer_job(renderer), &renderer->settings, &renderer->request, renderer->resets,
                        renderer->scene_moved};
-    return realtime_frame(&renderer->realtime, &job, &renderer->stats, error);
+    if (!realtime_frame(&renderer->realtime, &job, stats, error)) return false;
+    stats->refined_samples = 0;
+    stats->is_refining = may_refine && stats->converged && realtime_can_refine(&renderer->realtime);
+    return true;
 }
 
 static void count_frame_memory(const Renderer *renderer, MemoryUse *memory) {

@@ -44,6 +44,7 @@ typedef struct {
     CameraHistory camera_history; /* whether a change of camera is a cut; AUTO judges by its size */
     bool budget_control;          /* let measured frame times set samples, bounces and dynamic resolution */
     bool raw;                     /* interactive profiles: the bare estimator, as `--raw` */
+    bool only_frames;             /* and never the still that a picture at rest becomes */
     bool counters;                /* count FrameCounters, at some cost; rays and non-finite samples always are */
 
     /* The reference profile. */

@@ -228,7 +228,7 @@
 
 #define DENOISE_SETTINGS(X) \
     X(enabled, "enabled", BOOLEAN(true), DROP_DENOISER, "Runs the denoiser.") \
-    X(backend, "backend", CHOICE(Denoiser, denoiser_choices, DENOISER_REBLUR), DROP_LIGHTING, \
+    X(backend, "backend", CHOICE(Denoiser, denoiser_choices, DENOISER_RELAX), DROP_LIGHTING, \
       "Which denoiser. Open Image Denoise makes the picture a still; DLSS is not included, and falls back.") \
     X(preset, "preset", CHOICE(DenoisePreset, preset_choices, PRESET_INTERACTIVE_STABLE), DROP_DENOISER, \
       "Sets the twelve values from movingJitterScale to strength.") \

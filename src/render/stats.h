@@ -46,7 +46,9 @@ typedef struct {
     u32 bounces;
     u32 queue_capacity;      /* the paths that the last interactive frame's queues hold, if it had queues */
     u32 accumulated_samples; /* the reference profile: samples in the picture; else frames since the last change */
-    bool converged;          /* more frames would not change the picture */
+    u32 refined_samples;     /* of the reference still that a converged interactive picture is becoming */
+    bool converged;          /* it has had all its samples or frames */
+    bool is_refining;        /* yet more frames would bring it nearer to that still */
     bool half_rate_secondary, taa_active, upscaling_active, dynamic_resolution_active, ray_queues_active;
     bool camera_cut;
     f32 camera_motion, jitter_strength;

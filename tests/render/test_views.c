@@ -103,7 +103,7 @@ static void frame_views_show_a_wall_that_has_no_noise(void **) {
         {VIEW_CURRENT_RADIANCE, vec3(0.5f)},
         {VIEW_TEMPORAL_OUTPUT, vec3(0.5f)},
         {VIEW_A_TROUS_OUTPUT, vec3(0.5f)},
-        {VIEW_DENOISED_INDIRECT, vec3(0.5f)},
+        {VIEW_DENOISED_INDIRECT, vec3(0.0f)},
         {VIEW_DIFFUSE_SIGNAL, vec3(0.5f)},
         {VIEW_TEMPORAL_INPUT, vec3(1.0f)},
         {VIEW_TEMPORAL_OUTPUT_DETAIL, vec3(1.0f)},

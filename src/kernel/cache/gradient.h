@@ -4,40 +4,30 @@
 #ifndef KERNEL_CACHE_GRADIENT_H
 #define KERNEL_CACHE_GRADIENT_H
 
-#include "kernel/cache/record.h"
+#include "kernel/denoise/signals.h"
 
 /* They are compared up to what the vertex at this depth emits. */
 CONST u32 GRADIENT_DEPTH = 3u;
-
-STRUCT(KeepProbes) {
-    TrainingPaths paths;
-    Vec4Buffer probes;
-};
-
-/* Kernel, over a finished wave: keeps the light that each path had found by then. */
-KERNEL_FN void keep_probes(KeepProbes pass, u32 slot) {
-    vec3 light = pass.paths.totals.at[slot].xyz;
-    CacheRecord record = pass.paths.records.at[slot * RECORDED_VERTEX_LIMIT + GRADIENT_DEPTH];
-    if (last_recorded_depth(pass.paths.vertices, slot) >= GRADIENT_DEPTH && (record.weight.x | record.weight.y) != 0u)
-        light = unpack_vector(record.light);
-    pass.probes.at[slot] = vec4(light, 0.0f);
-}
+CONST u32 GRADIENT_CHANNEL_COUNT = CHANNEL_DIRECT + 1u;
 
 STRUCT(ClearProbes) {
-    Vec4Buffer now;
+    Uvec4Buffer lobes;
 };
 
-/* Kernel, over the paths that are about to be traced again. */
-KERNEL_FN void clear_probes(ClearProbes pass, u32 slot) { pass.now.at[slot] = vec4(0.0f); }
+/* Kernel, over the entries of RadianceSums.lobes. */
+KERNEL_FN void clear_probes(ClearProbes pass, u32 index) { pass.lobes.at[index] = uvec4(0u, 0u, 0u, 0u); }
 
 STRUCT(FindGradients) {
-    Vec4Input before, now; /* the probes, and their light in this frame's scene */
-    F32Buffer changes;     /* for each of the training picture's pixels: the fraction of its light that has changed */
+    Uvec4Input before, now; /* the paths' RadianceSums.lobes, in the last frame's scene and in this one's */
+    Vec4Buffer changes;     /* LightChanges.fractions */
 };
 
-CONST i32 GRADIENT_RADIUS = 2;
-/* Gains and losses side by side are chance, or the two edges of a thin shadow. They count by this much. */
-CONST f32 UNSIGNED_CHANGE = 0.5f;
+/* In pixels of the training picture. Indirect light changes slowly across it, and a single path's change is chance. */
+CONST f32 SHARP_GRADIENT_REACH = 2.5f;
+CONST i32 GRADIENT_RADIUS = 3;
+CONST f32 SPECULAR_CHANGE = 0.5f;
+CONST f32 SHARED_CHANGE = 0.1f;
+CONST f32 INDIRECT_CHANGE = 0.5f;
 
 /* The number of a pixel within a wave of the whole picture: the inverse of wave_pixel. */
 KERNEL_FN u32 wave_number(ivec2 pixel) {
@@ -47,21 +37,26 @@ KERNEL_FN u32 wave_number(ivec2 pixel) {
 
 /* Kernel, over the training picture. */
 KERNEL_FN void find_gradients(FindGradients pass, u32 x, u32 y) {
-    vec3 gained = vec3(0.0f), changed = vec3(0.0f), light = vec3(0.0f);
+    vec3 indirect_gain = vec3(0.0f), changed = vec3(0.0f), light = vec3(0.0f);
     for (i32 dy = -GRADIENT_RADIUS; dy <= GRADIENT_RADIUS; dy++) {
         for (i32 dx = -GRADIENT_RADIUS; dx <= GRADIENT_RADIUS; dx++) {
             ivec2 pixel = pixel_at(x, y) + ivec2(dx, dy);
-            if (u32(pixel.x) >= FRAME.width || u32(pixel.y) >= FRAME.height) continue;
-            vec3 before = pass.before.at[wave_number(pixel)].xyz, now = pass.now.at[wave_number(pixel)].xyz;
-            if (!is_finite(average(before + now))) continue;
-            f32 weight = f32((GRADIENT_RADIUS + 1 - abs(dx)) * (GRADIENT_RADIUS + 1 - abs(dy)));
-            gained += (now - before) * weight;
-            changed += abs(now - before) * weight;
-            light += max(now, before) * weight;
+            if (!is_inside(pixel, FRAME.width, FRAME.height)) continue;
+            Signals before = summed_signals(pass.before, wave_number(pixel)),
+                    now = summed_signals(pass.now, wave_number(pixel));
+            f32 brightness = average(max(sum_of_signals(before), sum_of_signals(now)));
+            if (!is_finite(average(sum_of_signals(before) + sum_of_signals(now)))) continue;
+            f32 sharp = max(SHARP_GRADIENT_REACH - length(vec2(ivec2(dx, dy))), 0.0f);
+            indirect_gain += now.light[SIGNAL_INDIRECT] - before.light[SIGNAL_INDIRECT];
+            FOR_SIGNALS(signal) changed[signal] += average(abs(now.light[signal] - before.light[signal])) * sharp;
+            light += vec3(sharp, 1.0f, sharp) * brightness;
         }
     }
-    pass.changes.at[slot_at(pixel_at(x, y))] =
-        ratio(average(mix(abs(gained), changed, UNSIGNED_CHANGE)), average(light));
+    changed[SIGNAL_SPECULAR] *= SPECULAR_CHANGE;
+    changed[SIGNAL_INDIRECT] = average(abs(indirect_gain)) * INDIRECT_CHANGE;
+    changed /= max(light, vec3(1e-30f));
+    changed[SIGNAL_INDIRECT] = max(changed[SIGNAL_INDIRECT], SHARED_CHANGE * changed[SIGNAL_DIRECT]);
+    pass.changes.at[slot_at(pixel_at(x, y))] = vec4(changed, 0.0f);
 }
 
 #endif

@@ -9,11 +9,13 @@
 #include "kernel/guiding/grid.h"
 #include "kernel/path/vertex.h"
 
-/* A key's low bits are a facing, then whether its surfaces are glossy. The rest is a hash, and is never 0. */
+/* A key's low bits are a facing, whether its surfaces are glossy, and whether they are the backs of their triangles,
+ * which parts the two sides of a folded sheet. The rest is a hash, and is never 0. */
 CONST u32 KEY_FACING_MASK = 7u;
 CONST u32 KEY_IS_GLOSSY = 8u;
+CONST u32 KEY_IS_BACK = 16u;
 CONST u32 KEY_IS_HALF = 7u; /* as the facing: it is one side of a cell that is split */
-CONST u32 KEY_HASH_MASK = 0xfffffff0u;
+CONST u32 KEY_HASH_MASK = 0xffffffe0u;
 
 CONST u32 BUCKET_SIZE = 4u;
 CONST u32 COARSE_GRID_STEPS = 2u; /* from the fine grid to the one that stands in where that knows too little */
@@ -39,7 +41,7 @@ KERNEL_FN u32 fine_grid(RadianceCache cache, vec3 position) {
     return grid_for_width(length(position - FRAME.view.position.xyz) * cache.cell_angle + cache.least_width);
 }
 
-KERNEL_FN u32 cache_key(u32 hashed, u32 kind) { return max(hashed & KEY_HASH_MASK, KEY_IS_GLOSSY << 1u) | kind; }
+KERNEL_FN u32 cache_key(u32 hashed, u32 kind) { return max(hashed & KEY_HASH_MASK, ~KEY_HASH_MASK + 1u) | kind; }
 KERNEL_FN u32 bucket_of(RadianceCache cache, u32 key) { return hash(key) & (cache.bucket_count - 1u); }
 
 /* The index of the key's cell, or NONE. */
@@ -71,7 +73,7 @@ STRUCT(CacheEntry) {
     u32 split_cell; /* that this is one side of, or NONE */
 };
 
-/* `kind` is a facing, and perhaps KEY_IS_GLOSSY. */
+/* `kind` is a key's low bits. */
 KERNEL_FN CacheEntry cache_entry(RadianceCache cache, u32 grid, vec3 position, u32 kind) {
     vec3 place = grid_place(grid, position);
     CacheEntry entry;
@@ -107,7 +109,8 @@ KERNEL_FN bool is_matte(PathVertex vertex) {
 }
 
 KERNEL_FN u32 cell_kind(PathVertex vertex) {
-    return facing_of(vertex.surface.geometric_normal) | (is_matte(vertex) ? 0u : KEY_IS_GLOSSY);
+    return facing_of(vertex.surface.geometric_normal) | (is_matte(vertex) ? 0u : KEY_IS_GLOSSY) |
+           (vertex.surface.front ? 0u : KEY_IS_BACK);
 }
 
 /* What a unit of the cache's radiance at this vertex adds to the pixel. */
@@ -126,25 +129,29 @@ KERNEL_FN vec4 best_cached_radiance(RadianceCache cache, vec3 position, u32 kind
 /* A path's cone is narrowed, for sharp textures. The lobe that it stands for is this many times as wide. */
 CONST f32 LOBE_OVER_CONE = 6.0f;
 
+/* A cell that would give this many times its pixel's light may only be bright on another side of something. */
+CONST f32 TRUSTED_BRIGHTNESS = 6.0f;
+
 STRUCT(CachedLight) {
     bool ends_path;
     vec3 radiance; /* all that the rest of the path would add to its pixel */
 };
 
 /* A path ends when it has no bounce left. A pixel's path ends sooner: at the first matte surface where its lobe has
- * grown wider than a cell, so that cells never show. */
-KERNEL_FN CachedLight cached_light(RadianceCache cache, PathVertex vertex) {
+ * grown wider than a cell, so that cells never show, unless that cell is too bright to trust. `pixel_light` is 0 if
+ * unknown. */
+KERNEL_FN CachedLight cached_light(RadianceCache cache, PathVertex vertex, f32 pixel_light) {
     Path path = vertex.path;
     bool must_end = path.depth >= FRAME.max_depth || (path.bounces >= FRAME.max_bounces && !vertex.is_interface &&
                                                       !(vertex.bsdf.has_delta_lobe && has_glass_budget(vertex)));
-    bool may_end = has_feature(HOOK_REALTIME) && path_has(path, PATH_SCATTERED) && is_matte(vertex) &&
+    bool may_end = pixel_light > 0.0f && path_has(path, PATH_SCATTERED) && is_matte(vertex) &&
                    LOBE_OVER_CONE * (path.cone_width + path.cone_spread * vertex.surface.distance) >
                        voxel_width(fine_grid(cache, vertex.surface.position));
     vec4 found = vec4(0.0f);
     if (must_end || may_end) found = best_cached_radiance(cache, vertex.surface.position, cell_kind(vertex), must_end);
     CachedLight cached;
-    cached.ends_path = must_end || found.w > 0.0f;
     cached.radiance = found.xyz * cache_weight(vertex);
+    cached.ends_path = must_end || (found.w > 0.0f && luminance(cached.radiance) < TRUSTED_BRIGHTNESS * pixel_light);
     return cached;
 }
 

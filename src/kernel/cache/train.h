@@ -9,15 +9,14 @@
 CONST u32 WORD_LIGHT = 0u;   /* three tallies */
 CONST u32 WORD_WEIGHTS = 6u; /* three sums, in WEIGHT_UNITS */
 CONST u32 WORD_VISITS = 9u;  /* since the last update */
-CONST u32 WORD_CLAIM = 10u;  /* the greatest key that wants this cell, while it is free */
+CONST u32 WORD_CLAIM = 10u;  /* while it is free: the greatest key that wants it */
+CONST u32 WORD_IDLE = 10u;   /* else: the updates since its last visit */
 CONST u32 WORD_PLANE = 11u;  /* of one of its surfaces */
-CONST u32 WORD_IDLE = 12u;   /* updates since its last visit */
-CONST u32 CACHE_WORD_COUNT = 16u;
+CONST u32 CACHE_WORD_COUNT = 12u;
 
 CONST f32 WEIGHT_UNITS = 4096.0f;
 CONST f32 LARGEST_WEIGHT = 8.0f;
 CONST u32 IDLE_LIMIT = 48u;
-CONST f32 CACHE_BOOTSTRAP = 0.0f; /* the cache's own part in the light that a vertex passes back */
 
 STRUCT(TallyRadiance) {
     RadianceCache cache;
@@ -25,22 +24,24 @@ STRUCT(TallyRadiance) {
     U32Buffer words;
 };
 
-/* Asks for a free cell of the key's bucket, which the next update gives to one of the keys that ask. */
-KERNEL_FN void claim_cell(TallyRadiance pass, u32 key) {
+/* Asks for a free cell of the key's bucket, which the next update gives to one of the keys that ask. The first is kept
+ * for the coarse grid, which must never lack room. */
+KERNEL_FN void claim_cell(TallyRadiance pass, u32 key, bool is_coarse) {
     u32 bucket = bucket_of(pass.cache, key), cell = NONE;
     uvec4 keys = pass.cache.buckets.at[bucket];
     UNROLL for (u32 i = 0u; i < BUCKET_SIZE; i++) {
-        u32 place = ((key >> 4u) + i) % BUCKET_SIZE;
-        if (keys[place] == 0u) cell = bucket * BUCKET_SIZE + place;
+        u32 place = ((key >> 8u) + i) % BUCKET_SIZE;
+        if (keys[place] == 0u && (is_coarse || place > 0u)) cell = bucket * BUCKET_SIZE + place;
     }
     if (cell != NONE) atomic_max(pass.words.at[cell * CACHE_WORD_COUNT + WORD_CLAIM], key);
 }
 
-KERNEL_FN void tally_cell(TallyRadiance pass, u32 grid, vec3 position, CacheRecord record, vec3 light) {
+KERNEL_FN void tally_cell(TallyRadiance pass, bool is_coarse, vec3 position, CacheRecord record, vec3 light) {
+    u32 grid = fine_grid(pass.cache, position) + (is_coarse ? COARSE_GRID_STEPS : 0u);
     CacheEntry entry = cache_entry(pass.cache, grid, position, record.light.w);
     if (entry.split_cell != NONE) atomic_add(pass.words.at[entry.split_cell * CACHE_WORD_COUNT + WORD_VISITS], 1u);
     if (entry.index == NONE) {
-        claim_cell(pass, entry.key);
+        claim_cell(pass, entry.key, is_coarse);
         return;
     }
     u32 first = entry.index * CACHE_WORD_COUNT;
@@ -59,26 +60,22 @@ KERNEL_FN void tally_cell(TallyRadiance pass, u32 grid, vec3 position, CacheReco
     }
 }
 
-/* Kernel, over a finished wave: goes back along each path, and tallies the light that it found after each vertex. */
+/* Kernel, over a finished wave: tallies the light that each path found after each of its vertices. */
 KERNEL_FN void tally_radiance(TallyRadiance pass, u32 slot) {
     u32 last = last_recorded_depth(pass.paths.vertices, slot);
     vec3 total = pass.paths.totals.at[slot].xyz;
     if (!is_finite(average(total))) return;
     /* The deepest vertex only reads the cache. */
-    for (u32 depth = min(last + 1u, FRAME.max_depth); depth > 0u; depth--) {
-        u32 index = slot * RECORDED_VERTEX_LIMIT + depth - 1u;
+    for (u32 depth = 0u; depth <= last && depth < FRAME.max_depth; depth++) {
+        u32 index = slot * RECORDED_VERTEX_LIMIT + depth;
         CacheRecord record = pass.paths.records.at[index];
         vec3 weight = unpack_color(record.weight);
         if (!(max_component(weight) > 0.0f) || !is_finite(average(weight))) continue;
         RecordedVertex vertex = pass.paths.vertices.at[index];
         vec3 position = vec3(vertex.x, vertex.y, vertex.z),
              light = max(total - unpack_vector(record.light), vec3(0.0f));
-        u32 grid = fine_grid(pass.cache, position);
-        tally_cell(pass, grid, position, record, light);
-        tally_cell(pass, grid + COARSE_GRID_STEPS, position, record, light);
-        vec4 known = best_cached_radiance(pass.cache, position, record.light.w, false);
-        if (known.w > 0.0f && !has_flag(record.light.w, KEY_IS_GLOSSY))
-            total += (known.xyz * weight - light) * CACHE_BOOTSTRAP;
+        tally_cell(pass, false, position, record, light);
+        tally_cell(pass, true, position, record, light);
     }
 }
 
@@ -95,6 +92,7 @@ KERNEL_FN void update_cache(UpdateCache pass, u32 index) {
     u32 first = index * CACHE_WORD_COUNT, visits = pass.words.at[first + WORD_VISITS];
     if (pass.keys.at[index] == 0u) {
         pass.keys.at[index] = pass.words.at[first + WORD_CLAIM];
+        pass.words.at[first + WORD_IDLE] = 0u;
         return;
     }
     CacheCell cell = pass.cells.at[index];
@@ -120,7 +118,7 @@ KERNEL_FN void update_cache(UpdateCache pass, u32 index) {
                   weight * FRAME.signal_scale);
         pass.words.at[first + WORD_WEIGHTS + i] = left;
     }
-    cell.radiance = pack_color(radiance);
+    cell.radiance = pack_color(kept > 0.0f ? radiance : vec3(0.0f));
     cell.samples = samples * kept;
     pass.cells.at[index] = cell;
 }
@@ -131,16 +129,22 @@ STRUCT(SplitCells) {
     CacheCellBuffer cells;
 };
 
+/* In the voxel of this key, or NONE. */
+KERNEL_FN u32 matte_cell_facing(RadianceCache cache, u32 key, u32 facing) {
+    u32 front = cache_find(cache, (key & KEY_HASH_MASK) | facing);
+    return front != NONE ? front : cache_find(cache, (key & KEY_HASH_MASK) | KEY_IS_BACK | facing);
+}
+
 /* Kernel, over all cells. A voxel holds a thin wall if it has cells that face both ways along one axis. That wall then
  * splits the cells that run across it. */
 KERNEL_FN void split_cells(SplitCells pass, u32 index) {
     u32 key = pass.cache.buckets.at[index / BUCKET_SIZE][index % BUCKET_SIZE], facing = key & KEY_FACING_MASK;
     if (key == 0u || facing >= FACING_ANY || pass.cells.at[index].plane != 0u) return;
     for (u32 other = 0u; other < FACING_ANY; other += 2u) {
-        u32 front = cache_find(pass.cache, (key & KEY_HASH_MASK) | other);
-        if (other / 2u != facing / 2u && front != NONE &&
-            cache_find(pass.cache, (key & KEY_HASH_MASK) | (other + 1u)) != NONE)
-            pass.cells.at[index].plane = pass.words.at[front * CACHE_WORD_COUNT + WORD_PLANE];
+        if (other / 2u == facing / 2u) continue;
+        u32 wall = matte_cell_facing(pass.cache, key, other);
+        if (wall != NONE && matte_cell_facing(pass.cache, key, other + 1u) != NONE)
+            pass.cells.at[index].plane = pass.words.at[wall * CACHE_WORD_COUNT + WORD_PLANE];
     }
 }
 

@@ -22,8 +22,8 @@ STRUCT(ShowFrame) {
     Uvec4Input lobes; /* only in a raw frame, which has no `resolved` */
     Uvec4Input signals, denoised;
     Remodulation remodulation;
-    History history;
-    f32 history_limit; /* negative without a denoiser */
+    Uvec4Input history; /* not in a raw frame */
+    f32 history_limit;
     Uvec2Input resolved;
     u32 is_raw;
     Uvec2Input direct_reservoirs, indirect_reservoirs;
@@ -65,50 +65,59 @@ KERNEL_FN f32 reservoir_view(ShowFrame pass, u32 slot) {
     }
 }
 
-KERNEL_FN LobeRadiance lobe_radiance(ShowFrame pass, uvec4 signal_bits, u32 slot) {
-    Signals signals = unpack_signals(signal_bits);
+/* Packed signals as radiance, each with its albedo. */
+KERNEL_FN Signals modulated_signals(ShowFrame pass, uvec4 bits, u32 slot) {
+    Signals signals = unpack_signals(bits);
     Albedos albedos = unpack_albedos(pass.remodulation.albedos.at[slot]);
-    LobeRadiance light;
-    light.diffuse = signals.diffuse.xyz * albedos.diffuse / FRAME.signal_scale;
-    light.specular = signals.specular.xyz * albedos.specular / FRAME.signal_scale;
-    return light;
+    FOR_SIGNALS(signal) signals.light[signal] *= signal_albedo(albedos, signal) / FRAME.signal_scale;
+    return signals;
 }
 
 KERNEL_FN vec3 demodulated_light(uvec4 signal_bits) {
-    return (unpack_halves(signal_bits.xy).xyz + unpack_halves(signal_bits.zw).xyz) / FRAME.signal_scale;
+    return sum_of_signals(unpack_signals(signal_bits)) / FRAME.signal_scale;
 }
 
-/* Without a denoiser, history is this frame alone. */
+/* A raw frame's history is that frame alone. */
 KERNEL_FN vec4 denoiser_view(ShowFrame pass, ivec2 pixel) {
     u32 slot = slot_at(pixel);
-    bool denoises = pass.history_limit >= 0.0f;
-    uvec4 signal = pass.signals.at[slot], history = denoises ? pass.history.means.at[slot] : signal,
-          denoised = pass.denoised.at[slot];
-    Moments moments =
-        unpack_moments(denoises ? pass.history.moments.at[slot] : uvec4(0u, 0u, packHalf2x16(vec2(1.0f)), 0u));
-    vec2 confidence = min(moments.frames / max(abs(pass.history_limit), 1.0f), vec2(1.0f));
-    f32 depth = min(geometry_at(pass.gbuffer, slot).depth, 1e18f);
-    LobeRadiance noisy = lobe_radiance(pass, signal, slot);
-    vec3 value = vec3(0.0f), clean = total_radiance(lobe_radiance(pass, denoised, slot));
+    uvec4 signal = pass.signals.at[slot], denoised = pass.denoised.at[slot];
+    Signals means = unpack_signals(signal);
+    vec3 frames = vec3(1.0f), deviations = vec3(0.0f), changes = vec3(0.0f);
+    for (u32 i = 0u; pass.is_raw == 0u && i < SIGNAL_COUNT; i++) {
+        SignalHistory known = history_at(pass.history, slot, i);
+        means.light[i] = known.mean.xyz;
+        frames[i] = known.frames;
+        deviations[i] = known.deviation / FRAME.signal_scale;
+        changes[i] = known.change;
+    }
+    uvec4 history = pack_signals(means, 0u);
+    f32 diffuse_frames = min(frames[SIGNAL_DIRECT], frames[SIGNAL_INDIRECT]);
+    vec2 confidence = min(vec2(diffuse_frames, frames[SIGNAL_SPECULAR]) / max(pass.history_limit, 1.0f), vec2(1.0f));
+    vec3 distances = unpack_hit_ratios(signal.w) * min(geometry_at(pass.gbuffer, slot).depth, 1e18f),
+         value = vec3(0.0f);
+    Signals noisy = modulated_signals(pass, signal, slot), clean = modulated_signals(pass, denoised, slot);
     switch (pass.view) {
     case VIEW_CURRENT_RADIANCE: value = remodulate(pass.remodulation, signal, slot) / FRAME.signal_scale; break;
     case VIEW_TEMPORAL_OUTPUT: value = remodulate(pass.remodulation, history, slot) / FRAME.signal_scale; break;
     case VIEW_A_TROUS_OUTPUT: value = remodulate(pass.remodulation, denoised, slot) / FRAME.signal_scale; break;
     case VIEW_TEMPORAL_INPUT: value = demodulated_light(signal); break;
     case VIEW_TEMPORAL_OUTPUT_DETAIL: value = demodulated_light(history); break;
-    case VIEW_DENOISED_INDIRECT: value = clean; break;
-    case VIEW_DENOISE_DELTA: value = abs(clean - total_radiance(noisy)); break;
-    case VIEW_DIFFUSE_SIGNAL: return vec4(noisy.diffuse, unpack_halves(signal.xy).w * depth);
-    case VIEW_SPECULAR_SIGNAL: return vec4(noisy.specular, unpack_halves(signal.zw).w * depth);
+    case VIEW_DENOISED_INDIRECT: value = clean.light[SIGNAL_INDIRECT]; break;
+    case VIEW_DENOISE_DELTA: value = abs(sum_of_signals(clean) - sum_of_signals(noisy)); break;
+    case VIEW_DIFFUSE_SIGNAL: return vec4(noisy.light[SIGNAL_DIRECT] + noisy.light[SIGNAL_INDIRECT], distances.x);
+    case VIEW_SPECULAR_SIGNAL: return vec4(noisy.light[SIGNAL_SPECULAR], distances.z);
     case VIEW_EMISSION_SKY: value = unpack_color(pass.remodulation.emission.at[slot]); break;
-    case VIEW_HISTORY_LENGTH: value = vec3(moments.frames.x); break;
-    case VIEW_VARIANCE: value = vec3(square(moments.deviation.x / FRAME.signal_scale)); break;
-    case VIEW_REACTIVE_MASK: value = vec3(max(moments.change.x, moments.change.y)); break;
+    case VIEW_HISTORY_LENGTH: value = vec3(diffuse_frames); break;
+    case VIEW_VARIANCE: value = vec3(dot(deviations.xy, deviations.xy)); break;
+    case VIEW_REACTIVE_MASK:
+        value =
+            vec3(max(max_component(changes), saturate(2.0f - unpack_motion(pass.motions.at[slot]).lifetime / 4.0f)));
+        break;
     case VIEW_HISTORY_CONFIDENCE:
     case LAYER_VIEW_DIFFUSE_CONFIDENCE: value = vec3(confidence.x); break;
     case LAYER_VIEW_SPECULAR_CONFIDENCE: value = vec3(confidence.y); break;
     case VIEW_NRD_DISOCCLUSION_HISTORY:
-        value = vec3(moments.frames.x <= 1.0f ? 1.0f : 0.0f, confidence.x, confidence.y);
+        value = vec3(diffuse_frames <= 1.0f ? 1.0f : 0.0f, confidence.x, confidence.y);
         break;
     case VIEW_GI_INITIAL_VS_RESAMPLED: /* the left half and the right */
         if (!frame_has(FRAME_RESTIR_INDIRECT)) break;
@@ -135,8 +144,29 @@ KERNEL_FN vec3 raw_radiance(ShowFrame pass, u32 slot) {
     if (pass.hit_distances.at[slot] == NON_FINITE_PIXEL) return vec3(0.0f);
     if (pass.remodulation.occlusion != OCCLUSION_OFF)
         return remodulate(pass.remodulation, pass.signals.at[slot], slot) / FRAME.signal_scale;
-    return total_radiance(unpack_lobe_radiance(pass.lobes.at[slot])) +
-           unpack_color(pass.remodulation.emission.at[slot]);
+    return sum_of_signals(summed_signals(pass.lobes, slot)) + unpack_color(pass.remodulation.emission.at[slot]);
+}
+
+CONST f32 UNIT_LENGTH_TOLERANCE = 0.02f; /* of a normal that is stored in bytes */
+
+/* Green for a surface and blue for the sky, if all that the denoiser takes is sound. Else the first fault: red for
+ * light that is not finite, yellow for a normal that is not of unit length, magenta for a depth that is not
+ * positive, cyan for motion by more than the picture's size, and white for a hit distance or an albedo out of range. */
+KERNEL_FN vec3 validate_inputs(ShowFrame pass, ivec2 pixel) {
+    u32 slot = slot_at(pixel);
+    PixelGeometry geometry = geometry_at(pass.gbuffer, slot);
+    Motion motion = unpack_motion(pass.motions.at[slot]);
+    Albedos albedos = unpack_albedos(pass.remodulation.albedos.at[slot]);
+    if (pass.hit_distances.at[slot] == NON_FINITE_PIXEL) return vec3(1.0f, 0.0f, 0.0f);
+    if (!(max(abs(motion.offset.x), abs(motion.offset.y)) <= 1.0f) || !is_finite(motion.depth_change))
+        return vec3(0.0f, 1.0f, 1.0f);
+    if (is_sky(geometry)) return vec3(0.0f, 0.0f, 1.0f);
+    if (!(geometry.depth > 0.0f)) return vec3(1.0f, 0.0f, 1.0f);
+    if (!(abs(length(geometry.normal) - 1.0f) < UNIT_LENGTH_TOLERANCE)) return vec3(1.0f, 1.0f, 0.0f);
+    vec3 hit_ratios = unpack_hit_ratios(pass.signals.at[slot].w);
+    bool are_in_range = is_finite(average(hit_ratios)) && min(hit_ratios.x, hit_ratios.z) >= 0.0f &&
+                        is_finite(average(albedos.diffuse + albedos.specular));
+    return are_in_range ? vec3(0.0f, 1.0f, 0.0f) : vec3(1.0f);
 }
 
 /* At a rendered pixel. `resolved` is TAA's result there. */
@@ -151,6 +181,8 @@ KERNEL_FN vec4 frame_view(ShowFrame pass, ivec2 pixel, vec4 resolved) {
     vec3 value;
     switch (pass.view) {
     case VIEW_FINAL:
+    case VIEW_DIRECT_NEE:
+    case VIEW_INDIRECT:
     case VIEW_AMBIENT_OCCLUSION:
         value = pass.is_raw != 0u ? raw_radiance(pass, slot) : resolved.xyz / FRAME.signal_scale;
         break;
@@ -162,11 +194,7 @@ KERNEL_FN vec4 frame_view(ShowFrame pass, ivec2 pixel, vec4 resolved) {
     case VIEW_NRD_WORLD_NORMAL: return vec4(is_sky(geometry) ? vec3(0.0f) : geometry.normal, depth);
     case VIEW_NRD_ROUGHNESS: value = vec3(geometry.roughness); break;
     case VIEW_NRD_LINEAR_VIEW_Z: value = vec3(depth); break;
-    case VIEW_NRD_INPUT_VALIDATION:
-        value = pass.hit_distances.at[slot] == NON_FINITE_PIXEL ? vec3(1.0f, 0.0f, 0.0f)
-                : is_sky(geometry)                              ? vec3(0.0f, 0.0f, 1.0f)
-                                                                : vec3(0.0f, 1.0f, 0.0f);
-        break;
+    case VIEW_NRD_INPUT_VALIDATION: value = validate_inputs(pass, pixel); break;
     case VIEW_TAA_HISTORY_LENGTH: value = vec3(resolved.w); break;
     case VIEW_TAA_HISTORY_ACCEPTANCE: value = vec3(resolved.w > 1.05f ? 1.0f : 0.0f); break;
     case LAYER_VIEW_ALBEDO_ROUGHNESS:

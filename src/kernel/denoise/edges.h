@@ -10,7 +10,7 @@ STRUCT(SpatialFilter) {
     DenoiseOptions options;
     GBuffer gbuffer;
     Uvec2Input motions;
-    History history;
+    Uvec4Input history;
 };
 
 /* What a pixel's taps are compared with. */
@@ -47,9 +47,10 @@ KERNEL_FN f32 normal_turn(GBuffer gbuffer, ivec2 pixel, vec3 normal) {
     return sqrt(max(min(turns.x, turns.w), min(turns.y, turns.z)));
 }
 
-/* `frames` and `hit_ratios` are those of each lobe's history. */
-KERNEL_FN EdgeStopping edge_stopping_at(SpatialFilter spatial, ivec2 pixel, PixelGeometry geometry, vec2 frames,
-                                        vec2 hit_ratios) {
+KERNEL_FN EdgeStopping edge_stopping_at(SpatialFilter spatial, ivec2 pixel, PixelGeometry geometry) {
+    SignalHistory diffuse = history_at(spatial.history, slot_at(pixel), SIGNAL_INDIRECT),
+                  specular = history_at(spatial.history, slot_at(pixel), SIGNAL_SPECULAR);
+    vec2 frames = vec2(diffuse.frames, specular.frames), hit_ratios = vec2(diffuse.mean.w, specular.mean.w);
     vec3 normal = unpack_direction(spatial.gbuffer.surfaces.at[slot_at(pixel)].y) /
                   plane_tolerance(geometry.depth, spatial.options.depth_tolerance);
     vec2 tilt = vec2(dot(normal, FRAME.view.right.xyz), dot(normal, FRAME.view.up.xyz));
@@ -88,13 +89,14 @@ KERNEL_FN EdgeStopping edge_stopping_at(SpatialFilter spatial, ivec2 pixel, Pixe
     return edges;
 }
 
-KERNEL_FN vec2 edge_weights(EdgeStopping edges, PixelGeometry tap, vec2 offset) {
+/* For each signal. */
+KERNEL_FN vec3 edge_weights(EdgeStopping edges, PixelGeometry tap, vec2 offset) {
     vec3 place = vec3(offset, 1.0f), turn = tap.normal - edges.geometry.normal;
     f32 flatness = saturate(1.0f - abs(min(tap.depth, 1e18f) * dot(edges.slope, place) + dot(edges.base, place)));
     vec2 weights = max(1.0f - edges.normal_strictness * dot(turn, turn) - edges.reach_strictness * dot(offset, offset),
                        vec2(0.0f));
     weights.y *= saturate(1.0f - abs(tap.roughness - edges.geometry.roughness) * edges.roughness_strictness);
-    return is_sky(tap) ? vec2(0.0f) : weights * flatness;
+    return is_sky(tap) ? vec3(0.0f) : vec3(weights.x, weights.x, weights.y) * flatness;
 }
 
 #endif

@@ -5,18 +5,19 @@
 #include "math/lang.h"
 
 CONST u32 DENOISE_TRACKS_REFLECTIONS = 1u;
-CONST u32 DENOISE_FIXES_HISTORY = 2u; /* it fills young history from further away, and suppresses fireflies */
+CONST u32 DENOISE_FIXES_HISTORY = 2u; /* it fills young history from further away */
 CONST u32 DENOISE_BLURS_RECURRENTLY = 4u;
 CONST u32 DENOISE_CLAMPS_HISTORY = 8u; /* against lag */
 CONST u32 DENOISE_SPLITS_LOBES = 16u; /* else specular light is filtered as diffuse light is */
 
 STRUCT(DenoiseOptions) {
-    vec2 luminance_tolerance; /* standard deviations, for diffuse and specular light */
-    f32 normal_tolerance;     /* radians */
-    f32 depth_tolerance;      /* see plane_tolerance */
+    /* These two have a lane for each signal. */
+    vec4 luminance_tolerances; /* standard deviations */
+    vec4 variance_scales;
+    f32 normal_tolerance;                                              /* radians */
+    f32 depth_tolerance;                                               /* see plane_tolerance */
     f32 history_limit, specular_history_limit, reactive_history_limit; /* frames */
     f32 clamp_sigma, reactive_threshold;
-    f32 variance_scale;
     u32 flags;
 };
 

@@ -3,7 +3,7 @@
  *
  * `internal` and `relax` take the taps of an a-trous wavelet (Dammertz et al. 2010; Schied et al. 2017, equation 1).
  * `reblur` takes them from a disk that turns from frame to frame and shrinks as history grows, and feeds the first pass
- * back into young history. */
+ * back into young history of indirect light. */
 #ifndef KERNEL_DENOISE_SPATIAL_H
 #define KERNEL_DENOISE_SPATIAL_H
 
@@ -15,6 +15,8 @@ CONST vec2 BLUR_TAPS[8] = {{0.354f, 0.0f},     {-0.369f, 0.338f}, {0.054f, -0.61
 CONST f32 BLUR_RADIUS = 1.4f; /* pixels, of the first pass once history is long */
 CONST f32 BLUR_OCTAVES_PER_PASS = 1.4f;
 CONST f32 WAVELET_SIDE_WEIGHT = 0.6f; /* against the centre's */
+CONST f32 PASS_STRICTNESS = 0.0f;
+CONST f32 SHADOW_STOP = 1.0f;
 CONST f32 RECURRENT_FRAMES = 8.0f; /* history that is shorter takes some of the blur back */
 
 STRUCT(DenoiseSpatial) {
@@ -22,8 +24,8 @@ STRUCT(DenoiseSpatial) {
     Uvec4Input source;
     Uvec4Buffer filtered;
     u32 iteration;
-    u32 recurs; /* the result goes into `means` too, which are then those of spatial.history */
-    Uvec4Buffer means;
+    u32 recurs; /* the result goes into `history` too, which is then spatial.history */
+    Uvec4Buffer history;
 };
 
 /* The offset of a tap, and in z its weight against the centre's. `turn` is the disk's radius times (cos, sin). */
@@ -38,38 +40,42 @@ KERNEL_FN vec3 filter_tap(DenoiseSpatial pass, u32 tap, vec2 turn) {
                 offset.x * offset.y != 0.0f ? square(WAVELET_SIDE_WEIGHT) : WAVELET_SIDE_WEIGHT);
 }
 
-KERNEL_FN Signals filter_signals(DenoiseSpatial pass, ivec2 pixel, EdgeStopping edges, Signals own, f32 frames) {
+/* Gives packed signals. */
+KERNEL_FN uvec4 filter_signals(DenoiseSpatial pass, ivec2 pixel, EdgeStopping edges, uvec4 own, f32 frames) {
     f32 radius = (1.0f + 1.5f * inversesqrt(max(frames * 0.25f, 1.0f))) * BLUR_RADIUS *
                  exp2(BLUR_OCTAVES_PER_PASS * f32(pass.iteration));
     vec2 turn = unit_circle(unit_float((FRAME.index * 5u + pass.iteration) * 0x9e3779b9u +
                                        (u32(pixel.x & 1) + 2u * u32(pixel.y & 1)) * 0x40000000u)) *
                 radius;
-    vec2 brightness = signal_luminances(own), variance = vec2(square(own.diffuse.w), square(own.specular.w));
-    vec2 tolerance = pass.spatial.options.luminance_tolerance * pass.spatial.options.luminance_tolerance,
-         variance_sum = variance;
-    Signals sum = signals_of(vec4(own.diffuse.xyz, 1.0f), vec4(own.specular.xyz, 1.0f));
+    Signals sums = unpack_signals(own);
+    vec3 brightness = signal_luminances(sums), variance = unpack_deviations(own.w) * unpack_deviations(own.w);
+    vec3 tolerance = pass.spatial.options.luminance_tolerances.xyz * pass.spatial.options.luminance_tolerances.xyz;
+    tolerance *= exp2(-PASS_STRICTNESS * f32(pass.iteration));
+    vec3 variance_sum = variance, weight_sum = vec3(1.0f);
     UNROLL for (u32 i = 0u; i < 8u; i++) {
         vec3 tap = filter_tap(pass, i, turn);
         ivec2 other = pixel + ivec2(tap.xy);
         u32 slot = clamped_slot(other);
-        Signals light = unpack_signals(pass.source.at[slot]);
-        vec2 other_variance = vec2(square(light.diffuse.w), square(light.specular.w)),
+        uvec4 bits = pass.source.at[slot];
+        Signals light = unpack_signals(bits);
+        vec3 other_variance = unpack_deviations(bits.w) * unpack_deviations(bits.w),
              difference = signal_luminances(light) - brightness;
         /* Both pixels' variance counts, so that each gives the other as much as it takes, and no light is lost. */
-        vec2 allowed = tolerance * (variance + other_variance) + 1e-12f,
-             likeness = max(1.0f - 0.4f * difference * difference / allowed, vec2(0.0f));
-        vec2 weights = edge_weights(edges, geometry_at(pass.spatial.gbuffer, slot), tap.xy) * likeness * likeness *
+        vec3 allowed = tolerance * (variance + other_variance) + 1e-12f,
+             likeness = max(1.0f - 0.4f * difference * difference / allowed, vec3(0.0f));
+        /* What casts a shadow tends to block indirect light there too. */
+        likeness.y *=
+            mix(1.0f, likeness.x,
+                SHADOW_STOP *
+                    saturate(2.0f * abs(difference.x) / (brightness.x + brightness.x + difference.x + 1e-9f) - 1.0f));
+        vec3 weights = edge_weights(edges, geometry_at(pass.spatial.gbuffer, slot), tap.xy) * likeness * likeness *
                        (is_inside(other, FRAME.width, FRAME.height) ? tap.z : 0.0f);
-        sum.diffuse += vec4(light.diffuse.xyz, 1.0f) * weights.x;
-        sum.specular += vec4(light.specular.xyz, 1.0f) * weights.y;
+        FOR_SIGNALS(signal) sums.light[signal] += light.light[signal] * weights[signal];
+        weight_sum += weights;
         variance_sum += other_variance * weights * weights;
     }
-    return signals_of(vec4(sum.diffuse.xyz, sqrt(variance_sum.x)) / sum.diffuse.w,
-                      vec4(sum.specular.xyz, sqrt(variance_sum.y)) / sum.specular.w);
-}
-
-KERNEL_FN vec4 recur(vec4 mean, vec3 blurred, f32 frames) {
-    return vec4(mix(mean.xyz, blurred, saturate(1.0f - frames / RECURRENT_FRAMES)), mean.w);
+    FOR_SIGNALS(signal) sums.light[signal] /= weight_sum[signal];
+    return pack_signals(sums, pack_deviations(sqrt(variance_sum) / weight_sum));
 }
 
 /* Kernel, over the picture. */
@@ -77,19 +83,18 @@ KERNEL_FN void denoise_spatial(DenoiseSpatial pass, u32 x, u32 y) {
     ivec2 pixel = pixel_at(x, y);
     u32 slot = slot_at(pixel);
     PixelGeometry geometry = geometry_at(pass.spatial.gbuffer, slot);
-    Signals light = unpack_signals(pass.source.at[slot]);
+    uvec4 light = pass.source.at[slot];
     if (!is_sky(geometry)) {
-        Signals history = unpack_signals(pass.spatial.history.means.at[slot]);
-        vec2 frames = unpack_moments(pass.spatial.history.moments.at[slot]).frames;
-        light = filter_signals(
-            pass, pixel,
-            edge_stopping_at(pass.spatial, pixel, geometry, frames, vec2(history.diffuse.w, history.specular.w)), light,
-            frames.x);
-        if (pass.recurs != 0u && min(frames.x, frames.y) < RECURRENT_FRAMES)
-            pass.means.at[slot] = pack_signals(signals_of(recur(history.diffuse, light.diffuse.xyz, frames.x),
-                                                          recur(history.specular, light.specular.xyz, frames.y)));
+        SignalHistory indirect = history_at(pass.spatial.history, slot, SIGNAL_INDIRECT);
+        light = filter_signals(pass, pixel, edge_stopping_at(pass.spatial, pixel, geometry), light, indirect.frames);
+        if (pass.recurs != 0u && indirect.frames < RECURRENT_FRAMES) {
+            indirect.mean = vec4(
+                mix(unpack_radiance(light[SIGNAL_INDIRECT]), indirect.mean.xyz, indirect.frames / RECURRENT_FRAMES),
+                indirect.mean.w);
+            pass.history.at[history_index(slot, SIGNAL_INDIRECT)] = pack_history(indirect, slot);
+        }
     }
-    pass.filtered.at[slot] = pack_signals(light);
+    pass.filtered.at[slot] = light;
 }
 
 #endif

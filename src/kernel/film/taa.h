@@ -2,7 +2,9 @@
  *
  * The first pass works at the render size: it remodulates the signals, and finds each pixel's range of plausible
  * colours and its motion. The second works at the output size. While anything moves, history is short and clipped to
- * that range; at rest it is a plain running mean, which converges to the box filter of a reference still. */
+ * that range. A lamp or a glint that is smaller than a pixel is missing from many frames, so the range also holds what
+ * the pixel has lately flickered by. At rest it is a plain running mean, which converges to the box filter of a
+ * reference still. */
 #ifndef KERNEL_FILM_TAA_H
 #define KERNEL_FILM_TAA_H
 
@@ -20,7 +22,7 @@ STRUCT(TaaGather) {
     Uvec4Input signals;
     Remodulation remodulation;
     f32 clamp_sigma;
-    Uvec4Buffer colors; /* as half floats, and the motion */
+    Uvec4Buffer colors; /* as half floats with the taps of history that are valid, and the motion */
     /* The middle and the half width of each range, in YCoCg. The middle's w is the frames that history may count for,
      * or 0 if no pixel nearby has any. */
     Uvec4Buffer ranges;
@@ -35,7 +37,8 @@ GROUP_SHARED vec4 taa_tile[TAA_BORDERED_SIZE]; /* YCoCg, and the depth */
 
 /* `center` is the pixel's place in the tile. */
 KERNEL_FN void gather_pixel(TaaGather pass, ivec2 pixel, u32 center) {
-    u32 slot = slot_at(pixel), nearest = slot, taps = 0u;
+    u32 slot = slot_at(pixel), nearest = slot, taps = 0u, own_surface = pass.gbuffer.surfaces.at[slot].x;
+    bool is_one_surface = true;
     vec3 sum = vec3(0.0f), sum_of_squares = vec3(0.0f);
     f32 least_depth = FAR;
     UNROLL for (u32 place = 0u; place < 9u; place++) {
@@ -47,15 +50,19 @@ KERNEL_FN void gather_pixel(TaaGather pass, ivec2 pixel, u32 center) {
             u32 other = clamped_slot(pixel + offset);
             if (neighbour.w < least_depth) nearest = other;
             least_depth = min(least_depth, neighbour.w);
+            is_one_surface = is_one_surface && pass.gbuffer.surfaces.at[other].x == own_surface;
             taps |= unpack_motion(pass.motions.at[other]).taps;
         }
     }
     vec3 mean = sum * (1.0f / 9.0f), deviation = sqrt(max(sum_of_squares * (1.0f / 9.0f) - mean * mean, vec3(0.0f)));
     Motion front = unpack_motion(pass.motions.at[nearest]);
-    pass.colors.at[slot] = join_words(pack_halves(vec4(max(from_ycocg(taa_tile[center].xyz), vec3(0.0f)), 0.0f)),
-                                      uvec2(floatBitsToUint(front.offset.x), floatBitsToUint(front.offset.y)));
-    pass.ranges.at[slot] = pack_signals(signals_of(vec4(mean, taps != 0u ? front.lifetime - 1.0f : 0.0f),
-                                                   vec4(deviation * pass.clamp_sigma + 0.01f * mean.x, 0.0f)));
+    /* At an edge, history holds both surfaces, as it should. */
+    u32 valid_taps = !is_one_surface ? TAPS_ALL : front.taps > TAPS_ALL ? 0u : front.taps;
+    pass.colors.at[slot] =
+        join_words(pack_halves(vec4(max(from_ycocg(taa_tile[center].xyz), vec3(0.0f)), f32(valid_taps))),
+                   uvec2(floatBitsToUint(front.offset.x), floatBitsToUint(front.offset.y)));
+    pass.ranges.at[slot] = join_words(pack_halves(vec4(mean, taps != 0u ? front.lifetime - 1.0f : 0.0f)),
+                                      pack_halves(vec4(deviation * pass.clamp_sigma + 0.01f * mean.x, 0.0f)));
 }
 
 /* Kernel, over the picture's tiles. */
@@ -73,10 +80,26 @@ KERNEL_FN void taa_gather(TaaGather pass, u32 left, u32 top) {
     }
 }
 
+CONST f32 SLOW_MOTION = 4.0f; /* pixels a frame; faster motion is stored ever more coarsely */
+
+/* The standard deviation of a pixel's luma over its history, and its motion in pixels. */
+KERNEL_FN u32 pack_flicker(f32 flicker, vec2 motion) {
+    vec2 codes = motion / (abs(motion) + SLOW_MOTION) * BYTE_NORMAL_SCALE + BYTE_NORMAL_SCALE;
+    return pack_coarse(0.0f, flicker) | packUnorm4x8(vec4(codes, vec2(0.0f)));
+}
+
+KERNEL_FN vec3 unpack_flicker(u32 bits) {
+    vec2 codes = clamp(unpackUnorm4x8(bits).xy / BYTE_NORMAL_SCALE - 1.0f, -0.99f, 0.99f);
+    return vec3(unpack_coarse(bits).y, codes.x * SLOW_MOTION / (1.0f - abs(codes.x)),
+                codes.y * SLOW_MOTION / (1.0f - abs(codes.y)));
+}
+
 STRUCT(TaaResolve) {
     Uvec4Input colors, ranges;
-    Uvec2Input history; /* radiance, and the weight of its history */
+    Uvec2Input history;    /* radiance, and the weight of its history */
+    U32Input old_flickers; /* pack_flicker */
     Uvec2Buffer resolved;
+    U32Buffer flickers;
     DisplayOutput shown;
     u32 antialiases, has_history;
     f32 window; /* the most frames that history may count for */
@@ -88,19 +111,59 @@ CONST f32 RESTING_FILL = 0.02f;
 CONST f32 MOVING_FILL = 0.3f;
 CONST f32 SHARPENED_FRAMES = 16.0f; /* of history, from which sharpening is at its full strength */
 
+/* A pixel's mean is at most its flicker if it is lit in at most half of the frames. */
+CONST f32 FLICKER_REACH = 1.0f;
+CONST f32 LAMP_OVER_RANGE = 1.0f;
+CONST f32 FLICKER_SHARE = 0.25f; /* of its luma, from which a tap counts as a mix of surfaces */
+CONST f32 FLICKER_SLIP = 0.4f;   /* pixels a frame */
+
+KERNEL_FN u32 output_slot(TaaResolve pass, ivec2 pixel) {
+    pixel = clamp_pixel(pixel, pass.shown.width, pass.shown.height);
+    return u32(pixel.y) * pass.shown.width + u32(pixel.x);
+}
+
 /* The last frame's output at a place, with whole numbers at the pixel centres. */
-KERNEL_FN vec4 resolved_history(TaaResolve pass, vec2 place) {
+KERNEL_FN vec4 bicubic_history(TaaResolve pass, vec2 place) {
     vec4 across = catmull_rom_weights(fract(place.x)), down = catmull_rom_weights(fract(place.y)), sum = vec4(0.0f);
     ivec2 corner = ivec2(floor(place)) - 1;
     UNROLL for (u32 row = 0u; row < 4u; row++) {
         vec4 line = vec4(0.0f);
-        UNROLL for (u32 column = 0u; column < 4u; column++) {
-            ivec2 pixel = clamp_pixel(corner + pixel_at(column, row), pass.shown.width, pass.shown.height);
-            line += unpack_halves(pass.history.at[u32(pixel.y) * pass.shown.width + u32(pixel.x)]) * across[column];
-        }
+        UNROLL for (u32 column = 0u; column < 4u; column++) line +=
+            unpack_halves(pass.history.at[output_slot(pass, corner + pixel_at(column, row))]) * across[column];
         sum += line * down[row];
     }
     return max(sum, vec4(0.0f));
+}
+
+STRUCT(TaaHistory) {
+    vec4 color;    /* w: its weight */
+    vec3 bilinear; /* which has no negative lobes to be cut off, and so keeps the light of a lone bright pixel */
+    f32 flicker;
+};
+
+/* Each of the four taps round the place counts if it showed the same surface, or flickers between that and another. */
+KERNEL_FN TaaHistory validated_history(TaaResolve pass, vec2 place, vec2 motion, u32 valid_taps) {
+    vec4 weights = bilinear_weights(fract(place));
+    TaaHistory history;
+    history.color = vec4(0.0f);
+    history.flicker = 0.0f;
+    f32 total = 0.0f;
+    UNROLL for (u32 tap = 0u; tap < 4u; tap++) {
+        u32 slot = output_slot(pass, ivec2(floor(place)) + tap_offset(tap));
+        vec4 color = unpack_halves(pass.history.at[slot]);
+        vec3 past = unpack_flicker(pass.old_flickers.at[slot]);
+        /* What flickered at the edge of something that has moved on is a ghost. */
+        bool moves_alike = length(past.yz - motion) < FLICKER_SLIP + 0.25f * max(length(past.yz), length(motion));
+        f32 flicker = moves_alike ? past.x : 0.0f;
+        if (!has_flag(valid_taps, 1u << tap) && flicker < FLICKER_SHARE * to_ycocg(color.xyz).x) continue;
+        history.color += color * weights[tap];
+        history.flicker += flicker * weights[tap];
+        total += weights[tap];
+    }
+    history.color *= ratio(1.0f, total);
+    history.bilinear = history.color.xyz;
+    if (total > 0.999f) history.color = bicubic_history(pass, place);
+    return history;
 }
 
 KERNEL_FN vec3 color_at(Uvec4Input colors, ivec2 pixel) { return unpack_halves(colors.at[clamped_slot(pixel)].xy).xyz; }
@@ -124,6 +187,14 @@ KERNEL_FN vec3 clip_to_range(vec3 color, vec3 middle, vec3 reach) {
     return excess > 1.0f ? max(from_ycocg(middle + apart / excess), vec3(0.0f)) : color;
 }
 
+/* History that is far above the range, and has flickered by as much, is a lamp that this frame has missed. */
+KERNEL_FN vec3 clip_history(TaaHistory history, vec3 middle, vec3 reach) {
+    vec3 lamp =
+        clip_to_range(history.bilinear, middle, reach + vec3(1.0f, 0.5f, 0.5f) * (FLICKER_REACH * history.flicker));
+    f32 excess = saturate(to_ycocg(lamp).x / (LAMP_OVER_RANGE * (middle.x + reach.x) + 1e-9f) - 1.0f);
+    return mix(clip_to_range(history.color.xyz, middle, reach), lamp, excess);
+}
+
 /* Kernel, over the output. */
 KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
     u32 slot = y * pass.shown.width + x;
@@ -136,21 +207,27 @@ KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
     vec4 middle = unpack_halves(range.xy), current = vec4(unpack_halves(gathered.xy).xyz, 1.0f), history = vec4(0.0f);
     if (upscales) current = upscaled_sample(pass, place, nearest, current.xyz, scale);
 
+    f32 flicker = 0.0f;
+    vec2 motion = vec2(uintBitsToFloat(gathered.z), uintBitsToFloat(gathered.w)) * size;
     if (pass.antialiases != 0u && pass.has_history != 0u) {
-        vec2 before = own + vec2(uintBitsToFloat(gathered.z), uintBitsToFloat(gathered.w)) * size;
+        vec2 before = own + motion;
         if (FRAME.rest_frames > 0u) {
             history = unpack_halves(pass.history.at[slot]);
+            flicker = unpack_flicker(pass.old_flickers.at[slot]).x;
         } else if (middle.w > 0.0f && min(before.x, before.y) > -0.5f && before.x < size.x - 0.5f &&
                    before.y < size.y - 0.5f) {
-            history = resolved_history(pass, before);
-            history =
-                vec4(clip_to_range(history.xyz, middle.xyz, unpack_halves(range.zw).xyz), min(history.w, middle.w));
+            TaaHistory found = validated_history(pass, before, motion, u32(unpack_halves(gathered.xy).w));
+            flicker = found.flicker;
+            history = vec4(clip_history(found, middle.xyz, unpack_halves(range.zw).xyz), min(found.color.w, middle.w));
         }
         history.w = min(history.w, pass.window * (upscales ? max(scale.x * scale.y, 0.3f) : 1.0f));
     }
     count_on_request(COUNTER_TAA_HISTORY_TESTED, pass.antialiases != 0u);
     count_on_request(COUNTER_TAA_HISTORY_ACCEPTED, history.w > 0.0f);
-    vec3 color = mix(history.xyz, current.xyz, current.w / (history.w + current.w));
+    f32 alpha = current.w / (history.w + current.w), change = to_ycocg(current.xyz - history.xyz).x;
+    vec3 color = mix(history.xyz, current.xyz, alpha);
+    flicker = sqrt((1.0f - alpha) * (flicker * flicker + alpha * change * change));
+    pass.flickers.at[slot] = pack_flicker(flicker, motion);
     pass.resolved.at[slot] = pack_running_mean(color, history.w + current.w, slot);
 
     if (pass.sharpness > 0.0f) { /* only history that has settled, and less at hard edges */

@@ -4,12 +4,14 @@
 #define KERNEL_GBUFFER_PLAN_H
 
 #include "kernel/gbuffer/history.h"
+#include "kernel/path/queue.h"
 
 /* A plan is one word. */
 CONST u32 PLAN_SAMPLES_MASK = 31u;
 CONST u32 PLAN_SKIPS_SECONDARY = 32u;    /* half-rate shading: in this frame it stops at the first surface */
 CONST u32 PLAN_DOUBLES_SECONDARY = 64u;  /* and in the other frames it makes up for that */
-CONST u32 PLAN_LIGHT_MASK = 0xffff0000u; /* the high bits of a float: its diffuse light a frame ago, or 0 */
+CONST u32 PLAN_IS_YOUNG = 128u;          /* it has little history */
+CONST u32 PLAN_LIGHT_MASK = 0xffff0000u; /* the high bits of a float: its reflected light a frame ago, or 0 */
 
 CONST u32 RATE_FULL = 0u;
 CONST u32 RATE_HALF_WHERE_CALM = 1u;
@@ -28,67 +30,64 @@ CONST f32 CALM_ROUGHNESS = 0.15f;
 CONST f32 CALM_SPECULAR_ALBEDO = 0.3f;
 CONST f32 DARK_SIGNAL = 0.01f; /* noise in darker light is measured against this */
 
+/* What a pixel's history says, with its albedos. */
+STRUCT(PixelPast) {
+    f32 light, frames;
+    f32 noise; /* of the mean, over the light, plus any change */
+};
+
 /* `before` is the pixel's slot in `history`, or NONE. */
-KERNEL_FN u32 plan_pixel(RayBudget budget, History history, ivec2 pixel, HistoryQuery shown, u32 before, vec3 albedo) {
-    if (is_sky(shown.geometry)) return 1u;
-    f32 frames = 0.0f, noise = 0.0f;
-    vec3 light = before != NONE ? unpack_halves(history.means.at[before].xy).xyz : vec3(0.0f);
-    if (before != NONE && (budget.max_samples > budget.base_samples || budget.secondary_rate == RATE_HALF_WHERE_CALM)) {
-        Moments moments = unpack_moments(history.moments.at[before]);
-        frames = moments.frames.x;
-        noise = ratio(moments.deviation.x * inversesqrt(max(frames, 1.0f)), luminance(light) + DARK_SIGNAL) +
-                moments.change.x;
+KERNEL_FN PixelPast pixel_past(Uvec4Input history, u32 before, Albedos albedos) {
+    PixelPast past;
+    past.light = past.frames = past.noise = 0.0f;
+    if (before == NONE) return past;
+    f32 variance = 0.0f, change = 0.0f;
+    FOR_SIGNALS(signal) {
+        SignalHistory known = history_at(history, before, signal);
+        past.light += luminance(known.mean.xyz * signal_albedo(albedos, signal));
+        variance += square(known.deviation * luminance(signal_albedo(albedos, signal))) / max(known.frames, 1.0f);
+        change = max(change, known.change);
+        if (signal == SIGNAL_INDIRECT) past.frames = known.frames;
     }
-    bool noisy = noise > budget.variance_threshold || frames < DISOCCLUDED_FRAMES * budget.disocclusion_boost;
-    bool calm = !noisy && frames >= CALM_FRAMES && shown.geometry.roughness >= CALM_ROUGHNESS &&
+    past.noise =
+        sqrt(variance) / (past.light + DARK_SIGNAL * luminance(albedos.diffuse + albedos.specular) + 1e-20f) + change;
+    return past;
+}
+
+KERNEL_FN u32 plan_pixel(RayBudget budget, ivec2 pixel, HistoryQuery shown, PixelPast past) {
+    if (is_sky(shown.geometry)) return budget.base_samples;
+    bool noisy = past.noise > budget.variance_threshold || past.frames < DISOCCLUDED_FRAMES * budget.disocclusion_boost;
+    bool calm = !noisy && past.frames >= CALM_FRAMES && shown.geometry.roughness >= CALM_ROUGHNESS &&
                 shown.surface.specular_albedo < CALM_SPECULAR_ALBEDO &&
                 !has_flag(shown.surface.bits, SURFACE_IS_CUT_OUT);
-    u32 plan = noisy ? budget.max_samples : budget.base_samples;
+    u32 plan =
+        (noisy ? budget.max_samples : budget.base_samples) | (past.frames < DISOCCLUDED_FRAMES ? PLAN_IS_YOUNG : 0u);
     bool halves = budget.secondary_rate == RATE_CHECKERBOARD || (calm && budget.secondary_rate == RATE_HALF_WHERE_CALM);
     /* A path that reaches its surface through glass has work to do in every frame. */
     if (halves && has_flag(shown.surface.bits, SURFACE_TAKES_LIGHT))
         plan |= ((u32(pixel.x + pixel.y) + FRAME.index) & 1u) != 0u ? PLAN_SKIPS_SECONDARY : PLAN_DOUBLES_SECONDARY;
-    return plan | (floatBitsToUint(luminance(light * albedo) / FRAME.signal_scale) & PLAN_LIGHT_MASK);
+    return plan | (floatBitsToUint(past.light / FRAME.signal_scale) & PLAN_LIGHT_MASK);
 }
+
+KERNEL_FN f32 planned_light(u32 plan) { return uintBitsToFloat(plan & PLAN_LIGHT_MASK); }
 
 /* The factor on what a path brings from beyond its first vertex. */
 KERNEL_FN f32 secondary_weight(u32 plan) {
     return has_flag(plan, PLAN_SKIPS_SECONDARY) ? 0.0f : has_flag(plan, PLAN_DOUBLES_SECONDARY) ? 2.0f : 1.0f;
 }
 
-/* The fraction by which the light has changed since the last frame, over a small picture of that frame's view. */
-STRUCT(LightChanges) {
-    F32Input fractions;
-    u32 width, height; /* 0 if nothing has moved */
-};
-
 STRUCT(PlanPixels) {
     GBuffer gbuffer;
     Uvec2Input albedos;
     Reprojection reprojection;
-    History history;
+    Uvec4Input history;
     u32 has_history;
+    u32 is_raw; /* it has no history, so only what was just hidden counts as young */
     RayBudget budget;
     Uvec2Buffer motions; /* get their taps */
     U32Buffer plans;
     LightChanges changes;
 };
-
-/* History that is n frames long lags by about n times the light's change in a frame. It may lag by this fraction. */
-CONST f32 ALLOWED_LAG = 0.1f;
-
-/* Motion.lifetime, of what lay at `place` among the last frame's pixels. */
-KERNEL_FN f32 light_lifetime(LightChanges changes, vec2 place) {
-    if (changes.width == 0u) return LONGEST_HISTORY;
-    vec2 point = (place + 0.5f) / previous_size() * vec2(f32(changes.width), f32(changes.height)) - 0.5f;
-    vec4 weights = bilinear_weights(fract(point));
-    f32 change = 0.0f;
-    UNROLL for (u32 tap = 0u; tap < 4u; tap++) {
-        ivec2 pixel = clamp_pixel(ivec2(floor(point)) + tap_offset(tap), changes.width, changes.height);
-        change += changes.fractions.at[u32(pixel.y) * changes.width + u32(pixel.x)] * weights[tap];
-    }
-    return min(1.0f + ALLOWED_LAG / max(change, 1e-9f), LONGEST_HISTORY);
-}
 
 /* Kernel, over the frame: finds each pixel's history, and plans its paths from that. */
 KERNEL_FN void plan_pixels(PlanPixels pass, u32 x, u32 y) {
@@ -106,11 +105,25 @@ KERNEL_FN void plan_pixels(PlanPixels pass, u32 x, u32 y) {
     vec2 place = previous_place(pixel, motion.offset);
     motion.taps = find_taps(pass.reprojection, shown, place, true);
     u32 before = pass.has_history != 0u ? footprint_pick(footprint_of(place, motion.taps), 0.5f) : NONE;
-    motion.lifetime = light_lifetime(pass.changes, place);
+    vec3 lifetimes = light_lifetimes(pass.changes, place);
+    motion.lifetime = min(min(lifetimes.x, lifetimes.y), lifetimes.z);
     count_on_request(COUNTER_DISOCCLUDED, motion.taps == 0u && !is_sky(shown.geometry));
     pass.motions.at[slot] = pack_motion(motion);
-    pass.plans.at[slot] =
-        plan_pixel(pass.budget, pass.history, pixel, shown, before, unpack_radiance(pass.albedos.at[slot].x));
+    PixelPast past = pixel_past(pass.history, before, unpack_albedos(pass.albedos.at[slot]));
+    if (pass.is_raw != 0u && motion.taps != 0u) past.frames = DISOCCLUDED_FRAMES;
+    pass.plans.at[slot] = plan_pixel(pass.budget, pixel, shown, past);
+}
+
+STRUCT(ListExtraPaths) {
+    Wave wave;
+    U32Input plans;
+    IndexQueue listed;
+};
+
+/* Kernel, over the wave's pixels: lists those whose plan has the wave's path, which is not their first. */
+KERNEL_FN void list_extra_paths(ListExtraPaths pass, u32 number) {
+    if (pass.wave.first_sample < (pass.plans.at[slot_at(wave_pixel(pass.wave, number))] & PLAN_SAMPLES_MASK))
+        queue_append(pass.listed, number);
 }
 
 #endif

@@ -126,8 +126,9 @@ KERNEL_FN u32 footprint_pick(Footprint footprint, f32 u) {
 /* The weights of four pixels in a row, for a point `t` past the second. Unlike bilinear ones, they keep history sharp
  * however often it is resampled. */
 KERNEL_FN vec4 catmull_rom_weights(f32 t) {
-    return vec4(-0.5f, 1.5f, -1.5f, 0.5f) * (t * t * t) + vec4(1.0f, -2.5f, 2.0f, -0.5f) * (t * t) +
-           vec4(-0.5f, 0.0f, 0.5f, 0.0f) * t + vec4(0.0f, 1.0f, 0.0f, 0.0f);
+    f32 rest = 1.0f - t, step_weight = t * t * (3.0f - 2.0f * t);
+    vec2 lobes = vec2(rest, t) * (0.5f * t * rest);
+    return vec4(-lobes.x, 1.0f - step_weight + lobes.y, step_weight + lobes.x, -lobes.y);
 }
 
 /* Rounds to a half float at random, so that a long running mean neither sticks nor drifts. */

@@ -41,6 +41,10 @@ KERNEL_FN u32 guiding_facing(PathVertex vertex) {
                                                                                : facing_of(vertex.surface.normal);
 }
 
+KERNEL_FN u32 guiding_cell_of(GuidingField field, PathVertex vertex) {
+    return has_guiding_cell(vertex) ? guiding_cell_at(field, vertex.surface.position, guiding_facing(vertex)) : NONE;
+}
+
 /* What a unit of the field's radiance here would add to the pixel. */
 KERNEL_FN f32 vertex_weight(PathVertex vertex) {
     return average(vertex.path.throughput * (vertex.bsdf.diffuse_albedo + vertex.bsdf.specular_albedo));
@@ -50,10 +54,10 @@ KERNEL_FN f32 vertex_weight(PathVertex vertex) {
  * roulette (Vorba and Krivanek 2016). */
 KERNEL_FN Guide guide_at(GuidingField field, PathVertex vertex) {
     Guide guide = no_guide(vertex.path);
-    u32 facing = guiding_facing(vertex);
-    if (has_guiding_cell(vertex)) guide.cell = guiding_cell_at(field, vertex.surface.position, facing);
+    guide.cell = guiding_cell_of(field, vertex);
     /* A frame's paths soon end in its radiance cache, so only their first direction is worth guiding. */
-    if (guide.cell == NONE || facing == FACING_ANY || (has_feature(HOOK_REALTIME) && vertex.path.depth > 0u))
+    if (guide.cell == NONE || guiding_facing(vertex) == FACING_ANY ||
+        (has_feature(HOOK_REALTIME) && vertex.path.depth > 0u))
         return guide;
     GuidingCell cell = field.cells.at[guide.cell];
     f32 weight = vertex_weight(vertex);

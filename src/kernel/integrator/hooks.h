@@ -12,6 +12,7 @@
 #define KERNEL_INTEGRATOR_HOOKS_H
 
 #include "kernel/backdrop/samples.h"
+#include "kernel/cache/gradient.h"
 #include "kernel/cache/record.h"
 #include "kernel/gbuffer/plan.h"
 #include "kernel/gbuffer/replacement.h"
@@ -40,7 +41,8 @@ STRUCT(Integrator) {
     u32 trains_cache;
     Uvec4Buffer reconnections; /* kernel/restir/reconnection.h */
     Shift shift;
-    U32Input replayed_slots;
+    U32Input listed; /* if `has_list`: which samples of the wave the path loop runs, or which pixels it replays */
+    u32 has_list;
     BackdropHook backdrop;
 };
 
@@ -63,7 +65,7 @@ KERNEL_FN PathStart hook_start(Integrator integrator, PathStart start) {
     if (!has_feature(HOOK_REALTIME)) return start;
     u32 samples = integrator.realtime.plans.at[start.path.slot] & PLAN_SAMPLES_MASK;
     start.path.throughput = vec3(1.0f / f32(samples));
-    start.exists = integrator.wave.first_sample < samples && (start.hit.triangle != NONE || SCENE.camera_medium != 0u);
+    start.exists = start.hit.triangle != NONE || SCENE.camera_medium != 0u;
     if (has_feature(HOOK_RESTIR) && frame_has(FRAME_RESTIR_INDIRECT))
         forget_reconnection(integrator.reconnections, start.path.slot);
     return start;
@@ -94,9 +96,18 @@ KERNEL_FN bool hook_gathers_emission(Path path) {
     return !has_feature(HOOK_REALTIME) || !path_has(path, PATH_FOLLOWS_GBUFFER);
 }
 
+/* A frame's training paths keep what they find beyond the gradients' depth out of the signals. */
+KERNEL_FN u32 signal_channel(u32 channel, u32 depth, u32 bounces) {
+    if (channel != CHANNEL_SCATTERED) return channel;
+    if (!has_feature(HOOK_REALTIME) && depth > GRADIENT_DEPTH) return CHANNEL_EMISSION;
+    return bounces <= 1u ? CHANNEL_DIRECT : CHANNEL_SCATTERED;
+}
+
 /* Sorts light that has scattered `bounces` times, from the path's vertex number `depth`, into its channel. */
 KERNEL_FN Contribution hook_contribution(Path path, Contribution found, u32 depth, u32 bounces, u32 emitter) {
     u32 shown = FRAME.light_filter;
+    if (has_feature(HOOK_GUIDING) && frame_has(FRAME_SPLITS_DIRECT))
+        found.channel = signal_channel(found.channel, depth, bounces);
     found.channel = with_light_group(found.channel, emitter);
     if (shown != SHOW_ALL_LIGHT && !(shown == SHOW_DIRECT_LIGHT && bounces == 1u) &&
         !(shown == SHOW_INDIRECT_LIGHT && bounces > 1u) &&
@@ -105,11 +116,6 @@ KERNEL_FN Contribution hook_contribution(Path path, Contribution found, u32 dept
     if (has_feature(HOOK_RESTIR)) found = restir_sort_light(path, found, depth);
     if (has_feature(HOOK_REPLAY)) found = replay_keep_light(path, found);
     return found;
-}
-
-/* Whether the last vertex took the integrator's own light sample. */
-KERNEL_FN bool hook_sampled_light(Path path) {
-    return !has_feature(HOOK_RESTIR) || !path_has(path, PATH_LIT_BY_RESERVOIR);
 }
 
 /* Amends emission that a path has found. `light_pdf` is that of the light sample which competes with it. */
@@ -130,10 +136,15 @@ KERNEL_FN Path hook_enter(Integrator integrator, PathVertex vertex) {
 /* Adds what the cache holds, if the path ends there. */
 KERNEL_FN bool ends_in_cache(Integrator integrator, PathVertex vertex) {
     Path path = vertex.path;
-    CachedLight cached = cached_light(integrator.cache, vertex);
+    /* A path that PT may replay in another pixel must not depend on its own. */
+    bool may_end_early = has_frame_plan() && !may_be_replayed(path);
+    f32 pixel_light = 0.0f;
+    if (may_end_early) pixel_light = planned_light(integrator.realtime.plans.at[path.slot]);
+    CachedLight cached = cached_light(integrator.cache, vertex, pixel_light);
+    if (!cached.ends_path) return false;
     Contribution found = contribution_of(cached.radiance, path.specular_fraction, CHANNEL_SCATTERED);
-    deposit(integrator.sums, path.slot, hook_contribution(path, found, path.depth + 1u, path.bounces + 1u, NONE));
-    return cached.ends_path;
+    deposit(integrator.sums, path.slot, hook_contribution(path, found, path.depth + 1u, path.bounces + 2u, NONE));
+    return true;
 }
 
 /* What is done at a vertex. */
@@ -168,6 +179,11 @@ KERNEL_FN Strategy hook_vertex(Integrator integrator, PathVertex vertex) {
     if (has_feature(HOOK_CACHE) && !strategy.ends_path) strategy.ends_path = ends_in_cache(integrator, vertex);
     if (has_feature(HOOK_GUIDING) && integrator.guiding.guides != 0u && !strategy.ends_path)
         strategy.guide = guide_at(integrator.guiding.field, vertex);
+    /* What PT may replay in a later frame must not depend on what the field knows now. */
+    if (has_feature(HOOK_RESTIR) && may_be_replayed(path) && !strategy.reconnects) {
+        strategy.guide.probability = 0.0f;
+        if (path.depth > 0u) strategy.guide.cell = NONE;
+    }
     return strategy;
 }
 
@@ -178,7 +194,7 @@ KERNEL_FN ShadowRay hook_last_ray(Integrator integrator, PathVertex vertex) {
 
 /* Indirect light that is dimmer than its pixel does not always get a shadow ray. Gives its weight, which may be 0. */
 KERNEL_FN f32 light_roulette(u32 plan, Path path, vec3 radiance) {
-    f32 pixel_light = uintBitsToFloat(plan & PLAN_LIGHT_MASK);
+    f32 pixel_light = planned_light(plan);
     if (max_component(radiance) >= pixel_light) return 1.0f;
     f32 survival = max(max_component(radiance) / pixel_light, LEAST_LIGHT_SURVIVAL);
     return unit_float(hash(path_bits(path, DIMENSION_ROULETTE))) < survival ? 1.0f / survival : 0.0f;

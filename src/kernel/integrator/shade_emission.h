@@ -8,7 +8,7 @@
 KERNEL_FN void add_emission(Integrator integrator, Path path, Emission emission) {
     if (max_component(emission.radiance) <= 0.0f) return;
     f32 light_pdf = 0.0f;
-    if (emission.pdf > 0.0f && hook_sampled_light(path))
+    if (emission.pdf > 0.0f)
         light_pdf = emission.pdf * selection_probability(mis_receiver(path), hook_lights(integrator, path.guiding_cell),
                                                          emission.emitter);
     f32 weight = light_pdf > 0.0f ? power_heuristic(path.pdf, light_pdf) : 1.0f;

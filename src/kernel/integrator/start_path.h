@@ -4,9 +4,9 @@
 
 #include "kernel/integrator/hooks.h"
 
-/* `number` counts the samples of the wave, or the replayed pixels. */
+/* `number` is that of a sample within the wave, or the slot of a replayed pixel. */
 KERNEL_FN PathStart start_path(Integrator integrator, u32 number) {
-    if (has_feature(HOOK_REPLAY)) return shift_start(integrator.shift, integrator.replayed_slots.at[number]);
+    if (has_feature(HOOK_REPLAY)) return shift_start(integrator.shift, number);
     PixelSample pixel = wave_sample(integrator.wave, number);
     PathStart start;
     start.path = path_from_camera(camera_ray(integrator.wave, pixel), pixel.points, pixel.slot);

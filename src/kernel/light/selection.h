@@ -89,6 +89,10 @@ KERNEL_FN vec2 selection_split(LightReceiver receiver) {
     return vec2(tree_probability, ratio(1.0f - tree_probability, distant));
 }
 
+KERNEL_FN bool is_directional(u32 emitter) {
+    return emitter >= SCENE.first_distant_emitter && emitter < SCENE.environment_emitter;
+}
+
 /* The first clusters are these, in their order. */
 KERNEL_FN u32 distant_emitter_count() { return SCENE.environment_emitter + 1u - SCENE.first_distant_emitter; }
 

@@ -7,12 +7,13 @@
 
 /* Each channel but the last has a diffuse and a specular sum. */
 CONST u32 CHANNEL_SCATTERED = 0u;
+CONST u32 CHANNEL_DIRECT = 1u; /* with FRAME_SPLITS_DIRECT: the part of that which has scattered once */
 /* These hold what ReSTIR resamples. */
-CONST u32 CHANNEL_RECONNECTION_LIGHT = 1u; /* what the light sample brings to the reconnection vertex, over its pdf */
-CONST u32 CHANNEL_NEXT_EMISSION = 2u;      /* what the vertex after it emits */
-CONST u32 CHANNEL_SUFFIX = 3u;             /* all else that arrives from that vertex */
-CONST u32 CHANNEL_REPLAYED = 4u;           /* indirect light that is found before the reconnection vertex */
-CONST u32 CHANNEL_EMISSION = 5u;           /* what is seen before any lobe is chosen */
+CONST u32 CHANNEL_RECONNECTION_LIGHT = 2u; /* what the light sample brings to the reconnection vertex, over its pdf */
+CONST u32 CHANNEL_NEXT_EMISSION = 3u;      /* what the vertex after it emits */
+CONST u32 CHANNEL_SUFFIX = 4u;             /* all else that arrives from that vertex */
+CONST u32 CHANNEL_REPLAYED = 5u;           /* indirect light that is found before the reconnection vertex */
+CONST u32 CHANNEL_EMISSION = 6u;           /* what is seen before any lobe is chosen */
 /* With HOOK_LIGHT_GROUPS, the bits above these hold the light's group. */
 CONST u32 CHANNEL_BITS = 3u;
 
@@ -65,6 +66,11 @@ KERNEL_FN vec3 specular_fraction_of(vec3 diffuse, vec3 specular) {
 /* Only an interactive frame has more than the first channel. */
 KERNEL_FN u32 channel_index(u32 channel, u32 slot) { return channel * pixel_count() + slot; }
 
+KERNEL_FN void add_to_channel(Uvec4Buffer lobes, u32 channel, u32 slot, LobeRadiance light, f32 scale) {
+    u32 index = channel_index(channel, slot);
+    lobes.at[index] = pack_lobe_radiance(add_scaled(unpack_lobe_radiance(lobes.at[index]), light, scale));
+}
+
 /* Light on its way to the sums. */
 STRUCT(Contribution) {
     vec3 radiance;
@@ -97,10 +103,8 @@ KERNEL_FN void deposit(RadianceSums sums, u32 slot, Contribution contribution) {
     if (contribution.channel == CHANNEL_EMISSION) {
         sums.emission.at[slot] = pack_color(unpack_color(sums.emission.at[slot]) + contribution.radiance);
     } else {
-        u32 index = channel_index(contribution.channel, slot);
-        sums.lobes.at[index] =
-            pack_lobe_radiance(add_scaled(unpack_lobe_radiance(sums.lobes.at[index]),
-                                          split_radiance(contribution.radiance, contribution.specular_fraction), 1.0f));
+        add_to_channel(sums.lobes, contribution.channel, slot,
+                       split_radiance(contribution.radiance, contribution.specular_fraction), 1.0f);
     }
 }
 

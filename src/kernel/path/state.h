@@ -13,7 +13,6 @@ CONST u32 PATH_BELOW_SURFACE = 0x2000u;   /* from where a subsurface walk starts
 CONST u32 PATH_FOLLOWS_GBUFFER = 0x8u;   /* the G-buffer pass took the same way, and has gathered the emission on it */
 CONST u32 PATH_RECORDS_DISTANCE = 0x10u; /* the denoiser wants the length of this segment */
 /* Those of HOOK_RESTIR. */
-CONST u32 PATH_LIT_BY_RESERVOIR = 0x20u;  /* ReSTIR DI lit the vertex that it left */
 CONST u32 PATH_CONNECTABLE = 0x40u;       /* it left a rough lobe, so the next vertex may be the reconnection vertex */
 CONST u32 PATH_LEFT_RECONNECTION = 0x80u; /* it left that vertex */
 CONST u32 PATH_IS_SUFFIX = 0x100u;        /* it is past that vertex, and its throughput counts from there */

@@ -1,215 +1,257 @@
-/* ReSTIR DI (Bitterli et al. 2020), in two passes: candidates and temporal reuse; then spatial reuse, the exact BSDF
- * and one shadow ray. The target function ignores shadows, which keeps it unbiased without further rays. */
+/* ReSTIR DI (Bitterli et al. 2020). Each pixel picks a fresh light sample among candidates and traces it, merges its
+ * history, and then its partners' samples. A reservoir holds only what was seen, with the shadow ray's answer: history
+ * reuses that, and two partners each trace the other's sample, which gives both the visibility that MIS needs. */
 #ifndef KERNEL_RESTIR_DIRECT_H
 #define KERNEL_RESTIR_DIRECT_H
 
-#include "kernel/guiding/field.h"
+#include "kernel/guiding/guide.h"
 #include "kernel/path/queue.h"
 #include "kernel/restir/direct_reservoir.h"
+#include "kernel/restir/direct_target.h"
 #include "kernel/restir/reconnection.h"
 
 CONST u32 STREAM_DIRECT = 32u; /* the samplers below it are those of paths */
-CONST f32 LEAST_TARGET_ALPHA = 0.015f;
-CONST f32 YOUNG_CONFIDENCE = 4.0f; /* below which a pixel takes twice the neighbours */
 
-/* A surface as the G-buffer describes it: enough for the target function. */
-STRUCT(TargetSurface) {
-    LightReceiver receiver;
-    vec3 normal, wo;
-    f32 diffuse, specular, alpha;
-    bool takes_light;
+CONST vec2 CANDIDATE_STEP = {0.7548777f,
+                             0.5698403f}; /* between their points on a light: the R2 sequence (Roberts 2018) */
+
+STRUCT(FirstHits) {
+    HitInput hits;
+    Uvec4Input materials;
+    GuidingField field;
 };
 
-KERNEL_FN TargetSurface target_surface(GBuffer gbuffer, View view, u32 width, u32 height, ivec2 pixel) {
-    u32 slot = u32(pixel.y) * width + u32(pixel.x);
-    PixelGeometry geometry = geometry_at(gbuffer, slot);
-    PixelSurface shown = pixel_surface_at(gbuffer, slot);
-    TargetSurface surface;
-    surface.takes_light = has_flag(shown.bits, SURFACE_TAKES_LIGHT);
-    vec3 offset = pixel_offset(view, vec2(f32(width), f32(height)), pixel, surface.takes_light ? geometry.depth : 1.0f);
-    surface.normal = normalize_or(geometry.normal, view.forward.xyz);
-    surface.receiver.position = view.position.xyz + offset;
-    surface.receiver.normal = has_flag(shown.bits, SURFACE_LIT_FROM_BEHIND) ? vec3(0.0f) : surface.normal;
-    surface.wo = view.orthographic != 0u ? -view.forward.xyz : normalize_or(-offset, surface.normal);
-    surface.specular = shown.specular_albedo;
-    surface.diffuse = luminance(shown.albedo) + 0.02f * surface.specular + 1e-4f; /* never 0 where light can scatter */
-    surface.alpha = max(square(geometry.roughness), LEAST_TARGET_ALPHA);
-    return surface;
+KERNEL_FN PathVertex lit_vertex(FirstHits first, ivec2 pixel) {
+    u32 slot = slot_at(pixel);
+    return first_vertex(path_from_camera(frame_ray(pixel), frame_sample(pixel, 0u).points, slot), first.hits.at[slot],
+                        first.materials.at[slot]);
 }
 
-KERNEL_FN TargetSurface target_surface_at(GBuffer gbuffer, ivec2 pixel) {
-    return target_surface(gbuffer, FRAME.view, FRAME.width, FRAME.height, pixel);
+KERNEL_FN LearntLights lights_at(FirstHits first, PathVertex vertex) {
+    return field_lights(first.field, guiding_cell_of(first.field, vertex));
 }
 
-/* The unshadowed light that a Lambertian lobe and a GGX lobe without masking would reflect. */
-KERNEL_FN f32 target_function(TargetSurface surface, LightSample light) {
-    f32 cosine = dot(light.wi, surface.normal), radiance = average(light.radiance) * light.jacobian;
-    if (dot(surface.receiver.normal, surface.normal) == 0.0f && cosine < 0.05f)
-        return radiance * (surface.diffuse + surface.specular) * (0.05f - cosine) * INVERSE_PI + radiance * 1e-3f;
-    if (cosine <= 0.0f) return 0.0f;
-    cosine += 0.01f; /* the G-buffer's normal is rounded, and a target far below the truth makes fireflies */
-    f32 alignment = dot(normalize_or(surface.wo + light.wi, surface.normal), surface.normal),
-        alpha_squared = square(surface.alpha);
-    f32 highlight = alpha_squared / square(mix(1.0f, alpha_squared, saturate(alignment * alignment))) /
-                    (4.0f * max(dot(surface.wo, surface.normal), 0.1f));
-    return radiance * INVERSE_PI * (surface.diffuse * cosine + surface.specular * highlight * min(8.0f * cosine, 1.0f));
+/* What a point of light adds to the pixel for each unit of its measure, if nothing is in the way. The path's next ray
+ * finds the rest, as it would beside one light sample whose emitter was picked with this `probability`. */
+KERNEL_FN LobeRadiance direct_value(PathVertex vertex, LightSample light, f32 probability) {
+    BsdfValue value = bsdf_evaluate(vertex.bsdf, light.wi);
+    f32 weight = light.jacobian;
+    if (light.can_be_hit && light.pdf > 0.0f && vertex_samples_bsdf(vertex))
+        weight *= probability > 0.0f ? power_heuristic(probability * light.pdf, value.pdf) : 0.0f;
+    LobeRadiance lobes;
+    lobes.diffuse = value.diffuse * light.radiance * weight;
+    lobes.specular = value.specular * light.radiance * weight;
+    return lobes;
 }
 
-KERNEL_FN f32 direct_target(TargetSurface surface, DirectReservoir reservoir) {
-    if (!surface.takes_light || reservoir.weights.contribution <= 0.0f) return 0.0f;
-    return target_function(surface, emitter_estimate(reservoir.point, surface.receiver.position));
+/* Its answer is summed as light: the fraction that arrives. */
+KERNEL_FN void queue_visibility_ray(ShadowQueue shadows, PathVertex vertex, LightSample light) {
+    queue_shadow_ray(shadows,
+                     shadow_ray_towards(vertex, light, contribution_of(vec3(1.0f), vec3(0.0f), CHANNEL_SCATTERED)),
+                     vertex.path.slot);
+    count(COUNTER_DI_VISIBILITY_RAYS, 1u);
 }
 
-KERNEL_FN DirectReservoir direct_none() {
+KERNEL_FN vec3 traced_visibility(Uvec4Input answers, u32 index) {
+    return min(unpack_lobe_radiance(answers.at[index]).diffuse, vec3(1.0f));
+}
+
+KERNEL_FN LobeRadiance tinted(LobeRadiance lobes, vec3 factor) {
+    lobes.diffuse *= factor;
+    lobes.specular *= factor;
+    return lobes;
+}
+
+STRUCT(DirectCandidate) {
     DirectReservoir reservoir;
-    reservoir.point.emitter = 0u;
-    reservoir.from_neighbour = false;
-    reservoir.point.uv = vec2(0.0f);
-    reservoir.weights = weights_none(0.0f);
-    return reservoir;
-}
+    f32 probability; /* with which its emitter was picked */
+};
 
-KERNEL_FN DirectReservoir direct_candidates(GuidingField field, ivec2 pixel, TargetSurface surface, u32 candidates) {
-    Sampler points = frame_sample(pixel, STREAM_DIRECT).points;
-    Resampler resampler = resampler_start(slot_at(pixel), STREAM_DIRECT);
-    DirectReservoir reservoir = direct_none();
-    f32 mis_weight = 1.0f / f32(candidates), stratum = sampler_pair(points, DIMENSION_CHOICES).x;
+/* All candidates come from one cluster of lights, since only the guiding field knows which clusters can be seen. */
+KERNEL_FN DirectCandidate pick_candidate(PathVertex vertex, LearntLights learnt, TargetSurface surface,
+                                         u32 candidates) {
+    LightReceiver receiver = light_receiver(vertex);
+    Sampler points = vertex.path.points;
+    ClusterChoice cluster = select_cluster(receiver, learnt, sampler_pair(points, DIMENSION_CHOICES).x);
+    if (is_directional(cluster.choice.emitter)) candidates = 1u;
+    Resampler resampler = resampler_start(vertex.path.slot, STREAM_DIRECT);
+    DirectCandidate picked;
+    picked.reservoir = direct_none();
+    picked.probability = 0.0f;
+    vec2 place = sampler_pair(points, DIMENSION_LIGHT);
+    f32 mis_weight = 1.0f / f32(candidates), stratum = cluster.choice.rest;
     for (u32 i = 0u; i < candidates; i++) {
-        EmitterChoice choice = select_emitter(
-            surface.receiver,
-            field_lights(field, guiding_cell_at(field, surface.receiver.position, facing_of(surface.receiver.normal))),
-            min((f32(i) + stratum) * mis_weight, ALMOST_ONE), sampler_bits(points, i));
+        cluster.choice.rest = min((f32(i) + stratum) * mis_weight, ALMOST_ONE);
+        EmitterChoice choice =
+            select_within_cluster(receiver, cluster, hash_pair(sampler_bits(points, DIMENSION_LIGHT), i));
         if (choice.emitter == NONE) continue;
-        LightPoint point = emitter_sample(choice, surface.receiver.position, sampler_pair(points, DIMENSION_LIGHT + i));
-        LightSample light = emitter_estimate(point, surface.receiver.position);
+        LightPoint point = emitter_sample(choice, receiver.position, fract(place + CANDIDATE_STEP * f32(i)));
+        LightSample light = emitter_estimate(point, receiver.position);
         Weights fresh = weights_none(1.0f);
         fresh.contribution = ratio(1.0f, choice.probability * (light.pdf > 0.0f ? light.pdf * light.jacobian : 1.0f));
         resampler = resampler_offer(resampler, fresh, mis_weight, target_function(surface, light));
-        if (resampler.took) reservoir.point = point;
+        if (!resampler.took) continue;
+        picked.reservoir.point = point;
+        picked.probability = choice.probability;
     }
-    reservoir.weights = resampler_finish(resampler, 1.0f);
-    return reservoir;
+    picked.reservoir.weights = resampler_finish(resampler, 1.0f);
+    return picked;
 }
 
-/* A pixel's own reservoir, as it is paired with one other after another. */
-STRUCT(DirectMerge) {
-    Resampler resampler;
-    DirectReservoir chosen;
-    f32 own_mis_weight;
+STRUCT(DirectInitial) {
+    Wave wave;
+    GBuffer gbuffer;
+    FirstHits first;
+    u32 candidates;
+    Uvec2Buffer reservoirs;
+    Uvec4Buffer values, answers;
+    ShadowQueue shadows;
 };
 
-KERNEL_FN DirectMerge direct_merge_start(DirectReservoir own, u32 slot, u32 stream, f32 others) {
-    DirectMerge merge;
-    merge.resampler = resampler_start(slot, stream);
-    merge.chosen = own;
-    merge.own_mis_weight = others > 0.0f ? 0.0f : 1.0f;
-    return merge;
+/* Kernel, over the wave's pixels. */
+KERNEL_FN void direct_initial(DirectInitial pass, u32 x, u32 row) {
+    ivec2 pixel = pixel_at(x, pass.wave.first_row + row);
+    u32 slot = slot_at(pixel);
+    TargetSurface here = target_surface_at(pass.gbuffer, pixel);
+    DirectReservoir reservoir = direct_none();
+    LobeRadiance value = no_radiance();
+    if (here.takes_light) {
+        PathVertex vertex = lit_vertex(pass.first, pixel);
+        DirectCandidate picked = pick_candidate(vertex, lights_at(pass.first, vertex), here, pass.candidates);
+        reservoir = picked.reservoir;
+        LightSample light = emitter_evaluate(reservoir.point, vertex.surface.position);
+        if (reservoir.weights.contribution > 0.0f)
+            value = add_scaled(value, direct_value(vertex, light, picked.probability), reservoir.weights.contribution);
+        if (carries_light(total_radiance(value))) queue_visibility_ray(pass.shadows, vertex, light);
+    }
+    direct_store(pass.reservoirs, slot, reservoir);
+    pass.answers.at[slot] = uvec4(0u, 0u, 0u, 0u);
+    pass.values.at[slot] = pack_lobe_radiance(value);
 }
 
-KERNEL_FN DirectMerge direct_merge_pair(DirectMerge merge, DirectReservoir own, TargetSurface here,
-                                        DirectReservoir other, TargetSurface there, f32 others) {
-    f32 target = direct_target(here, other);
-    vec2 mis_weights = pairwise_mis(own.weights, other.weights, others, target, direct_target(there, own));
-    merge.own_mis_weight += mis_weights.y;
-    merge.resampler = resampler_offer(merge.resampler, other.weights, mis_weights.x, target);
-    if (merge.resampler.took) merge.chosen = other;
-    return merge;
-}
-
-KERNEL_FN DirectReservoir direct_merge_finish(DirectMerge merge, DirectReservoir own, f32 confidence) {
-    merge.resampler = resampler_offer(merge.resampler, own.weights, merge.own_mis_weight, own.weights.target);
-    if (merge.resampler.took) merge.chosen = own;
-    merge.chosen.weights = resampler_finish(merge.resampler, confidence);
-    return merge.chosen;
+/* The target function of a reservoir's sample on a surface that sees this much of it. */
+KERNEL_FN f32 direct_target(TargetSurface surface, DirectReservoir reservoir, vec3 visibility) {
+    if (!surface.takes_light || reservoir.weights.contribution <= 0.0f) return 0.0f;
+    return target_function(surface, emitter_estimate(reservoir.point, surface.receiver.position)) * average(visibility);
 }
 
 STRUCT(DirectTemporal) {
     Reuse reuse;
     GBuffer previous;
     Uvec2Input history;
+    Uvec4Input values, answers;
     Uvec2Buffer reservoirs;
-    u32 candidates;
-    GuidingField field;
+    Uvec4Buffer lobes; /* RadianceSums.lobes */
 };
 
-/* Kernel, over the picture. */
-KERNEL_FN void direct_temporal(DirectTemporal pass, u32 x, u32 y) {
-    ivec2 pixel = pixel_at(x, y);
-    TargetSurface here = target_surface_at(pass.reuse.gbuffer, pixel);
-    DirectReservoir own = direct_none();
-    if (here.takes_light) {
-        own = direct_candidates(pass.field, pixel, here, pass.candidates);
-        u32 before = reused_slot(pass.reuse, pixel);
-        if (before != NONE) {
-            DirectReservoir other = direct_load(pass.history, before);
-            other.weights = aged(pass.reuse, other.weights);
-            if (other.point.emitter > SCENE.environment_emitter) other.weights = weights_none(0.0f);
-            other.from_neighbour = false;
-            f32 others = other.weights.confidence;
-            TargetSurface there = target_surface(pass.previous, FRAME.previous_view, FRAME.previous_width,
-                                                 FRAME.previous_height, pixel_of_slot(before, FRAME.previous_width));
-            DirectMerge merge = direct_merge_start(own, slot_at(pixel), STREAM_DIRECT + 1u, others);
-            own = direct_merge_finish(direct_merge_pair(merge, own, here, other, there, others), own, 1.0f + others);
-        }
-    }
-    direct_store(pass.reservoirs, slot_at(pixel), own);
+KERNEL_FN DirectReservoir merge_direct_history(DirectTemporal pass, ivec2 pixel, DirectReservoir own, u32 before) {
+    DirectReservoir other = direct_load(pass.history, before);
+    other.weights = aged(pass.reuse, pixel, other.weights);
+    if (other.point.emitter > SCENE.environment_emitter) other.weights = weights_none(0.0f);
+    other.from_neighbour = false;
+    TargetSurface there = target_surface(pass.previous, FRAME.previous_view, FRAME.previous_width,
+                                         FRAME.previous_height, pixel_of_slot(before, FRAME.previous_width));
+    f32 others = other.weights.confidence,
+        target = direct_target(target_surface_at(pass.reuse.gbuffer, pixel), other, other.visibility);
+    if (others <= 0.0f) return own;
+    vec2 mis_weights =
+        pairwise_mis(own.weights, other.weights, others, target, direct_target(there, own, own.visibility));
+    Resampler resampler =
+        resampler_offer(resampler_start(slot_at(pixel), STREAM_DIRECT + 1u), other.weights, mis_weights.x, target);
+    resampler = resampler_offer(resampler, own.weights, mis_weights.y, own.weights.target);
+    DirectReservoir chosen = resampler.took ? own : other;
+    chosen.weights = resampler_finish(resampler, 1.0f + others);
+    return chosen;
 }
 
-STRUCT(DirectSpatial) {
+/* Kernel, over the picture: adds the fresh sample's share of the light, and merges history. */
+KERNEL_FN void direct_temporal(DirectTemporal pass, u32 x, u32 y) {
+    ivec2 pixel = pixel_at(x, y);
+    u32 slot = slot_at(pixel), before = reused_slot(pass.reuse, pixel);
+    DirectReservoir own = direct_load(BUFFER_CAST(Uvec2Input, pass.reservoirs), slot);
+    if (own.weights.confidence <= 0.0f) return;
+    vec3 visibility = traced_visibility(pass.answers, slot);
+    /* Any sample of a sun is the same, so reuse could only blur its shadows. */
+    bool is_reused = !is_directional(own.point.emitter);
+    add_to_channel(pass.lobes, CHANNEL_DIRECT, slot, tinted(unpack_lobe_radiance(pass.values.at[slot]), visibility),
+                   is_reused ? 1.0f - reused_share(pass.reuse, slot) : 1.0f);
+    own.visibility = visibility;
+    own.weights.target *= average(visibility);
+    if (!is_reused || own.weights.target <= 0.0f) own.weights = weights_none(1.0f);
+    direct_store(pass.reservoirs, slot, before != NONE ? merge_direct_history(pass, pixel, own, before) : own);
+}
+
+STRUCT(DirectShift) {
     Wave wave;
     Reuse reuse;
+    u32 turn;
+    FirstHits first;
     Uvec2Input reservoirs;
-    HitInput camera_hits;
-    Uvec4Input materials;
-    Uvec2Buffer history;
+    Uvec4Buffer answers;
     ShadowQueue shadows;
 };
 
-KERNEL_FN DirectReservoir direct_reuse_neighbours(Reuse reuse, Uvec2Input reservoirs, ivec2 pixel,
-                                                  DirectReservoir own) {
-    u32 neighbours = reuse.neighbours * (own.weights.confidence < YOUNG_CONFIDENCE ? 2u : 1u), similar = 0u;
-    f32 others = 0.0f;
-    for (u32 turn = 0u; turn < neighbours; turn++) {
-        ivec2 partner = partner_of(reuse, pixel, STREAM_DIRECT + turn);
-        if (!are_similar(reuse.gbuffer, pixel, partner)) continue;
-        similar |= 1u << turn;
-        others += direct_load(reservoirs, slot_at(partner)).weights.confidence;
-    }
-    TargetSurface here = target_surface_at(reuse.gbuffer, pixel);
-    DirectMerge merge = direct_merge_start(own, slot_at(pixel), STREAM_DIRECT + 2u, others);
-    for (u32 turn = 0u; turn < neighbours; turn++) {
-        if (!has_flag(similar, 1u << turn)) continue;
-        ivec2 partner = partner_of(reuse, pixel, STREAM_DIRECT + turn);
-        DirectReservoir other = direct_load(reservoirs, slot_at(partner));
-        other.from_neighbour = true;
-        merge = direct_merge_pair(merge, own, here, other, target_surface_at(reuse.gbuffer, partner), others);
-    }
-    return direct_merge_finish(merge, own, own.weights.confidence);
+/* Kernel, over the wave's pixels: traces the sample of each one's partner. */
+KERNEL_FN void direct_shift(DirectShift pass, u32 x, u32 row) {
+    ivec2 pixel = pixel_at(x, pass.wave.first_row + row);
+    u32 partner = partner_slot(pass.reuse, pixel, pass.turn);
+    if (partner == NONE) return;
+    pass.answers.at[slot_at(pixel)] = uvec4(0u, 0u, 0u, 0u);
+    DirectReservoir other = direct_load(pass.reservoirs, partner);
+    if (direct_target(target_surface_at(pass.reuse.gbuffer, pixel), other, vec3(1.0f)) <= 0.0f) return;
+    PathVertex vertex = lit_vertex(pass.first, pixel);
+    LightSample light = emitter_evaluate(other.point, vertex.surface.position);
+    if (carries_light(total_radiance(direct_value(vertex, light, 1.0f))))
+        queue_visibility_ray(pass.shadows, vertex, light);
 }
 
-/* Kernel, over the wave's pixels. */
-KERNEL_FN void direct_spatial(DirectSpatial pass, u32 x, u32 row) {
-    ivec2 pixel = pixel_at(x, pass.wave.first_row + row);
-    u32 slot = slot_at(pixel);
-    DirectReservoir reservoir = direct_load(pass.reservoirs, slot);
-    if (reservoir.weights.confidence > 0.0f)
-        reservoir = direct_reuse_neighbours(pass.reuse, pass.reservoirs, pixel, reservoir);
-    direct_store(pass.history, slot, reservoir);
-    if (reservoir.weights.contribution <= 0.0f) return;
+STRUCT(DirectSpatial) {
+    Reuse reuse;
+    FirstHits first;
+    Uvec2Input reservoirs;
+    Uvec4Input answers; /* a plane for each turn */
+    Uvec2Buffer history;
+    Uvec4Buffer lobes;
+};
 
-    Path path = path_from_camera(frame_ray(pixel), frame_sample(pixel, 0u).points, slot);
-    PathVertex vertex = first_vertex(path, pass.camera_hits.at[slot], pass.materials.at[slot]);
-    LightSample light = emitter_evaluate(reservoir.point, vertex.surface.position);
-    BsdfValue value = bsdf_evaluate(vertex.bsdf, light.wi);
-    f32 weight = reservoir.weights.contribution * light.jacobian;
-    if (light.can_be_hit && light.pdf > 0.0f && vertex_samples_bsdf(vertex))
-        weight *= reservoir_mis_weight(reservoir.point.emitter, light.pdf, value.pdf);
-    vec3 radiance = (value.diffuse + value.specular) * light.radiance * weight;
-    if (!carries_light(radiance)) return;
-    Contribution found =
-        contribution_of(radiance, specular_fraction_of(value.diffuse, value.specular), CHANNEL_SCATTERED);
-    queue_shadow_ray(pass.shadows, shadow_ray_towards(vertex, light, found), slot);
-    count(COUNTER_DI_VISIBILITY_RAYS, 1u);
+/* Kernel, over the picture: merges the partners' samples, and adds the reused share of the light. */
+KERNEL_FN void direct_spatial(DirectSpatial pass, u32 x, u32 y) {
+    ivec2 pixel = pixel_at(x, y);
+    u32 slot = slot_at(pixel);
+    DirectReservoir own = direct_load(pass.reservoirs, slot), chosen = own;
+    f32 others = 0.0f, share = reused_share(pass.reuse, slot);
+    for (u32 turn = 0u; turn < pass.reuse.neighbours && own.weights.confidence > 0.0f; turn++) {
+        u32 partner = partner_slot(pass.reuse, pixel, turn);
+        if (partner != NONE) others += direct_load(pass.reservoirs, partner).weights.confidence;
+    }
+    Resampler resampler = resampler_start(slot, STREAM_DIRECT + 2u);
+    f32 own_mis_weight = others > 0.0f ? 0.0f : 1.0f;
+    for (u32 turn = 0u; turn < pass.reuse.neighbours && others > 0.0f; turn++) {
+        u32 partner = partner_slot(pass.reuse, pixel, turn);
+        if (partner == NONE) continue;
+        DirectReservoir other = direct_load(pass.reservoirs, partner);
+        other.visibility = traced_visibility(pass.answers, channel_index(turn, slot));
+        other.from_neighbour = true;
+        f32 target = direct_target(target_surface_at(pass.reuse.gbuffer, pixel), other, other.visibility);
+        vec2 mis_weights =
+            pairwise_mis(own.weights, other.weights, others, target,
+                         direct_target(target_surface_at(pass.reuse.gbuffer, pixel_of_slot(partner, FRAME.width)), own,
+                                       traced_visibility(pass.answers, channel_index(turn, partner))));
+        own_mis_weight += mis_weights.y;
+        resampler = resampler_offer(resampler, other.weights, mis_weights.x, target);
+        if (resampler.took) chosen = other;
+    }
+    resampler = resampler_offer(resampler, own.weights, own_mis_weight, own.weights.target);
+    if (resampler.took) chosen = own;
+    chosen.weights = resampler_finish(resampler, own.weights.confidence);
+    direct_store(pass.history, slot, chosen);
+    if (chosen.weights.contribution <= 0.0f || share <= 0.0f) return;
+    PathVertex vertex = lit_vertex(pass.first, pixel);
+    LobeRadiance value = direct_value(
+        vertex, emitter_evaluate(chosen.point, vertex.surface.position),
+        selection_probability(light_receiver(vertex), lights_at(pass.first, vertex), chosen.point.emitter));
+    add_to_channel(pass.lobes, CHANNEL_DIRECT, slot, tinted(value, chosen.visibility),
+                   share * chosen.weights.contribution);
 }
 
 #endif

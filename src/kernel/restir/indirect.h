@@ -49,17 +49,16 @@ KERNEL_FN void candidate_store(CandidatesOutput candidates, u32 slot, Candidate 
 STRUCT(IndirectInitial) {
     Wave wave;
     HitInput camera_hits;
-    U32Input plans;
+    Reuse reuse;
     Uvec4Input reconnections;
     Uvec4Buffer lobes; /* RadianceSums.lobes, whose resampled channels it reads and clears */
     CandidatesOutput candidates;
     U32Buffer fresh_light; /* pack_radiance of the whole fresh paths, for a debug view */
-    u32 is_last_path;
 };
 
 /* One of the four parts of the pixel's fresh path, as a sample. */
 KERNEL_FN Candidate path_part(IndirectInitial pass, PixelSample pixel, u32 part) {
-    u32 slot = pixel.slot, plan = pass.plans.at[slot];
+    u32 slot = pixel.slot, plan = pass.reuse.plans.at[slot];
     /* A path counts for less among several, and twice at half rate. That belongs to its weight, not to its value. */
     f32 rate = f32(plan & PLAN_SAMPLES_MASK) / max(secondary_weight(plan), 1.0f);
     LobeRadiance light = unpack_lobe_radiance(pass.lobes.at[channel_index(CHANNEL_RECONNECTION_LIGHT + part, slot)]);
@@ -101,12 +100,16 @@ KERNEL_FN Candidate path_part(IndirectInitial pass, PixelSample pixel, u32 part)
     return candidate;
 }
 
-/* Kernel, over the wave's pixels: picks one part of each one's fresh paths so far. */
+/* Kernel, over the wave's pixels: adds the fresh share of the light, and picks one part of each one's fresh paths so
+ * far. */
 KERNEL_FN void indirect_initial(IndirectInitial pass, u32 x, u32 row) {
     PixelSample pixel = frame_sample(pixel_at(x, pass.wave.first_row + row), pass.wave.first_sample);
+    u32 samples = pass.reuse.plans.at[pixel.slot] & PLAN_SAMPLES_MASK;
+    if (pass.wave.first_sample >= samples) return;
     Resampler resampler = resampler_start(pixel.slot, STREAM_INDIRECT + 3u + pass.wave.first_sample);
     Candidate chosen = path_part(pass, pixel, PART_LIGHT_SAMPLE);
     vec3 total = vec3(0.0f);
+    LobeRadiance fresh = no_radiance();
     if (pass.wave.first_sample > 0u) {
         chosen = candidate_reload(pass.candidates, pixel.slot);
         total = unpack_radiance(pass.fresh_light.at[pixel.slot]);
@@ -117,11 +120,14 @@ KERNEL_FN void indirect_initial(IndirectInitial pass, u32 x, u32 row) {
         Candidate candidate = path_part(pass, pixel, part);
         resampler = resampler_offer(resampler, candidate.reservoir.weights, 1.0f, indirect_target(candidate.value));
         if (resampler.took) chosen = candidate;
-        total += total_radiance(candidate.value) * candidate.reservoir.weights.contribution;
-        if (pass.is_last_path == 0u)
+        fresh = add_scaled(fresh, candidate.value, candidate.reservoir.weights.contribution);
+        if (pass.wave.first_sample + 1u < samples)
             pass.lobes.at[channel_index(CHANNEL_RECONNECTION_LIGHT + part, pixel.slot)] = uvec4(0u, 0u, 0u, 0u);
     }
+    total += total_radiance(fresh);
     count(COUNTER_NON_FINITE, is_finite(average(total)) ? 0u : 1u);
+    if (is_finite(average(total)))
+        add_to_channel(pass.lobes, CHANNEL_SCATTERED, pixel.slot, fresh, 1.0f - reused_share(pass.reuse, pixel.slot));
     chosen.reservoir.weights =
         resampler_finish(resampler, pass.camera_hits.at[pixel.slot].triangle != NONE ? 1.0f : 0.0f);
     candidate_store(pass.candidates, pixel.slot, chosen);
@@ -185,7 +191,7 @@ KERNEL_FN void indirect_temporal(IndirectTemporal pass, u32 x, u32 y) {
     u32 slot = slot_at(pixel_at(x, y)), before = reused_slot(pass.reuse, pixel_at(x, y));
     if (before == NONE) return;
     IndirectReservoir other = indirect_load(pass.history, before);
-    other.weights = aged(pass.reuse, other.weights);
+    other.weights = aged(pass.reuse, pixel_at(x, y), other.weights);
     other.from_neighbour = false;
     IndirectMerge merge = indirect_merge_start(candidate_reload(pass.candidates, slot), slot, STREAM_INDIRECT + 1u,
                                                other.weights.confidence);
@@ -209,23 +215,22 @@ KERNEL_FN void indirect_spatial(IndirectSpatial pass, u32 x, u32 y) {
     u32 slot = slot_at(pixel);
     f32 others = 0.0f;
     for (u32 turn = 0u; turn < pass.reuse.neighbours; turn++) {
-        ivec2 partner = partner_of(pass.reuse, pixel, turn);
-        if (are_similar(pass.reuse.gbuffer, pixel, partner))
-            others += indirect_load(pass.candidates.reservoirs, slot_at(partner)).weights.confidence;
+        u32 partner = partner_slot(pass.reuse, pixel, turn);
+        if (partner != NONE) others += indirect_load(pass.candidates.reservoirs, partner).weights.confidence;
     }
     IndirectMerge merge =
         indirect_merge_start(candidate_load(pass.candidates, slot), slot, STREAM_INDIRECT + 2u, others);
     for (u32 turn = 0u; turn < pass.reuse.neighbours; turn++) {
-        ivec2 partner = partner_of(pass.reuse, pixel, turn);
-        if (!are_similar(pass.reuse.gbuffer, pixel, partner)) continue;
-        IndirectReservoir other = indirect_load(pass.candidates.reservoirs, slot_at(partner));
+        u32 partner = partner_slot(pass.reuse, pixel, turn);
+        if (partner == NONE) continue;
+        IndirectReservoir other = indirect_load(pass.candidates.reservoirs, partner);
         other.from_neighbour = true;
         merge = indirect_merge_pair(merge, other, sample_value(pass.from_partners, channel_index(turn, slot)),
-                                    sample_value(pass.from_partners, channel_index(turn, slot_at(partner))));
+                                    sample_value(pass.from_partners, channel_index(turn, partner)));
     }
     merge = indirect_merge_finish(merge, 0.0f);
     indirect_store(pass.history, slot, merge.chosen.reservoir);
-    pass.lobes.at[slot] = pack_lobe_radiance(add_scaled(unpack_lobe_radiance(pass.lobes.at[slot]), merge.light, 1.0f));
+    add_to_channel(pass.lobes, CHANNEL_SCATTERED, slot, merge.light, reused_share(pass.reuse, slot));
 }
 
 #endif

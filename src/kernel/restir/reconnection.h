@@ -7,32 +7,32 @@
 #include "kernel/path/direct_light.h"
 #include "kernel/path/emission.h"
 
-/* PT reconnects after a direction of less than this pdf, to a lobe of at least this alpha. */
+/* PT reconnects after a direction of less than this pdf, to a lobe of at least this alpha, and over at least this
+ * fraction of the distance from the camera. */
 CONST f32 CONNECTABLE_PDF = 8.0f;
 CONST f32 CONNECTABLE_ALPHA = 0.04f;
+CONST f32 CONNECTABLE_DISTANCE = 0.01f;
 CONST u32 PREFIX_DEPTH_LIMIT = 16u; /* up to which a prefix is spared Russian roulette */
 CONST f32 LEAST_SUFFIX_SURVIVAL = 0.25f;
-
-/* A guess at how many times as often as at random reuse picks a light. Knowing would cost a descent of the tree. */
-CONST f32 RESERVOIR_PICKS = 16.0f;
-CONST f32 RESERVOIR_PICKS_AMONG_NEAR_LIGHTS = 64.0f;
-
-/* DI's MIS weight for the light from a direction. The rest, in sharp highlights of large lights, is left to the path's
- * next ray. */
-KERNEL_FN f32 reservoir_mis_weight(u32 emitter, f32 emitter_pdf, f32 bsdf_pdf) {
-    f32 picks = emitter < SCENE.first_distant_emitter
-                    ? min(RESERVOIR_PICKS_AMONG_NEAR_LIGHTS / f32(SCENE.first_distant_emitter), RESERVOIR_PICKS)
-                    : RESERVOIR_PICKS;
-    return power_heuristic(picks * emitter_pdf, bsdf_pdf);
-}
 
 KERNEL_FN bool is_lit_by_reservoir(Path path) {
     return frame_has(FRAME_RESTIR_DI) && path.depth == 0u && top_medium(path.media) == 0u;
 }
 
+KERNEL_FN bool may_be_replayed(Path path) {
+    return frame_has(FRAME_RESTIR_PT) && !path_has(path, PATH_IS_SUFFIX | PATH_NOT_RESAMPLED);
+}
+
+/* PT's distance condition: a short segment differs too much from the next pixel's to be shared. */
+KERNEL_FN bool is_too_near(Surface surface) {
+    return frame_has(FRAME_RESTIR_PT) &&
+           surface.distance < CONNECTABLE_DISTANCE * length(surface.position - FRAME.view.position.xyz);
+}
+
 KERNEL_FN bool is_reconnection_vertex(PathVertex vertex) {
     if (!path_has(vertex.path, PATH_CONNECTABLE) || vertex_is_unlit(vertex) || vertex.is_interface) return false;
-    if (bsdf_is_phase(vertex.bsdf) || vertex.path.bounces >= FRAME.max_bounces) return false;
+    if (bsdf_is_phase(vertex.bsdf) || vertex.path.bounces >= FRAME.max_bounces || is_too_near(vertex.surface))
+        return false;
     if (max_component(vertex.bsdf.diffuse_albedo) > 0.0f) return true;
     return !bsdf_is_all_delta(vertex.bsdf) && vertex.bsdf.microfacet.lobe.alpha.y >= CONNECTABLE_ALPHA;
 }
@@ -40,9 +40,7 @@ KERNEL_FN bool is_reconnection_vertex(PathVertex vertex) {
 /* Amends the path that leaves a vertex. GI always reconnects at the second hit. */
 KERNEL_FN Path restir_scatter(PathVertex vertex, BsdfSample scattered, bool reconnects, Path next) {
     bool is_rough = scattered.pdf > 0.0f;
-    next.flags &= ~(PATH_CONNECTABLE |
-                    (passes_straight(vertex, scattered) ? 0u : PATH_LIT_BY_RESERVOIR | PATH_LEFT_RECONNECTION));
-    if (is_rough && is_lit_by_reservoir(vertex.path)) next.flags |= PATH_LIT_BY_RESERVOIR;
+    next.flags &= ~(PATH_CONNECTABLE | (passes_straight(vertex, scattered) ? 0u : PATH_LEFT_RECONNECTION));
     if (reconnects) next.flags |= is_rough ? PATH_IS_SUFFIX | PATH_LEFT_RECONNECTION : PATH_NOT_RESAMPLED;
     if (frame_has(FRAME_RESTIR_INDIRECT) && is_rough && top_medium(next.media) == 0u && !bsdf_is_phase(vertex.bsdf) &&
         !path_has(next, PATH_IS_SUFFIX | PATH_NOT_RESAMPLED) &&
@@ -66,7 +64,7 @@ KERNEL_FN Contribution restir_sort_light(Path path, Contribution found, u32 dept
     if (found.channel != CHANNEL_SCATTERED) return found;
     if (path_has(path, PATH_IS_SUFFIX))
         found.channel = CHANNEL_SUFFIX;
-    else if (frame_has(FRAME_RESTIR_PT) && depth >= 2u && !path_has(path, PATH_NOT_RESAMPLED))
+    else if (may_be_replayed(path) && depth >= 2u)
         found.channel = CHANNEL_REPLAYED;
     return found;
 }
@@ -134,8 +132,6 @@ KERNEL_FN Contribution restir_weigh_emission(Uvec4Buffer records, Path path, Emi
         records.at[channel_index(RECORD_PREFIX, path.slot)].w = floatBitsToUint(light_pdf);
         return contribution_of(path.throughput * emission.radiance, vec3(0.0f), CHANNEL_NEXT_EMISSION);
     }
-    if (path_has(path, PATH_LIT_BY_RESERVOIR) && emission.pdf > 0.0f)
-        found.radiance *= 1.0f - reservoir_mis_weight(emission.emitter, emission.pdf, path.pdf);
     return found;
 }
 

@@ -6,7 +6,7 @@
 #ifndef KERNEL_RESTIR_RESAMPLING_H
 #define KERNEL_RESTIR_RESAMPLING_H
 
-#include "kernel/gbuffer/reproject.h"
+#include "kernel/gbuffer/plan.h"
 
 /* What a reservoir knows besides its sample. */
 STRUCT(Weights) {
@@ -99,10 +99,13 @@ CONST u32 REUSE_VALIDATES = 2u;  /* and only on the same surface */
 STRUCT(Reuse) {
     GBuffer gbuffer;
     Uvec2Input motions;
+    U32Input plans;
     f32 confidence_limit; /* of history; 0 if there is none to reuse */
     u32 age_limit;        /* frames; NONE where nothing moves, since dropping old samples darkens */
     u32 neighbours;
-    u32 tile_size; /* within which they lie: a power of two */
+    u32 settled_neighbours; /* how many of those a pixel takes whose history is not young */
+    u32 tile_size;          /* within which they lie */
+    f32 settled_share;      /* of such a pixel's light, that comes from reuse */
     u32 flags;
 };
 
@@ -117,34 +120,43 @@ KERNEL_FN u32 reused_slot(Reuse reuse, ivec2 pixel) {
     return is_inside(place, FRAME.previous_width, FRAME.previous_height) ? previous_slot_at(place) : NONE;
 }
 
-/* History as it enters a frame. */
-KERNEL_FN Weights aged(Reuse reuse, Weights weights) {
-    weights.age++;
-    weights.confidence = min(weights.confidence, reuse.confidence_limit);
-    return weights.age > reuse.age_limit ? weights_none(0.0f) : weights;
+/* Reused samples repeat from frame to frame, so a denoiser's running mean gains more from fresh ones. This much of a
+ * pixel's light comes from reuse, and the rest from its fresh sample alone. */
+KERNEL_FN f32 reused_share(Reuse reuse, u32 slot) {
+    return has_flag(reuse.plans.at[slot], PLAN_IS_YOUNG) ? 1.0f : reuse.settled_share;
 }
 
-/* A pixel's partner in one round of spatial reuse. The pairing is mutual, so that both gain from the same two shifts
- * (Lin et al. 2026). Within a tile, which lies elsewhere in each round, both coordinates are XORed. */
-KERNEL_FN ivec2 partner_of(Reuse reuse, ivec2 pixel, u32 turn) {
-    u32 side = reuse.tile_size, bits = hash_pair(hash_pair(FRAME.seed, FRAME.index), turn);
-    ivec2 shift = pixel_at(bits & (side - 1u), (bits >> 8u) & (side - 1u));
-    u32 x = u32(pixel.x + shift.x), y = u32(pixel.y + shift.y),
-        mask = hash_pair(bits, (x & ~(side - 1u)) | ((y & ~(side - 1u)) << 16u));
-    u32 flip_x = mask & (side - 1u), flip_y = (mask >> 8u) & (side - 1u);
-    return pixel_at(x ^ (flip_x == 0u && flip_y == 0u ? 1u : flip_x), y ^ flip_y) - shift;
+/* History as it enters a frame. It counts for no longer than the pixel's light stays the same. */
+KERNEL_FN Weights aged(Reuse reuse, ivec2 pixel, Weights weights) {
+    weights.age++;
+    weights.confidence = min(min(weights.confidence, reuse.confidence_limit),
+                             floor(unpack_motion(reuse.motions.at[slot_at(pixel)]).lifetime - 0.5f));
+    return weights.age > reuse.age_limit ? weights_none(0.0f) : weights;
 }
 
 CONST f32 SIMILAR_NORMAL_COSINE = 0.5f;
 CONST f32 SIMILAR_DEPTH_FRACTION = 0.1f;
 
-/* Whether two pixels show surfaces so alike that each may use the other's samples. Symmetric. */
-KERNEL_FN bool are_similar(GBuffer gbuffer, ivec2 a, ivec2 b) {
-    if (!is_inside(b, FRAME.width, FRAME.height)) return false;
-    PixelGeometry first = geometry_at(gbuffer, slot_at(a)), second = geometry_at(gbuffer, slot_at(b));
-    if (is_sky(first) || is_sky(second)) return false;
-    return dot(first.normal, second.normal) > SIMILAR_NORMAL_COSINE &&
-           abs(first.depth - second.depth) < SIMILAR_DEPTH_FRACTION * max(first.depth, second.depth);
+/* The slot of a pixel's partner in one round of spatial reuse, or NONE. The pairing is mutual, so that both gain from
+ * the same two shifts (Lin et al. 2026): within a tile, which lies elsewhere in each round, both coordinates are
+ * mirrored. Only like surfaces are paired. */
+KERNEL_FN u32 partner_slot(Reuse reuse, ivec2 pixel, u32 turn) {
+    u32 side = reuse.tile_size, bits = hash_pair(hash_pair(FRAME.seed, FRAME.index), turn);
+    u32 x = u32(pixel.x) + (bits & 0xffffu) % side, y = u32(pixel.y) + (bits >> 16u) % side;
+    u32 mirror = hash_pair(bits, x / side | ((y / side) << 16u));
+    ivec2 within = pixel_at(x % side, y % side);
+    ivec2 partner =
+        pixel - within +
+        pixel_at(((mirror & 0xffffu) + side - u32(within.x)) % side, ((mirror >> 16u) + side - u32(within.y)) % side);
+    if (!is_inside(partner, FRAME.width, FRAME.height) || slot_at(partner) == slot_at(pixel)) return NONE;
+    if (turn >= reuse.settled_neighbours &&
+        !has_flag(reuse.plans.at[slot_at(pixel)] | reuse.plans.at[slot_at(partner)], PLAN_IS_YOUNG))
+        return NONE;
+    PixelGeometry first = geometry_at(reuse.gbuffer, slot_at(pixel)),
+                  second = geometry_at(reuse.gbuffer, slot_at(partner));
+    bool are_alike = !is_sky(first) && !is_sky(second) && dot(first.normal, second.normal) > SIMILAR_NORMAL_COSINE &&
+                     abs(first.depth - second.depth) < SIMILAR_DEPTH_FRACTION * max(first.depth, second.depth);
+    return are_alike ? slot_at(partner) : NONE;
 }
 
 #endif

@@ -26,10 +26,8 @@ STRUCT(Shift) {
 /* The slots that a pixel's shift goes from and to; NONE if it has none. */
 KERNEL_FN uvec2 shift_slots(Shift shift, u32 slot) {
     ivec2 pixel = pixel_of_slot(slot, FRAME.width);
-    if (shift.kind >= SHIFT_FROM_PARTNER) {
-        ivec2 partner = partner_of(shift.reuse, pixel, shift.kind - SHIFT_FROM_PARTNER);
-        return uvec2(are_similar(shift.reuse.gbuffer, pixel, partner) ? slot_at(partner) : NONE, slot);
-    }
+    if (shift.kind >= SHIFT_FROM_PARTNER)
+        return uvec2(partner_slot(shift.reuse, pixel, shift.kind - SHIFT_FROM_PARTNER), slot);
     u32 before = reused_slot(shift.reuse, pixel);
     return shift.kind == SHIFT_FROM_HISTORY ? uvec2(before, slot) : uvec2(slot, before);
 }
@@ -64,7 +62,8 @@ KERNEL_FN Ray ray_to_surface(Path path, Surface to) {
 KERNEL_FN ShadowRay join_matte_suffix(Path path, IndirectReservoir reservoir) {
     Surface to = surface_at(reservoir.hit, path.ray, 0.0f, 0.0f);
     ShadowRay joined = no_shadow_ray();
-    if (dot(to.geometric_normal, reservoir.direction) <= 0.0f || path.bounces >= FRAME.max_bounces) return joined;
+    if (dot(to.geometric_normal, reservoir.direction) <= 0.0f || path.bounces >= FRAME.max_bounces || is_too_near(to))
+        return joined;
     f32 geometry = ratio(-dot(path.ray.direction, to.geometric_normal), square(to.distance));
     joined.contribution =
         contribution_of(path.throughput * reservoir.radiance * geometry, path.specular_fraction, CHANNEL_SCATTERED);

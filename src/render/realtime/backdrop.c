@@ -15,11 +15,23 @@ Resource catch_shadows_in_frame(Graph *graph, const Frame *frame) {
     return matte;
 }
 
-void show_backdrop_in_frame(Graph *graph, const Frame *frame, Resource matte) {
+static void show_matte(Graph *graph, const Frame *frame, Resource matte, bool has_history) {
     u32 width = frame->output_width, height = frame->output_height;
-    if (!matte.size || frame->job.parameters.scene.backdrop.kind < BACKDROP_COLOR) return;
     GRAPH_PASS(graph, show_frame_backdrop, over_pixels(width, height), .matte = READ(matte),
-               .mean_matte = WRITE(graph_history(graph, "matte", (size_t)width * height * sizeof(f32))),
-               .resolved = READ(frame->resources.resolved.current),
-               .shown = display_output(graph, &frame->job, width, height), .has_history = frame->has_filtered);
+               .mean_matte = WRITE(frame->resources.mean_matte), .resolved = READ(frame->resources.resolved.current),
+               .shown = display_output(graph, &frame->job, width, height), .has_history = has_history);
+}
+
+void show_backdrop_in_frame(Graph *graph, Frame *frame, Resource matte) {
+    if (!matte.size || frame->job.parameters.scene.backdrop.kind < BACKDROP_COLOR) return;
+    frame->resources.mean_matte =
+        graph_history(graph, "matte", (size_t)frame->output_width * frame->output_height * sizeof(f32));
+    show_matte(graph, frame, matte, frame->has_filtered);
+}
+
+void show_backdrop_again(Graph *graph, const Frame *frame) {
+    if (!frame->resources.mean_matte.size) return;
+    Parameters parameters = output_parameters(frame);
+    graph_set_parameters(graph, &parameters, NULL);
+    show_matte(graph, frame, frame->resources.mean_matte, false);
 }

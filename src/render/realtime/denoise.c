@@ -2,45 +2,47 @@
 #include "render/realtime/frame.h"
 
 #include "kernel/denoise/history_fix.h"
+#include "kernel/denoise/prepare.h"
 #include "kernel/denoise/spatial.h"
 #include "kernel/denoise/temporal.h"
 #include "kernel/film/taa.h"
 
-const char DENOISER_MEANS[] = "denoiser means", DENOISER_MOMENTS[] = "denoiser moments";
+const char DENOISER_HISTORY[] = "denoiser";
 
 static Resource scratch_image(Graph *graph, const Frame *frame) {
     return graph_scratch(graph, frame->capacity * sizeof(uvec4));
 }
 
-static SpatialFilter read_filter(Graph *graph, const Frame *frame, Resource means, Resource moments) {
-    return (SpatialFilter){frame->denoise,
-                           read_gbuffer(graph, frame, false),
-                           READ(frame->resources.motions),
-                           {READ(means), READ(moments)}};
+static SpatialFilter read_filter(Graph *graph, const Frame *frame, Resource history) {
+    return (SpatialFilter){frame->denoise, read_gbuffer(graph, frame, false), READ(frame->resources.motions),
+                           READ(history)};
 }
 
-/* Gives the filtered signals. */
-static Resource filter_frame(Graph *graph, const Frame *frame) {
+/* Brings history up to date, and gives the signals that the spatial filter starts from. */
+static Resource accumulate_frame(Graph *graph, const Frame *frame) {
     const FrameResources *resources = &frame->resources;
-    Resource means = scratch_image(graph, frame), moments = scratch_image(graph, frame),
-             filtered = scratch_image(graph, frame);
+    Resource accumulated = graph_scratch(graph, resources->history.size), filtered = scratch_image(graph, frame);
     graph_span(graph, "denoise_temporal");
     GRAPH_PASS(graph, denoise_temporal, over_frame(frame), .options = frame->denoise,
                .gbuffer = read_gbuffer(graph, frame, false), .reprojection = read_reprojection(graph, frame),
-               .motions = READ(resources->motions), .signals = READ(resources->signals),
-               .history = {READ(resources->means), READ(resources->moments)}, .has_history = frame->has_filtered,
-               .accumulated = {WRITE(means), WRITE(moments)});
+               .changes = read_light_changes(graph, frame), .motions = READ(resources->motions),
+               .signals = READ(resources->signals), .history = READ(resources->history),
+               .has_history = frame->has_filtered, .accumulated = WRITE(accumulated));
     graph_span(graph, "denoise_core");
-    GRAPH_PASS(graph, fix_history, over_frame(frame), .spatial = read_filter(graph, frame, means, moments),
-               .fixed_history = {WRITE(resources->means), WRITE(resources->moments)}, .filtered = WRITE(filtered));
+    GRAPH_PASS(graph, fix_history, over_frame(frame), .spatial = read_filter(graph, frame, accumulated),
+               .fixed_history = WRITE(resources->history), .filtered = WRITE(filtered));
+    return filtered;
+}
+
+static Resource filter_frame(Graph *graph, const Frame *frame, Resource filtered) {
+    Resource history = frame->resources.history;
     for (u32 i = 0; i < frame->filter_passes; i++) {
         Resource source = filtered;
         bool recurs = i == 0 && has_flag(frame->denoise.flags, DENOISE_BLURS_RECURRENTLY);
         filtered = scratch_image(graph, frame);
-        GRAPH_PASS(graph, denoise_spatial, over_frame(frame),
-                   .spatial = read_filter(graph, frame, resources->means, resources->moments), .source = READ(source),
-                   .filtered = WRITE(filtered), .iteration = i, .recurs = recurs,
-                   .means = WRITE(recurs ? resources->means : (Resource){}));
+        GRAPH_PASS(graph, denoise_spatial, over_frame(frame), .spatial = read_filter(graph, frame, history),
+                   .source = READ(source), .filtered = WRITE(filtered), .iteration = i, .recurs = recurs,
+                   .history = WRITE(recurs ? history : (Resource){}));
     }
     return filtered;
 }
@@ -51,15 +53,19 @@ void denoise_frame(Graph *graph, Frame *frame) {
     graph_span(graph, "denoise_prepare");
     GRAPH_PASS(graph, prepare_signals, over_frame(frame), .gbuffer = read_gbuffer(graph, frame, false),
                .albedos = READ(resources->albedos), .lobes = READ(resources->sums.lobes),
-               .emission = WRITE(resources->sums.emission), .hit_distances = WRITE(resources->hit_distances),
-               .signals = WRITE(resources->signals), .luminance_limit = frame->luminance_limit,
-               .has_occlusion = frame->occludes);
-    resources->denoised = frame->denoises ? filter_frame(graph, frame) : resources->signals;
+               .plans = READ(resources->plans), .emission = WRITE(resources->sums.emission),
+               .hit_distances = WRITE(resources->hit_distances), .signals = WRITE(resources->signals),
+               .luminance_limit = frame->luminance_limit, .has_occlusion = frame->occludes);
+    /* With the denoiser off, history still tells the next frame where to spend its rays. */
+    Resource accumulated = frame->is_raw ? (Resource){} : accumulate_frame(graph, frame);
+    resources->denoised = frame->denoises ? filter_frame(graph, frame, accumulated) : resources->signals;
 }
 
 void antialias_frame(Graph *graph, const Frame *frame) {
     const FrameResources *resources = &frame->resources;
     Resource colors = scratch_image(graph, frame), ranges = scratch_image(graph, frame);
+    ResourcePair flickers =
+        graph_history_pair(graph, "flickers", (size_t)frame->output_width * frame->output_height * sizeof(u32));
     graph_span(graph, "final_taa");
     GRAPH_PASS(graph, taa_gather, over_frame(frame), .gbuffer = read_gbuffer(graph, frame, false),
                .motions = READ(resources->motions), .signals = READ(resources->denoised),
@@ -67,6 +73,7 @@ void antialias_frame(Graph *graph, const Frame *frame) {
                .colors = WRITE(colors), .ranges = WRITE(ranges));
     GRAPH_PASS(graph, taa_resolve, over_pixels(frame->output_width, frame->output_height), .colors = READ(colors),
                .ranges = READ(ranges), .history = READ(resources->resolved.previous),
+               .old_flickers = READ(flickers.previous), .flickers = WRITE(flickers.current),
                .resolved = WRITE(resources->resolved.current),
                .shown = display_output(graph, &frame->job, frame->output_width, frame->output_height),
                .antialiases = frame->antialiases, .has_history = frame->has_filtered, .window = frame->taa_window,

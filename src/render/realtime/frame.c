@@ -10,6 +10,12 @@ GBuffer read_gbuffer(Graph *graph, const Frame *frame, bool previous) {
     return (GBuffer){READ(resources->geometry.current), READ(resources->surfaces.current)};
 }
 
+LightChanges read_light_changes(Graph *graph, const Frame *frame) {
+    Resource changes = frame->resources.light_changes;
+    return (LightChanges){READ(changes), changes.size ? frame->lesson.previous.width : 0,
+                          frame->lesson.previous.height};
+}
+
 Reprojection read_reprojection(Graph *graph, const Frame *frame) {
     return (Reprojection){read_gbuffer(graph, frame, true), frame->has_surfaces, frame->denoise.depth_tolerance,
                           frame->albedo_tolerance};
@@ -31,7 +37,7 @@ void end_band(Graph *graph, const Frame *frame, Wave band) {
 static u32 channel_count(const Frame *frame) {
     return 1 + (frame_uses(frame, FRAME_RESTIR_PT)         ? CHANNEL_REPLAYED
                 : frame_uses(frame, FRAME_RESTIR_INDIRECT) ? CHANNEL_SUFFIX
-                                                           : CHANNEL_SCATTERED);
+                                                           : CHANNEL_DIRECT);
 }
 
 u32 band_capacity(const Frame *frame) {
@@ -59,8 +65,8 @@ static void create_resources(Graph *graph, Frame *frame) {
     resources->hit_distances = graph_scratch(graph, pixels * sizeof(u32));
     resources->sums.lobes = graph_scratch(graph, pixels * channel_count(frame) * sizeof(uvec4));
     resources->sums.emission = graph_scratch(graph, pixels * sizeof(uvec2));
-    resources->means = graph_history(graph, DENOISER_MEANS, frame->denoises ? pixels * sizeof(uvec4) : 0);
-    resources->moments = graph_history(graph, DENOISER_MOMENTS, frame->denoises ? pixels * sizeof(uvec4) : 0);
+    resources->history =
+        graph_history(graph, DENOISER_HISTORY, frame->is_raw ? 0 : pixels * SIGNAL_COUNT * sizeof(uvec4));
     resources->resolved = graph_history_pair(graph, "resolved", frame->is_raw ? 0 : output_pixels * sizeof(uvec2));
     restir_create_resources(graph, frame);
     if (!graph->history_is_new) return;
@@ -118,16 +124,23 @@ static void fill_frame_gbuffer(Graph *graph, const Frame *frame) {
     }
 }
 
-static void plan_frame(Graph *graph, const Frame *frame, Resource light_changes) {
+static void plan_frame(Graph *graph, const Frame *frame) {
     const FrameResources *resources = &frame->resources;
     const FrameData *data = &frame->job.parameters.frame;
     GRAPH_PASS(graph, plan_pixels, over_pixels(data->width, data->height), .gbuffer = read_gbuffer(graph, frame, false),
                .albedos = READ(resources->albedos), .reprojection = read_reprojection(graph, frame),
-               .history = {READ(resources->means), READ(resources->moments)},
-               .has_history = frame->has_filtered && frame->denoises, .budget = frame->budget,
-               .motions = WRITE(resources->motions), .plans = WRITE(resources->plans),
-               .changes = {READ(light_changes), light_changes.size ? frame->lesson.previous.width : 0,
-                           frame->lesson.previous.height});
+               .history = READ(resources->history), .has_history = frame->has_filtered && !frame->is_raw,
+               .is_raw = frame->is_raw, .budget = frame->budget, .motions = WRITE(resources->motions),
+               .plans = WRITE(resources->plans), .changes = read_light_changes(graph, frame));
+}
+
+/* The compact list of the pixels that get an extra path. */
+static Queue list_paths(Graph *graph, const Frame *frame, Wave wave) {
+    PassQueues queues = frame->resources.queues;
+    pass_queues_empty(graph, queues);
+    GRAPH_PASS(graph, list_extra_paths, over_list(wave_sample_count(&frame->job, wave)), .wave = wave,
+               .plans = READ(frame->resources.plans), .listed = append_indices(graph, queues.indices));
+    return queues.indices;
 }
 
 static void trace_frame_paths(Graph *graph, const Frame *frame) {
@@ -136,6 +149,8 @@ static void trace_frame_paths(Graph *graph, const Frame *frame) {
     FOR_EACH_BAND(band, frame) {
         for (Wave wave = band; wave.first_sample < frame->budget.max_samples; wave.first_sample++) {
             graph_span(graph, "path_trace");
+            resources.listed =
+                wave.first_sample < frame->budget.base_samples ? (Queue){} : list_paths(graph, frame, wave);
             trace_wave(graph, &frame->job, &resources, &pool, wave);
             if (frame_uses(frame, FRAME_RESTIR_INDIRECT)) restir_take_candidates(graph, frame, wave);
         }
@@ -152,21 +167,24 @@ static void trace_frame_paths(Graph *graph, const Frame *frame) {
 void frame_passes(Graph *graph, void *context) {
     Frame *frame = context;
     create_resources(graph, frame);
-    Resource light_changes = lesson_passes(graph, &frame->lesson, &frame->job);
+    frame->resources.light_changes = lesson_passes(graph, &frame->lesson, &frame->job);
     graph_set_parameters(graph, &frame->job.parameters, frame->job.acceleration);
     frame->resources.queues = pass_queues_create(graph, band_capacity(frame));
     fill_frame_gbuffer(graph, frame);
-    plan_frame(graph, frame, light_changes);
+    plan_frame(graph, frame);
     trace_frame_paths(graph, frame);
     /* New queues, which can take the paths' memory. */
     frame->resources.queues = pass_queues_create(graph, band_capacity(frame));
-    if (frame_uses(frame, FRAME_RESTIR_DI)) restir_direct(graph, frame);
-    if (frame_uses(frame, FRAME_RESTIR_INDIRECT)) restir_indirect(graph, frame);
+    u32 shown = frame->job.parameters.frame.light_filter;
+    if (frame_uses(frame, FRAME_RESTIR_DI) && shown != SHOW_INDIRECT_LIGHT) restir_direct(graph, frame);
+    if (frame_uses(frame, FRAME_RESTIR_INDIRECT) && shown != SHOW_DIRECT_LIGHT) restir_indirect(graph, frame);
     denoise_frame(graph, frame);
     Resource matte = frame->is_raw ? (Resource){} : catch_shadows_in_frame(graph, frame);
     if (!frame->is_raw) antialias_frame(graph, frame);
     show_backdrop_in_frame(graph, frame, matte);
     if (frame->is_raw || (frame->job.debug_view != VIEW_FINAL && frame->job.debug_view != VIEW_AMBIENT_OCCLUSION))
         display_frame_view(graph, frame);
+    graph_span(graph, "learning");
+    graph_join_background(graph);
     keep_frame_views(graph, frame);
 }

@@ -17,7 +17,7 @@ typedef struct {
     /* ReSTIR */
     Resource direct_reservoirs, indirect_reservoirs, reconnections, candidate_reservoirs, candidate_values, fresh_light;
     /* The denoiser and TAA */
-    Resource signals, denoised, means, moments;
+    Resource signals, denoised, history, light_changes, mean_matte;
     ResourcePair resolved;
 } FrameResources;
 
@@ -46,6 +46,13 @@ typedef struct {
 static inline bool frame_uses(const Frame *frame, u32 flag) {
     return has_flag(frame->job.parameters.frame.flags, flag);
 }
+/* For passes over the output, as if the frame were rendered at that size. */
+static inline Parameters output_parameters(const Frame *frame) {
+    Parameters parameters = frame->job.parameters;
+    parameters.frame.width = frame->output_width;
+    parameters.frame.height = frame->output_height;
+    return parameters;
+}
 static inline Grid over_frame(const Frame *frame) {
     return over_pixels(frame->job.parameters.frame.width, frame->job.parameters.frame.height);
 }
@@ -68,6 +75,7 @@ void frame_passes(Graph *graph, void *frame);
 void end_band(Graph *graph, const Frame *frame, Wave band);
 IntegratorResources integrator_resources(const Frame *frame);
 GBuffer read_gbuffer(Graph *graph, const Frame *frame, bool previous);
+LightChanges read_light_changes(Graph *graph, const Frame *frame);
 Reprojection read_reprojection(Graph *graph, const Frame *frame);
 Remodulation read_remodulation(Graph *graph, const Frame *frame);
 
@@ -80,14 +88,16 @@ void restir_direct(Graph *graph, const Frame *frame);
 void restir_indirect(Graph *graph, const Frame *frame);
 
 /* denoise.c */
-extern const char DENOISER_MEANS[], DENOISER_MOMENTS[];
+extern const char DENOISER_HISTORY[];
 /* Sets `resources.signals` and `resources.denoised`. */
 void denoise_frame(Graph *graph, Frame *frame);
 void antialias_frame(Graph *graph, const Frame *frame);
 
 /* backdrop.c. The first gives the matte for the second, or none if the frame has no backdrop. */
 Resource catch_shadows_in_frame(Graph *graph, const Frame *frame);
-void show_backdrop_in_frame(Graph *graph, const Frame *frame, Resource matte);
+void show_backdrop_in_frame(Graph *graph, Frame *frame, Resource matte);
+/* After the frame has run. */
+void show_backdrop_again(Graph *graph, const Frame *frame);
 
 /* views.c */
 /* The arguments for a view at the output size, with nowhere to put it yet. */

@@ -3,20 +3,34 @@
 #include "kernel/cache/gradient.h"
 #include "kernel/cache/train.h"
 
-/* A picture of this many pixels has a training path for each. A larger one has the root of their ratio as many. */
-static constexpr f32 FULLY_TRAINED_PIXELS = 8192;
+/* Training paths grow with the pixels to the power of 3/4, from one for each pixel in a picture of so many. That gives
+ * a path to 1 pixel in 8 at 240x135, and to 1 in 22 at 1920x1080. */
+static constexpr f32 FULLY_TRAINED_PIXELS = 8;
+static constexpr f32 LEAST_TRAINING_PATHS = 2048;
 /* Cells are about this many pixels of the training picture wide, and there is room for so many for each path. */
-static constexpr f32 CELL_PIXELS = 12;
-enum { CELLS_PER_PATH = 2, LEAST_CELLS = 1 << 12 };
-/* A frame that starts afresh trains on this many waves, since each adds a few bounces to the cache's light. */
-enum { FIRST_WAVES = 3 };
+static constexpr f32 CELL_PIXELS = 10;
+static constexpr u32 CELLS_PER_PATH = 4;
+static constexpr u32 LEAST_CELLS = 1 << 15;
+/* A frame that starts afresh first trains on two waves of its own, whose paths go deep since the cache is empty. */
+static constexpr u32 FIRST_WAVES = 3;
+static constexpr u32 FIRST_TRAINING_DEPTH = 16;
+static constexpr u32 TRAINING_DEPTH = 8;
 /* A cell remembers at most so many updates, but in any case so many samples for each of those. */
+static constexpr f32 REMEMBERED_FRACTION = 0.5f;
 static constexpr f32 MOST_UPDATES = 32;
 static constexpr f32 MOVING_UPDATES = 2;
 static constexpr f32 SAMPLES_PER_UPDATE = 4;
 static constexpr f32 GUIDING_KEPT = 1 - 1.0f / 32, GUIDING_KEPT_AFTER_EDIT = 0.25f;
 
-static f32 training_scale(size_t pixels) { return min(sqrt(sqrt(FULLY_TRAINED_PIXELS / (f32)pixels)), 1.0f); }
+/* The training picture's width over the frame's. */
+static f32 training_scale(size_t pixels) {
+    return min(sqrt(max(sqrt(sqrt(FULLY_TRAINED_PIXELS / (f32)pixels)), LEAST_TRAINING_PATHS / (f32)pixels)), 1.0f);
+}
+
+static void set_training_depth(FrameData *training, u32 depth) {
+    training->max_depth = depth;
+    if (has_flag(training->features, HOOK_CACHE)) training->max_bounces = depth;
+}
 
 static FrameData training_constants(const FrameData *frame) {
     f32 scale = training_scale((size_t)frame->width * frame->height);
@@ -24,11 +38,10 @@ static FrameData training_constants(const FrameData *frame) {
     training.width = max((u32)((f32)frame->width * scale), 1u);
     training.height = max((u32)((f32)frame->height * scale), 1u);
     training.view.pixel_size *= (f32)frame->height / (f32)training.height;
-    training.features &= ~(HOOK_REALTIME | HOOK_RESTIR);
-    training.flags &= ~(FRAME_SPLITS_LOBES | FRAME_RESTIR_DI | FRAME_RESTIR_INDIRECT | FRAME_RESTIR_PT);
+    training.features &= SCENE_FEATURES | HOOK_GUIDING | HOOK_CACHE;
+    training.flags &= ~(FRAME_RESTIR_DI | FRAME_RESTIR_INDIRECT | FRAME_RESTIR_PT);
     training.light_filter = SHOW_ALL_LIGHT;
-    training.max_depth = RECORDED_VERTEX_LIMIT - 1;
-    if (has_flag(frame->features, HOOK_CACHE)) training.max_bounces = training.max_depth;
+    set_training_depth(&training, TRAINING_DEPTH);
     return training;
 }
 
@@ -99,13 +112,17 @@ typedef struct {
     RenderJob job;
     IntegratorResources resources;
     PathPoolResources pool;
-    Resource probes;
 } Training;
 
 static Wave begin_wave(Graph *graph, Training *training, const FrameData *constants, u32 number) {
     training->job.parameters.frame = *constants;
     graph_set_parameters(graph, &training->job.parameters, training->job.acceleration);
     return (Wave){.row_count = constants->height, .first_sample = number, .sample_count = 1};
+}
+
+static void clear_signals(Graph *graph, const Training *training, Wave wave) {
+    GRAPH_PASS(graph, clear_probes, over_list(GRADIENT_CHANNEL_COUNT * wave_sample_count(&training->job, wave)),
+               .lobes = WRITE(training->resources.sums.lobes));
 }
 
 /* The guiding field is still as the last wave found it, so its paths make the same choices again. */
@@ -116,13 +133,14 @@ static Resource find_light_changes(Graph *graph, Training training) {
     constants.max_depth = GRADIENT_DEPTH;
     training.resources.guiding_records = training.resources.cache_records = (Resource){};
     Wave wave = begin_wave(graph, &training, &constants, lesson->first_wave - 1);
-    Resource totals = training.resources.sums.totals,
-             changes = graph_scratch(graph, lesson->path_capacity * sizeof(f32));
+    Resource before = training.resources.sums.lobes,
+             changes = graph_scratch(graph, lesson->path_capacity * sizeof(vec4));
+    training.resources.sums.lobes = graph_scratch(graph, before.size);
     graph_span(graph, "gradients");
-    GRAPH_PASS(graph, clear_probes, over_list(constants.width * constants.height), .now = WRITE(totals));
+    clear_signals(graph, &training, wave);
     trace_wave(graph, &training.job, &training.resources, &training.pool, wave);
-    GRAPH_PASS(graph, find_gradients, over_pixels(constants.width, constants.height), .before = READ(training.probes),
-               .now = READ(totals), .changes = WRITE(changes));
+    GRAPH_PASS(graph, find_gradients, over_pixels(constants.width, constants.height), .before = READ(before),
+               .now = READ(training.resources.sums.lobes), .changes = WRITE(changes));
     return changes;
 }
 
@@ -142,38 +160,44 @@ static void update_cells(Graph *graph, const Training *training, vec2 memory) {
                .cells = WRITE(cache.cells));
 }
 
-static void train_cache(Graph *graph, const Training *training, u32 path_count, vec2 memory) {
-    GRAPH_PASS(graph, tally_radiance, over_list(path_count), .cache = read_cache(graph, training->resources.cache),
-               .paths = read_paths(graph, &training->resources),
+static void tally_cache(Graph *graph, const Training *training) {
+    const FrameData *constants = &training->lesson->constants;
+    GRAPH_PASS(graph, tally_radiance, over_list(constants->width * constants->height),
+               .cache = read_cache(graph, training->resources.cache), .paths = read_paths(graph, &training->resources),
                .words = WRITE(graph_import(training->lesson->learning->words)));
-    update_cells(graph, training, memory);
 }
 
 /* The first updates lack the later bounces, and while things move all soon goes out of date, so both are forgotten
  * fast. */
 static vec2 cache_memory(const Lesson *lesson, u32 update) {
-    f32 updates = clamp(0.5f * (f32)update, 0.5f, lesson->scene_moves ? MOVING_UPDATES : MOST_UPDATES);
+    f32 updates = clamp(REMEMBERED_FRACTION * (f32)update, 0.5f, lesson->scene_moves ? MOVING_UPDATES : MOST_UPDATES);
     return vec2(updates, updates * SAMPLES_PER_UPDATE + LEAST_CACHE_SAMPLES);
 }
 
-static void train_on_wave(Graph *graph, Training *training, u32 number) {
-    /* Passes over one wave's paths until a new cache has its cells, and the halves of those that are split. */
+/* Turns the tallies of all earlier waves into what this one, and the frame's own paths, will use. */
+static void learn_from_tallies(Graph *graph, Training *training, u32 number) {
+    /* Passes over the very first wave's paths, until a new cache has its cells and the halves of those that are split.
+     */
     constexpr u32 CLAIMING_PASSES = 3;
     const Lesson *lesson = training->lesson;
-    const IntegratorResources *resources = &training->resources;
-    Wave wave = begin_wave(graph, training, &lesson->constants, lesson->first_wave + number);
-    u32 count = wave_sample_count(&training->job, wave), update = lesson->first_update + number;
-    graph_span(graph, "learning");
+    u32 update = lesson->first_update + number;
     guiding_build(graph, &lesson->learning->guiding, update ? GUIDING_KEPT : GUIDING_KEPT_AFTER_EDIT);
-    if (lesson->has_cache && !update) update_cells(graph, training, vec2(0.0f));
+    if (!lesson->has_cache) return;
+    for (u32 i = 0; lesson->first_wave + number == 1 && i < CLAIMING_PASSES; i++) {
+        update_cells(graph, training, vec2(0.0f));
+        tally_cache(graph, training);
+    }
+    update_cells(graph, training, update ? cache_memory(lesson, update) : vec2(0.0f));
+}
+
+static void train_on_wave(Graph *graph, const Training *training, Wave wave) {
+    const IntegratorResources *resources = &training->resources;
+    clear_signals(graph, training, wave);
     trace_camera_rays(graph, &training->job, resources, wave);
     trace_wave(graph, &training->job, resources, &training->pool, wave);
-    guiding_tally(graph, &lesson->learning->guiding, resources->guiding_records, resources->sums.totals, count);
-    GRAPH_PASS(graph, keep_probes, over_list(count), .paths = read_paths(graph, resources),
-               .probes = WRITE(training->probes));
-    if (!lesson->has_cache) return;
-    for (u32 i = 0; !wave.first_sample && i < CLAIMING_PASSES; i++) train_cache(graph, training, count, vec2(0.0f));
-    train_cache(graph, training, count, cache_memory(lesson, update));
+    guiding_tally(graph, &training->lesson->learning->guiding, resources->guiding_records, resources->sums.totals,
+                  wave_sample_count(&training->job, wave));
+    if (training->lesson->has_cache) tally_cache(graph, training);
 }
 
 Resource lesson_passes(Graph *graph, const Lesson *lesson, const RenderJob *frame_job) {
@@ -182,13 +206,25 @@ Resource lesson_passes(Graph *graph, const Lesson *lesson, const RenderJob *fram
     IntegratorResources *resources = &training.resources;
     lesson_attach(lesson, resources);
     resources->camera_hits = graph_history(graph, "training hits", count * sizeof(Hit));
-    training.probes = graph_history(graph, "probes", count * sizeof(vec4));
+    resources->sums.lobes = graph_history(graph, "probes", count * GRADIENT_CHANNEL_COUNT * sizeof(uvec4));
+    resources->sums.emission = graph_scratch(graph, count * sizeof(uvec2));
     resources->sums.totals = graph_scratch(graph, count * sizeof(vec4));
     resources->guiding_records = graph_scratch(graph, count * RECORDED_VERTEX_LIMIT * sizeof(RecordedVertex));
-    resources->cache_records = graph_scratch(graph, count * RECORDED_VERTEX_LIMIT * sizeof(CacheRecord));
+    resources->cache_records =
+        graph_scratch(graph, (lesson->has_cache ? count : 0) * RECORDED_VERTEX_LIMIT * sizeof(CacheRecord));
     training.pool = path_pool_create(graph, frame_job, (u32)count);
     Resource changes =
         lesson->finds_gradients && !graph->history_is_new ? find_light_changes(graph, training) : (Resource){};
-    for (u32 i = 0; i < lesson->wave_count; i++) train_on_wave(graph, &training, i);
+    graph_span(graph, "learning");
+    for (u32 i = 0; i < lesson->wave_count; i++) {
+        bool is_last = i + 1 == lesson->wave_count;
+        FrameData constants = lesson->constants;
+        if (!is_last) set_training_depth(&constants, FIRST_TRAINING_DEPTH);
+        Wave wave = begin_wave(graph, &training, &constants, lesson->first_wave + i);
+        learn_from_tallies(graph, &training, i);
+        if (is_last) graph_begin_background(graph);
+        train_on_wave(graph, &training, wave);
+    }
+    graph_end_background(graph);
     return changes;
 }

@@ -33,7 +33,8 @@ bool learning_prepare(Learning *learning, const Lesson *lesson, Device *device, 
 size_t learning_bytes(const Learning *learning);
 void learning_free(Learning *learning, Device *device);
 
-/* The lesson's passes. Gives LightChanges.fractions, or none. They leave other parameters set than the frame's. */
+/* The lesson's passes. Gives LightChanges.fractions, or none. They leave other parameters set than the frame's, and a
+ * wave in the background that trains the next frame. */
 Resource lesson_passes(Graph *graph, const Lesson *lesson, const RenderJob *frame_job);
 /* Adds the guiding field and the cache. */
 void lesson_attach(const Lesson *lesson, IntegratorResources *resources);

@@ -2,17 +2,25 @@
 
 #include "render/back_ends.h"
 
+void realtime_show_again(Realtime *realtime, Display display) {
+    Graph *graph = &realtime->graph;
+    Frame *frame = &realtime->frame;
+    frame->job.display = display;
+    graph_resume(graph);
+    graph_set_parameters(graph, &frame->job.parameters, NULL);
+    display_frame_view(graph, frame);
+    show_backdrop_again(graph, frame);
+}
+
 bool realtime_frame(Realtime *realtime, const RealtimeJob *job, RenderStats *stats, Error *error) {
     Graph *graph = &realtime->graph;
     Frame *frame = &realtime->frame;
     if (job->settings->path_tracing.freeze_accumulation && frame->capacity && job->resets != HISTORY_ALL) {
-        frame->job.display = job->job.display;
         stats->converged = true;
-        graph_resume(graph);
-        graph_set_parameters(graph, &frame->job.parameters, NULL);
-        display_frame_view(graph, frame);
+        realtime_show_again(realtime, job->job.display);
         return true;
     }
+    buffer_free(job->job.device, &realtime->still_means);
     *frame = realtime_set_up(realtime, job, stats);
     if (!learning_prepare(&realtime->learning, &frame->lesson, job->job.device, error) ||
         !graph_run(graph, job->job.device, job->job.compiled_features, frame_passes, frame, error)) {
@@ -34,9 +42,10 @@ void realtime_precompile(const RealtimeJob *job) {
 
 void realtime_count_memory(const Realtime *realtime, MemoryUse *memory) {
     const Graph *graph = &realtime->graph;
-    memory->history += graph_history_bytes(graph, NULL) + learning_bytes(&realtime->learning);
+    memory->history +=
+        graph_history_bytes(graph, NULL) + learning_bytes(&realtime->learning) + buffer_size(realtime->still_means);
     memory->scratch += graph_scratch_bytes(graph);
-    memory->denoiser = graph_history_bytes(graph, DENOISER_MEANS) + graph_history_bytes(graph, DENOISER_MOMENTS);
+    memory->denoiser = graph_history_bytes(graph, DENOISER_HISTORY);
     memory->di_reservoirs = graph_history_bytes(graph, DIRECT_RESERVOIRS);
     size_t indirect = graph_history_bytes(graph, INDIRECT_RESERVOIRS);
     memory->pt_reservoirs = frame_uses(&realtime->frame, FRAME_RESTIR_PT) ? indirect : 0;
@@ -45,6 +54,7 @@ void realtime_count_memory(const Realtime *realtime, MemoryUse *memory) {
 
 void realtime_free(Realtime *realtime, Device *device) {
     graph_free(&realtime->graph, device);
+    buffer_free(device, &realtime->still_means);
     learning_free(&realtime->learning, device);
     *realtime = (Realtime){};
 }

@@ -5,7 +5,9 @@
 
 const char DIRECT_RESERVOIRS[] = "direct reservoirs", INDIRECT_RESERVOIRS[] = "indirect reservoirs";
 
-enum { DIRECT_NEIGHBOUR_LIMIT = 8 };
+/* With a denoiser, the share of a settled pixel's light that comes from reuse. */
+static constexpr f32 DIRECT_REUSED_SHARE = 0.25f;
+static constexpr f32 INDIRECT_REUSED_SHARE = 0.5f;
 
 void restir_create_resources(Graph *graph, Frame *frame) {
     FrameResources *resources = &frame->resources;
@@ -21,7 +23,11 @@ void restir_create_resources(Graph *graph, Frame *frame) {
     resources->fresh_light = graph_scratch(graph, indirect * sizeof(u32));
 }
 
-static u32 indirect_neighbours(const Frame *frame) { return (frame->restir.spatial_reuse_passes + 1) / 2; }
+/* Each two passes give a pixel a partner. An odd one gives it only to young pixels. */
+static u32 spatial_passes(const Frame *frame, bool direct) {
+    return direct ? frame->restir.di_spatial_reuse_passes : frame->restir.spatial_reuse_passes;
+}
+static u32 neighbour_count(const Frame *frame, bool direct) { return (spatial_passes(frame, direct) + 1) / 2; }
 
 static Reuse read_reuse(Graph *graph, const Frame *frame, bool direct) {
     const RestirSettings *restir = &frame->restir;
@@ -29,40 +35,82 @@ static Reuse read_reuse(Graph *graph, const Frame *frame, bool direct) {
     return (Reuse){
         .gbuffer = read_gbuffer(graph, frame, false),
         .motions = READ(frame->resources.motions),
+        .plans = READ(frame->resources.plans),
         .confidence_limit = !is_temporal ? 0
                             : direct     ? restir->di_m_clamp
                                          : restir->m_clamp,
         .age_limit = frame->scene_moves ? restir->reservoir_max_age : NONE,
-        .neighbours =
-            direct ? min(2 * restir->di_spatial_reuse_passes, (u32)DIRECT_NEIGHBOUR_LIMIT) : indirect_neighbours(frame),
-        .tile_size = 1u << (31 - __builtin_clz(max(restir->spatial_radius, 2u))),
+        .neighbours = neighbour_count(frame, direct),
+        .settled_neighbours = spatial_passes(frame, direct) / 2,
+        .tile_size = restir->spatial_radius + 1,
+        .settled_share = !frame->denoises ? 1
+                         : direct         ? DIRECT_REUSED_SHARE
+                                          : INDIRECT_REUSED_SHARE,
         .flags = (restir->reservoir_reprojection ? REUSE_REPROJECTS : 0) |
                  (restir->reservoir_validation ? REUSE_VALIDATES : 0),
     };
 }
 
+static FirstHits read_first_hits(Graph *graph, const Frame *frame) {
+    IntegratorResources resources = integrator_resources(frame);
+    return (FirstHits){READ(resources.camera_hits),
+                       READ(resources.materials),
+                       {READ(resources.guiding_cells), READ(resources.guiding_cdfs)}};
+}
+
+/* One of several images of the frame's size in a resource. */
+static Resource plane_of(const Frame *frame, Resource planes, u32 plane) {
+    size_t size = (size_t)frame->job.parameters.frame.width * frame->job.parameters.frame.height * sizeof(uvec4);
+    return resource_part(planes, plane * size, size);
+}
+
+static void trace_visibility(Graph *graph, const Frame *frame, Wave band, Resource answers) {
+    PassQueues queues = frame->resources.queues;
+    graph_span(graph, "restir_shade");
+    trace_shadow_rays(graph, queues.shadows, filters_shadows(&frame->job.parameters) ? queues.indices : (Queue){},
+                      (SumResources){.lobes = answers});
+    end_band(graph, frame, band);
+}
+
 void restir_direct(Graph *graph, const Frame *frame) {
     const FrameResources *resources = &frame->resources;
-    Resource reservoirs = graph_scratch(graph, resources->direct_reservoirs.size);
-    graph_span(graph, "restir_candidate");
-    GRAPH_PASS(
-        graph, direct_temporal, over_frame(frame), .reuse = read_reuse(graph, frame, true),
-        .previous = read_gbuffer(graph, frame, true), .history = READ(resources->direct_reservoirs),
-        .reservoirs = WRITE(reservoirs), .candidates = 2 * frame->restir.di_candidate_samples,
-        .field = {READ(integrator_resources(frame).guiding_cells), READ(integrator_resources(frame).guiding_cdfs)});
+    Resource reservoirs = graph_scratch(graph, resources->direct_reservoirs.size),
+             values = graph_scratch(graph, frame->capacity * sizeof(uvec4)),
+             answers = graph_scratch(graph, values.size),
+             partners_answers = graph_scratch(graph, values.size * neighbour_count(frame, true));
     FOR_EACH_BAND(band, frame) {
-        graph_span(graph, "restir_spatial");
+        graph_span(graph, "restir_candidate");
         pass_queues_empty(graph, resources->queues);
-        GRAPH_PASS(graph, direct_spatial, over_band(frame, band), .wave = band, .reuse = read_reuse(graph, frame, true),
-                   .reservoirs = READ(reservoirs), .camera_hits = READ(resources->camera_hits.current),
-                   .materials = READ(resources->materials.current), .history = WRITE(resources->direct_reservoirs),
+        GRAPH_PASS(graph, direct_initial, over_band(frame, band), .wave = band,
+                   .gbuffer = read_gbuffer(graph, frame, false), .first = read_first_hits(graph, frame),
+
+                   .candidates = 2 * frame->restir.di_candidate_samples, .reservoirs = WRITE(reservoirs),
+                   .values = WRITE(values), .answers = WRITE(answers),
                    .shadows = append_shadow_rays(graph, resources->queues.shadows));
-        graph_span(graph, "restir_shade");
-        trace_shadow_rays(graph, resources->queues.shadows,
-                          filters_shadows(&frame->job.parameters) ? resources->queues.indices : (Queue){},
-                          resources->sums);
-        end_band(graph, frame, band);
+        trace_visibility(graph, frame, band, answers);
     }
+    graph_span(graph, "restir_temporal");
+    GRAPH_PASS(graph, direct_temporal, over_frame(frame), .reuse = read_reuse(graph, frame, true),
+               .previous = read_gbuffer(graph, frame, true), .history = READ(resources->direct_reservoirs),
+               .values = READ(values), .answers = READ(answers), .reservoirs = WRITE(reservoirs),
+               .lobes = WRITE(resources->sums.lobes));
+    for (u32 turn = 0; turn < neighbour_count(frame, true); turn++) {
+        Resource plane = plane_of(frame, partners_answers, turn);
+        FOR_EACH_BAND(band, frame) {
+            graph_span(graph, "restir_spatial");
+            pass_queues_empty(graph, resources->queues);
+            GRAPH_PASS(graph, direct_shift, over_band(frame, band), .wave = band,
+                       .reuse = read_reuse(graph, frame, true), .turn = turn, .first = read_first_hits(graph, frame),
+                       .reservoirs = READ(reservoirs), .answers = WRITE(plane),
+                       .shadows = append_shadow_rays(graph, resources->queues.shadows));
+            trace_visibility(graph, frame, band, plane);
+        }
+    }
+    graph_span(graph, "restir_spatial");
+    GRAPH_PASS(graph, direct_spatial, over_frame(frame), .reuse = read_reuse(graph, frame, true),
+               .first = read_first_hits(graph, frame), .reservoirs = READ(reservoirs),
+               .answers = READ(partners_answers), .history = WRITE(resources->direct_reservoirs),
+               .lobes = WRITE(resources->sums.lobes));
 }
 
 static CandidatesOutput write_candidates(Graph *graph, const FrameResources *resources) {
@@ -73,10 +121,9 @@ void restir_take_candidates(Graph *graph, const Frame *frame, Wave wave) {
     const FrameResources *resources = &frame->resources;
     graph_span(graph, frame_uses(frame, FRAME_RESTIR_PT) ? "restir_pt_initial" : "restir_gi_initial");
     GRAPH_PASS(graph, indirect_initial, over_band(frame, wave), .wave = wave,
-               .camera_hits = READ(resources->camera_hits.current), .plans = READ(resources->plans),
+               .camera_hits = READ(resources->camera_hits.current), .reuse = read_reuse(graph, frame, false),
                .reconnections = READ(resources->reconnections), .lobes = WRITE(resources->sums.lobes),
-               .candidates = write_candidates(graph, resources), .fresh_light = WRITE(resources->fresh_light),
-               .is_last_path = wave.first_sample + 1 == frame->budget.max_samples);
+               .candidates = write_candidates(graph, resources), .fresh_light = WRITE(resources->fresh_light));
 }
 
 static Shift read_shift(Graph *graph, const Frame *frame, u32 kind) {
@@ -95,11 +142,10 @@ static void replay_paths(Graph *graph, const Frame *frame, u32 kind, SumResource
     replaying.frame.features |= HOOK_REPLAY;
     graph_set_parameters(graph, &replaying, frame->job.acceleration);
     graph->features |= HOOK_REPLAY;
-    IntegratorResources resources = {.sums = values};
+    IntegratorResources resources = {.sums = values, .listed = queue};
     lesson_attach(&frame->lesson, &resources);
     Integrator integrator = access_integrator(graph, &resources, (Wave){}, ACCESS_SHARE);
     integrator.shift = read_shift(graph, frame, kind);
-    integrator.replayed_slots = (U32Input)READ(queue.entries);
     graph_dispatch(graph, KERNEL_trace_paths, over_queue(graph, queue.header), &integrator, sizeof integrator);
     graph->features &= ~HOOK_REPLAY;
     graph_set_parameters(graph, &frame->job.parameters, frame->job.acceleration);
@@ -123,10 +169,9 @@ static void run_shift(Graph *graph, const Frame *frame, u32 kind, Resource value
 
 void restir_indirect(Graph *graph, const Frame *frame) {
     const FrameResources *resources = &frame->resources;
-    size_t plane_size = (size_t)frame->job.parameters.frame.width * frame->job.parameters.frame.height * sizeof(uvec4);
     Resource from_history = graph_scratch(graph, frame->capacity * sizeof(uvec4)),
              to_history = graph_scratch(graph, from_history.size);
-    Resource from_partners = graph_scratch(graph, from_history.size * indirect_neighbours(frame));
+    Resource from_partners = graph_scratch(graph, from_history.size * neighbour_count(frame, false));
     graph_span(graph, frame_uses(frame, FRAME_RESTIR_PT) ? "restir_pt_fused" : "restir_gi_fused");
     if (frame->has_reservoirs && frame->restir.temporal_reuse) {
         run_shift(graph, frame, SHIFT_FROM_HISTORY, from_history);
@@ -135,8 +180,8 @@ void restir_indirect(Graph *graph, const Frame *frame) {
                    .history = READ(resources->indirect_reservoirs), .from_history = READ(from_history),
                    .to_history = READ(to_history), .candidates = write_candidates(graph, resources));
     }
-    for (u32 turn = 0; turn < indirect_neighbours(frame); turn++)
-        run_shift(graph, frame, SHIFT_FROM_PARTNER + turn, resource_part(from_partners, turn * plane_size, plane_size));
+    for (u32 turn = 0; turn < neighbour_count(frame, false); turn++)
+        run_shift(graph, frame, SHIFT_FROM_PARTNER + turn, plane_of(frame, from_partners, turn));
     GRAPH_PASS(graph, indirect_spatial, over_frame(frame), .reuse = read_reuse(graph, frame, false),
                .candidates = {READ(resources->candidate_reservoirs), READ(resources->candidate_values)},
                .from_partners = READ(from_partners), .history = WRITE(resources->indirect_reservoirs),

@@ -5,7 +5,7 @@
 #include "render/view.h"
 
 /* While things move, TAA averages this many frames. */
-static constexpr f32 MOVING_TAA_WINDOW = 7;
+static constexpr f32 MOVING_TAA_WINDOW = 6;
 
 static f32 angle_between(f32 a, f32 b) { return abs(remainderf(a - b, 2.0f * PI)); }
 
@@ -65,16 +65,24 @@ static u32 denoise_flags(const DenoiseSettings *denoise, const RenderStats *stat
 
 static void set_up_denoiser(Frame *frame, const DenoiseSettings *denoise, const RenderStats *stats) {
     /* History that was resampled in motion is smoother than its variance says, so the filter is stricter then. */
-    constexpr f32 RESTING_SIGMAS = 4, MOVING_SIGMAS = 2.5f, RESTING_NORMAL_SCALE = 1.5f, ALBEDO_SCALE = 1.6f;
+    constexpr f32 RESTING_SIGMAS = 3;
+    constexpr f32 MOVING_SIGMAS = 2.5f;
+    constexpr f32 RESTING_NORMAL_SCALE = 1.5f;
+    constexpr f32 ALBEDO_SCALE = 1.6f;
     /* Reused samples repeat from frame to frame, so their mean is noisier than their variance says. */
     constexpr f32 RESTIR_VARIANCE_SCALE = 2;
+    constexpr f32 RESTING_DIRECT_STRICTNESS = 0.6f;
+    f32 direct_scale = frame_uses(frame, FRAME_RESTIR_DI) ? RESTIR_VARIANCE_SCALE : 1,
+        indirect_scale = frame_uses(frame, FRAME_RESTIR_INDIRECT) ? RESTIR_VARIANCE_SCALE : 1;
     bool at_rest = frame->job.parameters.frame.rest_frames > 0;
     f32 frames = min((f32)denoise->max_history_frames, 1.0f / denoise->temporal_alpha_min);
     f32 tolerance = (at_rest ? RESTING_SIGMAS : MOVING_SIGMAS) * denoise->luminance_sigma * denoise->strength;
     frame->denoises = stats->denoiser != DENOISER_OFF;
     frame->denoise = (DenoiseOptions){
-        .luminance_tolerance =
-            sqrt(vec2(denoise->diffuse_filter_strength, denoise->specular_filter_strength)) * tolerance,
+        .luminance_tolerances = vec4(at_rest ? RESTING_DIRECT_STRICTNESS : 1, 1, 1, 0) *
+                                sqrt(vec4(denoise->diffuse_filter_strength, denoise->diffuse_filter_strength,
+                                          denoise->specular_filter_strength, 0)) *
+                                tolerance,
         .normal_tolerance = (at_rest ? RESTING_NORMAL_SCALE : 1.0f) * denoise->normal_sigma,
         .depth_tolerance = denoise->depth_sigma,
         .history_limit = denoise->realtime_reconstruction ? frames : 0,
@@ -82,8 +90,8 @@ static void set_up_denoiser(Frame *frame, const DenoiseSettings *denoise, const 
         .reactive_history_limit = 1.0f / denoise->temporal_alpha_max,
         .clamp_sigma = denoise->history_clamp_sigma,
         .reactive_threshold = denoise->reactive_threshold,
-        .variance_scale = denoise->variance_scale *
-                          (frame_uses(frame, FRAME_RESTIR_DI | FRAME_RESTIR_INDIRECT) ? RESTIR_VARIANCE_SCALE : 1.0f),
+        .variance_scales =
+            vec4(direct_scale, indirect_scale, max(direct_scale, indirect_scale), 0) * denoise->variance_scale,
         .flags = denoise_flags(denoise, stats),
     };
     frame->albedo_tolerance = ALBEDO_SCALE * denoise->albedo_sigma;
@@ -96,6 +104,15 @@ static f32 taa_window(const Realtime *realtime, const Settings *settings) {
     f32 window = MOVING_TAA_WINDOW + 0.6f * (f32)realtime->rest_frames;
     return min(min(window, 0.5f + 0.6f * (f32)realtime->filtered_frames),
                max((f32)settings->path_tracing.max_accum_samples, MOVING_TAA_WINDOW));
+}
+
+/* Paths in flight take most of a frame's memory, so a large frame is traced in equal bands of at most so many. */
+static constexpr u32 MOST_BAND_PATHS = 1 << 22;
+
+static u32 band_rows(const FrameData *data, const Device *device) {
+    u32 rows = max(min(device_path_budget(device), MOST_BAND_PATHS) / data->width, 1u),
+        bands = (data->height + rows - 1) / rows;
+    return min(rows, __builtin_align_up((data->height + bands - 1) / bands, STRIP_HEIGHT));
 }
 
 static u32 scaled(u32 size, f32 scale) { return clamp((u32)((f32)size * scale + 0.5f), 1u, size); }
@@ -136,7 +153,8 @@ static void set_up_constants(FrameData *data, const Realtime *realtime, const Re
     if (!request->raw) data->max_depth = min(data->max_bounces + data->glass_bounces, PATH_DEPTH_LIMIT);
     /* A limit on bounces is what was asked for, so the cache must not add the rest. */
     if (stats->mode == MODE_RTAO || settings->path_tracing.bounce_limit) data->features &= ~HOOK_CACHE;
-    data->flags |= FRAME_SPLITS_LOBES | mode_flags(stats->mode) | (request->raw ? 0 : FRAME_FREES_GLASS);
+    data->flags |=
+        FRAME_SPLITS_LOBES | FRAME_SPLITS_DIRECT | mode_flags(stats->mode) | (request->raw ? 0 : FRAME_FREES_GLASS);
     data->texture_sharpness *= stats->taa_active || request->raw ? allowance.scale : 2.0f;
     data->view = view_of_camera(&settings->camera, request, data->height);
     data->view.jitter = choose_jitter(realtime, job, data, allowance.scale, stats);
@@ -169,8 +187,8 @@ Frame realtime_set_up(Realtime *realtime, const RealtimeJob *job, RenderStats *s
     Allowance allowance = budget_allow(&realtime->budget, settings, request,
                                        device_info(job->job.device)->kind == DEVICE_CPU, realtime->rest_frames);
     if (has_flag(mode, FRAME_RESTIR_INDIRECT))
-        allowance.base_samples = allowance.max_samples =
-            max(allowance.base_samples, settings->restir.candidate_samples);
+        allowance.base_samples = max(allowance.base_samples, settings->restir.candidate_samples);
+    allowance.max_samples = max(allowance.max_samples, allowance.base_samples);
     stats->taa_active = settings->quality.final_taa && !request->raw;
     stats->half_rate_secondary = allowance.half_rate;
     stats->render_scale = allowance.scale;
@@ -202,7 +220,7 @@ Frame realtime_set_up(Realtime *realtime, const RealtimeJob *job, RenderStats *s
     frame.lesson =
         lesson_plan(&realtime->learning, &frame.job.parameters.frame, frame.capacity, resets, job->scene_moved);
     set_up_denoiser(&frame, &settings->denoise, stats);
-    frame.band_rows = max(device_path_budget(job->job.device) / frame.job.parameters.frame.width, 1u);
+    frame.band_rows = band_rows(&frame.job.parameters.frame, job->job.device);
     realtime->frame_index++;
     describe_frame(realtime, job, &frame, stats);
     return frame;
