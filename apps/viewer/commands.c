@@ -32,7 +32,13 @@ static void intend(Viewer *viewer, Intent intent) {
     session_status_free(&status);
 }
 
-void request_quit(Viewer *viewer) { intend(viewer, INTENT_QUIT); }
+void request_quit(Viewer *viewer) {
+    if (viewer->render_job.label && !viewer->render_job.cancelled) {
+        viewer->dialog = DIALOG_QUIT_RENDER;
+    } else {
+        intend(viewer, INTENT_QUIT);
+    }
+}
 
 void request_open(Viewer *viewer, const char *path) {
     snprintf(viewer->intended_path, sizeof viewer->intended_path, "%s", path);

@@ -25,6 +25,16 @@ static bool draw_unsaved(Viewer *viewer) {
     return saves || discards || cancels;
 }
 
+static bool draw_quit_render(Viewer *viewer) {
+    gui_text(GUI_PLAIN, "A render is under way. Pictures that it has finished stay.");
+    bool quits = button("Stop and quit", NULL), waits = button("Go on", "Escape");
+    if (quits) {
+        viewer->render_job.cancelled = true;
+        request_quit(viewer);
+    }
+    return quits || waits;
+}
+
 static bool draw_conflict(Viewer *viewer) {
     const char *path = document_path(&viewer->status.document);
     gui_text(GUI_PLAIN, "Someone else has changed the project's file since it was opened or saved here:");
@@ -84,6 +94,7 @@ static const struct {
     bool (*draw)(Viewer *viewer);
 } dialogs[] = {[DIALOG_ERROR] = {"That did not work", draw_error},
                [DIALOG_UNSAVED] = {"Save the edits?", draw_unsaved},
+               [DIALOG_QUIT_RENDER] = {"Stop the render?", draw_quit_render},
                [DIALOG_CONFLICT] = {"The project has changed", draw_conflict},
                [DIALOG_RECOVER] = {"Recover the edits?", draw_recovery},
                [DIALOG_KEYS] = {"Mouse and keys", draw_keys},

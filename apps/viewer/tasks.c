@@ -20,6 +20,19 @@ void show_notice(Viewer *viewer, const char *format, ...) {
     viewer->notice_time = clock_seconds();
 }
 
+/* Someone else's edit waits for the next frame, since it may have removed what this one is drawing. The frame's widgets
+ * may also still point into the document that they were drawn from. */
+static void show_own_edit(Viewer *viewer) {
+    SessionStatus status;
+    session_status(viewer->session, &status);
+    if (status.serial == viewer->status.serial + 1 &&
+        ARRAY_PUSH(&viewer->past_documents, &(Error){}, viewer->status.document)) {
+        viewer->status = status;
+    } else {
+        session_status_free(&status);
+    }
+}
+
 static bool call(Viewer *viewer, const char *action, json_t *params, Caller caller) {
     Error error;
     caller.files.roots = viewer->roots;
@@ -31,11 +44,7 @@ static bool call(Viewer *viewer, const char *action, json_t *params, Caller call
     if (!ok && error.id != ERROR_ARGUMENT) show_error(viewer, &error);
     json_decref(params);
     json_decref(result);
-    /* The frame's widgets may still point into the document that they were drawn from. */
-    if (ok && ARRAY_RESERVE(&viewer->past_documents, viewer->past_documents.count + 1, &error)) {
-        viewer->past_documents.at[viewer->past_documents.count++] = document_retain(&viewer->status.document);
-        refresh_status(viewer);
-    }
+    if (ok) show_own_edit(viewer);
     return ok;
 }
 

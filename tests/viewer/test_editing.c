@@ -235,6 +235,38 @@ static void the_outliner_hides_renames_and_groups(void **) {
     assert_true(document_has_instance(document(), 0));
 }
 
+static void things_are_added_and_duplicated(void **) {
+    add_shape(viewer, 0);
+    screen_settle();
+    press("D", true);
+    assert_int_equal(table_count(document()->objects), 3);
+    assert_int_equal(active().index, ((const SceneObject *)table_at(document()->objects, 2))->id);
+    select_item(viewer, (Selectable){SELECT_LIGHT, 0, 0}, false);
+    press("D", true);
+    assert_true(selectables_match(active(), (Selectable){SELECT_LIGHT, 1, 0}));
+    assert_near(document_light_edit(document(), 1).light.intensity, 10, 0);
+}
+
+static void the_render_dialog_makes_a_turntable_with_layers(void **) {
+    press("Enter", true);
+    click(find_item(ITEM_CHOICE, "##format"), 0.5f, GUI_LEFT);
+    click(find_item(ITEM_OPTION, "OpenEXR"), 0.5f, GUI_LEFT);
+    static const char *const switched[] = {"Cryptomatte", "Denoise"};
+    for (size_t i = 0; i < COUNT_OF(switched); i++) {
+        GuiBox name = find_item(ITEM_WORDS, switched[i])->box;
+        click_at((GuiPoint){name.x + name.width + gui_unit(), name.y + 5});
+    }
+    viewer->render_params = json_merged(viewer->render_params, parse_loosely("{'spp': 1, 'spin': 2}"));
+    click(find_item(ITEM_BUTTON, "Render to a file..."), 0.5f, GUI_LEFT);
+    screen_settle();
+    type_line("turn####");
+    AWAIT(file_exists("turn0001.exr") && !viewer->render_job.label);
+    Bytes file;
+    assert_true(file_read("turn0000.exr", NULL, 1 << 24, &file, &(Error){}));
+    assert_non_null(memmem(file.at, file.size, "cryptomatte", strlen("cryptomatte")));
+    free(file.at);
+}
+
 static void a_render_shows_progress_and_is_cancelled(void **) {
     viewer->render_params = parse_loosely("{'spp': 1000000, 'denoise': false}");
     start_render(viewer, "long.png");
@@ -243,6 +275,9 @@ static void a_render_shows_progress_and_is_cancelled(void **) {
     select_item(viewer, (Selectable){SELECT_NODE, 0, 0}, false);
     drag(pixel_of(panel_middle), pixel_of(vec3(1, 1, 0)));
     assert_near(panel().translation[0], 1, 0.01);
+    press("Q", true);
+    assert_int_equal(viewer->dialog, DIALOG_QUIT_RENDER);
+    press("Escape", false);
     click(find_item(ITEM_BUTTON, "Cancel"), 0.5f, GUI_LEFT);
     AWAIT(!viewer->render_job.label);
     assert_string_equal(viewer->notice, "Cancelled.");
@@ -276,6 +311,8 @@ int main(void) {
         PICTURE_TEST(a_folder_of_maps_becomes_the_material_of_a_part),
         PICTURE_TEST(the_library_has_thumbnails_of_materials_studios_and_hdris),
         PICTURE_TEST(the_outliner_hides_renames_and_groups),
+        PICTURE_TEST(things_are_added_and_duplicated),
+        PICTURE_TEST(the_render_dialog_makes_a_turntable_with_layers),
         PICTURE_TEST(a_render_shows_progress_and_is_cancelled),
         PICTURE_TEST(opened_files_are_remembered_newest_first),
     };

@@ -8,17 +8,19 @@
 static_assert(sizeof(GuiVertex) == sizeof(ImDrawVert) && sizeof(ImDrawIdx) == sizeof(uint16_t));
 
 static GuiClipboard clipboard;
-static GuiInput pressed;          // the shortcuts since the last frame
-static int held_modifiers;        // ImGuiMod_Ctrl and the like
-static uint64_t font_serial;      // grows when the glyphs' texture changes
-static ImVector<ImWchar> missing; // characters that the last frame had no glyph for
-static ImBitArray<IM_UNICODE_CODEPOINT_MAX + 1> sought;
+static GuiInput pressed;     // the shortcuts since the last frame
+static int held_modifiers;   // ImGuiMod_Ctrl and the like
+static uint64_t font_serial; // grows when the glyphs' texture changes
+static ImWchar missing[256]; // characters that the last frame had no glyph for
+static size_t missing_count;
+static bool sought[IM_UNICODE_CODEPOINT_MAX + 1];
 
 // A loader that has no glyphs, and stands behind the built-in font to learn what that lacks.
 static bool note_missing(ImFontAtlas *, ImFontConfig *, ImFontBaked *, void *, ImWchar character, ImFontGlyph *,
                          float *) {
-    if (character > 0x7f && !sought.TestBit(character)) missing.push_back(character);
-    sought.SetBit(character);
+    if (character <= 0x7f || sought[character] || missing_count == IM_ARRAYSIZE(missing)) return false;
+    missing[missing_count++] = character;
+    sought[character] = true;
     return false;
 }
 
@@ -36,10 +38,9 @@ static void add_font(FontFile file, const ImFontLoader *loader) {
 }
 
 static void add_missing_fonts() {
-    ImVector<ImWchar> characters;
-    characters.swap(missing);
     ImFont *font = ImGui::GetIO().Fonts->Fonts[0];
-    for (ImWchar character : characters) {
+    while (missing_count) {
+        ImWchar character = missing[--missing_count];
         FontFile file = font->IsGlyphInFont(character) ? FontFile{} : font_with_character(character);
         if (file.data) add_font(file, nullptr);
     }
@@ -60,8 +61,8 @@ void gui_start() {
 
 void gui_stop() {
     if (ImGui::GetCurrentContext()) ImGui::DestroyContext();
-    missing.clear();
-    sought.ClearAllBits();
+    missing_count = 0;
+    memset(sought, 0, sizeof sought);
     fonts_free();
 }
 
@@ -110,7 +111,7 @@ void gui_send_focus_loss() {
 }
 
 bool gui_has_events() {
-    return !ImGui::GetCurrentContext()->InputEventsQueue.empty() || pressed.shortcut_count || !missing.empty();
+    return !ImGui::GetCurrentContext()->InputEventsQueue.empty() || pressed.shortcut_count || missing_count;
 }
 bool gui_key_is_down(const char *key) { return ImGui::IsKeyDown(key_named(key)); }
 bool gui_key_was_pressed(const char *key) { return ImGui::IsKeyPressed(key_named(key), false); }

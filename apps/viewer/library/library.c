@@ -21,7 +21,7 @@ static void add(LibraryItems *items, LibraryKind kind, const char *name, const c
     name_copy(item.category, category, strlen(category));
     size_t place = items->count;
     bool is_new = params;
-    for (size_t i = 0; i < items->count; i++) {
+    for (size_t i = 0; items->at && i < items->count; i++) {
         if (strcmp(items->at[i].category, item.category) == 0) place = i + 1;
         is_new &= !json_equal(items->at[i].params, params);
     }

@@ -34,8 +34,7 @@ static void draw_name(const char *name, GuiPoint place, f32 width) {
     if (name[length]) draw_centered(name + length + 1, (GuiPoint){place.x, place.y + gui_unit()}, width);
 }
 
-static void draw_tile(Viewer *viewer, u32 index, GuiBox box) {
-    LibraryItem *item = &viewer->library.items.at[index];
+static void draw_tile(Viewer *viewer, LibraryItem *item, u32 index, GuiBox box) {
     GuiBox image = {box.x, box.y, box.width, box.width};
     gui_push_number(index);
     gui_grip("tile", box);
@@ -64,8 +63,8 @@ static void draw_grid(Viewer *viewer) {
     f32 width = floor((area.width + gap) / columns) - gap, y = 0;
     u32 column = 0;
     const char *heading = NULL;
-    for (u32 i = 0; i < library->items.count; i++) {
-        const LibraryItem *item = &library->items.at[i];
+    for (u32 i = 0; library->items.at && i < library->items.count; i++) {
+        LibraryItem *item = &library->items.at[i];
         if ((*library->category && strcmp(item->category, library->category) != 0) ||
             !(name_contains(item->name, library->search) || name_contains(item->category, library->search)))
             continue;
@@ -74,7 +73,8 @@ static void draw_grid(Viewer *viewer) {
             column = 0;
         }
         if (!column) y = gui_available().y;
-        draw_tile(viewer, i, (GuiBox){area.x + f32(column) * (width + gap), y, width, width + floor(2.2f * unit)});
+        draw_tile(viewer, item, i,
+                  (GuiBox){area.x + f32(column) * (width + gap), y, width, width + floor(2.2f * unit)});
         column = (column + 1) % u32(columns);
     }
     if (!heading) gui_text(GUI_DIM, "Nothing has that name.");

@@ -45,7 +45,8 @@ static void set_param(Viewer *viewer, const char *key, json_t *value) {
 
 /* A number that the action may go without is 0 while it does. */
 static void draw_param(Viewer *viewer, const Field *param, const json_t *params) {
-    Field fields[2] = {*param};
+    static Field fields[2]; /* its address is part of the widget's identity, which must last from frame to frame */
+    *fields = *param;
     fields->count = 1;
     fields->offset = 0;
     fields->or_zero = param->low > 0 && !path_matches("width height fps", param->key);

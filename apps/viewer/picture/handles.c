@@ -91,7 +91,8 @@ static vec3 dragged_shift(const Viewer *viewer, bool snaps, char *text, size_t s
     f32 step = powf(10, roundf(log10f(0.15f * handle_length(&drag->lens, drag->pivot) * unit.factor))) / unit.factor;
     for (int i = 0; i < 3; i++) shift[i] = snapped(shift[i], step, snaps);
     snprintf(text, size, "%.4g%s",
-             (double)(unit.factor * (drag->handle == CENTER ? length(shift) : shift[drag->handle])), unit.symbol);
+             (double)(unit.factor * (drag->handle == CENTER ? length(shift) : dot(shift, axis_of(drag->handle)))),
+             unit.symbol);
     return shift;
 }
 
