@@ -77,5 +77,3 @@ TextureResidency renderer_texture_residency(const Renderer *renderer, u32 materi
                                         texture->bytes}
                    : (TextureResidency){};
 }
-
-DeviceBuffer *renderer_display_buffer(const Renderer *renderer) { return renderer->display.buffer; }

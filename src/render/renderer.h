@@ -134,7 +134,4 @@ typedef struct {
 
 TextureResidency renderer_texture_residency(const Renderer *renderer, u32 material, u32 slot);
 
-/* The device buffer that holds LAYER_DISPLAY, for a window to copy from: see device/vulkan/interop.h. */
-struct DeviceBuffer *renderer_display_buffer(const Renderer *renderer);
-
 #endif
