@@ -118,7 +118,6 @@ static Studio studio_with_every_feature(void) {
     SceneMaterial masked = matte(0.5f), layered = glass(0.1f, true);
     masked.alpha_mode = ALPHA_MASK;
     layered.iridescence = layered.fuzz = layered.subsurface = layered.triplanar_size = 1;
-    studio.settings.view.working_space = WORKING_ACESCG;
     add_floor(&studio, masked, 10);
     SceneMaterial tinted = glass(0, false);
     tinted.base_color[0] = 0.5f;
@@ -127,8 +126,9 @@ static Studio studio_with_every_feature(void) {
     studio.scene->instances.at[ball].moves = true;
     add_light(&studio, (SceneLight){.type = LIGHT_POINT, .position = {0, 4, 0}, .intensity = 1, .has_image = true});
     Image profile;
-    assert_true(image_create(&profile, 1, 1, PIXEL_RGBA8, &(Error){}) &&
-                scene_add_image(studio.scene, "profile", &profile, &(Error){}));
+    assert_ok(image_create(&profile, 1, 1, PIXEL_RGBA32F, &error), &error);
+    image_set_pixel(&profile, 0, vec4(1));
+    assert_ok(scene_add_image(studio.scene, "profile", &profile, &error), &error);
     return studio;
 }
 
@@ -138,6 +138,7 @@ static void no_kernel_of_a_default_still_or_frame_spills(void **) {
     for (u32 still = 0; still < 2; still++) {
         Settings settings = settings_default();
         settings_apply_profile(&settings, still ? PROFILE_REFERENCE_STILL : PROFILE_INTERACTIVE_GAME);
+        settings.view.working_space = WORKING_ACESCG;
         FrameRequest request = {.width = 64, .height = 64, .samples = still ? 64 : 0, .sample_limit = still ? 1024 : 0};
         Renderer *renderer = renderer_create(device, &error);
         Image image;
