@@ -15,7 +15,8 @@ static u32 symbol(const char *text) {
 
 /* Each channel is 0, or from 2^-10 to 2^8, off any table's grid. */
 static vec4 sweep(u32 index) {
-    vec3 steps = vec3(f32(index % STEPS), f32(index / STEPS % STEPS), f32(index / STEPS / STEPS));
+    u32 row = index / STEPS, layer = row / STEPS;
+    vec3 steps = vec3(f32(index % STEPS), f32(row % STEPS), f32(layer));
     return vec4(exp2(steps * (18.0f / STEPS) + (unit_float(hash(index)) * 0.7f - 10.7f)) * min(steps, vec3(1)), 1);
 }
 
