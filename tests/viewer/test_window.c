@@ -87,7 +87,7 @@ static void open_program(const char *program, const char *arguments, const char 
 
 static void open_viewer(const char *arguments, const char *title) { open_program(LOOKDEV " view", arguments, title); }
 
-static void click(const char *place) { X("mousemove --window %s %s sleep 0.1 click 1 sleep 0.3", window, place); }
+static void click(const char *place) { X("mousemove --window %s %s sleep 0.1 click 1", window, place); }
 
 static void await_dialog(const char *title) {
     WAIT_UNTIL(has_title(title));

@@ -199,6 +199,7 @@ static bool start_sdl(Error *error) {
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint("SDL_VIDEO_X11_XINPUT2", "0"); /* with it, a quick click comes twice if the window manager replays it */
     if (!SDL_Init(SDL_INIT_VIDEO)) return fail_in_sdl("open a display", error);
     if (strcmp(SDL_GetCurrentVideoDriver(), "x11") == 0) /* shared memory, which needs no driver */
         SDL_SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
