@@ -94,18 +94,29 @@ static json_t *describe_render(const Viewport *viewport, const OutputReport *rep
     return json_merged(how, outcome);
 }
 
+static void tell_of_files(const OutputRequest *request, const OutputReport *report) {
+    size_t count = json_array_size(report->files);
+    if (!count) print_text(stdout, request->paths.at[0]);
+    for (size_t i = 0; i < count; i++) {
+        if (i) fputs(", ", stdout);
+        print_text(stdout, json_string_value(json_array_get(report->files, i)));
+    }
+    if (count < report->written * request->paths.count && count == REPORTED_FILE_LIMIT) fputs(" and more", stdout);
+}
+
 static void tell_of_render(const Viewport *viewport, const OutputRequest *request, const OutputReport *report) {
     const DeviceInfo *device = device_info(viewport->device);
     if (request->ranks && !report->joined && report->written == 1) {
         printf("Finished share %u/%u", request->part_index, request->part_count);
     } else if (report->written && !output_is_sequence(request)) {
         fputs("Wrote ", stdout);
-        print_text(stdout, report->files ? json_string_value(json_array_get(report->files, 0)) : request->paths.at[0]);
-        fputs(json_array_size(report->files) > 1 ? " and the rest" : "", stdout);
+        tell_of_files(request, report);
     } else {
         printf("Wrote %u frames and skipped %u finished ones", report->written, report->skipped);
     }
     printf(": %ux%u, %u spp", report->width, report->height, report->samples);
+    if (viewport->settings.quality.quality_profile != PROFILE_REFERENCE_STILL && request->frames > 1)
+        printf(" in the last of %u frames", request->frames);
     if (report->resumed_samples) printf(" (%u resumed)", report->resumed_samples);
     printf(", %.1f s on %s (%s).\n", report->render_seconds, device->name, tracer_name(device->tracer));
     if (device->reason[0]) printf("No GPU was used. %s\n", device->reason);

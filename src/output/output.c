@@ -133,6 +133,14 @@ static bool check_compositing(const OutputJob *job, bool has_exr, Error *error) 
            FAIL(error, ERROR_LIMIT, "A picture has at most %d light groups.", LIGHT_GROUP_LIMIT);
 }
 
+static void warn_of_lost_alpha(const OutputRequest *request, Warnings *warnings) {
+    for (size_t i = 0; request->transparent && i < request->paths.count; i++) {
+        const char *path = request->paths.at[i];
+        if (!path_has_suffix(path, ".png") && !is_webp(path) && !path_has_suffix(path, ".exr"))
+            warnings_add(warnings, "%s holds no alpha, so its background is black. Use .png, .webp or .exr.", path);
+    }
+}
+
 static bool check_request(const OutputJob *job, Error *error) {
     const OutputRequest *request = job->request;
     PostProcess post_process = job->post_process;
@@ -186,6 +194,7 @@ static bool run_job(OutputJob *job, Error *error) {
                             .light_groups = request->light_groups};
     report->width = frame->width;
     report->height = frame->height;
+    warn_of_lost_alpha(request, &report->warnings);
     return check_request(job, error) && (job->sources = fingerprint_of_sources(&job->document, error)) &&
            (request->all_variants ? render_variants(job, error) : render_shot(job, error));
 }

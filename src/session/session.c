@@ -7,6 +7,7 @@
 #include "render/back_ends.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 Session *session_create(Error *error) {
@@ -176,7 +177,8 @@ bool session_act(Session *session, const Caller *caller, Error *error, const cha
     return call_and_forget(session, action, packed(params, &fault, error), caller, error);
 }
 
-/* JSON, else numbers separated by commas, else a word. A number that ends in "deg" is multiplied by `degree`. */
+/* JSON, else numbers separated by commas, else a word. A number that ends in "deg" is multiplied by `degree`; if that
+ * is 0, it is a word. */
 static json_t *parse_value(const char *text, double degree, Error *error) {
     char *list = text_format(error, "[%s]", text);
     if (!list) return NULL;
@@ -188,7 +190,7 @@ static json_t *parse_value(const char *text, double degree, Error *error) {
         for (const char *next = text; values;) {
             char *end = NULL;
             double number = strtod(next, &end);
-            if (end != next && strncmp(end, "deg", strlen("deg")) == 0) {
+            if (degree != 0 && end != next && strncmp(end, "deg", strlen("deg")) == 0) {
                 number *= degree;
                 end += strlen("deg");
             }
@@ -206,8 +208,19 @@ static json_t *parse_value(const char *text, double degree, Error *error) {
     return json_checked(value, error);
 }
 
+/* One degree in the unit of the setting at this path, or 0 if that is no angle. */
+static double degree_of_setting(const Field *fields, const char *path) {
+    char key[NAME_LIMIT];
+    size_t length = strcspn(path, ".");
+    snprintf(key, sizeof key, "%.*s", (int)length, path);
+    const Field *field = field_find(fields, key);
+    if (!field) return 0;
+    if (path[length]) return degree_of_setting(field->members, path + length + 1);
+    return path_has_suffix(key, "Degrees") ? 1 : strcasestr(field->help, "radians") ? M_PI / 180 : 0;
+}
+
 bool session_set(Session *session, const char *key, const char *value, Error *error) {
-    json_t *patch = parse_value(value, path_has_suffix(key, "Degrees") ? 1 : M_PI / 180, error);
+    json_t *patch = parse_value(value, degree_of_setting(settings_fields, key), error);
     for (const char *end = key + strlen(key), *start = end; patch && end >= key; end = --start) {
         while (start > key && start[-1] != '.') start--;
         json_t *outer = json_object();
@@ -229,7 +242,7 @@ bool session_set(Session *session, const char *key, const char *value, Error *er
 }
 
 json_t *session_color_or_path(const char *text, Error *error) {
-    json_t *value = parse_value(text, 1, error);
+    json_t *value = parse_value(text, 0, error);
     if (!value) return NULL;
     if (json_array_size(value) == 3) return json_checked(json_pack("{s:o}", "color", value), error);
     json_decref(value);

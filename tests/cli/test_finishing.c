@@ -62,6 +62,9 @@ static void a_bare_model_is_staged_and_denoised(void **) {
     }
     image_free(&white);
     image_free(&cut);
+    expect(0,
+           STUDIO "--spp 1 --transparent -o cut.png -o cut.jpg >said 2>&1 && grep -q 'cut.jpg holds no alpha' said && "
+                  "grep -q 'Wrote cut.png, cut.jpg:' said && ! grep -q 'cut.png holds' said");
 }
 
 static void every_variant_gets_a_file(void **) {

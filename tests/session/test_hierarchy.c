@@ -78,6 +78,18 @@ static void models_come_in_at_their_real_size(void **) {
     assert_int_equal(number_at(act("list_lights", "{}"), "lights.1.parent"), 3);
 }
 
+static void a_small_model_stands_beside_furniture_but_in_a_room(void **) {
+    scratch_file("studio/chair.obj", "v -0.4 0 -0.3\nv 0.4 0 0.3\nv 0 0.9 0\nf 1 2 3\n");
+    scratch_file("studio/room.obj", "v -2 0 -2\nv 2 0 2\nv 0 2.5 0\nf 1 2 3\n");
+    scratch_file("studio/shoe.obj", "v -0.1 0 -0.05\nv 0.1 0 0.05\nv 0 0.1 0\nf 1 2 3\n");
+    act("set_scene", "{'path': 'chair.obj'}");
+    act("add_model", "{'path': 'shoe.obj'}");
+    assert_true(bounds_of(1, NONE).low.x > 0.4f);
+    act("set_scene", "{'path': 'room.obj'}");
+    act("add_model", "{'path': 'shoe.obj'}");
+    assert_bounds(bounds_of(1, NONE), vec3(-0.1f, 0, -0.05f), vec3(0.1f, 0.1f, 0.05f));
+}
+
 static void a_model_turns_as_a_whole(void **) {
     act("set_object", "{'object': 0, 'rotation': [0, 0, 1.5707964], 'translation': [0, 0, 1]}");
     assert_bounds(bounds_of(0, 0), vec3(-2, -1, 1), vec3(0, 1, 1));
@@ -225,6 +237,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(a_second_model_joins_the_first),
         SESSION_TEST(models_come_in_at_their_real_size),
+        SESSION_TEST(a_small_model_stands_beside_furniture_but_in_a_room),
         SESSION_TEST(a_model_turns_as_a_whole),
         SESSION_TEST(groups_keep_their_members_in_place),
         SESSION_TEST(a_material_is_assigned_to_one_of_two_copies),

@@ -66,6 +66,8 @@ static void errors_name_the_key_and_what_is_allowed(void **) {
     static const char *const cases[][3] = {
         {"view.exposure", "bright", "view.exposure must be a number from -20 to 20"},
         {"view.exposure", "nan", "view.exposure must be a number"},
+        {"view.exposure", "30deg", "view.exposure must be a number"},
+        {"lighting.direction", "1,2deg,3", "3 numbers"},
         {"view.gamma", "0.1", "from 0.8 to 4, or 0"},
         {"view.toneMapper", "filmic", "one of none, reinhard, aces, agx, pbr_neutral"},
         {"quality.rayBudget.movingSpp", "1.5", "quality.rayBudget.movingSpp must be a whole number from 1 to 8"},
@@ -78,6 +80,18 @@ static void errors_name_the_key_and_what_is_allowed(void **) {
         assert_false(session_set(session, cases[i][0], cases[i][1], &error));
         assert_error(&error, ERROR_ARGUMENT, cases[i][2]);
     }
+}
+
+static void angles_may_be_given_in_degrees(void **) {
+    domains_of("lighting.environmentRotation", "-90deg");
+    domains_of("camera.fovDegrees", "35deg");
+    assert_near(session_settings(session).lighting.environment_rotation, -M_PI / 2, 1e-6);
+    assert_near(session_settings(session).camera.fov_degrees, 35, 0);
+}
+
+static void refusals_offer_whole_names(void **) {
+    refused("apply_material_preset", "{'index': 0, 'preset': 'glod'}", ERROR_ARGUMENT, "Gold");
+    refused("create_material", "{'preset': 'Gold'}", ERROR_ARGUMENT, " and more.");
 }
 
 static void a_scene_brings_its_own_lighting_and_bounces(void **) {
@@ -114,6 +128,8 @@ int main(void) {
         SESSION_TEST(bounds_keep_their_order),
         SESSION_TEST(a_setting_with_no_effect_points_to_the_one_to_use),
         SESSION_TEST(errors_name_the_key_and_what_is_allowed),
+        SESSION_TEST(angles_may_be_given_in_degrees),
+        SESSION_TEST(refusals_offer_whole_names),
         SESSION_TEST(a_scene_brings_its_own_lighting_and_bounces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -165,8 +165,10 @@ static bool report_unknown(Checker *checker, const Field *fields) {
     }
     char keys[700] = "";
     list_keys(fields, keys, sizeof keys);
-    return FAIL(checker->error, ERROR_ARGUMENT, "The key %s is not known. Allowed here: %s.", checker->path,
-                *keys ? keys : "none");
+    char *cut = strlen(keys) == sizeof keys - 1 ? strrchr(keys, ',') : NULL;
+    if (cut) *cut = 0;
+    return FAIL(checker->error, ERROR_ARGUMENT, "The key %s is not known. Allowed here: %s%s.", checker->path,
+                *keys ? keys : "none", cut ? " and more" : "");
 }
 
 static bool check_required(Checker *checker, const Field *fields, const json_t *object) {

@@ -16,6 +16,7 @@ static const Choice axis_choices[] = {{"y", "Y", {}}, {"z", "Z", {}}, {}};
 static const f32 gap_share = 0.1f;       /* between neighbours, of the larger one's diagonal */
 static const f32 clash_share = 0.25f;    /* of the smaller box that lies in the other */
 static const f32 room_size_ratio = 3;    /* a scene this many times as large as a model may be its room */
+static const f32 narrowest_room = 2;     /* metres */
 static const f32 new_shape_share = 0.6f; /* a new shape's side, in the scene's radius */
 
 static f32 volume(Bounds box) {
@@ -25,10 +26,17 @@ static f32 volume(Bounds box) {
 
 static f32 diagonal(Bounds box) { return length(box.high - box.low); }
 
-static bool clashes(Bounds scene, Bounds added) {
+/* A scene with a camera was laid out as a set. Any other must be wide and deep enough to stand in, as no chair is. */
+static bool may_be_room(const Document *document, Bounds scene, Bounds added) {
+    vec3 sides = (scene.high - scene.low) * document_metres_per_unit(document);
+    return diagonal(scene) >= room_size_ratio * diagonal(added) &&
+           (document->asset->scene->cameras.count || min(sides.x, sides.z) >= narrowest_room);
+}
+
+static bool clashes(const Document *document, Bounds scene, Bounds added) {
     return volume((Bounds){max(scene.low, added.low), min(scene.high, added.high)}) >
                clash_share * min(volume(scene), volume(added)) &&
-           diagonal(scene) < room_size_ratio * diagonal(added);
+           !may_be_room(document, scene, added);
 }
 
 /* Moves the object to the right of what was there, and level with it. */
@@ -36,7 +44,7 @@ static bool place_beside(Draft *draft, u32 id, Bounds scene, u32 place, Error *e
     const Document *document = &draft->document;
     Bounds added = document_node_bounds(document, node_of_object(id));
     if (place == PLACE_FILE || bounds_are_empty(scene) || bounds_are_empty(added) ||
-        (place == PLACE_AUTO && !clashes(scene, added)))
+        (place == PLACE_AUTO && !clashes(document, scene, added)))
         return true;
     vec3 shift = bounds_base(scene) - bounds_base(added);
     shift.x = scene.high.x + gap_share * max(diagonal(scene), diagonal(added)) - added.low.x;

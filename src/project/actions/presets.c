@@ -130,6 +130,19 @@ json_t *presets_list(const Roots *roots) {
     return list;
 }
 
+/* All the names would not fit, so it offers those with the same first letter. */
+static bool refuse_preset(const json_t *list, const char *name, Error *error) {
+    char alike[400] = "";
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *known = json_text_or(json_array_get(list, i), "name", "");
+        size_t length = strlen(alike);
+        if (strncasecmp(known, name, 1) == 0 && length + strlen(known) + sizeof ", " < sizeof alike)
+            snprintf(alike + length, sizeof alike - length, "%s%s", length ? ", " : ", such as ", known);
+    }
+    return FAIL(error, ERROR_ARGUMENT, "There is no preset \"%s\"; list_material_presets names those that there are%s.",
+                name, alike);
+}
+
 static bool apply_named(Draft *draft, const char *name, SceneMaterial *material, Error *error) {
     json_t *list = json_checked(presets_list(draft->files.roots), error);
     if (!list) return false;
@@ -138,8 +151,7 @@ static bool apply_named(Draft *draft, const char *name, SceneMaterial *material,
     while (position && !same_letters(json_text_or(json_array_get(list, position - 1), "name", ""), name)) position--;
     const json_t *preset = json_array_get(list, position - 1);
     const char *path = json_text_or(preset, "path", NULL);
-    bool ok = !preset ? FAIL(error, ERROR_ARGUMENT,
-                             "There is no preset \"%s\"; list_material_presets names those that there are.", name)
+    bool ok = !preset ? refuse_preset(list, name, error)
               : path  ? apply_file(draft, path, material, error)
                       : material_read(draft, preset, material, error);
     json_decref(list);
