@@ -14,7 +14,7 @@ static void each_change_drops_only_what_it_must(void **) {
     assert_int_equal(domains_of("camera.yaw", "0.1"), HISTORY_ACCUMULATION);
     assert_int_equal(domains_of("lighting.color", "1,.5,0"), lighting);
     assert_int_equal(domains_of("denoise.atrousPasses", "1"), HISTORY_DENOISER);
-    assert_int_equal(domains_of("denoise.backend", "nrd_relax"), lighting);
+    assert_int_equal(domains_of("denoise.backend", "nrd_reblur"), lighting);
     assert_int_equal(domains_of("quality.qualityProfile", "sharp_preview"), lighting);
     assert_int_equal(domains_of("view.debugView", "Base Color"), HISTORY_DENOISER | HISTORY_ACCUMULATION);
     assert_int_equal(domains_of("view.exposure", "1.5"), 0);
@@ -108,7 +108,7 @@ static void a_scene_brings_its_own_lighting_and_bounces(void **) {
     act("set_scene", "{'path': 'studio.gltf'}");
     assert_int_equal(session_settings(session).path_tracing.bounce_limit, 0);
     scratch_file("studio/prop.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    act("set_scene", "{'path': 'prop.obj'}");
+    act("set_scene", "{'path': 'prop.obj', 'studio': 'none'}");
     settings = session_settings(session);
     assert_true(settings.lighting.sky_enabled && settings.lighting.intensity > 0 &&
                 settings.path_tracing.energy_compensation);
