@@ -40,8 +40,7 @@ static void load_texture(Viewer *viewer, const char *path) {
                NULL);
 }
 
-/* A profile brings its own candelas. */
-static void load_light_image(Viewer *viewer, const char *path) {
+void load_light_image(Viewer *viewer, const char *path) {
     bool is_profile = path_has_suffix(path, ".ies");
     json_t *params = json_pack("{s:i, s:o}", "light", selection_active(&viewer->selection).index,
                                is_profile ? "profile" : "texture", json_text(path));

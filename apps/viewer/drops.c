@@ -35,10 +35,20 @@ static void take_maps(Viewer *viewer, const json_t *paths, const char *name, con
     json_decref(images);
 }
 
+static void take_profile(Viewer *viewer, const char *path) {
+    Selectable item = selection_active(&viewer->selection);
+    if (item.kind == SELECT_LIGHT &&
+        light_takes_profile(document_light_edit(&viewer->status.document, item.index).light.type))
+        load_light_image(viewer, path);
+    else
+        show_notice(viewer, "Select a point or spot light, and then drop the IES profile.");
+}
+
 /* `folder` is the one that holds them, if that was dropped; else NULL. */
 static void take_files(Viewer *viewer, const json_t *paths, const char *folder, const GuiPoint *place) {
     const char *project = first_with(paths, folder ? ".lookdevpt.json" : ".json"),
-               *image = first_with(paths, IMAGE_SUFFIXES), *materialx = first_with(paths, ".mtlx");
+               *image = first_with(paths, IMAGE_SUFFIXES), *materialx = first_with(paths, ".mtlx"),
+               *profile = first_with(paths, ".ies");
     bool has_model = first_with(paths, MODEL_SUFFIXES);
     /* Libraries of textures put a USD file beside the maps, which has only the material. */
     bool has_maps = image && (folder || json_array_size(paths) > 1) && !first_with(paths, ".gltf .glb .fbx .obj .pbrt");
@@ -50,13 +60,15 @@ static void take_files(Viewer *viewer, const json_t *paths, const char *folder, 
     } else if (materialx && !(folder && has_maps)) {
         give_material(viewer, path_name(materialx), "apply_material_preset",
                       json_pack("{s:o}", "path", json_string_nocheck(materialx)), place);
+    } else if (profile && !folder) {
+        take_profile(viewer, profile);
     } else if (has_maps || folder) {
         take_maps(viewer, paths, folder ? path_name(folder) : "Maps", place);
     } else if (image) {
         (viewer->preferences.browser_tab == TAB_SNAPSHOTS && !place ? load_photograph : load_environment)(viewer,
                                                                                                           image);
     } else {
-        show_notice(viewer, "That is no model, project, image or material.");
+        show_notice(viewer, "That is no model, project, image, material or IES profile.");
     }
     json_decref(maps);
 }

@@ -120,6 +120,8 @@ void carry_out_intent(Viewer *viewer);
 void save_project(Viewer *viewer);
 void save_project_to(Viewer *viewer, const char *path, bool overwrite);
 void load_environment(Viewer *viewer, const char *path);
+/* Gives the selected light a texture, or an IES profile at the profile's own candelas. */
+void load_light_image(Viewer *viewer, const char *path);
 
 /* picture/snapshots.c */
 

@@ -195,6 +195,21 @@ static void a_folder_of_maps_becomes_the_material_of_a_part(void **) {
     assert_true(number_at(probe_middle(), "baseColor.1") > 0.99 && number_at(probe_middle(), "baseColor.0") < 0.01);
 }
 
+static void a_dropped_profile_goes_to_the_selected_light_which_stays_as_bright_without_it(void **) {
+    static const char text[] = "IESNA91\nTILT=NONE\n1 -1 1 3 1 1 2 0 0 0\n1 1 0\n0 90 180\n0\n300 300 0\n";
+    const DroppedFile file = {"lamp.ies", pixel_of(panel_middle)};
+    assert_true(write_from_outside(file.path, text, strlen(text)));
+    take_dropped_files(viewer, &file, 1);
+    assert_non_null(strstr(viewer->notice, "Select a point or spot light"));
+    select_item(viewer, (Selectable){SELECT_LIGHT, 0, 0}, false);
+    take_dropped_files(viewer, &file, 1);
+    AWAIT(document_light_edit(document(), 0).light.has_image);
+    assert_near(document_light_edit(document(), 0).light.intensity, 1, 0);
+    click(find_item(ITEM_BUTTON, "Remove"), 0.5f, GUI_LEFT);
+    assert_false(document_light_edit(document(), 0).light.has_image);
+    assert_near(document_light_edit(document(), 0).light.intensity, 300, 0.01);
+}
+
 static void the_library_has_thumbnails_of_materials_studios_and_hdris(void **) {
     static const char *const names[] = {"Gold", "Outdoor", "green"};
     assert_true(folder_create(scratch_path("config/lookdev/hdri"), &(Error){}));
@@ -309,6 +324,7 @@ int main(void) {
         PICTURE_TEST(only_the_region_is_rendered),
         PICTURE_TEST(snapshots_and_a_photograph_are_wiped_between),
         PICTURE_TEST(a_folder_of_maps_becomes_the_material_of_a_part),
+        PICTURE_TEST(a_dropped_profile_goes_to_the_selected_light_which_stays_as_bright_without_it),
         PICTURE_TEST(the_library_has_thumbnails_of_materials_studios_and_hdris),
         PICTURE_TEST(the_outliner_hides_renames_and_groups),
         PICTURE_TEST(things_are_added_and_duplicated),

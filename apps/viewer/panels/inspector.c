@@ -120,6 +120,18 @@ static void draw_light_shape(Form form, Form options, const LightEdit *light) {
     if (!light->options.targeted) form_rows(form, "direction");
 }
 
+/* The light keeps the candelas of the profile's brightest direction. */
+static void remove_profile(Viewer *viewer, const LightEdit *edit) {
+    const Image *profile = &document_image(&viewer->status.document, edit->light.image)->image;
+    f32 peak = 0;
+    for (size_t i = 0; profile->pixels && i < image_pixel_count(profile); i++)
+        peak = max(peak, image_pixel(profile, i).x);
+    f32 intensity =
+        min(edit->light.intensity * (peak > 0 ? peak : 1), (f32)field_find(light_fields, "intensity")->high);
+    viewer_act(viewer, "set_light",
+               json_pack("{s:i, s:s, s:o}", "light", edit->index, "profile", "", "intensity", json_float(intensity)));
+}
+
 static void draw_light_image(Viewer *viewer, const LightEdit *edit) {
     const SceneLight *light = &edit->light;
     bool is_profile = light_takes_profile(light->type);
@@ -127,11 +139,14 @@ static void draw_light_image(Viewer *viewer, const LightEdit *edit) {
     row_of_text(is_profile ? "IES profile" : "Texture", "%s",
                 light->has_image ? path_name(document_image(&viewer->status.document, light->image)->path) : "None");
     if (row_button("Open...", 0, 2, true,
-                   is_profile ? "A luminaire's measured candelas." : "An image that the light shows."))
+                   is_profile ? "A luminaire's measured candelas. The intensity multiplies them, and so is set to 1."
+                              : "An image that the light shows."))
         choose_file(viewer, is_profile ? DIALOG_LIGHT_PROFILE : DIALOG_LIGHT_TEXTURE);
-    if (row_button("Remove", 1, 2, light->has_image, "Makes the light even."))
-        viewer_act(viewer, "set_light",
-                   json_pack("{s:i, s:s}", "light", edit->index, is_profile ? "profile" : "texture", ""));
+    if (!row_button("Remove", 1, 2, light->has_image, "Makes the light even.")) return;
+    if (is_profile)
+        remove_profile(viewer, edit);
+    else
+        viewer_act(viewer, "set_light", json_pack("{s:i, s:s}", "light", edit->index, "texture", ""));
 }
 
 static void draw_light(Viewer *viewer, u32 index) {
@@ -161,7 +176,7 @@ static void draw_light(Viewer *viewer, u32 index) {
         viewer->tool = TOOL_HIGHLIGHT;
     if (row_button("Show in view", 1, 3, true, "Moves the camera back until it sees the light and its handles."))
         frame_selection(viewer);
-    if (row_button("Remove", 2, 3, true, "Undo brings it back."))
+    if (row_button("Delete", 2, 3, true, "Removes the light. Undo brings it back."))
         viewer_act(viewer, "remove_light", json_pack("{s:i}", "light", index));
 }
 

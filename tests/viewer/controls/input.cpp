@@ -10,4 +10,6 @@ GuiBox input_last_item() {
             ImGui::GetItemRectSize().y};
 }
 
+uint32_t input_id_of(const char *label) { return ImGui::GetID(label); }
+
 bool input_can_reach(GuiPoint place) { return ImGui::GetCurrentWindow()->ClipRect.Contains(ImVec2{place.x, place.y}); }

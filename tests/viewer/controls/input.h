@@ -10,6 +10,8 @@ extern "C" {
 
 void input_forbid_double_clicks(void);
 GuiBox input_last_item(void);
+/* What Dear ImGui knows a control of this label by, at the present place in the interface. */
+uint32_t input_id_of(const char *label);
 /* Whether a point of the window that is being drawn is not scrolled out of view. */
 bool input_can_reach(GuiPoint place);
 

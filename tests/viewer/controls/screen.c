@@ -18,6 +18,11 @@ static void note_at(GuiBox area, ItemKind kind, const char *label) {
     Item *item = &items[item_count++];
     *item = (Item){kind, owners[owner_depth], .box = {area.x, area.y, area.width, gui_unit()}};
     snprintf(item->label, sizeof item->label, "%s", label);
+    if (kind == ITEM_ROW || kind == ITEM_OPTION || kind == ITEM_TAB || kind == ITEM_WORDS) return;
+    /* Two controls with one id take each other's clicks, and Dear ImGui shows an error over them. */
+    item->id = input_id_of(label);
+    for (const Item *earlier = items; earlier < item; earlier++)
+        if (earlier->id == item->id) fail_msg("two controls have the id of \"%s\"", label);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names

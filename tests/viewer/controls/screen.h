@@ -23,6 +23,7 @@ typedef struct {
     const void *owner; /* the innermost gui_push_id: for a control, its Field */
     char label[64];
     GuiBox box;
+    u32 id; /* Dear ImGui's, or 0 for an item that is not known by its label */
 } Item;
 
 extern Viewer *viewer;
