@@ -13,6 +13,7 @@ static void wrong_usage_is_status_2_and_named(void **) {
         {"render -o a.png --seed", "--seed needs a value"},
         {"render -o a.png --fov nan", "--fov takes"},
         {"render -o a.png --denoiser best", "It takes off, internal"},
+        {"render -o a.png --view thickness", "Did you mean thickness_attenuation?"},
         {"render -o a.exr --part 2/2", "parts count from 0"},
         {"render -o a.png --warmup 2", "render has no option --warmup"},
         {"render scene.gltf --device cpu -o a.png --set view.exposur=1", "exposur"},

@@ -82,6 +82,13 @@ static bool parse_choice(const OptionInfo *option, const char *text, u32 *choice
     bool by_id = parse_whole(text, &end, &id) && !*end && id < choice_count(option->choices);
     *choice = by_id ? (u32)id : choice_find(option->choices, text);
     if (*choice != NONE) return true;
+    const Choice *begun = NULL;
+    u32 begun_count = 0;
+    for (const Choice *known = option->choices; known->name; known++)
+        if (strncasecmp(known->name, text, strlen(text)) == 0) begun = known, begun_count++;
+    if (begun_count == 1)
+        return FAIL(error, ERROR_ARGUMENT, "--%s does not take \"%.64s\". Did you mean %s?", option->name, text,
+                    begun->name);
     error_set(error, ERROR_ARGUMENT, "--%s does not take \"%.64s\". It takes", option->name, text);
     for (const Choice *known = option->choices; known->name; known++) {
         size_t length = strlen(error->message);
