@@ -90,7 +90,7 @@ enum { DEVICE_ARGUMENT_LIMIT = 1024 }; /* bytes */
 
 typedef struct {
     KernelId kernel;
-    u32 features; /* that it is compiled for; they hold at least those of the parameters */
+    u32 features; /* that it is compiled for; at least those of the parameters, and the same FIXED_FEATURES */
     Grid grid;
     const void *arguments;
     size_t argument_size;

@@ -27,8 +27,14 @@ void count(u32 counter, u32 amount);
 /* The constant bound lets a GPU, whose batches hold one ray, keep its arrays in registers. */
 #define FOR_BATCH(i, count) for (u32 i = 0u; i < RAY_BATCH && i < (count); i++)
 
+KERNEL_FN bool is_in_use(u32 feature) {
+    bool is_fixed =
+        !has_flag(COMPILED_FEATURES, FORM_IS_GENERAL) && has_flag(COMPILED_FEATURES & FIXED_FEATURES, feature);
+    return is_fixed || has_flag(FRAME.features, feature);
+}
+
 /* A macro, so that a driver drops what a kernel does not need before it inlines anything. */
-#define has_feature(feature) ((COMPILED_FEATURES & (feature)) != 0u && (FRAME.features & (feature)) != 0u)
+#define has_feature(feature) ((COMPILED_FEATURES & (feature)) != 0u && is_in_use(feature))
 KERNEL_FN bool frame_has(u32 flag) { return has_flag(FRAME.flags, flag); }
 
 /* For the counters that are not always on. */

@@ -29,6 +29,10 @@ CONST u32 HOOK_REPLAY = 0x80000u;  /* the paths are ReSTIR PT's shifts */
 CONST u32 HOOK_CACHE = 0x100000u;  /* paths end in a frame's radiance cache */
 CONST u32 HOOK_BACKDROP = 0x4000u; /* a background of its own, or a shadow catcher */
 CONST u32 HOOK_LIGHT_GROUPS = 0x8000u;
-CONST u32 ALL_FEATURES = SCENE_FEATURES | 0x1fc000u;
+
+/* A compiled form of a kernel takes these for granted if it has them, since each test costs a GPU scalar registers. */
+CONST u32 FIXED_FEATURES = SCENE_FEATURES | HOOK_REALTIME;
+CONST u32 FORM_IS_GENERAL = 0x2000u; /* but this one tests them too, and so serves any subset of its features */
+CONST u32 ALL_FEATURES = SCENE_FEATURES | FORM_IS_GENERAL | 0x1fc000u;
 
 #endif

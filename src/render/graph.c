@@ -211,10 +211,18 @@ static bool step_background(Graph *graph) {
     return true;
 }
 
+/* The paths that train a frame, meter it or refine it share a form of each kernel, which lacks the frame's own hooks.
+ */
+static u32 features_to_compile(const Graph *graph) {
+    bool is_realtime = has_flag(graph->parameters.frame.features, HOOK_REALTIME);
+    return is_realtime ? graph->features : graph->features & ~(HOOK_REALTIME | HOOK_RESTIR);
+}
+
 void graph_dispatch(Graph *graph, KernelId kernel, Grid grid, const void *arguments, size_t size) {
     graph->step++;
-    if (graph->is_planning) device_prepare(graph->device, kernel, graph->features);
-    BackgroundPass pass = {{kernel, graph->features, grid, arguments, size, false},
+    u32 features = features_to_compile(graph);
+    if (graph->is_planning) device_prepare(graph->device, kernel, features);
+    BackgroundPass pass = {{kernel, features, grid, arguments, size, false},
                            .access_count = graph->access_count - graph->first_declared};
     if (!is_recording(graph) || !has_room(graph, pass.access_count, PASS_ACCESS_LIMIT)) return;
     memcpy(pass.accesses, graph->accesses + graph->first_declared, pass.access_count * sizeof(Access));

@@ -89,7 +89,7 @@ RenderJob renderer_job(const Renderer *renderer) {
     return job;
 }
 
-/* It runs on the kernels of the main picture, so that none has to be compiled for it. */
+/* It runs on the kernels of the still or of a frame's training paths, so that none has to be compiled for it. */
 RenderJob renderer_side_job(const Renderer *renderer) {
     RenderJob job = renderer_job(renderer);
     job.parameters.frame.features &= SCENE_FEATURES;

@@ -68,12 +68,16 @@ static void enqueue(Vulkan *vulkan, KernelId kernel, u32 features, PipelineState
     pthread_cond_broadcast(&compiler->changed);
 }
 
+static bool form_serves(u32 form, u32 features) {
+    return !(features & ~form) && (has_flag(form, FORM_IS_GENERAL) || !has_flag(form & ~features, FIXED_FEATURES));
+}
+
 /* Without edits only the exact form will do, so that a picture never depends on how fast the compiler was. */
 static const Pipeline *find_ready(const Vulkan *vulkan, const PipelineSlot *exact) {
     if (exact->state == PIPELINE_READY) return &exact->pipeline;
     for (const PipelineSlot *slot = vulkan->compiler.slots[exact->kernel]; slot && vulkan->base.expects_edits;
          slot = slot->next)
-        if (slot->state == PIPELINE_READY && !(exact->features & ~slot->features)) return &slot->pipeline;
+        if (slot->state == PIPELINE_READY && form_serves(slot->features, exact->features)) return &slot->pipeline;
     return NULL;
 }
 

@@ -121,9 +121,11 @@ KERNEL_FN vec3 cache_weight(PathVertex vertex) {
 /* The light at a point from the fine grid, or else from the coarse one. */
 KERNEL_FN vec4 best_cached_radiance(RadianceCache cache, vec3 position, u32 kind, bool may_be_coarse) {
     u32 grid = fine_grid(cache, position);
-    vec4 fine = cached_radiance(cache, grid, position, kind);
-    if (fine.w >= LEAST_CACHE_SAMPLES) return fine;
-    return may_be_coarse ? cached_radiance(cache, grid + COARSE_GRID_STEPS, position, kind) : vec4(0.0f);
+    u32 last = may_be_coarse ? grid + COARSE_GRID_STEPS : grid;
+    vec4 found = vec4(0.0f);
+    for (; grid <= last && found.w < LEAST_CACHE_SAMPLES; grid += COARSE_GRID_STEPS)
+        found = cached_radiance(cache, grid, position, kind);
+    return may_be_coarse || found.w >= LEAST_CACHE_SAMPLES ? found : vec4(0.0f);
 }
 
 /* A path's cone is narrowed, for sharp textures. The lobe that it stands for is this many times as wide. */

@@ -51,7 +51,7 @@ KERNEL_FN f32 light_so_far(Integrator integrator, Path path) {
     return average(integrator.sums.totals.at[path.slot].xyz);
 }
 KERNEL_FN bool trains_guiding(Integrator integrator, Path path) {
-    return has_feature(HOOK_GUIDING) && is_recorded(integrator.guiding, path);
+    return has_feature(HOOK_GUIDING) && !has_feature(HOOK_REALTIME) && is_recorded(integrator.guiding, path);
 }
 
 /* What is known about the lights in a cell of the guiding field. */
