@@ -171,13 +171,12 @@ static void a_gpu_with_low_limits_is_refused_by_name(void **) {
     close_and_count(device);
 }
 
-/* The scene features of the special pipelines that a frame binds; SCENE_FEATURES if it binds none. Only the general
- * ones hold a still's hook too. */
+/* The scene features of the special pipelines that a frame binds; SCENE_FEATURES if it binds none. */
 static u32 features_of_frame(Renderer *renderer, bool edits) {
     memset(faulty.bound, 0, sizeof faulty.bound);
     assert_ok(show(renderer, 8, edits), &error);
     for (u32 features = 0; features <= ALL_FEATURES; features++)
-        if (faulty.bound[features] && !has_flag(features, HOOK_GUIDING)) return features & SCENE_FEATURES;
+        if (faulty.bound[features] && !has_flag(features, FORM_IS_GENERAL)) return features & SCENE_FEATURES;
     return SCENE_FEATURES;
 }
 
@@ -229,9 +228,14 @@ static void kernels_are_compiled_before_the_first_frame_and_none_in_vain(void **
         long ahead = faulty.pipelines, fitting = 0;
         assert_ok(show(renderer, 8, false), &error);
         while (!compiler_is_idle(compiler)) usleep(1000);
-        /* A still's first frame does not yet run every kernel of the still, but each has one form. */
-        for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++)
-            fitting += compiler->slots[kernel] && compiler->slots[kernel]->state == PIPELINE_READY;
+        /* A still's first frame does not yet run every kernel of the still, but each has one form. A frame's own paths
+         * have one more. */
+        for (KernelId kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+            bool has_form[2] = {};
+            for (const PipelineSlot *slot = compiler->slots[kernel]; slot; slot = slot->next)
+                has_form[has_flag(slot->features, HOOK_REALTIME)] |= slot->state == PIPELINE_READY;
+            fitting += has_form[0] + has_form[1];
+        }
         assert_true(ahead >= 5);
         assert_int_equal(faulty.pipelines, fitting);
         renderer_free(renderer);
