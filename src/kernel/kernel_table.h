@@ -49,7 +49,7 @@
     X(accumulate_light_groups, accumulate_light_groups, AccumulateLightGroups, "film/compositing.h", LIST, 64, 1, IMAGES) \
     X(tally_mattes, tally_mattes, TallyMattes, "film/compositing.h", LIST, 64, 1, IMAGES) \
     X(view_surfaces, view_surfaces, ViewSurfaces, "debug/surface_views.h", LIST, 64, 1, SHADES) \
-    X(view_occlusion, view_occlusion, ViewSurfaces, "debug/surface_views.h", LIST, 64, 1, TRACES) \
+    X(trace_view, trace_view, ViewSurfaces, "debug/surface_views.h", LIST, 64, 1, TRACES) \
     X(probe_surface, probe_surface, ProbeSurface, "debug/surface_views.h", LIST, 64, 1, SHADES) \
     X(fill_gbuffer, fill_gbuffer, FillGBuffer, "gbuffer/fill.h", PIXELS, 8, 8, SHADES) \
     X(replace_surfaces, replace_surfaces, FillGBuffer, "gbuffer/fill.h", LIST, 64, 1, TRACES) \

@@ -100,8 +100,8 @@ static void wave_passes(Graph *graph, void *context) {
     } else {
         ViewSurfaces pass = {run->wave, READ(resources.camera_hits), WRITE(resources.sums.totals), job->debug_view,
                              job->occlusion};
-        graph_dispatch(graph, job->debug_view == VIEW_AMBIENT_OCCLUSION ? KERNEL_view_occlusion : KERNEL_view_surfaces,
-                       over_list(count), &pass, sizeof pass);
+        bool traces = job->debug_view == VIEW_AMBIENT_OCCLUSION || job->debug_view == VIEW_THICKNESS_ATTENUATION;
+        graph_dispatch(graph, traces ? KERNEL_trace_view : KERNEL_view_surfaces, over_list(count), &pass, sizeof pass);
     }
     if (run->trains) guiding_tally(graph, &run->film->guiding, resources.guiding_records, resources.sums.totals, count);
     if (run->accumulates) accumulate_wave(graph, run, &resources);

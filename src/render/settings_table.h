@@ -80,10 +80,10 @@
 #define RAY_BUDGET_SETTINGS(X) \
     X(moving_spp, "movingSpp", INTEGER(1, 1, 8), DROP_NONE, "Samples a pixel in each frame while the camera moves.") \
     X(moving_bounces, "movingBounces", INTEGER(2, 1, 16), DROP_NONE, \
-      "Bounces while the camera moves; budget control never goes below this.") \
+      "Most bounces that are traced while things move; the radiance cache adds the rest.") \
     X(static_base_spp, "staticBaseSpp", INTEGER(1, 1, 8), DROP_NONE, "Samples a pixel in each frame at rest.") \
     X(static_max_spp, "staticMaxSpp", INTEGER(2, 1, 16), DROP_NONE, "Most samples that a noisy pixel gets at rest.") \
-    X(static_bounces, "staticBounces", INTEGER(4, 1, 16), DROP_NONE, "Bounces at rest.") \
+    X(static_bounces, "staticBounces", INTEGER(4, 1, 16), DROP_NONE, "The same at rest.") \
     X(settle_frames, "settleFrames", INTEGER(8, 0, 120), DROP_NONE, "Frames from the last movement to full quality.") \
     X(target_gpu_ms, "targetGpuMs", NUMBER(14.5f, 1, 100), DROP_NONE, \
       "The frame time, in milliseconds, that budget control aims for.")
@@ -183,14 +183,14 @@
     X(bounce_limit, "bounceLimit", INTEGER(0, 0, 65535), DROP_LIGHTING, \
       "Most scattering events on a path; 1 is direct light. At 0 a still has no limit and frames follow rayBudget.") \
     X(glass_bounces, "glassBounces", INTEGER(8, 0, 64), DROP_LIGHTING, \
-      "Further bounces that an interactive path may spend in smooth glass.") \
+      "Further bounces that an interactive path may spend in smooth glass and mirrors.") \
     X(min_bounces, "minBounces", INTEGER(2, 0, 8), DROP_LIGHTING, "Bounces before Russian roulette may end a path.") \
     X(radiance_clamp, "radianceClamp", NUMBER_OR_ZERO(8, 1, 100), DROP_LIGHTING, \
-      "The luminance above which a sample's light is compressed; 0 keeps all energy.") \
+      "The luminance above which a lone bright sample is shared out among its neighbours; 0 is never.") \
     X(temporal_clamp, "temporalClamp", NUMBER(1.5f, 0.25, 4), DROP_DENOISER, \
       "How far history may lie from a pixel's neighbourhood.") \
     X(max_accum_samples, "maxAccumSamples", INTEGER(256, 1, 4096), DROP_NONE, \
-      "Frames without a change after which an interactive picture counts as converged.") \
+      "Frames without a change after which an interactive picture counts as converged, and starts to become its still.") \
     X(freeze_accumulation, "freezeAccumulation", BOOLEAN(false), DROP_NONE, "Keeps the picture as it is.") \
     X(adaptive_sampling, "adaptiveSampling", BOOLEAN(true), DROP_NONE, "Gives noisy pixels more samples.") \
     X(max_adaptive_spp, "maxAdaptiveSPP", INTEGER(2, 1, 4), DROP_NONE, "Most samples that such a pixel gets.") \
@@ -206,13 +206,13 @@
 #define RESTIR_SETTINGS(X) \
     X(temporal_reuse, "temporalReuse", BOOLEAN(true), DROP_LIGHTING, "GI and PT reuse the last frame's samples.") \
     X(spatial_reuse_passes, "spatialReusePasses", INTEGER(2, 0, 4), DROP_LIGHTING, \
-      "GI and PT pair each pixel with one neighbour at 1 or 2, with two at 3 or 4, and with none at 0.") \
+      "Each two pair a pixel with one more neighbour in GI and PT. An odd one does so only where history is young.") \
     X(candidate_samples, "candidateSamples", INTEGER(1, 1, 4), DROP_LIGHTING, \
       "Fresh paths that GI and PT trace for each pixel in each frame.") \
     X(m_clamp, "mClamp", NUMBER(20, 1, 64), DROP_LIGHTING, "Most confidence that GI and PT history may carry.") \
     X(di_temporal_reuse, "diTemporalReuse", BOOLEAN(true), DROP_LIGHTING, "DI reuses the last frame's samples.") \
     X(di_spatial_reuse_passes, "diSpatialReusePasses", INTEGER(2, 0, 4), DROP_LIGHTING, \
-      "DI reuses twice this many neighbours, and four times where history is young.") \
+      "The same for DI.") \
     X(di_candidate_samples, "diCandidateSamples", INTEGER(1, 1, 4), DROP_LIGHTING, "Pairs of fresh DI candidates.") \
     X(di_m_clamp, "diMClamp", NUMBER(20, 1, 64), DROP_LIGHTING, "Most confidence that DI history may carry.") \
     X(spatial_radius, "spatialRadius", INTEGER(16, 1, 64), DROP_LIGHTING, "Pixels within which neighbours lie.") \
@@ -229,7 +229,7 @@
 #define DENOISE_SETTINGS(X) \
     X(enabled, "enabled", BOOLEAN(true), DROP_DENOISER, "Runs the denoiser.") \
     X(backend, "backend", CHOICE(Denoiser, denoiser_choices, DENOISER_RELAX), DROP_LIGHTING, \
-      "Which denoiser. Open Image Denoise makes the picture a still; DLSS is not included, and falls back.") \
+      "internal, reblur and relax are presets of one denoiser. oidn makes the picture a still; DLSS falls back.") \
     X(preset, "preset", CHOICE(DenoisePreset, preset_choices, PRESET_INTERACTIVE_STABLE), DROP_DENOISER, \
       "Sets the twelve values from movingJitterScale to strength.") \
     X(moving_jitter_scale, "movingJitterScale", NUMBER(0.25f, 0, 1), DROP_DENOISER, \

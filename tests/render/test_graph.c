@@ -38,12 +38,12 @@ static void scratch_buffers_share_memory_only_at_different_times(void **) {
     device_close(device);
 }
 
-static size_t default_frame_bytes(u32 width, u32 height) {
+static size_t default_frame_bytes(u32 width, u32 height, Scheduler scheduler) {
     Studio studio = studio_open(width, height);
     add_ball(&studio, glass(0, true), vec3(0, 0, 4), 1, 4);
     add_ball(&studio, metal(0.9f, 0.3f), vec3(2, 0, 4), 1, 4);
     studio.settings = settings_default();
-    studio.settings.path_tracing.scheduler = SCHEDULER_QUEUES;
+    studio.settings.path_tracing.scheduler = scheduler;
     studio_start(&studio, TRACER_EMBREE);
     studio_frames(&studio, 2);
     MemoryUse memory = renderer_stats(studio.renderer)->memory;
@@ -51,16 +51,22 @@ static size_t default_frame_bytes(u32 width, u32 height) {
     return memory.history + memory.scratch;
 }
 
-/* On a GPU's scheduler, memory is a constant and so much for each pixel. Two small frames give both. */
-static void a_default_frame_of_1080p_holds_at_most_640_mebibytes(void **) {
-    size_t small = default_frame_bytes(256, 128), growth = default_frame_bytes(256, 256) - small;
-    assert_uint_in_range((small + growth * (1920 * 1080 - 256 * 128) / (256 * 128)) >> 20, 300, 640);
+/* Memory is a constant and so much for each pixel. Two small frames give both. */
+static size_t mebibytes_at_1080p(Scheduler scheduler) {
+    size_t small = default_frame_bytes(256, 128, scheduler), growth = default_frame_bytes(256, 256, scheduler) - small;
+    return (small + growth * (1920 * 1080 - 256 * 128) / (256 * 128)) >> 20;
+}
+
+/* The paths in flight come on top, as far as the device has room for them: a GPU that traces in bands is slower. */
+static void a_default_frame_of_1080p_holds_at_most_640_mebibytes_beside_its_paths(void **) {
+    assert_uint_in_range(mebibytes_at_1080p(SCHEDULER_LOOP), 300, 640);
+    assert_uint_in_range(mebibytes_at_1080p(SCHEDULER_QUEUES), 300, 860);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(scratch_buffers_share_memory_only_at_different_times),
-        cmocka_unit_test(a_default_frame_of_1080p_holds_at_most_640_mebibytes),
+        cmocka_unit_test(a_default_frame_of_1080p_holds_at_most_640_mebibytes_beside_its_paths),
     };
     return cmocka_run_group_tests(tests, NULL, studio_tear_down);
 }

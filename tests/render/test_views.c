@@ -82,13 +82,41 @@ static void surface_views_show_the_material(void **) {
         {VIEW_HIT_DISTANCE, vec3(4.0f)},
         {VIEW_SPECULAR_F0, {0.12f, 0.22f, 0.32f}},
         {VIEW_TRANSMISSION, vec3(0.7f)},
-        {VIEW_THICKNESS_ATTENUATION, vec3(1.0f)},
         {VIEW_CLEARCOAT, {0.5f, 0.1f, 0}},
         {VIEW_UV_SET, {0.5f, 0.5f, 0}},
         {VIEW_AMBIENT_OCCLUSION, vec3(1.0f)},
     };
     Studio studio = lit_wall(material);
     check_views(&studio, cases, COUNT_OF(cases));
+}
+
+static void the_thickness_view_measures_a_solid(void **) {
+    SceneMaterial tinted = glass(0, true);
+    vec3_store(tinted.attenuation_color, vec3(1, 0.5f, 0.25f));
+    tinted.attenuation_distance = 1;
+    Studio studio = studio_open(SIDE, SIDE);
+    add_box(&studio, tinted, vec3(0, 0, 4), vec3(6, 3, 2)); /* with a diagonal of 7 */
+    look(&studio, vec3(0.0f), vec3(0, 0, 4), 1);
+    check_views(&studio, &(ViewValue){VIEW_THICKNESS_ATTENUATION, vec3(1, 0.25f, 0.0625f) * (2 / 2.7f)}, 1);
+}
+
+static void direct_and_indirect_light_are_shown_as_restir_finds_them(void **) {
+    Studio studio = studio_open(16, 16);
+    add_box(&studio, matte(0.5f), vec3(0.0f), vec3(-2.0f));
+    add_light(&studio, (SceneLight){.type = LIGHT_POINT, .intensity = 1});
+    studio.settings.path_tracing.bounce_limit = 3;
+    go_interactive(&studio, MODE_RESTIR_GI_DI, false);
+    for (u32 view = VIEW_DIRECT_NEE; view <= VIEW_INDIRECT; view++) {
+        studio.settings.view.debug_view = view;
+        f32 truth = studio_still_mean(&studio, TRACER_EMBREE, 64);
+        studio_start(&studio, TRACER_EMBREE);
+        studio_frames(&studio, 32);
+        assert_int_equal(renderer_stats(studio.renderer)->mode, MODE_RESTIR_GI_DI);
+        Image frame = studio_read(&studio, LAYER_BEAUTY);
+        assert_near(image_mean(&frame) / truth, 1, 0.05);
+        image_free(&frame);
+    }
+    studio_close(&studio);
 }
 
 static void frame_views_show_a_wall_that_has_no_noise(void **) {
@@ -156,6 +184,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tone_curves_give_their_published_values),
         cmocka_unit_test(surface_views_show_the_material),
+        cmocka_unit_test(the_thickness_view_measures_a_solid),
+        cmocka_unit_test(direct_and_indirect_light_are_shown_as_restir_finds_them),
         cmocka_unit_test(frame_views_show_a_wall_that_has_no_noise),
         cmocka_unit_test(no_view_is_empty_where_its_passes_run),
     };

@@ -86,7 +86,11 @@ void draw_status_line(Viewer *viewer, GuiBox box) {
     bool still = viewer->status.document.settings.quality.quality_profile == PROFILE_REFERENCE_STILL;
     char figures[160];
     snprintf(figures, sizeof figures, "%u × %u    %u %s%s    %.1f ms", stats->render_width, stats->render_height,
-             stats->accumulated_samples, still ? "samples" : "frames", stats->converged ? ", converged" : "",
+             stats->refined_samples ? stats->refined_samples : stats->accumulated_samples,
+             still || stats->refined_samples ? "samples" : "frames",
+             stats->is_refining ? ", refining"
+             : stats->converged ? ", converged"
+                                : "",
              stats->measured.milliseconds);
     gui_begin_pane("status", box, false);
     if (viewer->render_job.label) draw_progress(&viewer->render_job);

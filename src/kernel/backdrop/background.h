@@ -60,7 +60,8 @@ KERNEL_FN vec3 background_radiance(Ray ray) {
     vec2 uv = environment_coordinates(ray.direction);
     if (SCENE.backdrop.kind == BACKDROP_BLURRED_ENVIRONMENT)
         return backdrop_picture(uv, true) * SCENE.environment_scale;
-    return environment_radiance(uv) + sun_disc_radiance(ray.direction);
+    return filtered_environment_radiance(uv, FRAME.view.orthographic != 0u ? 0.0f : FRAME.view.pixel_size) +
+           sun_disc_radiance(ray.direction);
 }
 
 /* The rest of a ray, from just behind its hit. */

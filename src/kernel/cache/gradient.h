@@ -25,9 +25,11 @@ STRUCT(FindGradients) {
 /* In pixels of the training picture. Indirect light changes slowly across it, and a single path's change is chance. */
 CONST f32 SHARP_GRADIENT_REACH = 2.5f;
 CONST i32 GRADIENT_RADIUS = 3;
-CONST f32 SPECULAR_CHANGE = 0.5f;
-CONST f32 SHARED_CHANGE = 0.1f;
+/* Noisier signals need their history more, so their change counts for less. */
 CONST f32 INDIRECT_CHANGE = 0.5f;
+CONST f32 SPECULAR_CHANGE = 0.5f;
+/* What moves a shadow moves indirect light there too, which therefore takes this much of the direct light's change. */
+CONST f32 SHARED_CHANGE = 0.3f;
 
 /* The number of a pixel within a wave of the whole picture: the inverse of wave_pixel. */
 KERNEL_FN u32 wave_number(ivec2 pixel) {

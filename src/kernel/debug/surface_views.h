@@ -7,19 +7,12 @@
 #include "kernel/material/emission.h"
 #include "kernel/path/occlusion.h"
 
-CONST f32 ATTENUATION_VIEW_DEPTH = 0.01f; /* of the scene's size */
-
 KERNEL_FN vec3 layer_view_value(u32 view, MaterialPoint point) {
     TexturePoint texels = point.surface.point;
     if (!has_layers(point.flags)) return vec3(0.0f);
     if (view == VIEW_TRANSMISSION) return vec3(LAYERS(point).transmission * slot_value(texels, SLOT_TRANSMISSION));
-    if (view == VIEW_CLEARCOAT)
-        return vec3(1.0f, LAYERS(point).clearcoat_roughness * slot_value(texels, SLOT_CLEARCOAT_ROUGHNESS), 0.0f) *
-               (LAYERS(point).clearcoat * slot_value(texels, SLOT_CLEARCOAT));
-    /* Black for a sheet, else what is left of white light inside the solid. */
-    return has_flag(point.flags, MATERIAL_IS_SOLID)
-               ? medium_transmittance(LAYERS(point).inside_medium, ATTENUATION_VIEW_DEPTH * FRAME.scene_size)
-               : vec3(0.0f);
+    return vec3(1.0f, LAYERS(point).clearcoat_roughness * slot_value(texels, SLOT_CLEARCOAT_ROUGHNESS), 0.0f) *
+           (LAYERS(point).clearcoat * slot_value(texels, SLOT_CLEARCOAT));
 }
 
 KERNEL_FN vec3 surface_view_value(u32 view, FirstHit first) {
@@ -58,12 +51,27 @@ KERNEL_FN void view_surfaces(ViewSurfaces pass, u32 number) {
     pass.totals.at[number] = vec4(first.exists ? surface_view_value(pass.view, first) : vec3(0.0f), 0.0f);
 }
 
-KERNEL_FN void view_occlusion(ViewSurfaces pass, u32 number) {
+CONST f32 HALF_SHOWN_THICKNESS = 0.1f; /* of the scene's size */
+
+/* Black for a sheet. A solid is the brighter the thicker it is along its normal, and has the colour of what is left of
+ * white light that crosses it there. */
+KERNEL_FN vec3 thickness_view(MaterialPoint point) {
+    if (!has_layers(point.flags) || !has_flag(point.flags, MATERIAL_IS_SOLID)) return vec3(0.0f);
+    vec3 inward = -point.surface.geometric_normal;
+    Hit beyond = trace_closest(ray_from(offset_ray_origin(point.surface, inward, true), inward, FAR));
+    f32 thickness = beyond.triangle != NONE ? length(hit_position(beyond) - point.surface.position) : 0.0f;
+    vec3 left = medium_transmittance(LAYERS(point).inside_medium, thickness);
+    return left * ratio(thickness, (thickness + HALF_SHOWN_THICKNESS * FRAME.scene_size) * max_component(left));
+}
+
+KERNEL_FN void trace_view(ViewSurfaces pass, u32 number) {
     FirstHit first = first_hit(pass.wave, pass.camera_hits, number);
-    f32 openness = first.exists
-                       ? ambient_openness(pass.occlusion, first.point.surface, wave_sample(pass.wave, number).points)
-                       : 1.0f;
-    pass.totals.at[number] = vec4(vec3(openness), 0.0f);
+    vec3 value = vec3(pass.view == VIEW_AMBIENT_OCCLUSION ? 1.0f : 0.0f);
+    if (first.exists)
+        value = pass.view == VIEW_AMBIENT_OCCLUSION
+                    ? vec3(ambient_openness(pass.occlusion, first.point.surface, wave_sample(pass.wave, number).points))
+                    : thickness_view(first.point);
+    pass.totals.at[number] = vec4(value, 0.0f);
 }
 
 /* The w of each vector is unused. */

@@ -6,7 +6,6 @@
 #include "kernel/denoise/edges.h"
 
 CONST f32 YOUNG_FRAMES = 4.0f; /* history that is shorter says too little of its own variance */
-CONST f32 FILL = 1.0f;
 CONST f32 LARGEST_HISTORY_GAIN = 16.0f;
 CONST f32 FAST_MEAN_NOISE = 0.05f; /* of the samples' variance, that is left in a neighbourhood's fast means */
 CONST f32 DIRECT_ROUGHNESS_SCALE = 3.0f; /* direct light's variance is at most this many times its least_roughness */
@@ -100,6 +99,7 @@ KERNEL_FN void fix_pixel(FixHistory pass, ivec2 pixel, i32 center) {
     Neighbourhood sums = sum_neighbourhood(pass.spatial, pixel, edge_stopping_at(pass.spatial, pixel, geometry),
                                            young ? 2 : 1, young && fills ? 2 : 1);
     vec3 variances = vec3(DIRECT_ROUGHNESS_SCALE * least_roughness(center), FAR, FAR);
+    bool is_steady = unpack_motion(pass.spatial.motions.at[slot]).lifetime > YOUNG_FRAMES;
     Signals signals;
     FOR_SIGNALS(signal) {
         f32 weight = max(sums.pools[signal].light.w, 1e-6f);
@@ -110,10 +110,11 @@ KERNEL_FN void fix_pixel(FixHistory pass, ivec2 pixel, i32 center) {
         f32 youth = saturate((YOUNG_FRAMES + 1.0f - history.frames) / YOUNG_FRAMES);
         f32 variance = mix(moments.x, max(moments.y - square(luminance(pooled)), 0.0f), youth) / history.frames;
         variances[signal] = min(variances[signal], variance);
-        signals.light[signal] =
-            mix(history.mean.xyz, pooled, fills && signal != SIGNAL_DIRECT ? FILL * youth * youth : 0.0f);
+        /* Light that has just changed has an edge nearby, which the fill would cross. */
+        bool is_filled = fills && (signal == SIGNAL_SPECULAR || (signal == SIGNAL_INDIRECT && is_steady));
+        signals.light[signal] = mix(history.mean.xyz, pooled, is_filled ? youth * youth : 0.0f);
     }
-    pass.filtered.at[slot] = pack_signals(signals, pack_deviations(sqrt(variances * options.variance_scales.xyz)));
+    pass.filtered.at[slot] = pack_signals(signals, pack_deviations(sqrt(variances * options.variance_scale)));
 }
 
 /* Kernel, over the picture's tiles. */

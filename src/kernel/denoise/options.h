@@ -11,13 +11,12 @@ CONST u32 DENOISE_CLAMPS_HISTORY = 8u; /* against lag */
 CONST u32 DENOISE_SPLITS_LOBES = 16u; /* else specular light is filtered as diffuse light is */
 
 STRUCT(DenoiseOptions) {
-    /* These two have a lane for each signal. */
-    vec4 luminance_tolerances; /* standard deviations */
-    vec4 variance_scales;
+    vec4 luminance_tolerances;                                         /* standard deviations, for each signal */
     f32 normal_tolerance;                                              /* radians */
     f32 depth_tolerance;                                               /* see plane_tolerance */
     f32 history_limit, specular_history_limit, reactive_history_limit; /* frames */
     f32 clamp_sigma, reactive_threshold;
+    f32 variance_scale;
     u32 flags;
 };
 

@@ -15,8 +15,7 @@ CONST vec2 BLUR_TAPS[8] = {{0.354f, 0.0f},     {-0.369f, 0.338f}, {0.054f, -0.61
 CONST f32 BLUR_RADIUS = 1.4f; /* pixels, of the first pass once history is long */
 CONST f32 BLUR_OCTAVES_PER_PASS = 1.4f;
 CONST f32 WAVELET_SIDE_WEIGHT = 0.6f; /* against the centre's */
-CONST f32 PASS_STRICTNESS = 0.0f;
-CONST f32 SHADOW_STOP = 1.0f;
+CONST f32 PASS_STRICTNESS = 0.35f;    /* octaves by which each wider pass narrows the squared tolerance */
 CONST f32 RECURRENT_FRAMES = 8.0f; /* history that is shorter takes some of the blur back */
 
 STRUCT(DenoiseSpatial) {
@@ -66,8 +65,7 @@ KERNEL_FN uvec4 filter_signals(DenoiseSpatial pass, ivec2 pixel, EdgeStopping ed
         /* What casts a shadow tends to block indirect light there too. */
         likeness.y *=
             mix(1.0f, likeness.x,
-                SHADOW_STOP *
-                    saturate(2.0f * abs(difference.x) / (brightness.x + brightness.x + difference.x + 1e-9f) - 1.0f));
+                saturate(2.0f * abs(difference.x) / (brightness.x + brightness.x + difference.x + 1e-9f) - 1.0f));
         vec3 weights = edge_weights(edges, geometry_at(pass.spatial.gbuffer, slot), tap.xy) * likeness * likeness *
                        (is_inside(other, FRAME.width, FRAME.height) ? tap.z : 0.0f);
         FOR_SIGNALS(signal) sums.light[signal] += light.light[signal] * weights[signal];

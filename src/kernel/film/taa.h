@@ -111,9 +111,7 @@ CONST f32 RESTING_FILL = 0.02f;
 CONST f32 MOVING_FILL = 0.3f;
 CONST f32 SHARPENED_FRAMES = 16.0f; /* of history, from which sharpening is at its full strength */
 
-/* A pixel's mean is at most its flicker if it is lit in at most half of the frames. */
-CONST f32 FLICKER_REACH = 1.0f;
-CONST f32 LAMP_OVER_RANGE = 1.0f;
+CONST f32 LAMP_FLICKER = 0.8f;   /* over its luma, from which a pixel starts to count as a lamp */
 CONST f32 FLICKER_SHARE = 0.25f; /* of its luma, from which a tap counts as a mix of surfaces */
 CONST f32 FLICKER_SLIP = 0.4f;   /* pixels a frame */
 
@@ -139,6 +137,7 @@ STRUCT(TaaHistory) {
     vec4 color;    /* w: its weight */
     vec3 bilinear; /* which has no negative lobes to be cut off, and so keeps the light of a lone bright pixel */
     f32 flicker;
+    vec2 brightest; /* the luma and the flicker of that tap */
 };
 
 /* Each of the four taps round the place counts if it showed the same surface, or flickers between that and another. */
@@ -147,6 +146,7 @@ KERNEL_FN TaaHistory validated_history(TaaResolve pass, vec2 place, vec2 motion,
     TaaHistory history;
     history.color = vec4(0.0f);
     history.flicker = 0.0f;
+    history.brightest = vec2(0.0f);
     f32 total = 0.0f;
     UNROLL for (u32 tap = 0u; tap < 4u; tap++) {
         u32 slot = output_slot(pass, ivec2(floor(place)) + tap_offset(tap));
@@ -159,6 +159,7 @@ KERNEL_FN TaaHistory validated_history(TaaResolve pass, vec2 place, vec2 motion,
         history.color += color * weights[tap];
         history.flicker += flicker * weights[tap];
         total += weights[tap];
+        if (to_ycocg(color.xyz).x > history.brightest.x) history.brightest = vec2(to_ycocg(color.xyz).x, flicker);
     }
     history.color *= ratio(1.0f, total);
     history.bilinear = history.color.xyz;
@@ -187,12 +188,12 @@ KERNEL_FN vec3 clip_to_range(vec3 color, vec3 middle, vec3 reach) {
     return excess > 1.0f ? max(from_ycocg(middle + apart / excess), vec3(0.0f)) : color;
 }
 
-/* History that is far above the range, and has flickered by as much, is a lamp that this frame has missed. */
+/* History that flickers by more than its own light is a lamp that many frames miss. The brightest tap decides, so that
+ * the rim of a steady lamp does not take its light twice. */
 KERNEL_FN vec3 clip_history(TaaHistory history, vec3 middle, vec3 reach) {
-    vec3 lamp =
-        clip_to_range(history.bilinear, middle, reach + vec3(1.0f, 0.5f, 0.5f) * (FLICKER_REACH * history.flicker));
-    f32 excess = saturate(to_ycocg(lamp).x / (LAMP_OVER_RANGE * (middle.x + reach.x) + 1e-9f) - 1.0f);
-    return mix(clip_to_range(history.color.xyz, middle, reach), lamp, excess);
+    vec3 lamp = clip_to_range(history.bilinear, middle, reach + vec3(1.0f, 0.5f, 0.5f) * history.flicker);
+    f32 likeness = saturate(ratio(history.brightest.y, LAMP_FLICKER * history.brightest.x) - 1.0f);
+    return mix(clip_to_range(history.color.xyz, middle, reach), lamp, likeness);
 }
 
 /* Kernel, over the output. */

@@ -114,7 +114,7 @@ STRUCT(LightChanges) {
 };
 
 /* History that is n frames long lags by about n times the light's change in a frame. It may lag by this fraction. */
-CONST f32 ALLOWED_LAG = 0.04f;
+CONST f32 ALLOWED_LAG = 0.03f;
 
 /* The frames for which each signal stays about the same, at `place` among the last frame's pixels. */
 KERNEL_FN vec3 light_lifetimes(LightChanges changes, vec2 place) {

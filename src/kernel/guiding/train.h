@@ -86,7 +86,8 @@ KERNEL_FN f32 build_histogram_row(F32Buffer cdfs, u32 first, i32 y) {
 
 /* This fraction of light samples ignores what was learnt, so that every light is found again. A distant light gets
  * several times a near cluster's part of it, since it is the brightest where a shadow ends. */
-CONST f32 EXPLORED_FRACTION = 0.12f;
+CONST f32 EXPLORED_FRACTION = 0.08f;
+CONST f32 STILL_EXPLORED_FRACTION = 0.04f; /* where nothing changes */
 CONST f32 DISTANT_EXPLORATION = 3.0f;
 /* A light that reaches only part of a cell must not starve those that light the rest, so light counts by this power. */
 CONST f32 LEARNT_LIGHT_EXPONENT = 0.75f;
@@ -98,10 +99,10 @@ KERNEL_FN vec2 cluster_weights(u32 cluster) {
                 cluster < distant_emitter_count() ? DISTANT_EXPLORATION : 1.0f);
 }
 
-KERNEL_FN void build_light_cdf(F32Buffer cdfs, u32 first) {
+KERNEL_FN void build_light_cdf(F32Buffer cdfs, u32 first, f32 explored) {
     vec2 sums = vec2(0.0f);
     for (u32 cluster = 0u; cluster < CDF_SIZE; cluster++) sums += cluster_weights(cluster);
-    vec2 shares = vec2(ratio(1.0f - EXPLORED_FRACTION, sums.x), ratio(EXPLORED_FRACTION, sums.y));
+    vec2 shares = vec2(ratio(1.0f - explored, sums.x), ratio(explored, sums.y));
     for (u32 cluster = 0u; cluster < CDF_SIZE; cluster++)
         cdfs.at[first + cluster] = dot(cluster_weights(cluster), shares);
     cumulate(cdfs, first);
@@ -118,7 +119,8 @@ KERNEL_FN void build_guiding_field(BuildGuidingField pass, u32 left, u32 top) {
     u32 marginal = cdf_start(index, CDF_MARGINAL);
     GROUP_FOR(row, is_known ? HISTOGRAM_SIDE + 1u : 0u) {
         if (row == HISTOGRAM_SIDE)
-            build_light_cdf(pass.cdfs, cdf_start(index, CDF_LIGHTS));
+            build_light_cdf(pass.cdfs, cdf_start(index, CDF_LIGHTS),
+                            pass.kept < 1.0f ? EXPLORED_FRACTION : STILL_EXPLORED_FRACTION);
         else
             row_sums[row] = build_histogram_row(pass.cdfs, cdf_start(index, CDF_FIRST_ROW + row), i32(row));
     }

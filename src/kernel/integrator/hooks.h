@@ -140,6 +140,8 @@ KERNEL_FN bool ends_in_cache(Integrator integrator, PathVertex vertex) {
     bool may_end_early = has_frame_plan() && !may_be_replayed(path);
     f32 pixel_light = 0.0f;
     if (may_end_early) pixel_light = planned_light(integrator.realtime.plans.at[path.slot]);
+    if (has_feature(HOOK_RESTIR) && may_end_early && path_has(path, PATH_IS_SUFFIX))
+        pixel_light = ratio(pixel_light, luminance(prefix_throughput(integrator.reconnections, path.slot)));
     CachedLight cached = cached_light(integrator.cache, vertex, pixel_light);
     if (!cached.ends_path) return false;
     Contribution found = contribution_of(cached.radiance, path.specular_fraction, CHANNEL_SCATTERED);

@@ -14,16 +14,36 @@ KERNEL_FN vec3 environment_direction(vec2 uv) {
     return vec3(around.y * down.y, down.x, around.x * down.y);
 }
 
-/* Bilinear. */
-KERNEL_FN vec3 environment_radiance(vec2 uv) {
-    u32 width = SCENE.environment_size.x, height = SCENE.environment_size.y;
+/* Each mip level of the map is half as wide and high as the last, for as long as that is exact, and follows it. */
+KERNEL_FN bool has_next_environment_level(uvec2 size) { return (size.x | size.y) % 2u == 0u && size.y >= 16u; }
+
+/* Bilinear, in the level of this size that starts at texel `first`. */
+KERNEL_FN vec3 environment_level(u32 first, uvec2 size, vec2 uv) {
+    u32 width = size.x, height = size.y;
     vec2 place = uv * vec2(f32(width), f32(height)) + 0.5f, cell = floor(place), t = place - cell;
     u32 right = min(u32(cell.x), width), left = right == 0u ? width - 1u : right - 1u;
-    u32 below = min(u32(cell.y), height - 1u) * width, above = (clamp(u32(cell.y), 1u, height) - 1u) * width;
+    u32 below = first + min(u32(cell.y), height - 1u) * width,
+        above = first + (clamp(u32(cell.y), 1u, height) - 1u) * width;
     if (right == width) right = 0u;
     vec4 top = mix(SCENE.environment.at[above + left], SCENE.environment.at[above + right], t.x);
     vec4 bottom = mix(SCENE.environment.at[below + left], SCENE.environment.at[below + right], t.x);
     return max(mix(top, bottom, t.y).xyz, vec3(0.0f)) * SCENE.environment_scale;
+}
+
+KERNEL_FN vec3 environment_radiance(vec2 uv) { return environment_level(0u, SCENE.environment_size, uv); }
+
+/* Trilinear, for a ray cone that is `spread` radians wide. */
+KERNEL_FN vec3 filtered_environment_radiance(vec2 uv, f32 spread) {
+    uvec2 size = SCENE.environment_size;
+    u32 first = 0u;
+    f32 texels = frame_has(FRAME_FILTERS_TEXTURES) ? spread * FRAME.texture_sharpness * f32(size.y) * INVERSE_PI : 0.0f;
+    for (; texels >= 2.0f && has_next_environment_level(size); texels *= 0.5f) {
+        first += size.x * size.y;
+        size /= 2u;
+    }
+    vec3 radiance = environment_level(first, size, uv);
+    if (texels <= 1.0f || !has_next_environment_level(size)) return radiance;
+    return mix(radiance, environment_level(first + size.x * size.y, size / 2u, uv), texels - 1.0f);
 }
 
 KERNEL_FN u32 environment_cell(vec2 place) {

@@ -81,6 +81,10 @@ KERNEL_FN void forget_reconnection(Uvec4Buffer records, u32 slot) {
     records.at[channel_index(RECORD_HIT, slot)].x = NONE;
 }
 
+KERNEL_FN vec3 prefix_throughput(Uvec4Buffer records, u32 slot) {
+    return unpack_color(records.at[channel_index(RECORD_PREFIX, slot)].xy);
+}
+
 /* Guiding changes the pdf of a path's first direction, which the path itself does not carry. */
 KERNEL_FN void record_first_pdf(Uvec4Buffer records, u32 slot, f32 pdf) {
     records.at[channel_index(RECORD_WEIGHTS, slot)].x = floatBitsToUint(pdf);

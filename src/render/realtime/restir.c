@@ -6,8 +6,8 @@
 const char DIRECT_RESERVOIRS[] = "direct reservoirs", INDIRECT_RESERVOIRS[] = "indirect reservoirs";
 
 /* With a denoiser, the share of a settled pixel's light that comes from reuse. */
-static constexpr f32 DIRECT_REUSED_SHARE = 0.25f;
-static constexpr f32 INDIRECT_REUSED_SHARE = 0.5f;
+static constexpr f32 DIRECT_REUSED_SHARE = 0.1f;
+static constexpr f32 INDIRECT_REUSED_SHARE = 0.2f;
 
 void restir_create_resources(Graph *graph, Frame *frame) {
     FrameResources *resources = &frame->resources;

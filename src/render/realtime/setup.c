@@ -69,11 +69,7 @@ static void set_up_denoiser(Frame *frame, const DenoiseSettings *denoise, const 
     constexpr f32 MOVING_SIGMAS = 2.5f;
     constexpr f32 RESTING_NORMAL_SCALE = 1.5f;
     constexpr f32 ALBEDO_SCALE = 1.6f;
-    /* Reused samples repeat from frame to frame, so their mean is noisier than their variance says. */
-    constexpr f32 RESTIR_VARIANCE_SCALE = 2;
     constexpr f32 RESTING_DIRECT_STRICTNESS = 0.6f;
-    f32 direct_scale = frame_uses(frame, FRAME_RESTIR_DI) ? RESTIR_VARIANCE_SCALE : 1,
-        indirect_scale = frame_uses(frame, FRAME_RESTIR_INDIRECT) ? RESTIR_VARIANCE_SCALE : 1;
     bool at_rest = frame->job.parameters.frame.rest_frames > 0;
     f32 frames = min((f32)denoise->max_history_frames, 1.0f / denoise->temporal_alpha_min);
     f32 tolerance = (at_rest ? RESTING_SIGMAS : MOVING_SIGMAS) * denoise->luminance_sigma * denoise->strength;
@@ -90,8 +86,7 @@ static void set_up_denoiser(Frame *frame, const DenoiseSettings *denoise, const 
         .reactive_history_limit = 1.0f / denoise->temporal_alpha_max,
         .clamp_sigma = denoise->history_clamp_sigma,
         .reactive_threshold = denoise->reactive_threshold,
-        .variance_scales =
-            vec4(direct_scale, indirect_scale, max(direct_scale, indirect_scale), 0) * denoise->variance_scale,
+        .variance_scale = denoise->variance_scale,
         .flags = denoise_flags(denoise, stats),
     };
     frame->albedo_tolerance = ALBEDO_SCALE * denoise->albedo_sigma;
@@ -104,15 +99,6 @@ static f32 taa_window(const Realtime *realtime, const Settings *settings) {
     f32 window = MOVING_TAA_WINDOW + 0.6f * (f32)realtime->rest_frames;
     return min(min(window, 0.5f + 0.6f * (f32)realtime->filtered_frames),
                max((f32)settings->path_tracing.max_accum_samples, MOVING_TAA_WINDOW));
-}
-
-/* Paths in flight take most of a frame's memory, so a large frame is traced in equal bands of at most so many. */
-static constexpr u32 MOST_BAND_PATHS = 1 << 22;
-
-static u32 band_rows(const FrameData *data, const Device *device) {
-    u32 rows = max(min(device_path_budget(device), MOST_BAND_PATHS) / data->width, 1u),
-        bands = (data->height + rows - 1) / rows;
-    return min(rows, __builtin_align_up((data->height + bands - 1) / bands, STRIP_HEIGHT));
 }
 
 static u32 scaled(u32 size, f32 scale) { return clamp((u32)((f32)size * scale + 0.5f), 1u, size); }
@@ -220,7 +206,7 @@ Frame realtime_set_up(Realtime *realtime, const RealtimeJob *job, RenderStats *s
     frame.lesson =
         lesson_plan(&realtime->learning, &frame.job.parameters.frame, frame.capacity, resets, job->scene_moved);
     set_up_denoiser(&frame, &settings->denoise, stats);
-    frame.band_rows = band_rows(&frame.job.parameters.frame, job->job.device);
+    frame.band_rows = max(device_path_budget(job->job.device) / frame.job.parameters.frame.width, 1u);
     realtime->frame_index++;
     describe_frame(realtime, job, &frame, stats);
     return frame;

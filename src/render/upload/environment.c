@@ -1,5 +1,8 @@
 #include "render/upload/environment.h"
 
+#include "device/cpu/prelude.h"
+#include "kernel/light/environment.h"
+
 #include "base/parallel.h"
 
 enum { SKY_ROWS = 256, LEAST_CELL_ROWS = 32, CELL_ROW_LIMIT = 512 };
@@ -116,6 +119,21 @@ static void build_tables(Environment *environment, f32 *weights, AliasCell *entr
     environment->peak_share = (f32)(peak_total / (peak_total + other_total));
 }
 
+static size_t texels_with_mips(uvec2 size) {
+    size_t count = (size_t)size.x * size.y;
+    return has_next_environment_level(size) ? count + texels_with_mips(size / 2) : count;
+}
+
+static void add_mips(vec4 *texels, uvec2 size) {
+    for (; has_next_environment_level(size); size /= 2) {
+        vec4 *next = texels + (size_t)size.x * size.y, *out = next;
+        for (const vec4 *row = texels; row < next; row += 2 * (size_t)size.x)
+            for (u32 x = 0; x < size.x; x += 2)
+                *out++ = 0.25f * (row[x] + row[x + 1] + row[size.x + x] + row[size.x + x + 1]);
+        texels = next;
+    }
+}
+
 static bool upload(Environment *environment, Device *device, const vec4 *texels, Error *error) {
     u32 rows = clamp(environment->size.y, (u32)LEAST_CELL_ROWS, (u32)CELL_ROW_LIMIT);
     environment->cell_counts = uvec2(min(environment->size.x, 2u * CELL_ROW_LIMIT), rows);
@@ -137,7 +155,7 @@ static bool upload(Environment *environment, Device *device, const vec4 *texels,
     build_tables(environment, weighing.weights, entries, count);
     bool ok =
         buffer_upload(device, &environment->buffers[ENVIRONMENT_TEXELS], texels,
-                      (size_t)environment->size.x * environment->size.y * sizeof *texels, error) &&
+                      texels_with_mips(environment->size) * sizeof *texels, error) &&
         buffer_upload(device, &environment->buffers[ENVIRONMENT_DENSITIES], weighing.weights, count * sizeof(f32),
                       error) &&
         buffer_upload(device, &environment->buffers[ENVIRONMENT_ALIASES], entries, count * sizeof *entries, error);
@@ -154,7 +172,7 @@ bool environment_update(Environment *environment, Device *device, const Scene *s
     environment->is_image = false;
     environment->size = is_image ? uvec2(image->width, image->height) : uvec2(1, SKY_ROWS);
     vec4 *texels;
-    if (!ALLOCATE(texels, (size_t)environment->size.x * environment->size.y, error)) return false;
+    if (!ALLOCATE(texels, texels_with_mips(environment->size), error)) return false;
     size_t non_finite = is_image ? copy_clean(texels, image, environment->working_space) : 0;
     if (non_finite)
         warnings_add(warnings, "The environment has %zu infinite or NaN texels, which are taken as black.", non_finite);
@@ -162,6 +180,7 @@ bool environment_update(Environment *environment, Device *device, const Scene *s
         texels[row] = vec4(to_working_space(environment->working_space,
                                             sky_radiance(lighting, cos(PI * ((f32)row + 0.5f) / SKY_ROWS))),
                            1.0f);
+    add_mips(texels, environment->size);
     bool ok = upload(environment, device, texels, error);
     environment->is_image = ok && is_image;
     free(texels);

@@ -137,7 +137,7 @@ json_t *texture_residency_json(const SessionStatus *status) {
 
 static json_t *memory_stats(const MemoryUse *memory) {
     /* The budget is for a picture of 1080p with the default settings. */
-    enum { BUDGET_MIB = 640 };
+    enum { BUDGET_MIB = 860 };
     size_t total = memory->history + memory->scratch;
     double total_mib = mebibytes(total);
     return json_pack("{s:I, s:f, s:i, s:f, s:b, s:I, s:I, s:I, s:I}", "frameAndHistoryBytes", total,
