@@ -109,7 +109,9 @@ KERNEL_FN void fix_pixel(FixHistory pass, ivec2 pixel, i32 center) {
         pass.fixed_history.at[history_index(slot, signal)] = pack_history(history, slot);
         f32 youth = saturate((YOUNG_FRAMES + 1.0f - history.frames) / YOUNG_FRAMES);
         f32 variance = mix(moments.x, max(moments.y - square(luminance(pooled)), 0.0f), youth) / history.frames;
-        variances[signal] = min(variances[signal], variance);
+        /* A lone bright or dark pixel is far noisier than its neighbourhood, and would else be taken for detail. */
+        f32 own = mix(square(history.deviation) / history.frames, square(luminance(history.mean.xyz - pooled)), youth);
+        variances[signal] = min(variances[signal], max(variance, own));
         /* Light that has just changed has an edge nearby, which the fill would cross. */
         bool is_filled = fills && (signal == SIGNAL_SPECULAR || (signal == SIGNAL_INDIRECT && is_steady));
         signals.light[signal] = mix(history.mean.xyz, pooled, is_filled ? youth * youth : 0.0f);

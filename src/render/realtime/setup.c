@@ -70,12 +70,14 @@ static void set_up_denoiser(Frame *frame, const DenoiseSettings *denoise, const 
     constexpr f32 RESTING_NORMAL_SCALE = 1.5f;
     constexpr f32 ALBEDO_SCALE = 1.6f;
     constexpr f32 RESTING_DIRECT_STRICTNESS = 0.6f;
+    constexpr f32 SETTLING_FRAMES = 32;
+    f32 settled = saturate((f32)stats->accumulated_samples / SETTLING_FRAMES);
     bool at_rest = frame->job.parameters.frame.rest_frames > 0;
     f32 frames = min((f32)denoise->max_history_frames, 1.0f / denoise->temporal_alpha_min);
     f32 tolerance = (at_rest ? RESTING_SIGMAS : MOVING_SIGMAS) * denoise->luminance_sigma * denoise->strength;
     frame->denoises = stats->denoiser != DENOISER_OFF;
     frame->denoise = (DenoiseOptions){
-        .luminance_tolerances = vec4(at_rest ? RESTING_DIRECT_STRICTNESS : 1, 1, 1, 0) *
+        .luminance_tolerances = vec4(mix(1.0f, RESTING_DIRECT_STRICTNESS, settled), 1, 1, 0) *
                                 sqrt(vec4(denoise->diffuse_filter_strength, denoise->diffuse_filter_strength,
                                           denoise->specular_filter_strength, 0)) *
                                 tolerance,
@@ -205,9 +207,9 @@ Frame realtime_set_up(Realtime *realtime, const RealtimeJob *job, RenderStats *s
     set_up_constants(&frame.job.parameters.frame, realtime, job, allowance, stats);
     frame.lesson =
         lesson_plan(&realtime->learning, &frame.job.parameters.frame, frame.capacity, resets, job->scene_moved);
-    set_up_denoiser(&frame, &settings->denoise, stats);
     frame.band_rows = max(device_path_budget(job->job.device) / frame.job.parameters.frame.width, 1u);
     realtime->frame_index++;
     describe_frame(realtime, job, &frame, stats);
+    set_up_denoiser(&frame, &settings->denoise, stats);
     return frame;
 }
