@@ -104,8 +104,8 @@ static Bsdf white_bsdf(Kind kind, f32 roughness, f32 metallic, f32 cosine) {
     material.ior = kind == TINTED ? 2.2f : 1.5f;
     material.model = kind >= ROUGH_DIFFUSE ? MODEL_OPENPBR : MODEL_GLTF;
     material.diffuse_roughness = kind == ROUGH_DIFFUSE ? roughness : 0;
-    material.fuzz = kind == FUZZ;
-    material.coat_darkening = kind == OPENPBR_COAT;
+    material.fuzz = kind == FUZZ ? 1.0f : 0.0f;
+    material.coat_darkening = kind == OPENPBR_COAT ? 1.0f : 0.0f;
     material.coat_anisotropy = kind == ANISOTROPIC_COAT ? 0.6f : 0;
     material.coat_rotation = 0.3f;
     material.subsurface = kind == SUBSURFACE ? 0.7f : 0;

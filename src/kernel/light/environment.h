@@ -37,7 +37,8 @@ KERNEL_FN vec3 filtered_environment_radiance(vec2 uv, f32 spread) {
     uvec2 size = SCENE.environment_size;
     u32 first = 0u;
     f32 texels = frame_has(FRAME_FILTERS_TEXTURES) ? spread * FRAME.texture_sharpness * f32(size.y) * INVERSE_PI : 0.0f;
-    for (; texels >= 2.0f && has_next_environment_level(size); texels *= 0.5f) {
+    while (texels >= 2.0f && has_next_environment_level(size)) {
+        texels *= 0.5f;
         first += size.x * size.y;
         size /= 2u;
     }
