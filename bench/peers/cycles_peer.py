@@ -1,4 +1,4 @@
-"""Cycles on the CPU, with the shaders that come nearest to each of the scene's materials."""
+"""Cycles, with the shaders that come nearest to each of the scene's materials."""
 
 import math
 import time
@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Vector
 
 from exported import REFLECTANCE_INSIDE, Array, Exported, Surface, Task
 
@@ -136,6 +137,24 @@ def set_environment(path: Path | None, y_up: bool) -> None:
         add_node(tree, "OutputWorld", {0: add_node(tree, "Background", {0: radiance})[0]})
 
 
+def add_sun(direction: Array, irradiance: Array) -> None:
+    sun = bpy.data.lights.new("sun", "SUN")
+    sun.angle, sun.energy, sun.color = 0, irradiance.max(), irradiance / irradiance.max()
+    add_object(sun).rotation_euler = Vector(direction).to_track_quat("-Z", "Y").to_euler()
+
+
+def use_gpu(backend: str) -> None:
+    """Cycles would take the CPU in silence if it had no such device."""
+    preferences = bpy.context.preferences.addons["cycles"].preferences
+    preferences.compute_device_type = backend
+    gpus = [device for device in preferences.get_devices_for_type(backend) if device.type == backend]
+    if not gpus:
+        raise SystemExit(f"Cycles finds no {backend} device. Choose another --cycles-backend, or --peers mitsuba.")
+    for device in preferences.devices:
+        device.use = device == gpus[0]
+    bpy.context.scene.cycles.device = "GPU"
+
+
 def set_camera(to_world: Array, fov_degrees: float) -> None:
     camera = bpy.data.cameras.new("camera")
     camera.sensor_fit = "VERTICAL"
@@ -173,12 +192,16 @@ def render_picture(output: Path, samples: int, seed: int) -> tuple[Array, float]
 
 
 class Cycles:
-    def __init__(self, task: Task, scene: Exported) -> None:
+    def __init__(self, task: Task, scene: Exported, gpu_backend: str | None) -> None:
         bpy.ops.wm.read_factory_settings(use_empty=True)
+        if gpu_backend:
+            use_gpu(gpu_backend)
         materials = [make_material(scene, material, task.emitters) for material in scene.materials]
         for surface in scene.surfaces:
             add_object(make_mesh(surface, materials[surface.material]))
-        set_environment(task.environment, y_up=True)
+        set_environment(task.environment or scene.environment(), y_up=True)
+        for direction, irradiance in scene.suns():
+            add_sun(direction, irradiance)
         set_camera(scene.camera_to_world(task.camera), scene.cameras[task.camera]["fov_degrees"])
         set_options(task.width, task.height, task.bounces)
         self.mirrored = scene.cameras[task.camera]["mirrored"]

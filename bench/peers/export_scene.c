@@ -1,5 +1,6 @@
 /* lookdev-export SCENE FOLDER [ANIMATION SECONDS]: writes what the importer made of a scene, for the peers' drivers.
- * FOLDER gets scene.json, the arrays that it points into in arrays.bin, and each image as a PNG or PFM file. */
+ * FOLDER gets scene.json, the arrays that it points into in arrays.bin, each image as a PNG or PFM file,
+ * and environment.pfm if the scene has one. */
 #include "base/parallel.h"
 #include "import/import.h"
 #include "import/text.h"
@@ -97,6 +98,19 @@ static json_t *describe_camera(Export *, const SceneCamera *named) {
                      "up", numbers(&axes.up, 3), "fov_degrees", camera->fov_degrees, "mirrored", camera->mirrored);
 }
 
+static json_t *describe_light(Export *, const SceneLight *light) {
+    return json_pack("{sb so so sf}", "directional", light->type == LIGHT_DIRECTIONAL, "direction",
+                     numbers(light->direction, 3), "color", numbers(light->color, 3), "intensity", light->intensity);
+}
+
+static bool write_environment(const Export *export) {
+    if (!export->scene->environment.pixels) return true;
+    char *path = text_format(export->error, "%s/environment.pfm", export->folder);
+    bool ok = path && image_write(path, &export->scene->environment, export->error);
+    free(path);
+    return ok;
+}
+
 static bool write_image(void *context, size_t index, Error *error) {
     const Export *export = context;
     const Image *image = &export->scene->images.at[index].image;
@@ -130,11 +144,12 @@ static bool export_scene(const Scene *scene, const char *folder, Error *error) {
     LIST(instances, describe_instance);
     LIST(materials, describe_material);
     LIST(cameras, describe_camera);
+    LIST(lights, describe_light);
     char *text = json_dumps(root, JSON_REAL_PRECISION(9));
     bool ok = !export.failed &&
               (text || FAIL(error, ERROR_OUT_OF_MEMORY, "There is not enough memory for scene.json.")) &&
               folder_create(folder, error) && write_file(&export, "scene.json", text, strlen(text)) &&
-              write_file(&export, "arrays.bin", export.arrays.at, export.arrays.count) &&
+              write_file(&export, "arrays.bin", export.arrays.at, export.arrays.count) && write_environment(&export) &&
               parallel_try(scene->images.count, write_image, &export, error);
     free(text);
     free(export.arrays.at);

@@ -34,7 +34,17 @@ class Exported:
     surfaces: list[Surface]
     materials: list[dict[str, Any]]
     cameras: list[dict[str, Any]]
+    lights: list[dict[str, Any]]
     single_scattering: bool
+
+    def environment(self) -> Path | None:
+        path = self.folder / "environment.pfm"
+        return path if path.exists() else None
+
+    def suns(self) -> list[tuple[Array, Array]]:
+        """The way that each distant light travels, and its irradiance. The peers get no other kind of light."""
+        distant = [light for light in self.lights if light["directional"]]
+        return [(MIRROR * sun["direction"], np.array(sun["color"]) * sun["intensity"]) for sun in distant]
 
     def camera_to_world(self, index: int) -> Array:
         """Columns right, up, backward and position. A mirrored camera's picture must be flipped afterwards."""
@@ -107,5 +117,5 @@ def export(programs: Path, scene: Path, folder: Path, *pose: str) -> Exported:
             groups[surface.material, surface.normals is None].append(surface)
     surfaces = [merge(group) for group in groups.values()]
     return Exported(
-        folder, surfaces, description["materials"], description["cameras"], description["single_scattering"]
+        folder, surfaces, *(description[key] for key in ("materials", "cameras", "lights", "single_scattering"))
     )

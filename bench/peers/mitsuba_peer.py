@@ -180,8 +180,11 @@ class Mitsuba:
                 mi.ScalarTransform4f(to_world), camera["fov_degrees"], task.width, task.height, sampler
             ),
         }
-        if task.environment:
-            sky = read_environment(task.environment)
+        for index, (direction, irradiance) in enumerate(scene.suns()):
+            sun = {"type": "directional", "direction": direction.tolist(), "irradiance": rgb(irradiance)}
+            description[f"sun{index}"] = sun
+        if environment := task.environment or scene.environment():
+            sky = read_environment(environment)
             description["sky"] = {"type": "envmap", "bitmap": sky, "to_world": mi.ScalarTransform4f(half_turn)}
         bsdfs = {index: make_bsdf(scene, scene.materials[index]) for index in {s.material for s in scene.surfaces}}
         for index, surface in enumerate(scene.surfaces):

@@ -15,12 +15,15 @@ from lookdev_peer import Lookdev
 from plot import plot
 
 SKY = "hdri/polyhaven/noon_grass_1k.hdr"
-# The scene, its environment, its most bounces, and whether its materials emit.
+# The scene, an environment in place of its own, its most bounces, and whether its materials emit.
 SCENES = {
     "sponza": ("bench/sponza/sponza.gltf", SKY, 8, False),
     "bistro": ("bench/bistro/bistro.gltf", SKY, 8, False),
     "kitchen": ("bench/kitchen/scene-v4.pbrt", None, 16, True),
+    "coffee": ("pbrt/coffee/scene-v4.pbrt", None, 16, True),
+    "classroom": ("pbrt/classroom/scene-v4.pbrt", None, 16, True),
 }
+PEERS, CYCLES_BACKENDS = ("mitsuba", "cycles"), ("OPTIX", "CUDA", "HIP", "ONEAPI")
 MEAN_TOLERANCE, CELL_TOLERANCE = 0.05, 0.15
 
 
@@ -38,13 +41,14 @@ def open_renderer(name: str, task: Task, scene: Exported, options: argparse.Name
     if name == "cycles":
         from cycles_peer import Cycles
 
-        return Cycles(task, scene)
+        return Cycles(task, scene, options.cycles_backend if options.gpu else None)
     return Lookdev(task, options.programs, scene.folder, "vulkan" if options.gpu else "cpu")
 
 
 def relative_errors(picture: Array, reference: Array) -> Array:
     """Each pixel's relative squared error, from the least to the greatest."""
-    floor = (0.1 * float(np.median(reference.mean(axis=2)))) ** 2
+    brightness = reference.mean(axis=2)
+    floor = (0.1 * float(np.median(brightness[brightness > 0]))) ** 2
     return np.sort(((picture - reference) ** 2 / (reference.astype(np.float64) ** 2 + floor)).mean(axis=2).ravel())
 
 
@@ -101,7 +105,7 @@ def race(name: str, options: argparse.Namespace, folder: Path) -> dict[str, Any]
         result["secondsToError"] = seconds_to_reach(result["points"], error)
         result["timesLookdev"] = result["secondsToError"] / results["lookdev"]["secondsToError"]
         print(
-            f"{name:8}{peer:8}{result['secondsToError']:8.3f} s to {error:.3g}, {result['timesLookdev']:5.2f} x Lookdev's;"
+            f"{name:10}{peer:8}{result['secondsToError']:8.3f} s to {error:.3g}, {result['timesLookdev']:5.2f} x Lookdev's;"
             f" mean {result['meanRatio']:.3f}, worst cell {result['worstCell']:.1%}"
             + ("" if result["agrees"] else " DISAGREES"),
             flush=True,
@@ -111,27 +115,22 @@ def race(name: str, options: argparse.Namespace, folder: Path) -> dict[str, Any]
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("corpus", type=Path, help="the folder that holds bench/ and hdri/")
+    parser.add_argument("corpus", type=Path, help="the folder that holds bench/, pbrt/ and hdri/")
     parser.add_argument("--programs", type=Path, default="build/release/bin", help="holds lookdev and lookdev-export")
     parser.add_argument("--output", type=Path, default="build/peers", help="for results.json, error.svg and pictures")
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES), help="which to render")
-    parser.add_argument(
-        "--peers", nargs="*", choices=("mitsuba", "cycles"), help="default: all that can use the device"
-    )
-    parser.add_argument("--gpu", action="store_true", help="Lookdev on Vulkan and Mitsuba on OptiX")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="which to race against")
+    parser.add_argument("--gpu", action="store_true", help="Lookdev on Vulkan, Mitsuba on OptiX, Cycles on its back end")
+    parser.add_argument("--cycles-backend", choices=CYCLES_BACKENDS, default="OPTIX", help="with --gpu")
     parser.add_argument("--size", default="256x144", help="of the pictures")
     parser.add_argument("--seconds", type=float, default=15, help="for each renderer's converged image")
     parser.add_argument("--integrator", choices=("path", "volpath"), default="path", help="Mitsuba's")
     parser.add_argument("--sampler", choices=("independent", "multijitter"), default="multijitter", help="Mitsuba's")
     options = parser.parse_args()
     options.corpus = options.corpus.resolve()
-    if options.peers is None:
-        options.peers = ["mitsuba"] if options.gpu else ["mitsuba", "cycles"]
-    if options.gpu and "cycles" in options.peers:
-        parser.error("Cycles is run on the CPU only.")
     options.output.mkdir(parents=True, exist_ok=True)
     scenes: dict[str, Any] = {}
-    settings = {key: getattr(options, key) for key in ("gpu", "size", "seconds", "integrator", "sampler")}
+    settings = {key: getattr(options, key) for key in ("gpu", "cycles_backend", "size", "seconds", "integrator", "sampler")}
     for name in options.scenes:
         with tempfile.TemporaryDirectory() as folder:
             scenes[name] = race(name, options, Path(folder))
