@@ -120,7 +120,9 @@ def main() -> int:
     parser.add_argument("--output", type=Path, default="build/peers", help="for results.json, error.svg and pictures")
     parser.add_argument("--scenes", nargs="+", choices=SCENES, default=list(SCENES), help="which to render")
     parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS, help="which to race against")
-    parser.add_argument("--gpu", action="store_true", help="Lookdev on Vulkan, Mitsuba on OptiX, Cycles on its back end")
+    parser.add_argument(
+        "--gpu", action="store_true", help="Lookdev on Vulkan, Mitsuba on OptiX, Cycles on its back end"
+    )
     parser.add_argument("--cycles-backend", choices=CYCLES_BACKENDS, default="OPTIX", help="with --gpu")
     parser.add_argument("--size", default="256x144", help="of the pictures")
     parser.add_argument("--seconds", type=float, default=15, help="for each renderer's converged image")
@@ -130,7 +132,9 @@ def main() -> int:
     options.corpus = options.corpus.resolve()
     options.output.mkdir(parents=True, exist_ok=True)
     scenes: dict[str, Any] = {}
-    settings = {key: getattr(options, key) for key in ("gpu", "cycles_backend", "size", "seconds", "integrator", "sampler")}
+    settings = {
+        key: getattr(options, key) for key in ("gpu", "cycles_backend", "size", "seconds", "integrator", "sampler")
+    }
     for name in options.scenes:
         with tempfile.TemporaryDirectory() as folder:
             scenes[name] = race(name, options, Path(folder))
