@@ -2,10 +2,14 @@
 # each shared struct's offsets against it.
 find_program(GLSLANG NAMES glslang glslangValidator REQUIRED)
 find_program(SPIRV_VAL spirv-val REQUIRED)
+find_program(SPIRV_OPT spirv-opt REQUIRED)
 find_program(SPIRV_DIS spirv-dis REQUIRED)
 find_program(AWK awk REQUIRED)
 
 set(SHADER_FOLDER ${PROJECT_BINARY_DIR}/shaders)
+set(LOCAL_PASSES --eliminate-dead-functions --eliminate-local-single-block --eliminate-local-single-store)
+set(INLINING_PASSES ${LOCAL_PASSES} --ssa-rewrite --eliminate-dead-code-aggressive --merge-return
+                    --inline-entry-points-exhaustive ${LOCAL_PASSES} --eliminate-dead-code-aggressive)
 
 # One shader of `stage` from these includes. `definitions` comes before them. Sets `entry` to its C initialiser.
 macro(add_shader name stage definitions)
@@ -23,7 +27,14 @@ macro(add_shader name stage definitions)
     DEPENDS ${source}
     DEPFILE ${source}.d
     VERBATIM)
+  add_custom_command(
+    OUTPUT ${SHADER_FOLDER}/inlined/${name}.${stage}.spv
+    COMMAND ${SPIRV_OPT} --target-env=vulkan1.2 --skip-validation --strip-debug ${INLINING_PASSES} ${source}.spv
+            -o ${SHADER_FOLDER}/inlined/${name}.${stage}.spv
+    DEPENDS ${source}.spv
+    VERBATIM)
   list(APPEND binaries ${source}.spv)
+  list(APPEND inlined_binaries ${SHADER_FOLDER}/inlined/${name}.${stage}.spv)
   string(APPEND arrays
          "alignas(4) static const unsigned char ${name}_${stage}[] = {\n#embed \"${name}.${stage}.spv\"\n};\n")
   set(entry "{${name}_${stage}, sizeof ${name}_${stage}}")
@@ -66,6 +77,15 @@ function(target_shaders target)
 const Shader kernel_shaders[KERNEL_COUNT][SHADER_FORM_COUNT] = {\n${kernel_entries}};
 const Shader ray_stage_shaders[RAY_STAGE_COUNT] = {\n${stage_rows}};\n")
   set_source_files_properties(${SHADER_FOLDER}/shaders.c PROPERTIES OBJECT_DEPENDS "${binaries}")
+
+  # Mesa spends most of a compile on inlining. Tests that are about neither the driver nor the validity of the shaders
+  # link the same table with that done beforehand.
+  if(LOOKDEV_TESTS)
+    configure_file(${SHADER_FOLDER}/shaders.c ${SHADER_FOLDER}/inlined/shaders.c COPYONLY)
+    set_source_files_properties(${SHADER_FOLDER}/inlined/shaders.c PROPERTIES OBJECT_DEPENDS "${inlined_binaries}")
+    add_library(inlined_shaders OBJECT ${SHADER_FOLDER}/inlined/shaders.c)
+    target_link_libraries(inlined_shaders PRIVATE ${target})
+  endif()
 
   set(script ${PROJECT_SOURCE_DIR}/cmake/offsets.awk)
   add_custom_command(

@@ -25,3 +25,10 @@ foreach(folder ${folders})
   get_filename_component(folder ${folder} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+# These compile many kernels on lavapipe. See cmake/shaders.cmake.
+foreach(name color_display device_faults import_pictures import_textures render_coplanar render_guiding
+             render_light_images render_live render_projection render_subsurface render_transport session_actions
+             session_backdrop)
+  target_sources(test_${name} PRIVATE $<TARGET_OBJECTS:inlined_shaders>)
+endforeach()

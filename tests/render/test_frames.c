@@ -245,6 +245,8 @@ static void the_budget_gives_up_quality_in_order_and_takes_it_back(void **) {
     settings.quality.resolution_mode = RESOLUTION_DYNAMIC;
     assert_near(after_frames(&budget, &settings, 8, 16).scale, 0.875, 1e-6);
     assert_near(after_frames(&budget, &settings, 100, 5).scale, 1, 0);
+    settings.quality.ray_budget.target_gpu_ms = 4;
+    assert_true(after_frames(&budget, &settings, 8, 5).scale < 1);
 }
 
 static void each_failed_allocation_is_reported_and_survived(void **) {

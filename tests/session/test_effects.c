@@ -28,8 +28,6 @@ static const Case cases[] = {
     {"quality.referenceSpp", "quality.qualityProfile=reference_still", "2"},
     {"quality.textureSizeLimit", "", "1"},
     {"quality.rayBudget.staticMaxSpp", "pathTracing.maxAdaptiveSPP=4", NULL},
-    {"quality.rayBudget.targetGpuMs", "output.width=160 output.height=120 quality.rayBudget.targetGpuMs=100 BUDGET",
-     "1"},
     {"quality.rayBudget.staticBounces", "", "1"},
     {"camera.focusDistance", "camera.apertureRadius=0.1", NULL},
     {"camera.nearClip", "", "3"},
@@ -83,9 +81,11 @@ static const Case cases[] = {
     {"", "", NULL},
 };
 
-/* These change no picture of the viewport. The tests of files and of the viewer see their effect. */
+/* Two change no picture of the viewport, and the third only by the clock. The tests of files, of the viewer and of the
+ * budget see their effect. */
 static bool acts_elsewhere(const char *key) {
-    return strcmp(key, "view.png16Bits") == 0 || strstr(key, "navigation.") == key;
+    return strcmp(key, "view.png16Bits") == 0 || strstr(key, "navigation.") == key ||
+           strcmp(key, "quality.rayBudget.targetGpuMs") == 0;
 }
 
 static void set(const char *key, const char *value) {

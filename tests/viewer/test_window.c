@@ -77,7 +77,8 @@ static bool has_title(const char *title) {
 
 static void open_program(const char *program, const char *arguments, const char *title) {
     remove("log.txt");
-    viewer = start("exec %s %s --mcp-port 0 --mcp-token " TOKEN " --set pathTracing.maxAccumSamples=2 2>log.txt >&2",
+    viewer = start("exec %s %s --mcp-port 0 --mcp-token " TOKEN
+                   " --set pathTracing.maxAccumSamples=2 --set quality.referenceSpp=2 2>log.txt >&2",
                    program, arguments);
     WAIT_UNTIL(strstr(text_of("log.txt"), "/mcp\n"));
     port = port_of(text_of("log.txt"));

@@ -49,11 +49,12 @@ static json_t *frame_state(const SessionStatus *status) {
     json_t *revisions = json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I}", "scene", counts->scene, "geometry",
                                   counts->geometry, "material", counts->material, "light", counts->light, "hdri",
                                   counts->hdri, "backend", counts->backend, "qualityProfile", counts->profile);
-    return json_pack("{s:I, s:b, s:i, s:b, s:i, s:i, s:b, s:o, s:f}", "frameNumber", stats->frame_serial, "current",
-                     status->frame_is_current, "progressiveSampleCount", stats->accumulated_samples, "converged",
-                     stats->converged && status->frame_is_current, "changeMask", stats->reset_domains,
-                     "validHistoryDomains", stats->frame_serial ? HISTORY_ALL & ~stats->reset_domains : 0, "cameraCut",
-                     stats->camera_cut, "revisions", revisions, "frameAndHistoryMiB",
+    return json_pack("{s:I, s:b, s:i, s:b, s:b, s:i, s:i, s:b, s:o, s:f}", "frameNumber", stats->frame_serial,
+                     "current", status->frame_is_current, "progressiveSampleCount", stats->accumulated_samples,
+                     "converged", stats->converged && status->frame_is_current, "refining", stats->is_refining,
+                     "changeMask", stats->reset_domains, "validHistoryDomains",
+                     stats->frame_serial ? HISTORY_ALL & ~stats->reset_domains : 0, "cameraCut", stats->camera_cut,
+                     "revisions", revisions, "frameAndHistoryMiB",
                      mebibytes(stats->memory.history + stats->memory.scratch));
 }
 

@@ -80,7 +80,11 @@ class Viewer:
             return json.load(reply)["result"]["structuredContent"]
 
     def await_rest(self):
-        until(lambda: self.ask("get_state")["frameState"]["converged"], "the picture")
+        def is_at_rest():
+            state = self.ask("get_state")["frameState"]
+            return state["converged"] and not state["refining"]
+
+        until(is_at_rest, "the picture")
 
     def pixel_of(self, point):
         """Where the window shows a point of the scene."""
@@ -124,6 +128,8 @@ def running_viewer(lookdev, *options, **variables):
             TOKEN,
             "--set",
             "pathTracing.maxAccumSamples=2",
+            "--set",
+            "quality.referenceSpp=2",
         ]
         with (
             open(folder / "log.txt", "w") as log,
