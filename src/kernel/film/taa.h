@@ -111,7 +111,6 @@ CONST f32 RESTING_FILL = 0.02f;
 CONST f32 MOVING_FILL = 0.3f;
 CONST f32 SHARPENED_FRAMES = 16.0f; /* of history, from which sharpening is at its full strength */
 
-CONST f32 LAMP_FLICKER = 0.8f;   /* over its luma, from which a pixel starts to count as a lamp */
 CONST f32 FLICKER_SHARE = 0.25f; /* of its luma, from which a tap counts as a mix of surfaces */
 CONST f32 FLICKER_SLIP = 0.4f;   /* pixels a frame */
 
@@ -120,24 +119,25 @@ KERNEL_FN u32 output_slot(TaaResolve pass, ivec2 pixel) {
     return u32(pixel.y) * pass.shown.width + u32(pixel.x);
 }
 
-/* The last frame's output at a place, with whole numbers at the pixel centres. */
-KERNEL_FN vec4 bicubic_history(TaaResolve pass, vec2 place) {
-    vec4 across = catmull_rom_weights(fract(place.x)), down = catmull_rom_weights(fract(place.y)), sum = vec4(0.0f);
-    ivec2 corner = ivec2(floor(place)) - 1;
-    UNROLL for (u32 row = 0u; row < 4u; row++) {
-        vec4 line = vec4(0.0f);
-        UNROLL for (u32 column = 0u; column < 4u; column++) line +=
-            unpack_halves(pass.history.at[output_slot(pass, corner + pixel_at(column, row))]) * across[column];
-        sum += line * down[row];
-    }
-    return max(sum, vec4(0.0f));
+KERNEL_FN vec4 resolved_at(TaaResolve pass, ivec2 pixel) {
+    return unpack_halves(pass.history.at[output_slot(pass, pixel)]);
+}
+
+CONST f32 SLOPE_GAIN = 1.3f; /* makes up for the blur of resampling again and again */
+
+/* The mean of the part of a pixel that moves on, if its light is a ramp between its neighbours' (van Leer 1977).
+ * `shift` is from the pixel's centre to that part's. The ramp never falls below zero, so unlike a bicubic filter this
+ * has nothing to cut off, and a small lamp neither gains nor loses light however often it is resampled. */
+KERNEL_FN vec3 part_of_pixel(TaaResolve pass, ivec2 pixel, vec3 color, vec2 shift) {
+    vec3 across = (resolved_at(pass, pixel + ivec2(1, 0)) - resolved_at(pass, pixel - ivec2(1, 0))).xyz,
+         down = (resolved_at(pass, pixel + ivec2(0, 1)) - resolved_at(pass, pixel - ivec2(0, 1))).xyz;
+    vec3 steepness = min(2.0f * color / (abs(across) + abs(down) + 1e-9f), vec3(0.5f * SLOPE_GAIN));
+    return color + (across * shift.x + down * shift.y) * steepness;
 }
 
 STRUCT(TaaHistory) {
-    vec4 color;    /* w: its weight */
-    vec3 bilinear; /* which has no negative lobes to be cut off, and so keeps the light of a lone bright pixel */
+    vec4 color; /* w: its weight */
     f32 flicker;
-    vec2 brightest; /* the luma and the flicker of that tap */
 };
 
 /* Each of the four taps round the place counts if it showed the same surface, or flickers between that and another. */
@@ -146,7 +146,6 @@ KERNEL_FN TaaHistory validated_history(TaaResolve pass, vec2 place, vec2 motion,
     TaaHistory history;
     history.color = vec4(0.0f);
     history.flicker = 0.0f;
-    history.brightest = vec2(0.0f);
     f32 total = 0.0f;
     UNROLL for (u32 tap = 0u; tap < 4u; tap++) {
         u32 slot = output_slot(pass, ivec2(floor(place)) + tap_offset(tap));
@@ -156,14 +155,13 @@ KERNEL_FN TaaHistory validated_history(TaaResolve pass, vec2 place, vec2 motion,
         bool moves_alike = length(past.yz - motion) < FLICKER_SLIP + 0.25f * max(length(past.yz), length(motion));
         f32 flicker = moves_alike ? past.x : 0.0f;
         if (!has_flag(valid_taps, 1u << tap) && flicker < FLICKER_SHARE * to_ycocg(color.xyz).x) continue;
-        history.color += color * weights[tap];
+        vec2 shift = 0.5f * (fract(place) - vec2(tap_offset(tap)));
+        history.color +=
+            vec4(part_of_pixel(pass, ivec2(floor(place)) + tap_offset(tap), color.xyz, shift), color.w) * weights[tap];
         history.flicker += flicker * weights[tap];
         total += weights[tap];
-        if (to_ycocg(color.xyz).x > history.brightest.x) history.brightest = vec2(to_ycocg(color.xyz).x, flicker);
     }
     history.color *= ratio(1.0f, total);
-    history.bilinear = history.color.xyz;
-    if (total > 0.999f) history.color = bicubic_history(pass, place);
     return history;
 }
 
@@ -186,14 +184,6 @@ KERNEL_FN vec3 clip_to_range(vec3 color, vec3 middle, vec3 reach) {
     vec3 apart = to_ycocg(color) - middle;
     f32 excess = max_component(abs(apart) / (reach + 1e-9f));
     return excess > 1.0f ? max(from_ycocg(middle + apart / excess), vec3(0.0f)) : color;
-}
-
-/* History that flickers by more than its own light is a lamp that many frames miss. The brightest tap decides, so that
- * the rim of a steady lamp does not take its light twice. */
-KERNEL_FN vec3 clip_history(TaaHistory history, vec3 middle, vec3 reach) {
-    vec3 lamp = clip_to_range(history.bilinear, middle, reach + vec3(1.0f, 0.5f, 0.5f) * history.flicker);
-    f32 likeness = saturate(ratio(history.brightest.y, LAMP_FLICKER * history.brightest.x) - 1.0f);
-    return mix(clip_to_range(history.color.xyz, middle, reach), lamp, likeness);
 }
 
 /* Kernel, over the output. */
@@ -219,7 +209,8 @@ KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
                    before.y < size.y - 0.5f) {
             TaaHistory found = validated_history(pass, before, motion, u32(unpack_halves(gathered.xy).w));
             flicker = found.flicker;
-            history = vec4(clip_history(found, middle.xyz, unpack_halves(range.zw).xyz), min(found.color.w, middle.w));
+            vec3 reach = unpack_halves(range.zw).xyz + vec3(1.0f, 0.5f, 0.5f) * flicker;
+            history = vec4(clip_to_range(found.color.xyz, middle.xyz, reach), min(found.color.w, middle.w));
         }
         history.w = min(history.w, pass.window * (upscales ? max(scale.x * scale.y, 0.3f) : 1.0f));
     }
