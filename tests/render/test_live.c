@@ -186,6 +186,45 @@ static void a_moving_shadow_does_not_lag(void **) {
     studio_close(&studio);
 }
 
+/* The share of an even sky that a point of the floor sees between endless bars of width 1, which are `period` apart.
+ * Each hides (sin b - sin a) / 2, between the angles of its edges. */
+static f32 sky_between_bars(f32 x, f32 period, f32 height) {
+    f32 open = 1;
+    for (i32 bar = -20; bar <= 20; bar++) {
+        f32 a = period * (f32)bar - 0.5f - x, b = a + 1;
+        open -= 0.5f * (b / length(vec2(b, height)) - a / length(vec2(a, height)));
+    }
+    return open;
+}
+
+/* The camera is below the bars, so no guide tells the denoiser of their shadows, which are fainter than the noise. */
+static void faint_shadows_come_back_at_rest(void **) {
+    enum { SIDE = 32, PERIOD = 4, STEPS = 50 };
+    const f32 height = 2;
+    Studio studio = live_studio(SIDE, SIDE);
+    add_floor(&studio, matte(1), 1000);
+    for (i32 bar = -20; bar <= 20; bar++)
+        add_quad(&studio, matte(0), vec3((f32)(PERIOD * bar), height, 0), vec3(0, 0, 1000), vec3(1, 0, 0));
+    set_environment(&studio, 1);
+    look(&studio, vec3(0, 0.2f, -1e-5f), vec3(0.0f), 30);
+    studio.settings.camera.orthographic_height = SIDE;
+    studio_start(&studio, TRACER_EMBREE);
+    studio_frames(&studio, 128);
+    Image frame = studio_read(&studio, LAYER_BEAUTY);
+    f32 contrast = 0, truth = 0;
+    for (u32 i = 0; i < SIDE * SIDE; i += PERIOD)
+        contrast += pixel_of(&frame, i % SIDE + 1, i / SIDE).x - pixel_of(&frame, i % SIDE, i / SIDE).x;
+    for (u32 i = 0; i < STEPS; i++) {
+        f32 x = ((f32)i + 0.5f) / STEPS;
+        truth += sky_between_bars(x + 1, PERIOD, height) - sky_between_bars(x, PERIOD, height);
+    }
+    f32 kept = contrast * PERIOD / square(SIDE) / (truth / STEPS);
+    print_message("the shadows keep %.3f of their contrast\n", kept);
+    assert_true(kept > 0.45f && kept < 1.1f); /* the filter alone keeps 0.3 */
+    image_free(&frame);
+    studio_close(&studio);
+}
+
 /* A frame's shadow rays go straight through solid glass, so only the still has the caustic below the ball. */
 static void at_rest_the_picture_becomes_the_still_without_a_jump(void **) {
     enum { FRAMES = 16, SAMPLES = 512 };
@@ -245,6 +284,7 @@ int main(void) {
         cmocka_unit_test(the_firefly_clamp_loses_no_light),
         cmocka_unit_test(lights_that_cannot_be_seen_take_few_samples),
         cmocka_unit_test(a_moving_shadow_does_not_lag),
+        cmocka_unit_test(faint_shadows_come_back_at_rest),
         cmocka_unit_test(at_rest_the_picture_becomes_the_still_without_a_jump),
         cmocka_unit_test(a_fine_environment_is_filtered),
     };

@@ -10,6 +10,7 @@
 
 #include "kernel/denoise/signals.h"
 #include "kernel/film/display.h"
+#include "kernel/film/residual.h"
 
 KERNEL_FN vec3 to_ycocg(vec3 c) {
     return vec3(0.25f * (c.x + c.z) + 0.5f * c.y, 0.5f * (c.x - c.z), 0.5f * c.y - 0.25f * (c.x + c.z));
@@ -19,10 +20,11 @@ KERNEL_FN vec3 from_ycocg(vec3 c) { return vec3(c.x + c.y - c.z, c.x + c.z, c.x 
 STRUCT(TaaGather) {
     GBuffer gbuffer;
     Uvec2Input motions;
-    Uvec4Input signals;
+    Uvec4Input signals, raw_signals;
     Remodulation remodulation;
     f32 clamp_sigma;
-    Uvec4Buffer colors; /* as half floats with the taps of history that are valid, and the motion */
+    u32 keeps_residuals; /* they then take the place of the ranges' half widths */
+    Uvec4Buffer colors;  /* as half floats with the taps of history that are valid, and the motion */
     /* The middle and the half width of each range, in YCoCg. The middle's w is the frames that history may count for,
      * or 0 if no pixel nearby has any. */
     Uvec4Buffer ranges;
@@ -33,7 +35,18 @@ CONST u32 TAA_TILE_WIDTH = 16u;
 CONST u32 TAA_TILE_HEIGHT = 8u;
 CONST u32 TAA_BORDERED_WIDTH = TAA_TILE_WIDTH + 2u;
 CONST u32 TAA_BORDERED_SIZE = TAA_BORDERED_WIDTH * (TAA_TILE_HEIGHT + 2u);
-GROUP_SHARED vec4 taa_tile[TAA_BORDERED_SIZE]; /* YCoCg, and the depth */
+GROUP_SHARED vec4 taa_tile[TAA_BORDERED_SIZE];      /* YCoCg, and the depth */
+GROUP_SHARED vec4 residual_tile[TAA_BORDERED_SIZE]; /* w: the square of its length */
+
+KERNEL_FN i32 tile_neighbour(u32 center, u32 place) {
+    return i32(center) + block_offset(place).y * i32(TAA_BORDERED_WIDTH) + block_offset(place).x;
+}
+
+KERNEL_FN vec4 pooled_residual(u32 center) {
+    f32 sum = 0.0f;
+    UNROLL for (u32 place = 0u; place < 9u; place++) sum += residual_tile[tile_neighbour(center, place)].w;
+    return vec4(residual_tile[center].xyz, sqrt(sum * (1.0f / 9.0f)));
+}
 
 /* `center` is the pixel's place in the tile. */
 KERNEL_FN void gather_pixel(TaaGather pass, ivec2 pixel, u32 center) {
@@ -42,12 +55,11 @@ KERNEL_FN void gather_pixel(TaaGather pass, ivec2 pixel, u32 center) {
     vec3 sum = vec3(0.0f), sum_of_squares = vec3(0.0f);
     f32 least_depth = FAR;
     UNROLL for (u32 place = 0u; place < 9u; place++) {
-        ivec2 offset = block_offset(place);
-        vec4 neighbour = taa_tile[i32(center) + offset.y * i32(TAA_BORDERED_WIDTH) + offset.x];
+        vec4 neighbour = taa_tile[tile_neighbour(center, place)];
         sum += neighbour.xyz;
         sum_of_squares += neighbour.xyz * neighbour.xyz;
         if (place % 2u == 0u && FRAME.rest_frames == 0u) { /* an edge moves with what is in front */
-            u32 other = clamped_slot(pixel + offset);
+            u32 other = clamped_slot(pixel + block_offset(place));
             if (neighbour.w < least_depth) nearest = other;
             least_depth = min(least_depth, neighbour.w);
             is_one_surface = is_one_surface && pass.gbuffer.surfaces.at[other].x == own_surface;
@@ -61,8 +73,10 @@ KERNEL_FN void gather_pixel(TaaGather pass, ivec2 pixel, u32 center) {
     pass.colors.at[slot] =
         join_words(pack_halves(vec4(max(from_ycocg(taa_tile[center].xyz), vec3(0.0f)), f32(valid_taps))),
                    uvec2(floatBitsToUint(front.offset.x), floatBitsToUint(front.offset.y)));
-    pass.ranges.at[slot] = join_words(pack_halves(vec4(mean, taps != 0u ? front.lifetime - 1.0f : 0.0f)),
-                                      pack_halves(vec4(deviation * pass.clamp_sigma + 0.01f * mean.x, 0.0f)));
+    vec4 spread = pass.keeps_residuals != 0u ? pooled_residual(center)
+                                             : vec4(deviation * pass.clamp_sigma + 0.01f * mean.x, 0.0f);
+    pass.ranges.at[slot] =
+        join_words(pack_halves(vec4(mean, taps != 0u ? front.lifetime - 1.0f : 0.0f)), pack_halves(spread));
 }
 
 /* Kernel, over the picture's tiles. */
@@ -71,6 +85,9 @@ KERNEL_FN void taa_gather(TaaGather pass, u32 left, u32 top) {
         u32 slot = clamped_slot(pixel_at(left, top) + pixel_of_slot(i, TAA_BORDERED_WIDTH) - 1);
         vec3 color = min(remodulate(pass.remodulation, pass.signals.at[slot], slot), vec3(HALF_LIMIT));
         taa_tile[i] = vec4(to_ycocg(color), geometry_at(pass.gbuffer, slot).depth);
+        if (pass.keeps_residuals == 0u) continue;
+        vec3 residual = min(remodulate(pass.remodulation, pass.raw_signals.at[slot], slot), vec3(HALF_LIMIT)) - color;
+        residual_tile[i] = vec4(residual, dot(residual, residual));
     }
     group_barrier();
     GROUP_FOR(i, TAA_TILE_WIDTH * TAA_TILE_HEIGHT) {
@@ -100,8 +117,9 @@ STRUCT(TaaResolve) {
     U32Input old_flickers; /* pack_flicker */
     Uvec2Buffer resolved;
     U32Buffer flickers;
+    Uvec2Buffer residuals; /* that are held back */
     DisplayOutput shown;
-    u32 antialiases, has_history;
+    u32 antialiases, has_history, keeps_residuals, has_residuals;
     f32 window; /* the most frames that history may count for */
     f32 sharpness;
 };
@@ -186,6 +204,14 @@ KERNEL_FN vec3 clip_to_range(vec3 color, vec3 middle, vec3 reach) {
     return excess > 1.0f ? max(from_ycocg(middle + apart / excess), vec3(0.0f)) : color;
 }
 
+KERNEL_FN vec3 give_back_residual(TaaResolve pass, u32 slot, vec3 color, vec4 fresh, f32 alpha) {
+    vec4 held = pass.has_residuals != 0u ? unpack_halves(pass.residuals.at[slot]) : vec4(vec3(0.0f), fresh.w);
+    held = gather_residual(held, fresh, alpha);
+    vec3 drained = max(drained_residual(held), -color);
+    pass.residuals.at[slot] = pack_halves(held - vec4(drained, 0.0f));
+    return color + drained;
+}
+
 /* Kernel, over the output. */
 KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
     u32 slot = y * pass.shown.width + x;
@@ -218,6 +244,7 @@ KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
     count_on_request(COUNTER_TAA_HISTORY_ACCEPTED, history.w > 0.0f);
     f32 alpha = current.w / (history.w + current.w), change = to_ycocg(current.xyz - history.xyz).x;
     vec3 color = mix(history.xyz, current.xyz, alpha);
+    if (pass.keeps_residuals != 0u) color = give_back_residual(pass, slot, color, unpack_halves(range.zw), alpha);
     flicker = sqrt((1.0f - alpha) * (flicker * flicker + alpha * change * change));
     pass.flickers.at[slot] = pack_flicker(flicker, motion);
     pass.resolved.at[slot] = pack_running_mean(color, history.w + current.w, slot);
