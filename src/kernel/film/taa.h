@@ -113,11 +113,12 @@ KERNEL_FN vec3 unpack_flicker(u32 bits) {
 
 STRUCT(TaaResolve) {
     Uvec4Input colors, ranges;
-    Uvec2Input history;    /* radiance, and the weight of its history */
+    /* Radiance, and the weight of its history. At rest a pixel reads only its own, so its residual then takes that
+     * place, and the next frame finds it in `resolved`. */
+    Uvec2Buffer history;
     U32Input old_flickers; /* pack_flicker */
     Uvec2Buffer resolved;
     U32Buffer flickers;
-    Uvec2Buffer residuals; /* that are held back */
     DisplayOutput shown;
     u32 antialiases, has_history, keeps_residuals, has_residuals;
     f32 window; /* the most frames that history may count for */
@@ -205,10 +206,10 @@ KERNEL_FN vec3 clip_to_range(vec3 color, vec3 middle, vec3 reach) {
 }
 
 KERNEL_FN vec3 give_back_residual(TaaResolve pass, u32 slot, vec3 color, vec4 fresh, f32 alpha) {
-    vec4 held = pass.has_residuals != 0u ? unpack_halves(pass.residuals.at[slot]) : vec4(vec3(0.0f), fresh.w);
+    vec4 held = pass.has_residuals != 0u ? unpack_halves(pass.resolved.at[slot]) : vec4(vec3(0.0f), fresh.w);
     held = gather_residual(held, fresh, alpha);
     vec3 drained = max(drained_residual(held), -color);
-    pass.residuals.at[slot] = pack_halves(held - vec4(drained, 0.0f));
+    pass.history.at[slot] = pack_halves(held - vec4(drained, 0.0f));
     return color + drained;
 }
 

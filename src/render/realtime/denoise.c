@@ -66,22 +66,17 @@ void antialias_frame(Graph *graph, const Frame *frame) {
     Resource colors = scratch_image(graph, frame), ranges = scratch_image(graph, frame);
     ResourcePair flickers =
         graph_history_pair(graph, "flickers", (size_t)frame->output_width * frame->output_height * sizeof(u32));
-    const FrameData *data = &frame->job.parameters.frame;
-    Resource residuals = graph_history(graph, "residuals", frame->capacity * sizeof(uvec2));
-    bool keeps_residuals = data->rest_frames && frame->denoises && frame->antialiases && !frame->occludes &&
-                           data->width == frame->output_width;
     graph_span(graph, "final_taa");
     GRAPH_PASS(graph, taa_gather, over_frame(frame), .gbuffer = read_gbuffer(graph, frame, false),
                .motions = READ(resources->motions), .signals = READ(resources->denoised),
-               .raw_signals = READ(resources->signals), .keeps_residuals = keeps_residuals,
+               .raw_signals = READ(resources->signals), .keeps_residuals = frame->keeps_residuals,
                .remodulation = read_remodulation(graph, frame), .clamp_sigma = frame->taa_clamp_sigma,
                .colors = WRITE(colors), .ranges = WRITE(ranges));
     GRAPH_PASS(graph, taa_resolve, over_pixels(frame->output_width, frame->output_height), .colors = READ(colors),
-               .ranges = READ(ranges), .history = READ(resources->resolved.previous),
+               .ranges = READ(ranges), .history = WRITE(resources->resolved.previous),
                .old_flickers = READ(flickers.previous), .flickers = WRITE(flickers.current),
-               .resolved = WRITE(resources->resolved.current), .residuals = WRITE(residuals),
-               .keeps_residuals = keeps_residuals,
-               .has_residuals = frame->has_filtered && data->rest_frames > 1 && data->previous_width == data->width,
+               .resolved = WRITE(resources->resolved.current), .keeps_residuals = frame->keeps_residuals,
+               .has_residuals = frame->has_filtered && frame->has_residuals,
                .shown = display_output(graph, &frame->job, frame->output_width, frame->output_height),
                .antialiases = frame->antialiases, .has_history = frame->has_filtered, .window = frame->taa_window,
                .sharpness = frame->sharpness);

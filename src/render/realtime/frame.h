@@ -38,6 +38,7 @@ typedef struct {
     f32 albedo_tolerance;
     u32 filter_passes;
     bool antialiases;
+    bool keeps_residuals, has_residuals; /* kernel/film/residual.h */
     f32 taa_window, taa_clamp_sigma, sharpness;
 
     FrameResources resources;

@@ -28,6 +28,7 @@ bool realtime_refine(Realtime *realtime, Film *film, RenderJob job, u32 sample_l
         if (!film_start(film, job.device, width, height, false, 0, error) ||
             !buffer_resize(job.device, &realtime->still_means, (size_t)width * height * sizeof(vec4), error))
             return false;
+        frame->keeps_residuals = false; /* their image is needed now */
         /* The last frame stays where the next one will look for it, and views read the other image. */
         frame->resources.resolved =
             (ResourcePair){frame->resources.resolved.previous, frame->resources.resolved.current};

@@ -211,5 +211,8 @@ Frame realtime_set_up(Realtime *realtime, const RealtimeJob *job, RenderStats *s
     realtime->frame_index++;
     describe_frame(realtime, job, &frame, stats);
     set_up_denoiser(&frame, &settings->denoise, stats);
+    frame.keeps_residuals =
+        realtime->rest_frames && frame.denoises && frame.antialiases && !frame.occludes && !stats->upscaling_active;
+    frame.has_residuals = realtime->frame.keeps_residuals;
     return frame;
 }
