@@ -73,7 +73,8 @@ function(target_shaders target)
     string(APPEND stage_rows "    [STAGE_${name}] = ${entry},\n")
   endforeach()
 
-  file(CONFIGURE OUTPUT ${SHADER_FOLDER}/shaders.c CONTENT "#include \"device/vulkan/shaders.h\"\n${arrays}
+  # ccache does not see that an embedded file has changed, unless that word makes it preprocess.
+  file(CONFIGURE OUTPUT ${SHADER_FOLDER}/shaders.c CONTENT "/* __TIME__ */\n#include \"device/vulkan/shaders.h\"\n${arrays}
 const Shader kernel_shaders[KERNEL_COUNT][SHADER_FORM_COUNT] = {\n${kernel_entries}};
 const Shader ray_stage_shaders[RAY_STAGE_COUNT] = {\n${stage_rows}};\n")
   set_source_files_properties(${SHADER_FOLDER}/shaders.c PROPERTIES OBJECT_DEPENDS "${binaries}")
