@@ -15,7 +15,7 @@ typedef struct {
     bool (*texture_create)(Device *, Image *, bool, u32 *, Error *);
     void (*texture_free)(Device *, u32);
     Acceleration *(*acceleration_create)(Device *, const TracedScene *, Error *);
-    bool (*acceleration_update)(Device *, Acceleration *, const uint8_t *, Error *);
+    bool (*acceleration_update)(Device *, Acceleration *, const TracedScene *, const TracedChanges *, Error *);
     void (*acceleration_free)(Device *, Acceleration *);
     void (*set_parameters)(Device *, const Parameters *, Acceleration *);
     void (*dispatch)(Device *, const Dispatch *);

@@ -44,8 +44,9 @@ Acceleration *device_acceleration_create(Device *device, const TracedScene *scen
     return device->backend->acceleration_create(device, scene, error);
 }
 
-bool device_acceleration_update(Device *device, Acceleration *acceleration, const uint8_t *blas_changes, Error *error) {
-    return device->backend->acceleration_update(device, acceleration, blas_changes, error);
+bool device_acceleration_update(Device *device, Acceleration *acceleration, const TracedScene *scene,
+                                const TracedChanges *changes, Error *error) {
+    return device->backend->acceleration_update(device, acceleration, scene, changes, error);
 }
 
 void device_acceleration_free(Device *device, Acceleration *acceleration) {

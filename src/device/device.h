@@ -6,6 +6,7 @@
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
 
+#include "base/memory.h"
 #include "device/open.h"
 #include "image/image.h"
 #include "kernel/counters.h"
@@ -34,13 +35,15 @@ void device_texture_free(Device *device, u32 number);
 
 typedef struct {
     u32 first_triangle, triangle_count;
-    bool opaque; /* else tracers ask any_hit about it */
+    bool opaque;     /* else tracers ask any_hit about it */
+    bool left_batch; /* it was the static batch's, and now has a BLAS of its own */
 } TracedPart;
 
 /* What one bottom-level structure holds. BLAS 0 is the static batch, which may be empty. */
 typedef struct {
     u32 first_part, part_count;
     bool deforms;
+    u32 copy_of; /* an earlier BLAS with the same triangles in the same order; else 0 */
 } TracedBlas;
 
 /* Instance 0 is the static batch. */
@@ -48,10 +51,14 @@ typedef struct {
     Transform to_world;
     u32 blas;
     bool visible;
-    bool moves; /* its transform or its BLAS may change */
 } TracedInstance;
 
-/* The arrays stay where they are for as long as the acceleration structure lives. */
+typedef struct {
+    u32 vertices, triangles, parts, blases, instances;
+} TracedCapacity;
+
+/* The arrays stay where they are for as long as the acceleration structure lives. Edits append to them, within their
+ * capacity. */
 typedef struct {
     const Vertex *vertices;
     const uvec4 *triangles;
@@ -59,7 +66,8 @@ typedef struct {
     const TracedBlas *blases;
     const TracedInstance *instances;
     u32 vertex_count, triangle_count, part_count, blas_count, instance_count;
-    u32 first_moving;            /* the instances that move come last */
+    TracedCapacity capacity;
+    u32 first_moving;            /* the instances before it are fixed: all that they can do is vanish */
     DeviceBuffer *vertex_buffer; /* holds `vertices` */
 } TracedScene;
 
@@ -68,12 +76,32 @@ typedef struct Acceleration {
     size_t bytes, uncompacted_bytes;
 } Acceleration;
 
-typedef enum { BLAS_UNCHANGED, BLAS_DEFORMED = 1, BLAS_OPACITY_CHANGED = 2 } BlasChange;
+typedef enum { BLAS_UNCHANGED, BLAS_DEFORMED = 1, BLAS_PARTS_CHANGED = 2 } BlasChange;
+
+/* What has happened to a scene, besides that its arrays have grown and its moving instances have moved. */
+typedef struct {
+    uint8_t *blases; /* a mask of BlasChange for each */
+    ARRAY(u32) reshaded_parts; /* whose `opaque` has changed */
+    ARRAY(u32) vanished;       /* fixed instances */
+    bool has_regrouped; /* the moving instances are other ones */
+} TracedChanges;
+
+static inline bool blas_left_batch(const TracedScene *scene, u32 blas) {
+    return blas != STATIC_BATCH && scene->blases[blas].first_part < scene->blases[STATIC_BATCH].part_count;
+}
+
+/* A BLAS's triangles follow each other. */
+static inline u32 blas_triangle_count(const TracedScene *scene, u32 blas) {
+    const TracedPart *parts = scene->parts + scene->blases[blas].first_part;
+    u32 count = scene->blases[blas].part_count;
+    return count ? parts[count - 1].first_triangle + parts[count - 1].triangle_count - parts->first_triangle : 0;
+}
 
 /* Gives NULL on failure; released with device_acceleration_free. */
 Acceleration *device_acceleration_create(Device *device, const TracedScene *scene, Error *error);
-/* Follows the scene's arrays: the instances that move, and each BLAS as its mask of BlasChange says. */
-bool device_acceleration_update(Device *device, Acceleration *acceleration, const uint8_t *blas_changes, Error *error);
+/* Follows the scene that it was made for. After a failure it can only be freed. */
+bool device_acceleration_update(Device *device, Acceleration *acceleration, const TracedScene *scene,
+                                const TracedChanges *changes, Error *error);
 void device_acceleration_free(Device *device, Acceleration *acceleration);
 
 /* What the following dispatches see. */

@@ -38,8 +38,13 @@ Bounds document_bounds(const Document *document, u32 material) {
     return bounds;
 }
 
-void document_visit_vertices(const Document *document, NodeId id, void (*visit)(void *context, vec3 point),
-                             void *context) {
+static bool bounds_contain(Bounds outer, Bounds inner) {
+    return max_component(max(outer.low - inner.low, inner.high - outer.high)) < 0;
+}
+
+/* Leaves out the instances that lie within `*known`, which may change meanwhile. */
+static void visit_vertices(const Document *document, NodeId id, const Bounds *known,
+                           void (*visit)(void *context, vec3 point), void *context) {
     /* Past this many vertices, instances count as their boxes: a forest must not take seconds. */
     enum { VERTEX_BUDGET = 1 << 24 };
     const Scene *scene = document->asset->scene;
@@ -50,7 +55,8 @@ void document_visit_vertices(const Document *document, NodeId id, void (*visit)(
         const Mesh *mesh = &scene->meshes.at[scene->instances.at[i].mesh];
         Transform to_world;
         if (!mesh->triangle_count || !place_shown(&placer, i, &to_world) ||
-            (id.part == NONE && !document_node_contains(document, id, node_of_object(placer.parent))))
+            (id.part == NONE && !document_node_contains(document, id, node_of_object(placer.parent))) ||
+            bounds_contain(*known, bounds_transform(mesh->bounds, to_world)))
             continue;
         bool is_boxed = mesh->deforms || visited > VERTEX_BUDGET;
         for (u32 v = 0; v < (is_boxed ? 8 : mesh->vertex_count); v++, visited++)
@@ -60,10 +66,16 @@ void document_visit_vertices(const Document *document, NodeId id, void (*visit)(
     }
 }
 
+void document_visit_vertices(const Document *document, NodeId id, void (*visit)(void *context, vec3 point),
+                             void *context) {
+    Bounds none = bounds_empty();
+    visit_vertices(document, id, &none, visit, context);
+}
+
 static void add_to_bounds(void *context, vec3 point) { *(Bounds *)context = bounds_add(*(Bounds *)context, point); }
 
 Bounds document_node_bounds(const Document *document, NodeId id) {
     Bounds bounds = bounds_empty();
-    document_visit_vertices(document, id, add_to_bounds, &bounds);
+    visit_vertices(document, id, &bounds, add_to_bounds, &bounds);
     return bounds;
 }

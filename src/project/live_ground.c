@@ -14,7 +14,10 @@ bool ground_create_meshes(Mesh meshes[2], Error *error) {
     if (!shape_quad(&meshes[0], 0, error)) return false;
     mesh_transform(&meshes[0], transform_from_columns(vec3(2, 0, 0), vec3(0, 0, -2), vec3(0, 1, 0), vec3(0)));
     mesh_update_bounds(&meshes[0]);
-    return shape_sweep(&meshes[1], backdrop_start / floor_reach, backdrop_radius / floor_reach, 0, error);
+    if (!shape_sweep(&meshes[1], backdrop_start / floor_reach, backdrop_radius / floor_reach, 0, error)) return false;
+    meshes[0].id = mesh_new_id();
+    meshes[1].id = mesh_new_id();
+    return true;
 }
 
 SceneMaterial ground_material(const Settings *settings) {

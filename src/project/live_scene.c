@@ -129,7 +129,7 @@ static void update_materials(LiveScene *live, const Document *document, Renderer
 static void move_instance(LiveScene *live, u32 index, Transform to_world, bool moves, Renderer *renderer) {
     SceneInstance *instance = &live->scene.instances.at[index];
     if (moves == instance->moves && transforms_are_equal(to_world, instance->to_world)) return;
-    tell(renderer, moves == instance->moves ? CHANGED_TRANSFORM : CHANGED_STRUCTURE, index);
+    tell(renderer, instance->moves && !moves ? CHANGED_OBJECTS : CHANGED_TRANSFORM, index);
     instance->to_world = to_world;
     instance->moves = moves;
 }
@@ -294,7 +294,7 @@ bool live_scene_update(LiveScene *live, const Document *document, Renderer *rend
 
     if (rebuilds) {
         rebuild(live, document, !reshapes);
-        tell(renderer, reshapes ? CHANGED_STRUCTURE : CHANGED_PARTS, 0);
+        tell(renderer, reshapes ? CHANGED_OBJECTS : CHANGED_PARTS, 0);
         update_all_instances(live, document, reshapes ? NULL : renderer);
     } else {
         update_materials(live, document, renderer);

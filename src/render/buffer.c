@@ -13,8 +13,13 @@ bool buffer_zero(Device *device, Buffer *storage, size_t size, Error *error) {
 }
 
 bool buffer_upload(Device *device, Buffer *storage, const void *data, size_t size, Error *error) {
+    return buffer_upload_within(device, storage, data, size, size, error);
+}
+
+bool buffer_upload_within(Device *device, Buffer *storage, const void *data, size_t size, size_t capacity,
+                          Error *error) {
     if (!storage->buffer || storage->buffer->size < size) {
-        DeviceBuffer *larger = device_buffer_create(device, size, error);
+        DeviceBuffer *larger = device_buffer_create(device, capacity, error);
         if (!larger) return false;
         buffer_free(device, storage);
         storage->buffer = larger;

@@ -15,6 +15,9 @@ bool buffer_resize(Device *device, Buffer *storage, size_t size, Error *error);
 bool buffer_zero(Device *device, Buffer *storage, size_t size, Error *error);
 /* Replaces the content, growing if need be. There is a buffer afterwards, even for a size of 0. */
 bool buffer_upload(Device *device, Buffer *storage, const void *data, size_t size, Error *error);
+/* The same, but if it must grow, it grows to `capacity` bytes. */
+bool buffer_upload_within(Device *device, Buffer *storage, const void *data, size_t size, size_t capacity,
+                          Error *error);
 void buffer_free(Device *device, Buffer *storage);
 
 static inline void *buffer_address(Buffer storage) { return storage.buffer ? storage.buffer->address : NULL; }

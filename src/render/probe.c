@@ -20,7 +20,7 @@ static void describe_hit(const Renderer *renderer, const ProbeResult *result, Vi
     probe->light = source.light;
     probe->instance = result->hit.instance == STATIC_BATCH ? geometry->parts[part].owner : source.instance;
     if (probe->instance != NONE) {
-        const MeshPlace *place = &geometry->places[renderer->scene->scene->instances.at[probe->instance].mesh];
+        const MeshPlace *place = &geometry->places.at[geometry->standings.at[probe->instance].place];
         probe->part = part - place->first_part;
         probe->triangle = result->hit.triangle - place->first_triangle;
         probe->material = geometry->parts[part].material;

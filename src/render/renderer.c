@@ -85,9 +85,20 @@ bool renderer_has_picture(const Renderer *renderer, Error *error) {
     return renderer->request.width || FAIL(error, ERROR_ARGUMENT, "No frame of this scene has been rendered yet.");
 }
 
+/* Whether a still is about to start that is worth the wait for the scene as a fresh load has it: one with layers, or
+ * with a path for each triangle. */
+static bool starts_finished_still(const Renderer *renderer) {
+    const FrameRequest *request = &renderer->request;
+    uint64_t path_count = (uint64_t)request->width * request->height * request->sample_limit;
+    return is_reference(&renderer->settings) && path_count &&
+           (has_flag(renderer->resets, HISTORY_ACCUMULATION) || renderer->scene->changes) &&
+           (request->layers || path_count >= renderer->scene->geometry.traced.triangle_count);
+}
+
 bool renderer_upload_changes(Renderer *renderer, bool time_passes, Error *error) {
     SceneNews news;
-    bool ok = device_scene_update(renderer->scene, renderer->device, &renderer->settings, time_passes, &news, error) &&
+    UploadOptions options = {.time_passes = time_passes, .leaves_no_patches = starts_finished_still(renderer)};
+    bool ok = device_scene_update(renderer->scene, renderer->device, &renderer->settings, options, &news, error) &&
               build_scene(renderer, error);
     renderer->resets |= news.spoiled_history;
     renderer->scene_moved |= news.moved;

@@ -25,6 +25,7 @@ typedef enum {
     CHANGED_TRANSFORM,   /* `to_world` of instance `index`; history follows the motion */
     CHANGED_VERTICES,    /* the positions, normals and tangents of mesh `index`, which `deforms`; history follows */
     CHANGED_PARTS,       /* which material each part has, and how many materials there are; the BVHs stay */
+    CHANGED_OBJECTS,     /* that, and which meshes and instances there are; a mesh whose id stays is the same */
     CHANGED_BACKPLATE,   /* Scene.backplate */
     CHANGED_STRUCTURE,   /* anything else: the geometry is uploaded again */
 } SceneChange;

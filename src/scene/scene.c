@@ -60,7 +60,13 @@ static bool copy_name(char **copy, const char *name, Error *error) {
     return *copy != NULL;
 }
 
+uint64_t mesh_new_id(void) {
+    static _Atomic uint64_t last;
+    return ++last;
+}
+
 bool scene_add_mesh(Scene *scene, const char *name, Mesh *mesh, Error *error) {
+    mesh->id = mesh_new_id();
     mesh_update_bounds(mesh);
     bool ok = (mesh->name || copy_name(&mesh->name, name, error)) && ARRAY_PUSH(&scene->meshes, error, *mesh);
     if (!ok) mesh_free(mesh);

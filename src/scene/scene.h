@@ -27,6 +27,7 @@ typedef struct {
     uint32_t (*triangles)[3];
     ARRAY(MeshPart) parts;       /* in order, covering every triangle once */
     Bounds bounds;
+    uint64_t id;  /* from mesh_new_id; meshes that have one id differ only in their parts' materials */
     bool deforms; /* a skin or morph target rewrites its positions, normals and tangents */
 } Mesh;
 
@@ -132,6 +133,9 @@ typedef struct {
     Warnings warnings;  /* all that was ignored or approximated */
 } Scene;
 
+/* A number that no mesh of this process has had. */
+uint64_t mesh_new_id(void);
+
 Scene *scene_create(Error *error);
 void scene_free(Scene *scene);
 static inline f32 scene_metres_per_unit(const Scene *scene) {
@@ -142,7 +146,7 @@ Bounds scene_bounds(const Scene *scene);
 
 /* Each of these appends one thing, whose index is then the array's count less 1. Names are copied and may be NULL. */
 
-/* Takes the mesh, also on failure, and sets its bounds. */
+/* Takes the mesh, also on failure, and sets its bounds and its id. */
 bool scene_add_mesh(Scene *scene, const char *name, Mesh *mesh, Error *error);
 bool scene_add_instance(Scene *scene, const char *name, u32 mesh, Transform to_world, Error *error);
 /* Both at once. */

@@ -5,6 +5,7 @@
 #include "device/cpu/prelude.h"
 #include "device/vulkan/context.h"
 #include "kernel/debug/language_check.h"
+#include "render/state.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -183,6 +184,115 @@ static void edits_reach_each_tracer(void **) {
     }
 }
 
+enum { GLASS_SHEET = 3, LAMP = 4, BOX = 5, MIRRORED_BOX = 6, BALL = 9, LAST_PATCH = 12 };
+
+static void copy_instance(Scene *scene, u32 instance, vec3 shift) {
+    SceneInstance original = scene->instances.at[instance];
+    assert_ok(scene_add_instance(scene, NULL, original.mesh,
+                                 transform_multiply(transform_shift(shift), original.to_world), &error),
+              &error);
+}
+
+/* The instance gets a mesh of the same id, with another material. */
+static void assign_material(Studio *studio, u32 instance, SceneMaterial material) {
+    Scene *scene = studio->scene;
+    uint64_t id = scene->meshes.at[scene->instances.at[instance].mesh].id;
+    add_box(studio, material, vec3(0.0f), vec3(1.0f));
+    scene->instances.at[instance].mesh = scene->instances.at[--scene->instances.count].mesh;
+    scene->meshes.at[scene->meshes.count - 1].id = id;
+}
+
+static void make_patch(Studio *studio, u32 number) {
+    static const u32 moved[] = {BALL, MIRRORED_BOX, LAMP, GLASS_SHEET};
+    Scene *scene = studio->scene;
+    SceneMaterial *leaf = &scene->materials.at[LEAF_MATERIAL];
+    if (number < COUNT_OF(moved)) {
+        Transform *to_world = &scene->instances.at[moved[number]].to_world;
+        *to_world =
+            transform_multiply(transform_compose(vec3(-0.7f, 0.3f, 0), vec4(0, 0, 0, 1), vec3(-1, 1.1f, 1)), *to_world);
+        renderer_invalidate(studio->renderer, CHANGED_TRANSFORM, moved[number]);
+        return;
+    }
+    SceneChange change = CHANGED_OBJECTS;
+    switch (number) {
+    case 4:
+        leaf->alpha_mode = ALPHA_MASK;
+        change = CHANGED_MATERIAL;
+        break;
+    case 5: copy_instance(scene, LEAF_MATERIAL, vec3(3, 0.2f, -0.5f)); break;
+    case 6: assign_material(studio, BOX, matte(0.1f)); break;
+    case 7: add_ball(studio, matte(0.2f), vec3(0, 0.5f, -1.5f), 0.5f, 6); break;
+    case 8: scene->instances.count--; break;
+    case 9: scene->instances.at[BALL].to_world = (Transform){}; break;
+    case 10:
+        leaf->alpha_mode = ALPHA_OPAQUE;
+        change = CHANGED_MATERIAL;
+        break;
+    case 11: copy_instance(scene, LAMP, vec3(2, -1, -2)); break;
+    default:
+        add_light(studio, (SceneLight){.type = LIGHT_RECTANGLE,
+                                       .position = {0, 2, -2},
+                                       .direction = {0, -1, 0},
+                                       .color = {1, 1, 1},
+                                       .intensity = 8,
+                                       .size = {1, 1}});
+        change = CHANGED_LIGHTS;
+    }
+    renderer_invalidate(studio->renderer, change, LEAF_MATERIAL);
+}
+
+/* A scene large enough to be patched, whose leaf is opaque at first. The second ball, which no edit touches, keeps
+ * Embree from building its fixed scene again. */
+static Studio patched_workshop(void) {
+    Studio studio = workshop(1, vec3(0.0f));
+    studio.scene->materials.at[LEAF_MATERIAL].alpha_mode = ALPHA_OPAQUE;
+    assert_int_equal(add_ball(&studio, matte(0.3f), vec3(1.3f, 0.7f, -1.2f), 0.7f, 16), BALL);
+    add_ball(&studio, matte(0.5f), vec3(0, 1, 3), 1, 46);
+    studio.request.samples = studio.settings.quality.reference_spp = 4;
+    return studio;
+}
+
+/* With the same random numbers, few paths differ from a fresh scene's, until its lamps are numbered in another way. */
+static void patched_scenes_show_what_fresh_ones_do(void **) {
+    Image expected[LAST_PATCH + 1] = {};
+    for (size_t i = 0; i < COUNT_OF(all_tracers); i++) {
+        Studio studio = patched_workshop();
+        studio_start(&studio, all_tracers[i]);
+        studio_frames(&studio, 1);
+        const Geometry *geometry = &studio.renderer->scene->geometry;
+        for (u32 patch = 0; patch <= LAST_PATCH; patch++) {
+            make_patch(&studio, patch);
+            studio_frames(&studio, 1);
+            assert_true(geometry->is_patched);
+            if (i == 0) expected[patch] = studio_still(&studio, TRACER_EMBREE, 4);
+            Image edited = studio_read(&studio, LAYER_BEAUTY);
+            if (patch) assert_true(relative_difference(&expected[patch], &expected[patch - 1]) > 0.008f);
+            if (patch < 11) assert_near(relative_difference(&edited, &expected[patch]), 0, 0.004);
+            check_agreement(edited, &expected[patch]);
+        }
+        studio_close(&studio);
+    }
+    for (size_t i = 0; i < COUNT_OF(expected); i++) image_free(&expected[i]);
+}
+
+static void a_finished_still_has_no_patches(void **) {
+    enum { SAMPLES = 16 };
+    Studio studio = patched_workshop();
+    studio_start(&studio, TRACER_EMBREE);
+    for (u32 patch = 0; patch <= LAST_PATCH; patch++) {
+        make_patch(&studio, patch);
+        studio_frames(&studio, 1);
+    }
+    studio.request.samples = studio.request.sample_limit = SAMPLES;
+    renderer_reset(studio.renderer, HISTORY_ACCUMULATION);
+    studio_frames(&studio, 1);
+    Image edited = studio_read(&studio, LAYER_BEAUTY), fresh = studio_still(&studio, TRACER_EMBREE, SAMPLES);
+    assert_near(relative_difference(&edited, &fresh), 0, 0);
+    image_free(&edited);
+    image_free(&fresh);
+    studio_close(&studio);
+}
+
 static Image moving_frames(Tracer tracer, RenderMode mode) {
     Studio studio = workshop(1, vec3(0.0f));
     go_interactive(&studio, mode, false);
@@ -219,6 +329,8 @@ int main(void) {
         cmocka_unit_test(no_ray_slips_between_triangles),
         cmocka_unit_test(a_large_tree_is_whole),
         cmocka_unit_test(edits_reach_each_tracer),
+        cmocka_unit_test(patched_scenes_show_what_fresh_ones_do),
+        cmocka_unit_test(a_finished_still_has_no_patches),
         cmocka_unit_test(interactive_frames_agree),
     };
     return cmocka_run_group_tests(tests, NULL, studio_tear_down);

@@ -9,7 +9,8 @@
 STRUCT(WideNode) {
     uvec4 grid; /* the origin of the grid of its children's boxes; w: a byte for each axis, the exponent of the step */
     /* x: the first child node; y: the first primitive; z: bit 24 + s for a node in slot s, and bits from 3 s for the
-     * up to three primitives of a leaf there. Nodes and primitives are packed in the order of those bits. */
+     * up to three primitives of a leaf there. Nodes and primitives are packed in the order of those bits. w: those of
+     * the bits whose content no edit has taken out. */
     uvec4 children;
     uvec4 planes_x, planes_y, planes_z; /* a byte for each slot: the low planes in xy, the high ones in zw */
 };

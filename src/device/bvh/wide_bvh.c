@@ -40,7 +40,7 @@ static vec3 corner_of(const TracedScene *scene, u32 triangle, u32 corner) {
     return unpack_vector(scene->vertices[scene->triangles[triangle][corner]].position_normal);
 }
 
-static Bounds item_bounds(ItemSource source, u32 item) {
+Bounds item_bounds(ItemSource source, u32 item) {
     if (item & ITEM_INSTANCE) return source.instance_bounds[item & ~ITEM_INSTANCE];
     Bounds bounds = bounds_empty();
     for (u32 i = 0; i < 3; i++) bounds = bounds_add(bounds, corner_of(source.scene, item, i));
@@ -245,6 +245,7 @@ static bool emit(WideBvh *bvh, u32 index, const BinaryNode *source, u32 depth, B
         bvh->items.count += item_count;
         bvh->nodes.count += !item_count;
     }
+    node.children.w = node.children.z;
     bvh->looseness += ratio(area_of(quantize(&node, boxes)), area_of(bvh->bounds));
     bvh->nodes.at[index] = node;
     bvh->depth = max(bvh->depth, depth);

@@ -28,6 +28,8 @@ typedef struct {
     f32 looseness; /* the sum of its nodes' areas over the root's */
 } WideBvh;
 
+Bounds item_bounds(ItemSource source, u32 item);
+
 /* Replaces `bvh`, which is released with wide_bvh_free. One that `refits` has no split triangles. */
 bool wide_bvh_build(WideBvh *bvh, RTCDevice device, ItemSource source, const Items *items, bool refits, Error *error);
 /* Follows items that have moved. */

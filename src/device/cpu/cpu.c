@@ -127,8 +127,9 @@ static Acceleration *cpu_acceleration_create(Device *, const TracedScene *scene,
     return (Acceleration *)embree_scene_create(scene, error);
 }
 
-static bool cpu_acceleration_update(Device *, Acceleration *acceleration, const uint8_t *blas_changes, Error *error) {
-    return embree_scene_update((EmbreeScene *)acceleration, blas_changes, error);
+static bool cpu_acceleration_update(Device *, Acceleration *acceleration, const TracedScene *scene,
+                                    const TracedChanges *changes, Error *error) {
+    return embree_scene_update((EmbreeScene *)acceleration, scene, changes, error);
 }
 
 static void cpu_acceleration_free(Device *, Acceleration *acceleration) {

@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "device/cpu/embree_state.h"
 
-/* Up to this many triangles, instances that never move are copied into the top scene, whose one BVH is faster. */
+#include <string.h>
+
+/* Up to this many triangles, fixed instances are copied into the fixed scene, whose one BVH is faster. */
 enum { COPIED_TRIANGLE_LIMIT = 1 << 21, PART_COST = 32 /* in triangles */ };
 
 static bool count_memory(void *embree, ssize_t bytes, bool) {
@@ -11,13 +13,23 @@ static bool count_memory(void *embree, ssize_t bytes, bool) {
     return true;
 }
 
-static RTCScene new_scene(EmbreeScene *embree, bool changes) {
+/* The fixed scene is built again once one in so many of its triangles is a ghost. */
+enum { GHOST_SHARE = 4 };
+
+/* The lowest quality is for what changes in every frame. */
+static RTCScene new_scene(EmbreeScene *embree, enum RTCBuildQuality quality) {
     RTCScene scene = rtcNewScene(embree->device);
     if (!scene) return NULL;
-    rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS |
-                                (changes ? RTC_SCENE_FLAG_DYNAMIC : 0)); /* robust is watertight */
-    rtcSetSceneBuildQuality(scene, changes ? RTC_BUILD_QUALITY_LOW : RTC_BUILD_QUALITY_HIGH);
+    rtcSetSceneFlags(scene,
+                     RTC_SCENE_FLAG_ROBUST | RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS |
+                         (quality == RTC_BUILD_QUALITY_LOW ? RTC_SCENE_FLAG_DYNAMIC : 0)); /* robust is watertight */
+    rtcSetSceneBuildQuality(scene, quality);
     return scene;
+}
+
+static void release_scene(RTCScene *scene) {
+    if (*scene) rtcReleaseScene(*scene);
+    *scene = NULL;
 }
 
 static void set_opacity(RTCGeometry geometry, TracedPart part) {
@@ -31,42 +43,57 @@ static void attach(RTCScene scene, RTCGeometry geometry, u32 id) {
     rtcReleaseGeometry(geometry);
 }
 
-static bool add_blas(EmbreeScene *embree, u32 index, Error *error) {
+static void attach_part(EmbreeScene *embree, RTCScene holder, TracedBlas blas, u32 index) {
     const TracedScene *scene = &embree->scene;
-    TracedBlas blas = scene->blases[index];
-    RTCScene holder = embree->blases[index] = new_scene(embree, blas.deforms);
-    for (u32 i = 0; holder && i < blas.part_count; i++) {
-        TracedPart part = scene->parts[blas.first_part + i];
-        RTCGeometry geometry = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_TRIANGLE);
-        if (!geometry) break;
-        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, scene->vertices, 0,
-                                   sizeof(Vertex), scene->vertex_count);
-        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
-                                   scene->triangles + part.first_triangle, 0, sizeof(uvec4), part.triangle_count);
-        if (blas.deforms) rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_REFIT);
-        set_opacity(geometry, part);
-        attach(holder, geometry, i);
-    }
-    return embree_check(embree->device, error);
+    TracedPart part = scene->parts[blas.first_part + index];
+    RTCGeometry geometry = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    if (!geometry) return;
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, scene->vertices, 0,
+                               sizeof(Vertex), scene->vertex_count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
+                               scene->triangles + part.first_triangle, 0, sizeof(uvec4), part.triangle_count);
+    if (blas.deforms) rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_REFIT);
+    set_opacity(geometry, part);
+    attach(holder, geometry, index);
 }
 
-static void place(RTCGeometry geometry, const TracedInstance *instance) {
-    if (instance->visible) rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, &instance->to_world);
-    (instance->visible ? rtcEnableGeometry : rtcDisableGeometry)(geometry);
+/* Gives NULL on failure. */
+static RTCScene find_blas(EmbreeScene *embree, u32 index, enum RTCBuildQuality quality) {
+    if (embree->blases[index]) return embree->blases[index];
+    TracedBlas blas = embree->scene.blases[index];
+    RTCScene holder = embree->blases[index] = new_scene(embree, blas.deforms ? RTC_BUILD_QUALITY_LOW : quality);
+    for (u32 i = 0; holder && i < blas.part_count; i++) attach_part(embree, holder, blas, i);
+    if (holder) rtcCommitScene(holder);
+    return holder;
+}
+
+/* A hidden instance gets its BLAS only once it shows. */
+static void place(EmbreeScene *embree, RTCGeometry geometry, u32 index, enum RTCBuildQuality quality) {
+    const TracedInstance *instance = &embree->scene.instances[index];
+    RTCScene blas = instance->visible ? find_blas(embree, instance->blas, quality) : NULL;
+    rtcSetGeometryInstancedScene(geometry, blas ? blas : embree->nothing);
+    if (blas) rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, &instance->to_world);
+    (blas ? rtcEnableGeometry : rtcDisableGeometry)(geometry);
+}
+
+static void attach_instance(EmbreeScene *embree, RTCScene holder, u32 index, u32 id, enum RTCBuildQuality quality) {
+    RTCGeometry geometry = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_INSTANCE);
+    if (!geometry) return;
+    place(embree, geometry, index, quality);
+    attach(holder, geometry, id);
 }
 
 static bool copies_fit(const TracedScene *scene) {
-    size_t triangle_count = 0;
-    for (u32 i = 1; i < scene->instance_count && triangle_count <= COPIED_TRIANGLE_LIMIT; i++) {
-        TracedBlas blas = scene->blases[scene->instances[i].blas];
-        for (u32 j = 0; j < blas.part_count; j++)
-            triangle_count += scene->parts[blas.first_part + j].triangle_count + PART_COST;
+    size_t cost = 0;
+    for (u32 i = 1; i < scene->first_moving && cost <= COPIED_TRIANGLE_LIMIT; i++) {
+        u32 blas = scene->instances[i].blas;
+        cost += blas_triangle_count(scene, blas) + (size_t)PART_COST * scene->blases[blas].part_count;
     }
-    return triangle_count <= COPIED_TRIANGLE_LIMIT;
+    return cost <= COPIED_TRIANGLE_LIMIT;
 }
 
 /* Each triangle gets corners of its own, in world space. Equal ones are rounded alike, so it stays watertight. */
-static void attach_copy(EmbreeScene *embree, Copy copy, u32 id) {
+static void attach_copy(EmbreeScene *embree, InstancePart copy, u32 id) {
     const TracedScene *scene = &embree->scene;
     TracedPart part = scene->parts[copy.part];
     RTCGeometry geometry = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_TRIANGLE);
@@ -82,45 +109,61 @@ static void attach_copy(EmbreeScene *embree, Copy copy, u32 id) {
         indices[i] = i;
     }
     set_opacity(geometry, part);
-    attach(embree->top, geometry, id);
+    attach(embree->fixed, geometry, id);
 }
 
-static bool add_copies(EmbreeScene *embree, Error *error) {
-    const TracedScene *scene = &embree->scene;
-    for (u32 i = 1; i < scene->instance_count; i++) {
-        TracedBlas blas = scene->blases[scene->instances[i].blas];
-        for (u32 j = 0; scene->instances[i].visible && j < blas.part_count; j++) {
-            Copy copy = {i, blas.first_part + j};
-            if (!ARRAY_PUSH(&embree->copies, error, copy)) return false;
-            attach_copy(embree, copy, embree->first_instance_id + (u32)embree->copies.count - 1);
-        }
+static bool attach_copies(EmbreeScene *embree, u32 instance, Error *error) {
+    TracedBlas blas = embree->scene.blases[embree->scene.instances[instance].blas];
+    for (u32 i = 0; i < blas.part_count; i++) {
+        InstancePart copy = {instance, blas.first_part + i};
+        if (!ARRAY_PUSH(&embree->copies, error, copy)) return false;
+        attach_copy(embree, copy, embree->first_fixed_id + (u32)embree->copies.count - 1);
     }
     return true;
 }
 
-static bool build(EmbreeScene *embree, Error *error) {
+static bool build_fixed(EmbreeScene *embree, Error *error) {
     const TracedScene *scene = &embree->scene;
-    bool moves = false;
-    for (u32 i = 0; i < scene->instance_count; i++) moves |= scene->instances[i].moves;
-    embree->is_flat = !moves && copies_fit(scene);
-    for (u32 i = 0; i < (embree->is_flat ? 1 : scene->blas_count); i++) {
-        if (!add_blas(embree, i, error)) return false;
-        if (i > 0 || moves) rtcCommitScene(embree->blases[i]);
+    release_scene(&embree->fixed);
+    embree->copies.count = embree->fixed_triangle_count = embree->ghost_triangle_count = 0;
+    embree->fixed = new_scene(embree, RTC_BUILD_QUALITY_HIGH);
+    if (!embree->fixed) return embree_check(embree->device, error);
+    for (u32 i = 0; i < scene->blases[STATIC_BATCH].part_count; i++) {
+        if (scene->parts[i].left_batch) continue;
+        attach_part(embree, embree->fixed, scene->blases[STATIC_BATCH], i);
+        embree->fixed_triangle_count += scene->parts[i].triangle_count;
     }
-    embree->top = moves ? new_scene(embree, true) : embree->blases[0];
-    if (!moves) {
-        rtcRetainScene(embree->top);
-        embree->first_instance_id = scene->blases[0].part_count;
+    bool copies = copies_fit(scene);
+    for (u32 i = 1; i < scene->first_moving; i++) {
+        if (!scene->instances[i].visible) continue;
+        if (!copies) attach_instance(embree, embree->fixed, i, embree->first_fixed_id + i, RTC_BUILD_QUALITY_HIGH);
+        if (copies && !attach_copies(embree, i, error)) return false;
+        embree->fixed_triangle_count += blas_triangle_count(scene, scene->instances[i].blas);
     }
-    if (embree->is_flat && !add_copies(embree, error)) return false;
-    for (u32 i = moves ? 0 : 1; !embree->is_flat && embree->top && i < scene->instance_count; i++) {
-        RTCGeometry geometry = rtcNewGeometry(embree->device, RTC_GEOMETRY_TYPE_INSTANCE);
-        if (!geometry) break;
-        rtcSetGeometryInstancedScene(geometry, embree->blases[scene->instances[i].blas]);
-        place(geometry, &scene->instances[i]);
-        attach(embree->top, geometry, embree->first_instance_id + i);
+    rtcCommitScene(embree->fixed);
+    if (!embree->fixed_triangle_count) release_scene(&embree->fixed);
+    return embree_check(embree->device, error);
+}
+
+static void build_moving(EmbreeScene *embree, enum RTCBuildQuality quality) {
+    const TracedScene *scene = &embree->scene;
+    release_scene(&embree->moving);
+    if (scene->first_moving < scene->instance_count) embree->moving = new_scene(embree, RTC_BUILD_QUALITY_LOW);
+    for (u32 i = scene->first_moving; embree->moving && i < scene->instance_count; i++)
+        attach_instance(embree, embree->moving, i, i - scene->first_moving, quality);
+}
+
+static void follow_moving(EmbreeScene *embree) {
+    const TracedScene *scene = &embree->scene;
+    for (u32 i = scene->first_moving; i < scene->instance_count; i++) {
+        RTCGeometry geometry = rtcGetGeometry(embree->moving, i - scene->first_moving);
+        place(embree, geometry, i, RTC_BUILD_QUALITY_MEDIUM);
+        rtcCommitGeometry(geometry);
     }
-    if (embree->top) rtcCommitScene(embree->top);
+}
+
+static bool commit_moving(EmbreeScene *embree, Error *error) {
+    if (embree->moving) rtcCommitScene(embree->moving);
     embree->base.bytes = embree->base.uncompacted_bytes = (size_t)embree->allocated;
     return embree_check(embree->device, error);
 }
@@ -129,47 +172,67 @@ EmbreeScene *embree_scene_create(const TracedScene *scene, Error *error) {
     EmbreeScene *embree;
     if (!ALLOCATE(embree, 1, error)) return NULL;
     embree->scene = *scene;
-    embree->device = ALLOCATE(embree->blases, scene->blas_count, error) ? embree_open(error) : NULL;
-    if (embree->device) rtcSetDeviceMemoryMonitorFunction(embree->device, count_memory, embree);
-    if (embree->device && build(embree, error)) return embree;
+    embree->first_fixed_id =
+        max(scene->blases[STATIC_BATCH].part_count, scene->capacity.instances - scene->first_moving);
+    if (ALLOCATE(embree->blases, scene->capacity.blases, error) &&
+        ALLOCATE(embree->lacks_filter, scene->capacity.parts, error))
+        embree->device = embree_open(error);
+    if (embree->device) {
+        rtcSetDeviceMemoryMonitorFunction(embree->device, count_memory, embree);
+        embree->nothing = new_scene(embree, RTC_BUILD_QUALITY_MEDIUM);
+        if (embree->nothing) rtcCommitScene(embree->nothing);
+        build_moving(embree, RTC_BUILD_QUALITY_HIGH);
+        if (build_fixed(embree, error) && commit_moving(embree, error)) return embree;
+    }
     embree_scene_free(embree);
     return NULL;
 }
 
-bool embree_scene_update(EmbreeScene *embree, const uint8_t *blas_changes, Error *error) {
-    const TracedScene *scene = &embree->scene;
-    for (u32 i = 0; i < embree->copies.count; i++) {
-        Copy copy = embree->copies.at[i];
-        if (!blas_changes[scene->instances[copy.instance].blas]) continue;
-        RTCGeometry geometry = rtcGetGeometry(embree->top, embree->first_instance_id + i);
-        set_opacity(geometry, scene->parts[copy.part]);
+static void refit_blas(EmbreeScene *embree, u32 index) {
+    for (u32 i = 0; i < embree->scene.blases[index].part_count; i++) {
+        RTCGeometry geometry = rtcGetGeometry(embree->blases[index], i);
+        rtcUpdateGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0);
         rtcCommitGeometry(geometry);
     }
-    for (u32 m = 0; m < (embree->is_flat ? 1 : scene->blas_count); m++) {
-        for (u32 i = 0; blas_changes[m] && i < scene->blases[m].part_count; i++) {
-            RTCGeometry geometry = rtcGetGeometry(embree->blases[m], i);
-            set_opacity(geometry, scene->parts[scene->blases[m].first_part + i]);
-            if (blas_changes[m] & BLAS_DEFORMED) rtcUpdateGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0);
-            rtcCommitGeometry(geometry);
-        }
-        if (blas_changes[m] && embree->blases[m] != embree->top) rtcCommitScene(embree->blases[m]);
+    rtcCommitScene(embree->blases[index]);
+}
+
+/* `embree` still has the scene's counts from before the changes. */
+static void note_stale(EmbreeScene *embree, const TracedScene *scene, const TracedChanges *changes) {
+    for (u32 i = embree->scene.blas_count; i < scene->blas_count; i++)
+        if (blas_left_batch(scene, i)) embree->ghost_triangle_count += blas_triangle_count(scene, i);
+    for (size_t i = 0; i < changes->vanished.count; i++)
+        embree->ghost_triangle_count += blas_triangle_count(scene, scene->instances[changes->vanished.at[i]].blas);
+    for (size_t i = 0; i < changes->reshaded_parts.count; i++) {
+        u32 part = changes->reshaded_parts.at[i];
+        embree->lacks_filter[part] = part < embree->scene.part_count && !scene->parts[part].opaque;
     }
-    for (u32 i = embree->top == embree->blases[0] ? 1 : 0; !embree->is_flat && i < scene->instance_count; i++) {
-        if (!scene->instances[i].moves && !blas_changes[scene->instances[i].blas]) continue;
-        RTCGeometry geometry = rtcGetGeometry(embree->top, embree->first_instance_id + i);
-        place(geometry, &scene->instances[i]);
-        rtcCommitGeometry(geometry);
+}
+
+bool embree_scene_update(EmbreeScene *embree, const TracedScene *scene, const TracedChanges *changes, Error *error) {
+    note_stale(embree, scene, changes);
+    embree->scene = *scene;
+    if (GHOST_SHARE * embree->ghost_triangle_count > embree->fixed_triangle_count && !build_fixed(embree, error))
+        return false;
+    embree->is_stale = embree->ghost_triangle_count || memchr(embree->lacks_filter, true, scene->part_count);
+    for (u32 i = 0; i < scene->blas_count; i++)
+        if (has_flag(changes->blases[i], BLAS_DEFORMED) && embree->blases[i]) refit_blas(embree, i);
+    if (changes->has_regrouped) {
+        build_moving(embree, RTC_BUILD_QUALITY_MEDIUM);
+    } else {
+        follow_moving(embree);
     }
-    rtcCommitScene(embree->top);
-    return embree_check(embree->device, error);
+    return commit_moving(embree, error);
 }
 
 void embree_scene_free(EmbreeScene *embree) {
-    if (embree->top) rtcReleaseScene(embree->top);
-    for (u32 i = 0; embree->blases && i < embree->scene.blas_count; i++)
-        if (embree->blases[i]) rtcReleaseScene(embree->blases[i]);
+    release_scene(&embree->fixed);
+    release_scene(&embree->moving);
+    release_scene(&embree->nothing);
+    for (u32 i = 0; embree->blases && i < embree->scene.blas_count; i++) release_scene(&embree->blases[i]);
     if (embree->device) rtcReleaseDevice(embree->device);
     ARRAY_FREE(&embree->copies);
     free(embree->blases);
+    free(embree->lacks_filter);
     free(embree);
 }

@@ -8,7 +8,7 @@ typedef struct EmbreeScene EmbreeScene; /* begins with an Acceleration */
 
 /* Gives NULL on failure; released with embree_scene_free. */
 EmbreeScene *embree_scene_create(const TracedScene *scene, Error *error);
-bool embree_scene_update(EmbreeScene *embree, const uint8_t *blas_changes, Error *error);
+bool embree_scene_update(EmbreeScene *embree, const TracedScene *scene, const TracedChanges *changes, Error *error);
 void embree_scene_free(EmbreeScene *embree);
 
 #endif

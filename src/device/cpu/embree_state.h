@@ -8,24 +8,49 @@
 
 #include <stdatomic.h>
 
-/* One part of an instance that never moves, copied into the top scene. */
+/* One part of one instance. */
 typedef struct {
     u32 instance, part;
-} Copy;
+} InstancePart;
 
-/* A geometry's id is its part's index within its BLAS. Where nothing moves, the static batch's scene is the top one,
- * which spares its rays a change of space; instances or their copies then take the ids after its parts. */
+/* A ray is traced through two scenes, so that what moves never makes Embree build the tree of what does not.
+ *
+ * A geometry's id is its part's index within its BLAS. The fixed scene holds the static batch's parts themselves, which
+ * spares its rays a change of space. Fixed instances, or their copies, take the ids from `first_fixed_id`; moving
+ * instances count from 0. */
 struct EmbreeScene {
     Acceleration base;
     TracedScene scene;
     RTCDevice device;
-    RTCScene top;
-    RTCScene *blases;
-    u32 first_instance_id;
-    bool is_flat; /* it has copies, and no other BLAS than the static batch */
-    ARRAY(Copy) copies;
+    RTCScene fixed, moving; /* each is NULL if it would be empty */
+    RTCScene *blases;       /* NULL until an instance needs it */
+    RTCScene nothing;       /* what a hidden instance holds */
+    u32 first_fixed_id;
+    ARRAY(InstancePart) copies;    /* none, or of all fixed instances */
+    /* Embree changes a scene only by building it again. So what an edit has taken out of the fixed scene stays there as
+     * a ghost, and a part that is no longer opaque gets no filter of its own. While there are any of either, rays ask
+     * about each hit. */
+    size_t fixed_triangle_count, ghost_triangle_count;
+    bool *lacks_filter; /* for each part */
+    bool is_stale;
     atomic_llong allocated;
 };
+
+/* What a hit with these ids of Embree's lies on. */
+static inline InstancePart embree_owner(const EmbreeScene *embree, u32 instance_id, u32 geometry_id) {
+    u32 first_fixed = embree->first_fixed_id;
+    if (instance_id == RTC_INVALID_GEOMETRY_ID)
+        return geometry_id < first_fixed ? (InstancePart){STATIC_BATCH, geometry_id}
+                                         : embree->copies.at[geometry_id - first_fixed];
+    u32 instance = instance_id < first_fixed ? embree->scene.first_moving + instance_id : instance_id - first_fixed;
+    return (InstancePart){instance,
+                          embree->scene.blases[embree->scene.instances[instance].blas].first_part + geometry_id};
+}
+
+static inline bool embree_is_ghost(const EmbreeScene *embree, InstancePart owner) {
+    return owner.instance == STATIC_BATCH ? embree->scene.parts[owner.part].left_batch
+                                          : !embree->scene.instances[owner.instance].visible;
+}
 
 /* Embree's filter for parts that are not opaque. */
 void embree_filter_candidate(const struct RTCFilterFunctionNArguments *arguments);

@@ -22,33 +22,66 @@ static inline Hit hit_from(const struct RTCHitN *found, u32 width, u32 lane) {
     const EmbreeScene *embree = kernel_thread.embree;
     u32 geometry = LANE(RTCHit, geomID, found, width, lane), id = LANE(RTCHit, instID[0], found, width, lane);
     if (geometry == RTC_INVALID_GEOMETRY_ID) return hit_none();
-    u32 instance = id == RTC_INVALID_GEOMETRY_ID ? STATIC_BATCH : id - embree->first_instance_id;
-    u32 part = embree->scene.blases[embree->scene.instances[instance].blas].first_part + geometry;
-    if (embree->is_flat && geometry >= embree->first_instance_id) {
-        instance = embree->copies.at[geometry - embree->first_instance_id].instance;
-        part = embree->copies.at[geometry - embree->first_instance_id].part;
-    }
-    return (Hit){embree->scene.parts[part].first_triangle + LANE(RTCHit, primID, found, width, lane),
-                 instance,
+    InstancePart owner = embree_owner(embree, id, geometry);
+    return (Hit){embree->scene.parts[owner.part].first_triangle + LANE(RTCHit, primID, found, width, lane),
+                 owner.instance,
                  {LANE(RTCHit, u, found, width, lane), LANE(RTCHit, v, found, width, lane)}};
 }
 
-void embree_filter_candidate(const struct RTCFilterFunctionNArguments *arguments) {
+static inline void filter_lane(const struct RTCFilterFunctionNArguments *arguments, u32 lane) {
     Query *query = (Query *)arguments->context;
-    for (u32 lane = 0, width = arguments->N; lane < width; lane++) {
+    u32 width = arguments->N, id = LANE(RTCRay, id, arguments->ray, width, lane);
+    u32 answer = any_hit(hit_from(arguments->hit, width, lane),
+                         any_hit_ray(query->rays[id], LANE(RTCRay, tfar, arguments->ray, width, lane)));
+    query->filtered |= (u32)(answer == SHADOW_FILTERED) << id;
+    if (answer != SHADOW_BLOCKED) arguments->valid[lane] = 0;
+}
+
+static inline InstancePart owner_of_lane(const struct RTCFilterFunctionNArguments *arguments, u32 lane) {
+    return embree_owner(kernel_thread.embree, LANE(RTCHit, instID[0], arguments->hit, arguments->N, lane),
+                        LANE(RTCHit, geomID, arguments->hit, arguments->N, lane));
+}
+
+/* A ghost must not count as glass that the ray has crossed. */
+void embree_filter_candidate(const struct RTCFilterFunctionNArguments *arguments) {
+    const EmbreeScene *embree = kernel_thread.embree;
+    for (u32 lane = 0; lane < arguments->N; lane++)
+        if (arguments->valid[lane] && !(embree->is_stale && embree_is_ghost(embree, owner_of_lane(arguments, lane))))
+            filter_lane(arguments, lane);
+}
+
+/* For every hit of a scene that `is_stale`. */
+static void filter_stale(const struct RTCFilterFunctionNArguments *arguments) {
+    const EmbreeScene *embree = kernel_thread.embree;
+    for (u32 lane = 0; lane < arguments->N; lane++) {
         if (!arguments->valid[lane]) continue;
-        u32 id = LANE(RTCRay, id, arguments->ray, width, lane);
-        u32 answer = any_hit(hit_from(arguments->hit, width, lane),
-                             any_hit_ray(query->rays[id], LANE(RTCRay, tfar, arguments->ray, width, lane)));
-        query->filtered |= (u32)(answer == SHADOW_FILTERED) << id;
-        if (answer != SHADOW_BLOCKED) arguments->valid[lane] = 0;
+        InstancePart owner = owner_of_lane(arguments, lane);
+        if (embree_is_ghost(embree, owner)) {
+            arguments->valid[lane] = 0;
+        } else if (embree->lacks_filter[owner.part]) {
+            filter_lane(arguments, lane);
+        }
     }
 }
+
+/* Calls one of Embree's functions that trace, with `rays` and `arguments` last, for both scenes. The second starts from
+ * what the first has found. */
+#define TRACE_SCENES(trace, rays, arguments, ...)                                                                      \
+    do {                                                                                                               \
+        const EmbreeScene *scenes = kernel_thread.embree;                                                              \
+        if (scenes->is_stale && !(arguments)->filter) {                                                                \
+            (arguments)->flags |= RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER;                                           \
+            (arguments)->filter = filter_stale;                                                                        \
+        }                                                                                                              \
+        if (scenes->fixed) trace(__VA_ARGS__ __VA_OPT__(, ) scenes->fixed, rays, arguments);                           \
+        if (scenes->moving) trace(__VA_ARGS__ __VA_OPT__(, ) scenes->moving, rays, arguments);                         \
+    } while (0)
 
 /* For single rays only. */
 static void cull_candidate(const struct RTCFilterFunctionNArguments *arguments) {
     if (is_culled(hit_from(arguments->hit, 1, 0), ((const Query *)arguments->context)->rays->direction))
         arguments->valid[0] = 0;
+    if (kernel_thread.embree->is_stale) filter_stale(arguments);
 }
 
 static Query query_for(const Ray *rays) {
@@ -83,7 +116,7 @@ Hit trace_closest(Ray ray) {
     }
     struct RTCRayHit found = {.ray = embree_ray(ray),
                               .hit = {.geomID = RTC_INVALID_GEOMETRY_ID, .instID = {RTC_INVALID_GEOMETRY_ID}}};
-    rtcIntersect1(kernel_thread.embree->top, &found, &arguments);
+    TRACE_SCENES(rtcIntersect1, &found, &arguments);
     return hit_from((const struct RTCHitN *)&found.hit, 1, 0);
 }
 
@@ -94,7 +127,7 @@ u32 trace_shadow(Ray ray) {
     rtcInitOccludedArguments(&arguments);
     arguments.context = &query.base;
     struct RTCRay shadow = embree_ray(ray);
-    rtcOccluded1(kernel_thread.embree->top, &shadow, &arguments);
+    TRACE_SCENES(rtcOccluded1, &shadow, &arguments);
     return shadow.tfar < 0 ? SHADOW_BLOCKED : query.filtered ? SHADOW_FILTERED : SHADOW_CLEAR;
 }
 
@@ -126,7 +159,7 @@ static void trace_closest_packet(const Ray *rays, u32 ray_count, bool are_cohere
     struct RTCRayHit16 found;
     fill_packet(&found.ray, valid, rays, ray_count);
     for (u32 i = 0; i < PACKET_SIZE; i++) found.hit.geomID[i] = found.hit.instID[0][i] = RTC_INVALID_GEOMETRY_ID;
-    rtcIntersect16(valid, kernel_thread.embree->top, &found, &arguments);
+    TRACE_SCENES(rtcIntersect16, &found, &arguments, valid);
     for (u32 i = 0; i < ray_count; i++) hits[i] = hit_from((const struct RTCHitN *)&found.hit, PACKET_SIZE, i);
 }
 
@@ -138,7 +171,7 @@ static void trace_shadow_packet(const Ray *rays, u32 ray_count, u32 *answers) {
     alignas(64) int valid[PACKET_SIZE];
     struct RTCRay16 packet;
     fill_packet(&packet, valid, rays, ray_count);
-    rtcOccluded16(valid, kernel_thread.embree->top, &packet, &arguments);
+    TRACE_SCENES(rtcOccluded16, &packet, &arguments, valid);
     for (u32 i = 0; i < ray_count; i++)
         answers[i] = !is_traceable(rays[i]) || packet.tfar[i] < 0 ? SHADOW_BLOCKED
                      : has_flag(query.filtered, 1u << i)          ? SHADOW_FILTERED

@@ -1,4 +1,5 @@
-/* The driver's own acceleration structures, for the query and pipeline tracers: compacted BLASes, and one TLAS. */
+/* The driver's own acceleration structures, for the query and pipeline tracers: compacted BLASes, and one TLAS.
+ * What an edit changes is built again without compaction, which would make the host wait for the GPU. */
 #include "device/vulkan/context.h"
 
 #include <string.h>
@@ -6,12 +7,14 @@
 enum {
     STRUCTURE_ALIGNMENT = 256,
     SCRATCH_BUDGET = 128 << 20, /* bottom levels are built, and submitted, in groups that fit this */
+    EDIT_LIMIT = 256,           /* each takes an allocation; after so many, all is built and compacted again */
 };
 
 /* Bottom levels that share one buffer. That of an empty BLAS is null. */
 typedef struct {
     VkAccelerationStructureKHR *at;
     VulkanBuffer *buffer;
+    u32 count;
 } Levels;
 
 typedef struct {
@@ -19,16 +22,19 @@ typedef struct {
     TracedScene scene;
     VulkanBuffer *indices, *instances, *scratch, *top_buffer;
     VkAccelerationStructureGeometryKHR *geometries;   /* for each part */
-    VkAccelerationStructureBuildRangeInfoKHR *ranges; /* likewise */
-    u32 *triangle_counts;                             /* likewise */
+    VkAccelerationStructureBuildRangeInfoKHR *ranges; /* for the parts of one BLAS */
+    u32 *triangle_counts;                             /* for each part */
     VkDeviceSize *sizes, *scratch_sizes;              /* for each BLAS */
-    Levels bottom;
+    Levels compacted;
+    ARRAY(Levels) edited;
+    VkAccelerationStructureKHR *bottom; /* for each BLAS, the newest of those */
+    VkDeviceSize *edited_sizes;         /* likewise: its room to be built again in place; 0 if it is compacted */
     VkAccelerationStructureKHR top;
 } DriverBvh;
 
-static void destroy_levels(Vulkan *vulkan, Levels *levels, u32 count) {
+static void destroy_levels(Vulkan *vulkan, Levels *levels) {
     batches_drain(vulkan);
-    for (u32 i = 0; levels->at && i < count; i++)
+    for (u32 i = 0; levels->at && i < levels->count; i++)
         vulkan->vkDestroyAccelerationStructureKHR(vulkan->device, levels->at[i], NULL);
     vulkan_buffer_destroy(vulkan, levels->buffer);
     free(levels->at);
@@ -50,6 +56,7 @@ static bool create_structure(Vulkan *vulkan, VkAccelerationStructureTypeKHR type
 static bool create_levels(Vulkan *vulkan, const VkDeviceSize *sizes, u32 count, Levels *levels, Error *error) {
     VkDeviceSize total = 0;
     for (u32 i = 0; i < count; i++) total += __builtin_align_up(sizes[i], STRUCTURE_ALIGNMENT);
+    levels->count = count;
     levels->at = memory_allocate(count, sizeof(VkAccelerationStructureKHR), error);
     levels->buffer = levels->at ? vulkan_buffer_create(vulkan, total, MEMORY_DEVICE, error) : NULL;
     if (!levels->buffer) return false;
@@ -73,7 +80,7 @@ static VkDeviceSize align_scratch(const Vulkan *vulkan, VkDeviceSize place) {
 static bool reserve_scratch(Vulkan *vulkan, DriverBvh *tracer, VkDeviceSize size, Error *error) {
     size += align_scratch(vulkan, 1);
     if (tracer->scratch && tracer->scratch->base.size >= size) return true;
-    batches_drain(vulkan);
+    if (tracer->scratch) batches_drain(vulkan);
     vulkan_buffer_destroy(vulkan, tracer->scratch);
     tracer->scratch = vulkan_buffer_create(vulkan, size, MEMORY_DEVICE, error);
     return tracer->scratch;
@@ -88,9 +95,10 @@ build_sizes(Vulkan *vulkan, const VkAccelerationStructureBuildGeometryInfoKHR *b
     return sizes;
 }
 
-static void describe_parts(DriverBvh *tracer) {
+static void describe_parts(DriverBvh *tracer, u32 index) {
     const TracedScene *scene = &tracer->scene;
-    for (u32 i = 0; i < scene->part_count; i++) {
+    TracedBlas blas = scene->blases[index];
+    for (u32 i = blas.first_part; i < blas.first_part + blas.part_count; i++) {
         TracedPart part = scene->parts[i];
         tracer->geometries[i] = (VkAccelerationStructureGeometryKHR){
             .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
@@ -99,12 +107,12 @@ static void describe_parts(DriverBvh *tracer) {
                                    .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
                                    .vertexData.deviceAddress = (uintptr_t)scene->vertex_buffer->address,
                                    .vertexStride = sizeof(Vertex),
-                                   .maxVertex = scene->vertex_count - 1,
+                                   .maxVertex = scene->capacity.vertices - 1,
                                    .indexType = VK_INDEX_TYPE_UINT32,
                                    .indexData.deviceAddress =
                                        vulkan_address(tracer->indices) + part.first_triangle * sizeof(u32[3])},
             .flags = part.opaque ? VK_GEOMETRY_OPAQUE_BIT_KHR : 0};
-        tracer->ranges[i].primitiveCount = tracer->triangle_counts[i] = part.triangle_count;
+        tracer->triangle_counts[i] = part.triangle_count;
     }
 }
 
@@ -120,9 +128,31 @@ static VkAccelerationStructureBuildGeometryInfoKHR bottom_build(const DriverBvh 
         .pGeometries = tracer->geometries + blas.first_part};
 }
 
-/* Builds every level of `levels`, or with `changes` refits those that have deformed. */
-static bool build_levels(Vulkan *vulkan, DriverBvh *tracer, const Levels *levels, const uint8_t *changes,
-                         Error *error) {
+static void measure_level(Vulkan *vulkan, DriverBvh *tracer, u32 index) {
+    describe_parts(tracer, index);
+    VkAccelerationStructureBuildGeometryInfoKHR build = bottom_build(tracer, index);
+    if (!build.geometryCount) return;
+    VkAccelerationStructureBuildSizesInfoKHR sizes =
+        build_sizes(vulkan, &build, tracer->triangle_counts + tracer->scene.blases[index].first_part);
+    tracer->sizes[index] = sizes.accelerationStructureSize;
+    tracer->scratch_sizes[index] = align_scratch(
+        vulkan, sizes.buildScratchSize > sizes.updateScratchSize ? sizes.buildScratchSize : sizes.updateScratchSize);
+}
+
+/* The static batch keeps the places of the parts that have left it, so that the others keep their numbers. */
+static const VkAccelerationStructureBuildRangeInfoKHR *level_ranges(DriverBvh *tracer, u32 index) {
+    TracedBlas blas = tracer->scene.blases[index];
+    for (u32 i = 0; i < blas.part_count; i++) {
+        TracedPart part = tracer->scene.parts[blas.first_part + i];
+        tracer->ranges[i].primitiveCount = index == STATIC_BATCH && part.left_batch ? 0 : part.triangle_count;
+    }
+    return tracer->ranges;
+}
+
+/* Builds every one of the `levels`, or with `changes` only those that have any. One that has only deformed is refitted.
+ */
+static bool build_levels(Vulkan *vulkan, DriverBvh *tracer, const VkAccelerationStructureKHR *levels,
+                         const uint8_t *changes, Error *error) {
     VkDeviceSize total = 0, largest = SCRATCH_BUDGET, used = 0;
     for (u32 i = 0; i < tracer->scene.blas_count; i++) {
         total += !changes || changes[i] ? tracer->scratch_sizes[i] : 0;
@@ -130,18 +160,19 @@ static bool build_levels(Vulkan *vulkan, DriverBvh *tracer, const Levels *levels
     }
     if (!reserve_scratch(vulkan, tracer, total < largest ? total : largest, error)) return false;
     for (u32 i = 0; i < tracer->scene.blas_count; i++) {
-        if (!levels->at[i] || (changes && !changes[i])) continue;
+        if (!levels[i] || (changes && !changes[i])) continue;
         if (used + tracer->scratch_sizes[i] > largest) {
             if (!vulkan_submit(&vulkan->base, 0, error)) return false;
             used = 0;
         }
         VkAccelerationStructureBuildGeometryInfoKHR build = bottom_build(tracer, i);
+        bool refits = changes && changes[i] == BLAS_DEFORMED;
         build.mode =
-            changes ? VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR : VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR;
-        build.srcAccelerationStructure = changes ? levels->at[i] : NULL;
-        build.dstAccelerationStructure = levels->at[i];
+            refits ? VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR : VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR;
+        build.srcAccelerationStructure = refits ? levels[i] : NULL;
+        build.dstAccelerationStructure = levels[i];
         build.scratchData.deviceAddress = align_scratch(vulkan, vulkan_address(tracer->scratch)) + used;
-        const VkAccelerationStructureBuildRangeInfoKHR *ranges = tracer->ranges + tracer->scene.blases[i].first_part;
+        const VkAccelerationStructureBuildRangeInfoKHR *ranges = level_ranges(tracer, i);
         VkCommandBuffer commands = batch_commands(vulkan, used > 0);
         if (commands) vulkan->vkCmdBuildAccelerationStructuresKHR(commands, 1, &build, &ranges);
         used += tracer->scratch_sizes[i];
@@ -177,22 +208,18 @@ static bool query_compacted_sizes(Vulkan *vulkan, DriverBvh *tracer, const Level
     return ok;
 }
 
+static void destroy_bottom(Vulkan *vulkan, DriverBvh *tracer) {
+    destroy_levels(vulkan, &tracer->compacted);
+    for (size_t i = 0; i < tracer->edited.count; i++) destroy_levels(vulkan, &tracer->edited.at[i]);
+    ARRAY_FREE(&tracer->edited);
+}
+
 static bool build_bottom(Vulkan *vulkan, DriverBvh *tracer, Error *error) {
     u32 count = tracer->scene.blas_count;
-    describe_parts(tracer);
-    for (u32 i = 0; i < count; i++) {
-        VkAccelerationStructureBuildGeometryInfoKHR build = bottom_build(tracer, i);
-        if (!build.geometryCount) continue;
-        VkAccelerationStructureBuildSizesInfoKHR sizes =
-            build_sizes(vulkan, &build, tracer->triangle_counts + tracer->scene.blases[i].first_part);
-        tracer->sizes[i] = sizes.accelerationStructureSize;
-        tracer->scratch_sizes[i] =
-            align_scratch(vulkan, sizes.buildScratchSize > sizes.updateScratchSize ? sizes.buildScratchSize
-                                                                                   : sizes.updateScratchSize);
-    }
+    for (u32 i = 0; i < count; i++) measure_level(vulkan, tracer, i);
     Levels built = {}, compacted = {};
     bool ok = create_levels(vulkan, tracer->sizes, count, &built, error) &&
-              build_levels(vulkan, tracer, &built, NULL, error) &&
+              build_levels(vulkan, tracer, built.at, NULL, error) &&
               query_compacted_sizes(vulkan, tracer, &built, error) &&
               create_levels(vulkan, tracer->sizes, count, &compacted, error);
     VkCommandBuffer commands = ok ? batch_commands(vulkan, false) : NULL;
@@ -204,29 +231,32 @@ static bool build_bottom(Vulkan *vulkan, DriverBvh *tracer, Error *error) {
         if (built.at[i]) vulkan->vkCmdCopyAccelerationStructureKHR(commands, &copy);
     }
     if (ok) tracer->base.base = (Acceleration){compacted.buffer->base.size, built.buffer->base.size};
-    destroy_levels(vulkan, ok ? &tracer->bottom : &compacted, count);
-    if (ok) tracer->bottom = compacted;
-    destroy_levels(vulkan, &built, count);
+    destroy_bottom(vulkan, tracer);
+    tracer->compacted = compacted;
+    for (u32 i = 0; ok && i < count; i++) {
+        tracer->bottom[i] = compacted.at[i];
+        tracer->edited_sizes[i] = 0;
+    }
+    destroy_levels(vulkan, &built);
     vulkan_buffer_destroy(vulkan, tracer->scratch);
     tracer->scratch = NULL;
     return ok;
 }
 
-static bool write_instances(Vulkan *vulkan, DriverBvh *tracer, u32 first, Error *error) {
-    u32 count = tracer->scene.instance_count - first;
+static bool write_instances(Vulkan *vulkan, DriverBvh *tracer, u32 first, u32 count, Error *error) {
     VkAccelerationStructureInstanceKHR *records;
     if (!ALLOCATE(records, count, error)) return false;
     /* Lavapipe loses hits beside an inactive instance, so an empty one hides any other BLAS instead. */
     u32 stand_in = 0;
-    while (stand_in + 1 < tracer->scene.blas_count && !tracer->bottom.at[stand_in]) stand_in++;
+    while (stand_in + 1 < tracer->scene.blas_count && !tracer->bottom[stand_in]) stand_in++;
     for (u32 i = 0; i < count; i++) {
         const TracedInstance *instance = &tracer->scene.instances[first + i];
-        bool is_empty = !tracer->bottom.at[instance->blas];
+        bool is_empty = !tracer->bottom[instance->blas];
         records[i] =
             (VkAccelerationStructureInstanceKHR){.transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
                                                  .mask = instance->visible && !is_empty ? 0xff : 0,
                                                  .accelerationStructureReference = structure_address(
-                                                     vulkan, tracer->bottom.at[is_empty ? stand_in : instance->blas])};
+                                                     vulkan, tracer->bottom[is_empty ? stand_in : instance->blas])};
         if (instance->visible) memcpy(&records[i].transform, &instance->to_world, sizeof(Transform));
     }
     vulkan_write(&vulkan->base, &tracer->instances->base, first * sizeof *records, records, count * sizeof *records);
@@ -247,7 +277,7 @@ static bool build_top(Vulkan *vulkan, DriverBvh *tracer, u32 first_changed, Erro
         .flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR,
         .geometryCount = 1,
         .pGeometries = &geometry};
-    VkAccelerationStructureBuildSizesInfoKHR sizes = build_sizes(vulkan, &build, &tracer->scene.instance_count);
+    VkAccelerationStructureBuildSizesInfoKHR sizes = build_sizes(vulkan, &build, &tracer->scene.capacity.instances);
     if (!tracer->top) {
         tracer->top_buffer = vulkan_buffer_create(vulkan, sizes.accelerationStructureSize, MEMORY_DEVICE, error);
         if (!tracer->top_buffer || !create_structure(vulkan, build.type, tracer->top_buffer, 0,
@@ -257,7 +287,7 @@ static bool build_top(Vulkan *vulkan, DriverBvh *tracer, u32 first_changed, Erro
         tracer->base.data.top_level = uvec2((u32)address, (u32)(address >> 32));
     }
     if (!reserve_scratch(vulkan, tracer, sizes.buildScratchSize, error) ||
-        !write_instances(vulkan, tracer, first_changed, error))
+        !write_instances(vulkan, tracer, first_changed, tracer->scene.instance_count - first_changed, error))
         return false;
     build.dstAccelerationStructure = tracer->top;
     build.scratchData.deviceAddress = align_scratch(vulkan, vulkan_address(tracer->scratch));
@@ -269,25 +299,26 @@ static bool build_top(Vulkan *vulkan, DriverBvh *tracer, u32 first_changed, Erro
 }
 
 /* Builds take indices with no gaps, so the triangles' fourth words are left out. */
-static bool upload_indices(Vulkan *vulkan, DriverBvh *tracer, Error *error) {
-    size_t count = tracer->scene.triangle_count;
+static bool upload_indices(Vulkan *vulkan, DriverBvh *tracer, size_t first, Error *error) {
+    size_t count = tracer->scene.triangle_count - first;
     uint32_t (*indices)[3];
     if (!ALLOCATE(indices, count, error)) return false;
-    for (size_t i = 0; i < count; i++) memcpy(indices[i], &tracer->scene.triangles[i], sizeof *indices);
-    tracer->indices = vulkan_buffer_create(vulkan, count * sizeof *indices, MEMORY_DEVICE, error);
-    if (tracer->indices) vulkan_write(&vulkan->base, &tracer->indices->base, 0, indices, count * sizeof *indices);
+    for (size_t i = 0; i < count; i++) memcpy(indices[i], &tracer->scene.triangles[first + i], sizeof *indices);
+    if (!tracer->indices)
+        tracer->indices =
+            vulkan_buffer_create(vulkan, tracer->scene.capacity.triangles * sizeof *indices, MEMORY_DEVICE, error);
+    if (tracer->indices)
+        vulkan_write(&vulkan->base, &tracer->indices->base, first * sizeof *indices, indices, count * sizeof *indices);
     free(indices);
     return tracer->indices;
 }
 
 static bool check_counts(const Vulkan *vulkan, const TracedScene *scene, Error *error) {
     const VkPhysicalDeviceAccelerationStructurePropertiesKHR *limits = &vulkan->adapter.acceleration;
-    bool fits = scene->instance_count <= limits->maxInstanceCount;
+    bool fits = scene->capacity.instances <= limits->maxInstanceCount;
     for (u32 i = 0; i < scene->blas_count; i++) {
-        TracedBlas blas = scene->blases[i];
-        uint64_t triangles = 0;
-        for (u32 j = 0; j < blas.part_count; j++) triangles += scene->parts[blas.first_part + j].triangle_count;
-        fits &= blas.part_count <= limits->maxGeometryCount && triangles <= limits->maxPrimitiveCount;
+        fits &= scene->blases[i].part_count <= limits->maxGeometryCount &&
+                blas_triangle_count(scene, i) <= limits->maxPrimitiveCount;
     }
     return fits ||
            FAIL(
@@ -300,35 +331,66 @@ Acceleration *driver_bvh_create(Device *device, const TracedScene *scene, Error 
     DriverBvh *tracer;
     if (!check_counts(vulkan, scene, error) || !ALLOCATE(tracer, 1, error)) return NULL;
     tracer->scene = *scene;
-    tracer->instances = vulkan_buffer_create(vulkan, scene->instance_count * sizeof(VkAccelerationStructureInstanceKHR),
+    TracedCapacity capacity = scene->capacity;
+    tracer->instances = vulkan_buffer_create(vulkan, capacity.instances * sizeof(VkAccelerationStructureInstanceKHR),
                                              MEMORY_DEVICE, error);
-    if (tracer->instances && ALLOCATE(tracer->geometries, scene->part_count, error) &&
-        ALLOCATE(tracer->ranges, scene->part_count, error) &&
-        ALLOCATE(tracer->triangle_counts, scene->part_count, error) &&
-        ALLOCATE(tracer->sizes, scene->blas_count, error) &&
-        ALLOCATE(tracer->scratch_sizes, scene->blas_count, error) && upload_indices(vulkan, tracer, error) &&
-        build_bottom(vulkan, tracer, error) && build_top(vulkan, tracer, 0, error))
+    if (tracer->instances && ALLOCATE(tracer->geometries, capacity.parts, error) &&
+        ALLOCATE(tracer->ranges, capacity.parts, error) && ALLOCATE(tracer->triangle_counts, capacity.parts, error) &&
+        ALLOCATE(tracer->sizes, capacity.blases, error) && ALLOCATE(tracer->scratch_sizes, capacity.blases, error) &&
+        ALLOCATE(tracer->bottom, capacity.blases, error) && ALLOCATE(tracer->edited_sizes, capacity.blases, error) &&
+        upload_indices(vulkan, tracer, 0, error) && build_bottom(vulkan, tracer, error) &&
+        build_top(vulkan, tracer, 0, error))
         return &tracer->base.base;
     driver_bvh_free(device, &tracer->base.base);
     return NULL;
 }
 
-bool driver_bvh_update(Device *device, Acceleration *acceleration, const uint8_t *blas_changes, Error *error) {
+/* Makes room for the levels that must be built anew, since a refit may change neither a part's flags nor its size.
+ * Says whether one has a new address. */
+static bool add_edited_levels(Vulkan *vulkan, DriverBvh *tracer, const uint8_t *changes, bool *relocates,
+                              Error *error) {
+    u32 count = tracer->scene.blas_count;
+    VkDeviceSize *sizes;
+    if (!ALLOCATE(sizes, count, error)) return false;
+    for (u32 i = 0; i < count; i++) {
+        if (!has_flag(changes[i], BLAS_PARTS_CHANGED)) continue;
+        measure_level(vulkan, tracer, i);
+        if (tracer->sizes[i] <= tracer->edited_sizes[i]) continue;
+        tracer->edited_sizes[i] = sizes[i] = tracer->sizes[i];
+        *relocates = true;
+    }
+    bool ok = !*relocates || (ARRAY_PUSH(&tracer->edited, error, (Levels){}) &&
+                              create_levels(vulkan, sizes, count, &tracer->edited.at[tracer->edited.count - 1], error));
+    for (u32 i = 0; ok && i < count; i++)
+        if (sizes[i]) tracer->bottom[i] = tracer->edited.at[tracer->edited.count - 1].at[i];
+    free(sizes);
+    return ok;
+}
+
+bool driver_bvh_update(Device *device, Acceleration *acceleration, const TracedScene *scene,
+                       const TracedChanges *changes, Error *error) {
     Vulkan *vulkan = (Vulkan *)device;
     DriverBvh *tracer = (DriverBvh *)acceleration;
-    u32 changes = 0;
-    for (u32 i = 0; i < tracer->scene.blas_count; i++) changes |= blas_changes[i];
-    /* A refit may not change a geometry's flags. */
-    bool ok = changes & BLAS_OPACITY_CHANGED
-                  ? build_bottom(vulkan, tracer, error)
-                  : !changes || build_levels(vulkan, tracer, &tracer->bottom, blas_changes, error);
-    return ok && build_top(vulkan, tracer, changes & BLAS_OPACITY_CHANGED ? 0 : tracer->scene.first_moving, error);
+    u32 old_triangle_count = tracer->scene.triangle_count, all_changes = 0;
+    tracer->scene = *scene;
+    for (u32 i = 0; i < scene->blas_count; i++) all_changes |= changes->blases[i];
+    if (has_flag(all_changes, BLAS_PARTS_CHANGED) &&
+        !(check_counts(vulkan, scene, error) && upload_indices(vulkan, tracer, old_triangle_count, error)))
+        return false;
+    if (tracer->edited.count == EDIT_LIMIT)
+        return build_bottom(vulkan, tracer, error) && build_top(vulkan, tracer, 0, error);
+    bool relocates = false;
+    bool ok = !all_changes || (add_edited_levels(vulkan, tracer, changes->blases, &relocates, error) &&
+                               build_levels(vulkan, tracer, tracer->bottom, changes->blases, error));
+    for (size_t i = 0; ok && !relocates && i < changes->vanished.count; i++)
+        ok = write_instances(vulkan, tracer, changes->vanished.at[i], 1, error);
+    return ok && build_top(vulkan, tracer, relocates ? 0 : scene->first_moving, error);
 }
 
 void driver_bvh_free(Device *device, Acceleration *acceleration) {
     Vulkan *vulkan = (Vulkan *)device;
     DriverBvh *tracer = (DriverBvh *)acceleration;
-    destroy_levels(vulkan, &tracer->bottom, tracer->scene.blas_count);
+    destroy_bottom(vulkan, tracer);
     vulkan->vkDestroyAccelerationStructureKHR(vulkan->device, tracer->top, NULL);
     VulkanBuffer *buffers[] = {tracer->indices, tracer->instances, tracer->scratch, tracer->top_buffer};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) vulkan_buffer_destroy(vulkan, buffers[i]);
@@ -336,6 +398,8 @@ void driver_bvh_free(Device *device, Acceleration *acceleration) {
     free(tracer->ranges);
     free(tracer->triangle_counts);
     free(tracer->sizes);
+    free(tracer->bottom);
+    free(tracer->edited_sizes);
     free(tracer->scratch_sizes);
     free(tracer);
 }

@@ -243,10 +243,12 @@ void vulkan_prepare(Device *device, KernelId kernel, u32 features);
 
 /* bvh_tracer.c and acceleration.c */
 Acceleration *bvh_tracer_create(Device *device, const TracedScene *scene, Error *error);
-bool bvh_tracer_update(Device *device, Acceleration *acceleration, const uint8_t *blas_changes, Error *error);
+bool bvh_tracer_update(Device *device, Acceleration *acceleration, const TracedScene *scene,
+                       const TracedChanges *changes, Error *error);
 void bvh_tracer_free(Device *device, Acceleration *acceleration);
 Acceleration *driver_bvh_create(Device *device, const TracedScene *scene, Error *error);
-bool driver_bvh_update(Device *device, Acceleration *acceleration, const uint8_t *blas_changes, Error *error);
+bool driver_bvh_update(Device *device, Acceleration *acceleration, const TracedScene *scene,
+                       const TracedChanges *changes, Error *error);
 void driver_bvh_free(Device *device, Acceleration *acceleration);
 
 #endif

@@ -6,21 +6,28 @@ static bool has_changed(const DeviceScene *uploaded, SceneChange change) {
     return has_flag(uploaded->changes, 1u << change);
 }
 
-void device_scene_note(DeviceScene *uploaded, SceneChange change, u32 index) {
+/* Says whether the change can be followed as it is told. */
+static bool note_index(DeviceScene *uploaded, SceneChange change, u32 index) {
     const Scene *scene = uploaded->scene;
-    bool known = (change != CHANGED_TRANSFORM || geometry_can_move(&uploaded->geometry, scene, index)) &&
-                 (change != CHANGED_VERTICES || (index < scene->meshes.count && scene->meshes.at[index].deforms &&
-                                                 uploaded->deformed.count < 4 * scene->meshes.count &&
-                                                 ARRAY_PUSH(&uploaded->deformed, &(Error){}, index)));
-    uploaded->changes |= 1u << (known ? change : CHANGED_STRUCTURE);
+    if (change == CHANGED_VERTICES)
+        return index < scene->meshes.count && scene->meshes.at[index].deforms &&
+               uploaded->deformed.count < 4 * scene->meshes.count && ARRAY_PUSH(&uploaded->deformed, &(Error){}, index);
+    return change != CHANGED_TRANSFORM || has_changed(uploaded, CHANGED_OBJECTS) ||
+           geometry_can_move(&uploaded->geometry, scene, index) ||
+           (index < uploaded->geometry.standings.count && uploaded->loosened.count < 4 * scene->instances.count &&
+            ARRAY_PUSH(&uploaded->loosened, &(Error){}, index));
+}
+
+void device_scene_note(DeviceScene *uploaded, SceneChange change, u32 index) {
+    uploaded->changes |= 1u << (note_index(uploaded, change, index) ? change : CHANGED_STRUCTURE);
 }
 
 /* What has to be made anew. */
 typedef struct {
-    bool structure, parts, materials, environment, near_lights, motion;
+    bool structure, patch, parts, materials, environment, near_lights, motion;
 } Work;
 
-static Work plan_work(const DeviceScene *uploaded, const Settings *settings) {
+static Work plan_work(const DeviceScene *uploaded, const Settings *settings, UploadOptions options) {
     const LightingSettings *now = &settings->lighting, *before = &uploaded->lighting;
     Settings old = *settings;
     old.lighting = *before;
@@ -29,10 +36,12 @@ static Work plan_work(const DeviceScene *uploaded, const Settings *settings) {
                  .environment = has_changed(uploaded, CHANGED_ENVIRONMENT) || settings_changed_domains(&old, settings),
                  .motion = has_changed(uploaded, CHANGED_TRANSFORM) || has_changed(uploaded, CHANGED_VERTICES) ||
                            has_changed(uploaded, CHANGED_LIGHTS)};
-    work.structure =
-        has_changed(uploaded, CHANGED_STRUCTURE) ||
-        (has_changed(uploaded, CHANGED_LIGHTS) && !geometry_fits_lights(&uploaded->geometry, uploaded->scene));
-    work.parts = work.structure || has_changed(uploaded, CHANGED_PARTS) ||
+    work.patch = has_changed(uploaded, CHANGED_OBJECTS) || uploaded->loosened.count ||
+                 (has_changed(uploaded, CHANGED_LIGHTS) && !geometry_fits_lights(&uploaded->geometry, uploaded->scene));
+    work.structure = has_changed(uploaded, CHANGED_STRUCTURE) ||
+                     (options.leaves_no_patches && (work.patch || uploaded->geometry.is_patched));
+    work.near_lights |= options.leaves_no_patches && uploaded->lights.tree.graft_count;
+    work.parts = work.structure || has_changed(uploaded, CHANGED_OBJECTS) || has_changed(uploaded, CHANGED_PARTS) ||
                  uploaded->materials.count != uploaded->scene->materials.count + 1;
     /* A light's image is one of the textures, and a change of those may give it another number. */
     bool lacks_image = false;
@@ -47,33 +56,49 @@ static Work plan_work(const DeviceScene *uploaded, const Settings *settings) {
     return work;
 }
 
-static bool rebuild_geometry(DeviceScene *uploaded, Device *device, Error *error) {
+static void measure_size(DeviceScene *uploaded) {
     Bounds bounds = scene_bounds(uploaded->scene);
     f32 size = bounds_are_empty(bounds) ? 0 : length(bounds.high - bounds.low);
     uploaded->size = size > 0 && is_finite(size) ? size : 1;
+}
+
+static bool rebuild_geometry(DeviceScene *uploaded, Device *device, Error *error) {
+    measure_size(uploaded);
     geometry_free(&uploaded->geometry, device);
     return geometry_create(&uploaded->geometry, device, uploaded->scene, uploaded->materials.core, error);
 }
 
-static bool update_geometry(DeviceScene *uploaded, Device *device, Work work, bool time_passes, SceneNews *news,
+/* Sets `work->structure` if the geometry must be made anew after all. */
+static bool update_geometry(DeviceScene *uploaded, Device *device, Work *work, UploadOptions options, SceneNews *news,
                             Error *error) {
     Geometry *geometry = &uploaded->geometry;
-    if ((time_passes || work.motion) && !geometry_remember_pose(geometry, device, error)) return false;
-    for (size_t i = 0; i < uploaded->deformed.count; i++) geometry_deform(geometry, device, uploaded->deformed.at[i]);
-    if (work.motion) geometry_move(geometry, device, uploaded->scene);
-    if (work.parts) geometry_set_materials(geometry, uploaded->scene);
-    bool opacity_changed = work.materials && geometry_set_opacity(geometry, uploaded->materials.core);
+    const Scene *scene = uploaded->scene;
+    PatchScope scope = {has_changed(uploaded, CHANGED_OBJECTS), uploaded->loosened.at, uploaded->loosened.count};
+    if ((options.time_passes || work->motion) && !geometry_remember_pose(geometry, device, error)) return false;
+    bool fits = true;
+    if (work->patch && !geometry_patch(geometry, device, scene, scope, &fits, error)) return false;
+    work->structure = !fits;
+    if (work->structure) return true;
+    if (scope.all) measure_size(uploaded);
+    for (u32 i = 0; i < (scope.all ? scene->meshes.count : uploaded->deformed.count); i++)
+        if (!scope.all || scene->meshes.at[i].deforms)
+            geometry_deform(geometry, device, scope.all ? i : uploaded->deformed.at[i]);
+    if (work->motion && !work->patch) geometry_move(geometry, device, scene);
+    if (work->parts || work->patch) geometry_set_materials(geometry, scene);
+    if ((work->materials || work->patch) && !geometry_set_opacity(geometry, uploaded->materials.core, error))
+        return false;
+    bool opacity_changed = geometry->changes.reshaded_parts.count;
     if (opacity_changed) news->spoiled_history = HISTORY_ALL;
-    return !(work.motion || opacity_changed) || geometry_commit(geometry, device, error);
+    work->structure = options.leaves_no_patches && geometry->is_patched;
+    return work->structure || !(work->motion || work->patch || opacity_changed) ||
+           geometry_commit(geometry, device, error);
 }
 
-static bool do_work(DeviceScene *uploaded, Device *device, const Settings *settings, Work work, bool time_passes,
+static bool do_work(DeviceScene *uploaded, Device *device, const Settings *settings, Work work, UploadOptions options,
                     SceneNews *news, Error *error) {
     const Scene *scene = uploaded->scene;
-    if (work.parts) {
-        materials_free(&uploaded->materials, device);
-        if (!materials_create(&uploaded->materials, device, scene, settings->view.working_space, error)) return false;
-    }
+    if (work.parts && !materials_create(&uploaded->materials, device, scene, settings->view.working_space, error))
+        return false;
     if (work.materials) {
         if (!textures_update(&uploaded->textures, device, scene, settings->quality.texture_size_limit,
                              &uploaded->warnings, error))
@@ -81,10 +106,11 @@ static bool do_work(DeviceScene *uploaded, Device *device, const Settings *setti
         work.near_lights |= materials_update(&uploaded->materials, device, scene, &uploaded->textures,
                                              settings->lighting.emissive_intensity);
     }
-    if (!(work.structure ? rebuild_geometry(uploaded, device, error)
-                         : update_geometry(uploaded, device, work, time_passes, news, error)))
+    if ((!work.structure && !update_geometry(uploaded, device, &work, options, news, error)) ||
+        (work.structure && !rebuild_geometry(uploaded, device, error)))
         return false;
-    if ((work.materials || work.motion) && has_flag(materials_features(&uploaded->materials), FEATURE_PROJECTION) &&
+    if ((work.materials || work.motion || work.patch) &&
+        has_flag(materials_features(&uploaded->materials), FEATURE_PROJECTION) &&
         !part_frames_upload(&uploaded->geometry.buffers[GEOMETRY_PART_FRAMES], device, &uploaded->geometry, scene,
                             error))
         return false;
@@ -97,8 +123,12 @@ static bool do_work(DeviceScene *uploaded, Device *device, const Settings *setti
                             &uploaded->textures,
                             &uploaded->environment,
                             &uploaded->warnings};
-    if (work.parts || work.near_lights || (work.motion && uploaded->lights.some_move))
-        return lights_update(&uploaded->lights, device, &uploaded->geometry, sources, error);
+    TreeUpdate tree = work.structure              ? TREE_BUILD
+                      : options.leaves_no_patches ? TREE_REFIT_OR_BUILD
+                      : work.patch                ? TREE_GRAFT
+                                                  : TREE_REFIT_OR_GRAFT;
+    if (work.structure || work.patch || work.parts || work.near_lights || (work.motion && uploaded->lights.some_move))
+        return lights_update(&uploaded->lights, device, &uploaded->geometry, sources, tree, error);
     return !(work.environment || work.materials) || lights_update_distant(&uploaded->lights, device, sources, error);
 }
 
@@ -118,27 +148,27 @@ static void follow_color_settings(DeviceScene *uploaded, const ViewSettings *vie
     uploaded->textures.color_config = view->ocio_config;
 }
 
-bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *settings, bool time_passes,
+bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *settings, UploadOptions options,
                          SceneNews *news, Error *error) {
     follow_color_settings(uploaded, &settings->view);
-    Work work = plan_work(uploaded, settings);
+    Work work = plan_work(uploaded, settings, options);
     bool moved = has_changed(uploaded, CHANGED_TRANSFORM) || has_changed(uploaded, CHANGED_VERTICES);
     *news = (SceneNews){.spoiled_history = work.motion ? HISTORY_ACCUMULATION : 0, .moved = moved};
     /* A light that is moved along with other things is animated, not edited, and history follows it as well as it can.
      */
     if (work.materials || work.environment || (work.near_lights && !moved))
         news->spoiled_history = HISTORY_ALL & ~HISTORY_SURFACE;
-    if (work.parts) news->spoiled_history = HISTORY_ALL;
+    if (work.parts || work.patch) news->spoiled_history = HISTORY_ALL;
 
     bool new_plate = has_changed(uploaded, CHANGED_BACKPLATE);
     if (new_plate) news->spoiled_history |= HISTORY_ALL & ~HISTORY_SURFACE;
 
-    bool ok = do_work(uploaded, device, settings, work, time_passes, news, error) &&
+    bool ok = do_work(uploaded, device, settings, work, options, news, error) &&
               backdrop_update(&uploaded->backdrop, device, uploaded->scene, settings,
                               new_plate || has_changed(uploaded, CHANGED_ENVIRONMENT), error);
     if (ok && news->spoiled_history) describe(uploaded, settings);
     uploaded->changes = ok ? 0 : 1u << CHANGED_STRUCTURE | 1u << CHANGED_ENVIRONMENT;
-    uploaded->deformed.count = 0;
+    uploaded->deformed.count = uploaded->loosened.count = 0;
     uploaded->lighting = settings->lighting;
     uploaded->texture_size_limit = settings->quality.texture_size_limit;
     return ok;
@@ -155,7 +185,8 @@ DeviceScene *device_scene_create(Device *device, const Scene *scene, const Setti
     if (!ALLOCATE(uploaded, 1, error)) return NULL;
     uploaded->scene = scene;
     uploaded->changes = 1u << CHANGED_STRUCTURE | 1u << CHANGED_ENVIRONMENT;
-    if (device_scene_update(uploaded, device, settings, true, &(SceneNews){}, error) && device_submit(device, 0, error))
+    if (device_scene_update(uploaded, device, settings, (UploadOptions){.time_passes = true}, &(SceneNews){}, error) &&
+        device_submit(device, 0, error))
         return uploaded;
     device_scene_free(uploaded, device);
     return NULL;
@@ -171,6 +202,7 @@ void device_scene_free(DeviceScene *uploaded, Device *device) {
     textures_free(&uploaded->textures, device);
     warnings_free(&uploaded->warnings);
     ARRAY_FREE(&uploaded->deformed);
+    ARRAY_FREE(&uploaded->loosened);
     free(uploaded);
 }
 

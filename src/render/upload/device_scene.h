@@ -18,7 +18,8 @@ typedef struct {
     Warnings warnings;
 
     u32 changes; /* a bit for each SceneChange that is not yet uploaded */
-    ARRAY(u32) deformed;              /* the meshes of CHANGED_VERTICES */
+    ARRAY(u32) deformed; /* the meshes of CHANGED_VERTICES */
+    ARRAY(u32) loosened;              /* the instances of CHANGED_TRANSFORM that the geometry holds as fixed */
     LightingSettings lighting; /* as uploaded */
     u32 texture_size_limit;
 } DeviceScene;
@@ -34,9 +35,14 @@ typedef struct {
     bool moved;
 } SceneNews;
 
-/* Uploads what has changed in the scene and in the settings. If `time_passes`, what has not moved since the last call
- * is at rest; else it keeps its last motion. After a failure, the next call uploads everything again. */
-bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *settings, bool time_passes,
+typedef struct {
+    bool time_passes;       /* what has not moved since the last call is at rest; else it keeps its last motion */
+    bool leaves_no_patches; /* the geometry and the light tree are made anew if edits have patched them, or would */
+} UploadOptions;
+
+/* Uploads what has changed in the scene and in the settings. After a failure, the next call uploads everything again.
+ */
+bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *settings, UploadOptions options,
                          SceneNews *news, Error *error);
 
 /* Builds the BVHs, which a new scene lacks, and one whose structure has changed. */

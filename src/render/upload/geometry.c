@@ -1,7 +1,5 @@
-#include "render/upload/geometry.h"
-
-#include "base/parallel.h"
-#include "render/upload/coplanar/coplanar.h"
+/* Laying a scene out anew. */
+#include "render/upload/geometry_steps.h"
 #include "scene/shapes.h"
 
 #include <string.h>
@@ -11,404 +9,201 @@ enum {
     SPHERE_RINGS = 64, /* light samples see the true sphere; this one's outline covers 99.9% of it */
     ELEMENT_LIMIT = 1 << 30,
     INSTANCE_LIMIT = (1 << 24) - 1, /* Vulkan's */
+    /* A scene with fewer triangles and instances is made anew about as quickly as it would be patched. */
+    LEAST_PATCHED_SIZE = 1 << 13,
+    /* The room for patches: a quarter more of each array, within these bounds. */
+    SPARE_SHARE = 4,
+    LEAST_SPARE_ELEMENTS = 1 << 16, /* vertices and triangles */
+    LEAST_SPARE_RECORDS = 1 << 12,  /* parts, BLASes and instances */
+    MOST_SPARE = 1 << 20,
 };
 
-/* Embree takes no coordinate past 1.844e18. */
-static constexpr f32 REACH = 1e18f;
-
-static bool has_shape(const SceneLight *light) { return light_is_flat(light->type) || light->type == LIGHT_SPHERE; }
-
-static u32 shape_place(const Geometry *geometry, const SceneLight *light) {
-    return geometry->mesh_count + (light->type == LIGHT_SPHERE ? SHAPE_SPHERE
-                                   : light->type == LIGHT_DISC ? SHAPE_DISC
-                                                               : SHAPE_RECTANGLE);
-}
-
-static Transform shape_transform(const SceneLight *light) {
-    vec3 position = vec3_load(light->position);
-    if (light->type == LIGHT_SPHERE)
-        return transform_from_columns(vec3(light->radius, 0, 0), vec3(0, light->radius, 0), vec3(0, 0, light->radius),
-                                      position);
-    vec2 size = light->type == LIGHT_DISC ? vec2(light->radius) : vec2(light->size[0], light->size[1]);
-    vec3 normal = normalize_or(vec3_load(light->direction), vec3(0, -1, 0));
-    vec3 width = light_width_axis(normal, light->roll);
-    return transform_from_columns(width * size.x, cross(normal, width) * size.y, normal * sqrt(abs(size.x * size.y)),
-                                  position);
-}
-
-static u32 packed_or_none(vec3 direction) {
-    vec3 unit = normalize_or(direction, vec3(0.0f));
-    return dot(unit, unit) > 0 ? pack_direction(unit) : NONE;
-}
-
-static void fill_vertices(Vertex *vertices, const Mesh *mesh, MeshLift *lift, Transform to_world) {
-    lift_update(lift, mesh);
-    Transform to_object = transform_identity();
-    transform_invert(to_world, &to_object);
-    f32 size = cbrtf(transform_determinant(to_world));
-    for (u32 index = 0; index < mesh->vertex_count + lift->copy_count; index++) {
-        u32 i = lift_original(lift, mesh, index);
-        u32 normal =
-            mesh->normals ? packed_or_none(transform_normal(to_object, vec3_load(mesh->normals[i])) * abs(size)) : NONE;
-        vec3 position = vec3_load(mesh->positions[i]);
-        if (lift->offsets) position += lift->offsets[lift->leaders[index]];
-        position = clamp(transform_point(to_world, position), -REACH, REACH);
-        Vertex vertex = {pack_vector(position, normal), .tangent = NONE, .color = NONE};
-        if (mesh->uvs[0]) vertex.uv = vec2(mesh->uvs[0][i][0], mesh->uvs[0][i][1]);
-        if (mesh->tangents) vertex.tangent = packed_or_none(transform_vector(to_world, vec3_load(mesh->tangents[i])));
-        if (mesh->tangents && vertex.tangent != NONE)
-            vertex.tangent = (vertex.tangent & ~1u) | (mesh->tangents[i][3] * size < 0);
-        if (mesh->colors)
-            vertex.color = packUnorm4x8(sqrt(clamp(vec4(vec3_load(mesh->colors[i]), mesh->colors[i][3]), 0.0f, 1.0f)));
-        vertices[index] = vertex;
-    }
-}
-
 typedef struct {
-    Geometry *geometry;
-    const Scene *scene;
-    vec2 *second_uvs;
-} Filling;
+    u32 count;
+    bool moves;
+} MeshUse;
 
-static void fill_mesh(void *context, size_t index) {
-    const Filling *filling = context;
-    Geometry *geometry = filling->geometry;
-    MeshPlace place = geometry->places[index];
-    if (place.blas == NONE) return;
-    const Mesh *mesh = place.mesh;
-    MeshLift *lift = &geometry->lifts[index];
-    Transform to_world =
-        place.owner != NONE ? filling->scene->instances.at[place.owner].to_world : transform_identity();
-    bool mirrors = transform_determinant(to_world) < 0;
-    fill_vertices(geometry->vertices + place.first_vertex, mesh, lift, to_world);
-    for (u32 i = 0; filling->second_uvs && i < mesh->vertex_count + lift->copy_count; i++) {
-        const f32 *uv = mesh->uvs[1] ? mesh->uvs[1][lift_original(lift, mesh, i)] : NULL;
-        filling->second_uvs[place.first_vertex + i] =
-            uv ? vec2(uv[0], uv[1]) : geometry->vertices[place.first_vertex + i].uv;
-    }
-    for (u32 p = 0; p < mesh->parts.count; p++) {
-        MeshPart part = mesh->parts.at[p];
-        u32 first = place.first_triangle + part.first_triangle;
-        geometry->parts[place.first_part + p] =
-            (Part){part.material, first, NONE, place.owner != NONE ? place.owner : 0,
-                   .clearance = lift->clearances ? lift->clearances[p] : 0};
-        geometry->traced_parts[place.first_part + p] = (TracedPart){first, part.triangle_count, true};
-        for (u32 i = 0; i < part.triangle_count; i++) {
-            const u32 *corners = (lift->triangles ? lift->triangles : mesh->triangles)[part.first_triangle + i];
-            uvec4 triangle =
-                uvec4(corners[0], corners[mirrors ? 2 : 1], corners[mirrors ? 1 : 2], 0) + place.first_vertex;
-            triangle.w = place.first_part + p;
-            geometry->triangles[first + i] = triangle;
-        }
-    }
-}
-
-static bool is_shown(const Scene *scene, const SceneInstance *instance) {
-    const Mesh *mesh = &scene->meshes.at[instance->mesh];
-    return mesh->triangle_count &&
-           (instance->moves || mesh->deforms || transform_invert(instance->to_world, &(Transform){}));
-}
-
-/* Finds which meshes are used, and which of them go into the static batch. Gives the number of instances. */
-static size_t count_uses(Geometry *geometry, const Scene *scene) {
-    size_t count = 1;
-    for (u32 i = 0; i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++) {
-        const Mesh *mesh =
-            i < geometry->mesh_count ? &scene->meshes.at[i] : &geometry->light_shapes[i - geometry->mesh_count];
-        geometry->places[i] = (MeshPlace){.mesh = mesh, .owner = NONE, .moves = mesh->deforms, .blas = NONE};
-    }
-    for (u32 i = 0; i < scene->instances.count; i++) {
-        const SceneInstance *instance = &scene->instances.at[i];
-        MeshPlace *place = &geometry->places[instance->mesh];
-        if (!is_shown(scene, instance)) continue;
-        place->moves |= instance->moves;
-        place->owner = ++place->uses == 1 && !place->moves ? i : NONE;
-    }
-    for (u32 i = 0; i < scene->lights.count; i++)
-        if (has_shape(&scene->lights.at[i])) geometry->places[shape_place(geometry, &scene->lights.at[i])].uses++;
-    for (u32 i = 0; i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++)
-        count += geometry->places[i].owner == NONE ? geometry->places[i].uses : 0;
-    return count;
-}
-
-/* In the present pose. Flat lights take part, since they are often set flush with a ceiling. */
-static bool separate_coplanar_faces(Geometry *geometry, const Scene *scene, Error *error) {
-    Placement *placements;
-    if (!ALLOCATE(geometry->lifts, geometry->mesh_count + LIGHT_SHAPE_COUNT, error) ||
-        !ALLOCATE(geometry->shifts, scene->instances.count, error) ||
-        !ALLOCATE(placements, scene->instances.count + scene->lights.count, error))
+static bool add_places(Geometry *geometry, const Scene *scene, Error *error) {
+    u32 light_material = (u32)scene->materials.count;
+    bool ok = shape_quad(&geometry->light_shapes[SHAPE_RECTANGLE], light_material, error) &&
+              shape_disc(&geometry->light_shapes[SHAPE_DISC], DISC_CORNERS, light_material, error) &&
+              shape_sphere(&geometry->light_shapes[SHAPE_SPHERE], SPHERE_RINGS, light_material, error);
+    for (u32 i = 0; ok && i < scene->meshes.count; i++)
+        ok = add_place(geometry, &scene->meshes.at[i], NONE, error) && ARRAY_PUSH(&geometry->mesh_places, error, i);
+    geometry->first_shape = (u32)scene->meshes.count;
+    for (u32 i = 0; ok && i < LIGHT_SHAPE_COUNT; i++) ok = add_place(geometry, &geometry->light_shapes[i], NONE, error);
+    if (!ok || !ARRAY_RESERVE(&geometry->standings, scene->instances.count, error) ||
+        !ARRAY_RESERVE(&geometry->shifts, scene->instances.count, error))
         return false;
-    u32 count = 0;
-    for (u32 i = 0; i < scene->instances.count; i++) {
-        const SceneInstance *instance = &scene->instances.at[i];
-        if (is_shown(scene, instance) && transform_invert(instance->to_world, &(Transform){}))
-            placements[count++] = (Placement){instance->to_world, &scene->meshes.at[instance->mesh], instance->mesh,
-                                              &geometry->shifts[i]};
-    }
-    for (u32 i = 0; i < scene->lights.count; i++) {
-        const SceneLight *light = &scene->lights.at[i];
-        if (light_is_flat(light->type) && transform_invert(shape_transform(light), &(Transform){}))
-            placements[count++] =
-                (Placement){shape_transform(light), geometry->places[shape_place(geometry, light)].mesh,
-                            shape_place(geometry, light), NULL};
-    }
-    bool ok =
-        coplanar_separate(scene, placements, count, geometry->lifts, geometry->mesh_count + LIGHT_SHAPE_COUNT, error);
-    free(placements);
-    return ok;
-}
-
-/* The batch's parts come first, and the vertices of the meshes that deform. */
-static bool place_meshes(Geometry *geometry, Error *error) {
-    TracedScene *traced = &geometry->traced;
-    traced->blas_count = 1;
-    for (u32 pass = 0; pass < 2; pass++) {
-        for (u32 i = 0; i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++) {
-            MeshPlace *place = &geometry->places[i];
-            const Mesh *mesh = place->mesh;
-            if (!place->uses) continue;
-            u32 vertex_count = mesh->vertex_count + geometry->lifts[i].copy_count;
-            if (vertex_count > ELEMENT_LIMIT - traced->vertex_count ||
-                mesh->triangle_count > ELEMENT_LIMIT - traced->triangle_count)
-                return FAIL(error, ERROR_LIMIT, "The scene has more than %d vertices or triangles.", ELEMENT_LIMIT);
-            geometry->has_second_uvs |= mesh->uvs[1] != NULL;
-            if (mesh->deforms == (pass == 0)) {
-                place->first_vertex = traced->vertex_count;
-                traced->vertex_count += vertex_count;
-            }
-            if ((place->owner != NONE) != (pass == 0)) continue;
-            place->blas = pass == 0 ? STATIC_BATCH : traced->blas_count++;
-            place->first_triangle = traced->triangle_count;
-            place->first_part = traced->part_count;
-            traced->triangle_count += mesh->triangle_count;
-            traced->part_count += (u32)mesh->parts.count;
-            geometry->blases[place->blas] =
-                (TracedBlas){pass == 0 ? 0 : place->first_part, pass == 0 ? traced->part_count : (u32)mesh->parts.count,
-                             mesh->deforms};
-        }
-        if (pass == 0) geometry->deforming_vertex_count = traced->vertex_count;
-    }
+    geometry->standings.count = geometry->shifts.count = scene->instances.count;
     return true;
 }
 
-static Transform instance_transform(const Geometry *geometry, const Scene *scene, u32 instance) {
-    Transform to_world = scene->instances.at[instance].to_world;
-    vec3 origin = transform_point(to_world, geometry->shifts[instance]);
-    return (Transform){vec4(to_world.x.xyz, origin.x), vec4(to_world.y.xyz, origin.y), vec4(to_world.z.xyz, origin.z)};
-}
-
-static void pose_instance(Geometry *geometry, const Scene *scene, u32 index) {
-    InstanceSource source = geometry->sources[index];
-    Instance *instance = &geometry->instances[index];
-    instance->to_world = source.light != NONE      ? shape_transform(&scene->lights.at[source.light])
-                         : source.instance != NONE ? instance_transform(geometry, scene, source.instance)
-                                                   : transform_identity();
-    bool visible = transform_invert(instance->to_world, &instance->to_object);
-    if (!visible) { /* squeezed to a point, far from anything */
-        instance->to_world = (Transform){};
-        instance->to_object = (Transform){{1, 0, 0, REACH}, {0, 1, 0, REACH}, {0, 0, 1, REACH}};
+/* Finds which meshes are used, and which of them go into the static batch. */
+static void count_uses(Geometry *geometry, const Scene *scene, MeshUse *uses) {
+    for (u32 i = 0; i < scene->instances.count; i++) {
+        const SceneInstance *instance = &scene->instances.at[i];
+        bool is_shown = instance_is_shown(scene, instance);
+        geometry->standings.at[i] = (Standing){is_shown ? instance->mesh : NONE, NONE};
+        if (!is_shown) continue;
+        MeshPlace *place = &geometry->places.at[instance->mesh];
+        MeshUse *use = &uses[instance->mesh];
+        use->moves |= instance->moves || place->mesh->deforms;
+        place->is_baked = ++use->count == 1 && !use->moves;
+        place->owner = place->is_baked ? i : NONE;
+        place->baked = instance->to_world;
     }
-    instance->scale = cbrtf(transform_determinant(instance->to_world));
-    geometry->traced_instances[index].to_world = instance->to_world;
-    geometry->traced_instances[index].visible = visible;
-}
-
-static void add_instance(Geometry *geometry, const Scene *scene, InstanceSource source, u32 blas, bool moves) {
-    u32 index = geometry->traced.instance_count++;
-    geometry->sources[index] = source;
-    geometry->traced_instances[index] = (TracedInstance){.blas = blas, .moves = moves};
-    geometry->instances[index] = (Instance){.first_part = geometry->blases[blas].first_part, .sphere_emitter = NONE};
-    pose_instance(geometry, scene, index);
-}
-
-static void add_instances(Geometry *geometry, const Scene *scene) {
-    add_instance(geometry, scene, (InstanceSource){NONE, NONE}, STATIC_BATCH, false);
-    for (u32 moving = 0; moving < 2; moving++) {
-        geometry->traced.first_moving = geometry->traced.instance_count;
-        for (u32 i = 0; i < scene->instances.count; i++) {
-            const SceneInstance *instance = &scene->instances.at[i];
-            const MeshPlace *place = &geometry->places[instance->mesh];
-            if (is_shown(scene, instance) && place->owner == NONE &&
-                (instance->moves || place->mesh->deforms) == moving)
-                add_instance(geometry, scene, (InstanceSource){i, NONE}, place->blas, moving);
-        }
-    }
-    geometry->first_light = geometry->traced.instance_count;
     for (u32 i = 0; i < scene->lights.count; i++)
-        if (has_shape(&scene->lights.at[i]))
-            add_instance(geometry, scene, (InstanceSource){NONE, i},
-                         geometry->places[shape_place(geometry, &scene->lights.at[i])].blas, true);
+        if (light_has_shape(&scene->lights.at[i])) uses[shape_place(geometry, &scene->lights.at[i])].count++;
 }
 
-static bool allocate_arrays(Geometry *geometry, size_t instance_count, Error *error) {
+static u32 with_spare(const Geometry *geometry, size_t count, u32 least) {
+    return (u32)count + (geometry->takes_patches ? clamp((u32)count / SPARE_SHARE, least, (u32)MOST_SPARE) : 0);
+}
+
+static bool plan_capacity(Geometry *geometry, const MeshUse *uses, Error *error) {
+    size_t vertices = 0, triangles = 0, parts = 0, instances = 1;
+    for (size_t i = 0; i < geometry->places.count; i++) {
+        const MeshPlace *place = &geometry->places.at[i];
+        if (!uses[i].count) continue;
+        vertices += place->mesh->vertex_count + geometry->lifts.at[i].copy_count;
+        triangles += place->triangle_count;
+        parts += place->part_count;
+        instances += place->is_baked ? 0 : uses[i].count;
+        geometry->has_second_uvs |= place->mesh->uvs[1] != NULL;
+    }
+    if (vertices > ELEMENT_LIMIT || triangles > ELEMENT_LIMIT)
+        return FAIL(error, ERROR_LIMIT, "The scene has more than %d vertices or triangles.", ELEMENT_LIMIT);
+    if (instances > INSTANCE_LIMIT)
+        return FAIL(error, ERROR_LIMIT, "The scene has more than %d instances.", INSTANCE_LIMIT);
+    geometry->takes_patches = triangles + instances >= LEAST_PATCHED_SIZE;
+    geometry->traced.capacity =
+        (TracedCapacity){.vertices = with_spare(geometry, vertices, LEAST_SPARE_ELEMENTS),
+                         .triangles = with_spare(geometry, triangles, LEAST_SPARE_ELEMENTS),
+                         .parts = with_spare(geometry, parts, LEAST_SPARE_RECORDS),
+                         .blases = with_spare(geometry, geometry->places.count + 1, LEAST_SPARE_RECORDS),
+                         .instances = min(with_spare(geometry, instances, LEAST_SPARE_RECORDS), (u32)INSTANCE_LIMIT)};
+    return true;
+}
+
+static bool allocate_arrays(Geometry *geometry, Device *device, Error *error) {
     TracedScene *traced = &geometry->traced;
-    bool ok = (instance_count <= INSTANCE_LIMIT ||
-               FAIL(error, ERROR_LIMIT, "The scene has more than %d instances.", INSTANCE_LIMIT)) &&
-              ALLOCATE(geometry->vertices, traced->vertex_count, error) &&
-              ALLOCATE(geometry->triangles, traced->triangle_count, error) &&
-              ALLOCATE(geometry->parts, traced->part_count, error) &&
-              ALLOCATE(geometry->traced_parts, traced->part_count, error) &&
-              ALLOCATE(geometry->blas_changes, traced->blas_count, error) &&
-              ALLOCATE(geometry->instances, instance_count, error) &&
-              ALLOCATE(geometry->traced_instances, instance_count, error) &&
-              ALLOCATE(geometry->sources, instance_count, error);
+    TracedCapacity capacity = traced->capacity;
+    const size_t sizes[GEOMETRY_BUFFER_COUNT] = {
+        [GEOMETRY_VERTICES] = capacity.vertices * sizeof(Vertex),
+        [GEOMETRY_SECOND_UVS] = geometry->has_second_uvs ? capacity.vertices * sizeof(vec2) : 0,
+        [GEOMETRY_TRIANGLES] = capacity.triangles * sizeof(uvec4),
+        [GEOMETRY_PARTS] = capacity.parts * sizeof(Part),
+        [GEOMETRY_INSTANCES] = capacity.instances * sizeof(Instance),
+        [GEOMETRY_PREVIOUS_TRANSFORMS] = capacity.instances * sizeof(Transform)};
+    bool ok =
+        ALLOCATE(geometry->vertices, capacity.vertices, error) &&
+        ALLOCATE(geometry->triangles, capacity.triangles, error) && ALLOCATE(geometry->parts, capacity.parts, error) &&
+        ALLOCATE(geometry->traced_parts, capacity.parts, error) && ALLOCATE(geometry->blases, capacity.blases, error) &&
+        ALLOCATE(geometry->changes.blases, capacity.blases, error) &&
+        ALLOCATE(geometry->instances, capacity.instances, error) &&
+        ALLOCATE(geometry->traced_instances, capacity.instances, error) &&
+        ALLOCATE(geometry->sources, capacity.instances, error);
+    for (u32 i = 0; ok && i < GEOMETRY_BUFFER_COUNT; i++)
+        if (i != GEOMETRY_PART_FRAMES && i != GEOMETRY_PREVIOUS_VERTICES)
+            ok = (geometry->buffers[i].buffer = device_buffer_create(device, sizes[i], error)) != NULL;
     traced->vertices = geometry->vertices;
     traced->triangles = geometry->triangles;
     traced->parts = geometry->traced_parts;
     traced->blases = geometry->blases;
     traced->instances = geometry->traced_instances;
+    traced->vertex_buffer = geometry->buffers[GEOMETRY_VERTICES].buffer;
     return ok;
 }
 
-static bool upload_transforms(Geometry *geometry, Device *device, u32 first, Error *error) {
-    Transform *transforms;
-    u32 count = geometry->traced.instance_count - first;
-    if (!ALLOCATE(transforms, count, error)) return false;
-    for (u32 i = 0; i < count; i++) transforms[i] = geometry->instances[first + i].to_world;
-    device_write(device, geometry->buffers[GEOMETRY_PREVIOUS_TRANSFORMS].buffer, first * sizeof *transforms, transforms,
-                 count * sizeof *transforms);
-    free(transforms);
-    return true;
+/* The batch's parts come first, and the vertices of the meshes that deform. */
+static void place_meshes(Geometry *geometry, const MeshUse *uses) {
+    geometry->traced.blas_count = 1;
+    for (u32 pass = 0; pass < 2; pass++) {
+        for (u32 i = 0; i < geometry->places.count; i++) {
+            MeshPlace *place = &geometry->places.at[i];
+            if (!uses[i].count) continue;
+            if (place->mesh->deforms == (pass == 0)) allot_vertices(geometry, i);
+            if (place->is_baked != (pass == 0)) continue;
+            allot_triangles(geometry, place);
+            place->blas = STATIC_BATCH;
+            if (!place->is_baked) allot_blas(geometry, place);
+        }
+        if (pass > 0) break;
+        geometry->deforming_vertex_count = geometry->traced.vertex_count;
+        geometry->blases[STATIC_BATCH].part_count = geometry->traced.part_count;
+    }
 }
 
-/* The parts and instances follow once the lights have numbered their emitters. */
-static bool upload(Geometry *geometry, Device *device, const Scene *scene, Error *error) {
-    const TracedScene *traced = &geometry->traced;
-    Buffer *buffers = geometry->buffers;
-    Filling filling = {geometry, scene, NULL};
-    if (geometry->has_second_uvs && !ALLOCATE(filling.second_uvs, traced->vertex_count, error)) return false;
-    parallel_for(geometry->mesh_count + LIGHT_SHAPE_COUNT, fill_mesh, &filling);
-    add_instances(geometry, scene);
-    bool ok = buffer_upload(device, &buffers[GEOMETRY_SECOND_UVS], filling.second_uvs,
-                            filling.second_uvs ? traced->vertex_count * sizeof(vec2) : 0, error) &&
-              buffer_upload(device, &buffers[GEOMETRY_VERTICES], geometry->vertices,
-                            traced->vertex_count * sizeof(Vertex), error) &&
-              buffer_upload(device, &buffers[GEOMETRY_PREVIOUS_VERTICES], geometry->vertices,
-                            geometry->deforming_vertex_count * sizeof(Vertex), error) &&
-              buffer_upload(device, &buffers[GEOMETRY_TRIANGLES], geometry->triangles,
-                            traced->triangle_count * sizeof(uvec4), error) &&
-              buffer_resize(device, &buffers[GEOMETRY_PREVIOUS_TRANSFORMS], traced->instance_count * sizeof(Transform),
-                            error) &&
-              upload_transforms(geometry, device, 0, error);
-    free(filling.second_uvs);
-    geometry->traced.vertex_buffer = buffers[GEOMETRY_VERTICES].buffer;
-    return ok;
+static void add_instances(Geometry *geometry, const Scene *scene) {
+    add_instance(geometry, scene, (InstanceSource){NONE, NONE, NONE});
+    for (u32 i = 0; i < scene->instances.count; i++) {
+        Standing *standing = &geometry->standings.at[i];
+        if (standing->place == NONE) continue;
+        const MeshPlace *place = &geometry->places.at[standing->place];
+        if (place->is_baked) {
+            standing->instance = STATIC_BATCH;
+        } else if (scene->instances.at[i].moves || place->mesh->deforms) {
+            standing->instance = SOME_MOVING_INSTANCE;
+        } else {
+            add_instance(geometry, scene, (InstanceSource){i, NONE, standing->place});
+        }
+    }
+    geometry->traced.first_moving = geometry->traced.instance_count;
+    list_moving_instances(geometry, scene);
 }
 
 bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, const Material *materials, Error *error) {
-    u32 light_material = (u32)scene->materials.count;
-    geometry->mesh_count = (u32)scene->meshes.count;
-    if (!ALLOCATE(geometry->places, geometry->mesh_count + LIGHT_SHAPE_COUNT, error) ||
-        !ALLOCATE(geometry->blases, geometry->mesh_count + LIGHT_SHAPE_COUNT + 1, error) ||
-        !shape_quad(&geometry->light_shapes[SHAPE_RECTANGLE], light_material, error) ||
-        !shape_disc(&geometry->light_shapes[SHAPE_DISC], DISC_CORNERS, light_material, error) ||
-        !shape_sphere(&geometry->light_shapes[SHAPE_SPHERE], SPHERE_RINGS, light_material, error))
-        return false;
-    size_t instance_count = count_uses(geometry, scene);
-    if (!separate_coplanar_faces(geometry, scene, error) || !place_meshes(geometry, error) ||
-        !allocate_arrays(geometry, instance_count, error) || !upload(geometry, device, scene, error))
-        return false;
-    geometry_set_opacity(geometry, materials);
-    memset(geometry->blas_changes, 0, geometry->traced.blas_count);
-    return true;
+    MeshUse *uses;
+    if (!add_places(geometry, scene, error) || !ALLOCATE(uses, geometry->places.count, error)) return false;
+    count_uses(geometry, scene, uses);
+    bool ok = separate_new_places(geometry, scene, error) && plan_capacity(geometry, uses, error) &&
+              allocate_arrays(geometry, device, error);
+    if (ok) {
+        place_meshes(geometry, uses);
+        add_instances(geometry, scene);
+    }
+    free(uses);
+    return ok && upload_meshes(geometry, device, &(TracedScene){}, error) &&
+           upload_instances(geometry, device, 0, error) &&
+           buffer_upload(device, &geometry->buffers[GEOMETRY_PREVIOUS_VERTICES], geometry->vertices,
+                         geometry->deforming_vertex_count * sizeof(Vertex), error) &&
+           geometry_set_opacity(geometry, materials, error);
 }
 
 void geometry_free(Geometry *geometry, Device *device) {
     device_acceleration_free(device, geometry->acceleration);
     buffers_free(device, geometry->buffers, GEOMETRY_BUFFER_COUNT);
-    for (u32 i = 0; geometry->lifts && i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++)
-        lift_free(&geometry->lifts[i]);
-    void *arrays[] = {geometry->vertices, geometry->triangles,    geometry->parts,     geometry->traced_parts,
-                      geometry->blases,   geometry->blas_changes, geometry->instances, geometry->traced_instances,
-                      geometry->sources,  geometry->places,       geometry->lifts,     geometry->shifts};
+    ARRAY_FREE_EACH(&geometry->lifts, lift_free);
+    void *arrays[] = {geometry->vertices,
+                      geometry->triangles,
+                      geometry->parts,
+                      geometry->traced_parts,
+                      geometry->blases,
+                      geometry->instances,
+                      geometry->traced_instances,
+                      geometry->sources,
+                      geometry->places.at,
+                      geometry->mesh_places.at,
+                      geometry->standings.at,
+                      geometry->shifts.at,
+                      geometry->changes.blases,
+                      geometry->changes.reshaded_parts.at,
+                      geometry->changes.vanished.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++) free(arrays[i]);
     for (size_t i = 0; i < COUNT_OF(geometry->light_shapes); i++) mesh_free(&geometry->light_shapes[i]);
     *geometry = (Geometry){};
 }
 
-static int compare_sources(const void *a, const void *b) {
-    u32 first = ((const InstanceSource *)a)->instance, second = ((const InstanceSource *)b)->instance;
-    return (first > second) - (first < second);
-}
-
-bool geometry_can_move(const Geometry *geometry, const Scene *scene, u32 instance) {
-    u32 first = geometry->traced.first_moving;
-    return instance < scene->instances.count && geometry->sources &&
-           (!scene->meshes.at[scene->instances.at[instance].mesh].triangle_count ||
-            bsearch(&(InstanceSource){instance, NONE}, geometry->sources + first, geometry->first_light - first,
-                    sizeof(InstanceSource), compare_sources));
-}
-
-bool geometry_fits_lights(const Geometry *geometry, const Scene *scene) {
-    u32 next = geometry->first_light, end = geometry->traced.instance_count;
-    for (u32 i = 0; i < scene->lights.count; i++) {
-        if (!has_shape(&scene->lights.at[i])) continue;
-        u32 blas = geometry->places[shape_place(geometry, &scene->lights.at[i])].blas;
-        if (next == end || geometry->sources[next].light != i || geometry->traced_instances[next].blas != blas)
-            return false;
-        next++;
-    }
-    return next == end;
-}
-
-bool geometry_remember_pose(Geometry *geometry, Device *device, Error *error) {
-    if (!geometry->previous_differs) return true;
-    geometry->previous_differs = false;
-    device_write(device, geometry->buffers[GEOMETRY_PREVIOUS_VERTICES].buffer, 0, geometry->vertices,
-                 geometry->deforming_vertex_count * sizeof(Vertex));
-    return upload_transforms(geometry, device, geometry->traced.first_moving, error);
-}
-
-void geometry_deform(Geometry *geometry, Device *device, u32 mesh) {
-    MeshPlace place = geometry->places[mesh];
-    if (place.blas == NONE) return;
-    Vertex *vertices = geometry->vertices + place.first_vertex;
-    fill_vertices(vertices, place.mesh, &geometry->lifts[mesh], transform_identity());
-    device_write(device, geometry->buffers[GEOMETRY_VERTICES].buffer, place.first_vertex * sizeof *vertices, vertices,
-                 (place.mesh->vertex_count + geometry->lifts[mesh].copy_count) * sizeof *vertices);
-    geometry->blas_changes[place.blas] |= BLAS_DEFORMED;
-    geometry->previous_differs = true;
-}
-
-void geometry_move(Geometry *geometry, Device *device, const Scene *scene) {
-    u32 first = geometry->traced.first_moving, end = geometry->traced.instance_count;
-    for (u32 i = first; i < end; i++) pose_instance(geometry, scene, i);
-    device_write(device, geometry->buffers[GEOMETRY_INSTANCES].buffer, first * sizeof(Instance),
-                 geometry->instances + first, (end - first) * sizeof(Instance));
-    geometry->previous_differs = true;
-}
-
-void geometry_set_materials(Geometry *geometry, const Scene *scene) {
-    for (size_t i = 0; i < COUNT_OF(geometry->light_shapes); i++)
-        geometry->light_shapes[i].parts.at[0].material = (u32)scene->materials.count;
-    for (u32 i = 0; i < geometry->mesh_count + LIGHT_SHAPE_COUNT; i++) {
-        MeshPlace place = geometry->places[i];
-        for (u32 p = 0; place.blas != NONE && p < place.mesh->parts.count; p++)
-            geometry->parts[place.first_part + p].material = place.mesh->parts.at[p].material;
-    }
-}
-
-bool geometry_set_opacity(Geometry *geometry, const Material *materials) {
-    bool changed = false;
-    for (u32 m = 0; m < geometry->traced.blas_count; m++) {
-        TracedBlas blas = geometry->blases[m];
-        for (u32 i = blas.first_part; i < blas.first_part + blas.part_count; i++) {
-            bool opaque = !has_flag(materials[geometry->parts[i].material].flags, MATERIAL_NEEDS_ANY_HIT);
-            if (geometry->traced_parts[i].opaque == opaque) continue;
-            geometry->traced_parts[i].opaque = opaque;
-            geometry->blas_changes[m] |= BLAS_OPACITY_CHANGED;
-            changed = true;
-        }
-    }
-    return changed;
-}
-
 bool geometry_commit(Geometry *geometry, Device *device, Error *error) {
-    if (!geometry->acceleration)
-        return (geometry->acceleration = device_acceleration_create(device, &geometry->traced, error));
-    if (!device_acceleration_update(device, geometry->acceleration, geometry->blas_changes, error)) return false;
-    memset(geometry->blas_changes, 0, geometry->traced.blas_count);
-    return true;
+    TracedChanges *changes = &geometry->changes;
+    bool ok = geometry->acceleration
+                  ? device_acceleration_update(device, geometry->acceleration, &geometry->traced, changes, error)
+                  : (geometry->acceleration = device_acceleration_create(device, &geometry->traced, error)) != NULL;
+    memset(changes->blases, 0, geometry->traced.blas_count);
+    changes->reshaded_parts.count = changes->vanished.count = 0;
+    changes->has_regrouped = false;
+    return ok;
 }
 
 void geometry_describe(const Geometry *geometry, SceneData *data) {

@@ -1,4 +1,8 @@
-/* A scene's meshes and instances on the device, with the shapes of its area lights. */
+/* A scene's meshes and instances on the device, with the shapes of its area lights.
+ *
+ * An edit *patches* a large scene: what it moves or removes is taken out of the fixed part, and what it adds goes into
+ * spare room at the arrays' ends. A patched scene shows the same but for faces that an edit has put into the plane of
+ * others, which only geometry_create parts. */
 #ifndef RENDER_UPLOAD_GEOMETRY_H
 #define RENDER_UPLOAD_GEOMETRY_H
 
@@ -19,39 +23,53 @@ enum {
 
 enum { SHAPE_RECTANGLE, SHAPE_SPHERE, SHAPE_DISC, LIGHT_SHAPE_COUNT };
 
-/* Where one of the scene's meshes lies in the arrays. */
+/* Where a mesh lies in the arrays. */
 typedef struct {
-    const Mesh *mesh;
-    u32 uses;  /* by instances */
-    u32 owner; /* the instance that put it in the static batch, or NONE */
-    bool moves;
-    u32 blas, first_vertex, first_triangle, first_part;
+    const Mesh *mesh; /* NULL once the scene no longer has it */
+    uint64_t mesh_id;
+    u32 blas;     /* NONE until an instance shows it */
+    u32 owner;    /* the instance that put it in the static batch, or NONE */
+    u32 original; /* the place of a mesh with the same id, whose vertices it shares; else NONE */
+    u32 first_vertex, first_triangle, first_part;
+    u32 vertex_count, triangle_count, part_count;
+    bool is_baked;   /* its vertices are in world space, */
+    Transform baked; /* where this took them */
 } MeshPlace;
+
+/* How one of the scene's instances is shown. */
+typedef struct {
+    u32 place, instance; /* into Geometry.places and Geometry.instances; both NONE if it shows nothing */
+} Standing;
 
 /* What a device instance stands for: one of the two, or neither for the static batch. */
 typedef struct {
     u32 instance, light; /* into Scene.instances and Scene.lights, or NONE */
+    u32 place;
 } InstanceSource;
 
 /* Zero is an empty one. Released with geometry_free. The arrays mirror the device's. */
 typedef struct {
     TracedScene traced;
+    TracedChanges changes; /* that the tracer has not yet followed */
     Vertex *vertices;
     uvec4 *triangles;
     Part *parts;
     TracedPart *traced_parts;
     TracedBlas *blases;
-    uint8_t *blas_changes; /* BlasChange masks that the tracer has not yet followed */
-    Instance *instances;   /* those that move come last */
+    Instance *instances; /* those that move come last */
     TracedInstance *traced_instances;
     InstanceSource *sources;
-    MeshPlace *places; /* for each of the scene's meshes, then for the light shapes */
-    MeshLift *lifts;   /* likewise: how coplanar faces are parted */
-    vec3 *shifts;      /* the same for whole instances, in their meshes' space: one for each of the scene's */
+    ARRAY(MeshPlace) places;
+    ARRAY(MeshLift) lifts; /* for each place: how coplanar faces are parted */
+    ARRAY(u32) mesh_places; /* for each of the scene's meshes */
+    ARRAY(Standing) standings; /* for each of the scene's instances */
+    ARRAY(vec3) shifts; /* likewise: how far it is moved from coplanar faces, in its mesh's space */
     Mesh light_shapes[LIGHT_SHAPE_COUNT];
-    u32 mesh_count, deforming_vertex_count;
+    u32 first_shape; /* the place of the first of those */
+    u32 deforming_vertex_count;
     u32 first_light; /* the instances of light shapes are the last of those that move */
     bool has_second_uvs;
+    bool takes_patches, is_patched;
     bool previous_differs; /* the previous transforms and vertices are not the present ones */
     Acceleration *acceleration;
     Buffer buffers[GEOMETRY_BUFFER_COUNT];
@@ -60,6 +78,16 @@ typedef struct {
 /* `materials` are the scene's, then that of the light shapes. The first geometry_commit builds the BVHs. */
 bool geometry_create(Geometry *geometry, Device *device, const Scene *scene, const Material *materials, Error *error);
 void geometry_free(Geometry *geometry, Device *device);
+
+/* Which of the scene's instances a patch must look at. It always looks at the lights' shapes. */
+typedef struct {
+    bool all; /* and at the meshes, which may be other ones too */
+    const u32 *instances;
+    size_t count;
+} PatchScope;
+
+/* If `fits` comes out false, only a new geometry will do. The parts' materials and opacity must be set afterwards. */
+bool geometry_patch(Geometry *geometry, Device *device, const Scene *scene, PatchScope scope, bool *fits, Error *error);
 
 /* Whether that instance of the scene was uploaded as one that moves, or shows nothing. */
 bool geometry_can_move(const Geometry *geometry, const Scene *scene, u32 instance);
@@ -72,9 +100,14 @@ void geometry_deform(Geometry *geometry, Device *device, u32 mesh);
 void geometry_move(Geometry *geometry, Device *device, const Scene *scene);
 /* Follows the materials of the meshes' parts. They reach the device with the lights. */
 void geometry_set_materials(Geometry *geometry, const Scene *scene);
-/* Follows the materials' flags. Says whether a part has changed. */
-bool geometry_set_opacity(Geometry *geometry, const Material *materials);
+/* Follows the materials' flags. Parts that change are listed in `changes`. */
+bool geometry_set_opacity(Geometry *geometry, const Material *materials, Error *error);
 bool geometry_commit(Geometry *geometry, Device *device, Error *error);
+
+/* Whether a part is in a BLAS. One that has left the static batch is in that BLAS's range, but no longer in it. */
+static inline bool geometry_holds_part(const Geometry *geometry, u32 blas, u32 part) {
+    return blas != STATIC_BATCH || !geometry->traced_parts[part].left_batch;
+}
 
 /* Fills in the geometry's part of `data`. */
 void geometry_describe(const Geometry *geometry, SceneData *data);

@@ -2,7 +2,9 @@
 
 #include "kernel/sampling/warp.h"
 
-enum { EMITTER_LIMIT = 1 << 26 };
+#include <string.h>
+
+enum { EMITTER_LIMIT = 1 << 26, SPARE_EMITTERS = 1 << 12 };
 
 static f32 thumbnail_value(const Image *thumbnail, vec2 uv) {
     vec2 place = clamp(fract(uv), 0.0f, ALMOST_ONE) * vec2((f32)thumbnail->width, (f32)thumbnail->height);
@@ -57,6 +59,21 @@ static Emitter with_image(Emitter emitter, Lights *lights, const Texture *image)
     return emitter;
 }
 
+/* There must be room. It takes the place of the emitter that had its number before, and keeps that one's trail. */
+static void put_emitter(Lights *lights, Emitter emitter) {
+    Emitter *place = &lights->emitters.at[lights->emitters.count++];
+    emitter.bit_trail = place->bit_trail;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): a difference in the bits alone only costs an upload
+    lights->some_differ |= memcmp(place, &emitter, sizeof emitter) != 0;
+    *place = emitter;
+}
+
+static bool add_emitter(Lights *lights, Emitter emitter, Error *error) {
+    if (!ARRAY_RESERVE(&lights->emitters, lights->emitters.count + 1, error)) return false;
+    put_emitter(lights, emitter);
+    return true;
+}
+
 static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources sources, u32 instance_index, u32 part,
                           Error *error) {
     const Instance *instance = &geometry->instances[instance_index];
@@ -81,6 +98,9 @@ static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources
         return FAIL(error, ERROR_LIMIT, "The scene has more than %d emissive triangles.", EMITTER_LIMIT);
     if (!ARRAY_RESERVE(&lights->emitters, lights->emitters.count + range.triangle_count, error)) return false;
 
+    const Texture *image =
+        light != NONE ? textures_find_of_light(sources.textures, sources.scene, &sources.scene->lights.at[light])
+                      : NULL;
     for (u32 triangle = range.first_triangle; triangle < range.first_triangle + range.triangle_count; triangle++) {
         uvec4 corners = geometry->triangles[triangle];
         vec3 p[3];
@@ -94,21 +114,16 @@ static bool add_triangles(Lights *lights, const Geometry *geometry, LightSources
                                                        &sources.materials->bindings[index * SLOT_COUNT + SLOT_EMISSIVE],
                                                        &texture->thumbnail))
                     : brightness;
-        lights->emitters.at[lights->emitters.count++] =
-            (Emitter){vec4(p[0], sign_of(instance->scale)),
-                      vec4(p[1], 0.0f),
-                      vec4(p[2], 0.0f),
-                      vec4(radiance, importance > 1e-30f ? min(importance, 1e30f) : 0.0f),
-                      flags,
-                      0,
-                      triangle,
-                      index};
+        Emitter emitter = {vec4(p[0], sign_of(instance->scale)),
+                           vec4(p[1], 0.0f),
+                           vec4(p[2], 0.0f),
+                           vec4(radiance, importance > 1e-30f ? min(importance, 1e30f) : 0.0f),
+                           flags,
+                           0,
+                           triangle,
+                           index};
+        put_emitter(lights, with_image(emitter, lights, image));
     }
-    const Texture *image =
-        light != NONE ? textures_find_of_light(sources.textures, sources.scene, &sources.scene->lights.at[light])
-                      : NULL;
-    for (size_t i = lights->emitters.count - range.triangle_count; image && i < lights->emitters.count; i++)
-        lights->emitters.at[i] = with_image(lights->emitters.at[i], lights, image);
     if (light == NONE) lights->triangle_count += range.triangle_count;
     if (flat && light == NONE && instance->scale != 0)
         warnings_add(sources.warnings, "Material \"%s\" has emissive triangles with no area, which give no light.",
@@ -121,6 +136,7 @@ static void number_parts(Geometry *geometry, const Materials *materials, u32 *co
     for (u32 m = 0; m < geometry->traced.blas_count; m++) {
         TracedBlas blas = geometry->blases[m];
         for (u32 i = blas.first_part; i < blas.first_part + blas.part_count; i++) {
+            if (!geometry_holds_part(geometry, m, i)) continue;
             const Material *material = &materials->core[geometry->parts[i].material];
             bool emits = max_component(material->emission.xyz) > 0 || has_flag(material->flags, MATERIAL_IS_LIGHT);
             geometry->parts[i].first_emitter = emits ? counts[m] : NONE;
@@ -133,20 +149,22 @@ static bool add_instance(Lights *lights, Geometry *geometry, LightSources source
     Instance *instance = &geometry->instances[index];
     u32 light_index = geometry->sources[index].light;
     instance->first_emitter = (u32)lights->emitters.count;
-    lights->some_move |= geometry->traced_instances[index].moves && light_index == NONE;
+    lights->some_move |= index >= geometry->traced.first_moving && light_index == NONE;
     if (light_index != NONE && sources.scene->lights.at[light_index].type == LIGHT_SPHERE) {
         const SceneLight *light = &sources.scene->lights.at[light_index];
         instance->sphere_emitter = instance->first_emitter;
-        return ARRAY_PUSH(
-            &lights->emitters, error,
+        return add_emitter(
+            lights,
             (Emitter){.a = vec4(vec3_load(light->position), abs(light->radius)),
                       .flags = EMITTER_SPHERE | option_flags(light),
                       .radiance = vec4(light_color(sources, light),
-                                       min(average(light_color(sources, light)) * PI * square(light->radius), 1e30f))});
+                                       min(average(light_color(sources, light)) * PI * square(light->radius), 1e30f))},
+            error);
     }
-    TracedBlas blas = geometry->blases[geometry->traced_instances[index].blas];
+    u32 blas_index = geometry->traced_instances[index].blas;
+    TracedBlas blas = geometry->blases[blas_index];
     for (u32 part = blas.first_part; part < blas.first_part + blas.part_count; part++)
-        if (geometry->parts[part].first_emitter != NONE &&
+        if (geometry_holds_part(geometry, blas_index, part) && geometry->parts[part].first_emitter != NONE &&
             !add_triangles(lights, geometry, sources, index, part, error))
             return false;
     return true;
@@ -197,10 +215,17 @@ static bool add_distant(Lights *lights, LightSources sources, Error *error) {
                       (Emitter){.radiance = vec4(vec3(1.0f), irradiance), .flags = EMITTER_ENVIRONMENT | of_sky});
 }
 
+/* A new buffer makes the host wait for the device. */
+static size_t with_spare(size_t emitter_count) {
+    return emitter_count + min((u32)emitter_count + 1, (u32)SPARE_EMITTERS);
+}
+
 static bool upload_emitters(Lights *lights, Device *device, size_t first, Error *error) {
     Buffer *storage = &lights->buffers[LIGHTS_EMITTERS];
     size_t size = lights->emitters.count * sizeof(Emitter);
-    if (buffer_size(*storage) < size) return buffer_upload(device, storage, lights->emitters.at, size, error);
+    if (buffer_size(*storage) < size)
+        return buffer_upload_within(device, storage, lights->emitters.at, size,
+                                    with_spare(lights->emitters.count) * sizeof(Emitter), error);
     device_write(device, storage->buffer, first * sizeof(Emitter), lights->emitters.at + first,
                  size - first * sizeof(Emitter));
     return true;
@@ -210,39 +235,61 @@ bool lights_update_distant(Lights *lights, Device *device, LightSources sources,
     return add_distant(lights, sources, error) && upload_emitters(lights, device, lights->first_distant, error);
 }
 
-bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSources sources, Error *error) {
-    u32 *counts;
+/* Uploads the instances whose numbers change. */
+static bool add_instances(Lights *lights, Device *device, Geometry *geometry, LightSources sources, Error *error) {
+    u32 *counts, first = NONE, end = 0;
     if (!ALLOCATE(counts, geometry->traced.blas_count, error)) return false;
     number_parts(geometry, sources.materials, counts);
+    bool ok = true;
+    for (u32 i = 0; ok && i < geometry->traced.instance_count; i++) {
+        const TracedInstance *traced = &geometry->traced_instances[i];
+        if (!counts[traced->blas] || (!traced->visible && i < geometry->traced.first_moving)) continue;
+        Instance before = geometry->instances[i];
+        ok = add_instance(lights, geometry, sources, i, error);
+        if (before.first_emitter == geometry->instances[i].first_emitter &&
+            before.sphere_emitter == geometry->instances[i].sphere_emitter)
+            continue;
+        first = min(first, i);
+        end = i + 1;
+    }
+    free(counts);
+    if (end)
+        device_write(device, geometry->buffers[GEOMETRY_INSTANCES].buffer, first * sizeof(Instance),
+                     geometry->instances + first, (end - first) * sizeof(Instance));
+    device_write(device, geometry->buffers[GEOMETRY_PARTS].buffer, 0, geometry->parts,
+                 geometry->traced.part_count * sizeof(Part));
+    return ok;
+}
+
+bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSources sources, TreeUpdate tree,
+                   Error *error) {
     lights->emitters.count = lights->triangle_count = 0;
     lights->some_move = lights->some_have_images = lights->some_are_hidden = false;
-    bool ok = true;
-    for (u32 i = 0; ok && i < geometry->traced.instance_count; i++)
-        ok = !counts[geometry->traced_instances[i].blas] || add_instance(lights, geometry, sources, i, error);
-    free(counts);
+    lights->some_differ = tree == TREE_BUILD || (tree == TREE_REFIT_OR_BUILD && lights->tree.graft_count);
+    bool ok = add_instances(lights, device, geometry, sources, error);
     for (size_t i = 0; ok && i < sources.scene->lights.count; i++) {
         const SceneLight *light = &sources.scene->lights.at[i];
         lights->some_are_hidden |= light->hidden_from_camera;
         if (light->type == LIGHT_POINT || light->type == LIGHT_SPOT)
-            ok = ARRAY_PUSH(&lights->emitters, error,
-                            with_image(point_emitter(sources, light), lights,
-                                       textures_find_of_light(sources.textures, sources.scene, light)));
+            ok = add_emitter(lights,
+                             with_image(point_emitter(sources, light), lights,
+                                        textures_find_of_light(sources.textures, sources.scene, light)),
+                             error);
     }
+    lights->some_differ |= lights->first_distant != lights->emitters.count;
     lights->first_distant = (u32)lights->emitters.count;
-    return ok && light_tree_update(&lights->tree, lights->emitters.at, lights->first_distant, error) &&
+    if (ok && !lights->some_differ) return lights_update_distant(lights, device, sources, error);
+    return ok && light_tree_update(&lights->tree, lights->emitters.at, lights->first_distant, tree, error) &&
            add_distant(lights, sources, error) && upload_emitters(lights, device, 0, error) &&
-           buffer_upload(device, &lights->buffers[LIGHTS_NODES], lights->tree.at,
-                         lights->tree.count * sizeof(LightNode), error) &&
-           buffer_upload(device, &geometry->buffers[GEOMETRY_PARTS], geometry->parts,
-                         geometry->traced.part_count * sizeof(Part), error) &&
-           buffer_upload(device, &geometry->buffers[GEOMETRY_INSTANCES], geometry->instances,
-                         geometry->traced.instance_count * sizeof(Instance), error);
+           buffer_upload_within(device, &lights->buffers[LIGHTS_NODES], lights->tree.nodes.at,
+                                lights->tree.nodes.count * sizeof(LightNode),
+                                2 * with_spare(lights->emitters.count) * sizeof(LightNode), error);
 }
 
 void lights_free(Lights *lights, Device *device) {
     buffers_free(device, lights->buffers, LIGHTS_BUFFER_COUNT);
     ARRAY_FREE(&lights->emitters);
-    ARRAY_FREE(&lights->tree);
+    ARRAY_FREE(&lights->tree.nodes);
 }
 
 void lights_describe(const Lights *lights, SceneData *data) {
@@ -256,5 +303,5 @@ void lights_describe(const Lights *lights, SceneData *data) {
                                                         EMITTER_KIND_MASK) == EMITTER_POINT);
     light_tree_describe_clusters(&lights->tree, data);
     if (lights->some_have_images) data->features |= FEATURE_LIGHT_IMAGES;
-    if (lights->tree.count) data->features |= FEATURE_LIGHT_TREE;
+    if (lights->tree.nodes.count) data->features |= FEATURE_LIGHT_TREE;
 }

@@ -14,6 +14,7 @@ typedef struct {
     ARRAY(Emitter) emitters;
     LightTree tree;
     u32 first_distant, triangle_count;
+    bool some_differ; /* from what the device has */
     bool some_have_images;
     bool some_move;       /* an emitter lies on an instance that moves */
     bool some_are_hidden; /* from the camera */
@@ -30,8 +31,10 @@ typedef struct {
     Warnings *warnings;
 } LightSources;
 
-/* Makes all emitters anew. It numbers them in the geometry's parts and instances, and uploads those too. */
-bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSources sources, Error *error);
+/* Makes all emitters anew. It numbers them in the geometry's parts and instances, and uploads those too. If none has
+ * changed, the tree is left alone. */
+bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSources sources, TreeUpdate tree,
+                   Error *error);
 /* Makes only the sun, the directional lights and the environment anew. */
 bool lights_update_distant(Lights *lights, Device *device, LightSources sources, Error *error);
 void lights_free(Lights *lights, Device *device);

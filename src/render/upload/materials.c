@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MEDIUM_LIMIT = 0xffff };
+enum { MEDIUM_LIMIT = 0xffff, SPARE_MATERIALS = 32 };
 
 static size_t medium_count(const Scene *scene) {
     size_t count = 1 + scene->media.count + scene->materials.count;
@@ -170,7 +170,23 @@ static void convert_interior(const SceneMaterial *m, const Material *core, Mediu
     medium->asymmetry = clamp(m->transmission_scatter_anisotropy, -0.99f, 0.99f);
 }
 
+static void free_mirrors(Materials *materials) {
+    void *mirrors[] = {materials->core, materials->layers, materials->bindings, materials->media};
+    for (size_t i = 0; i < COUNT_OF(mirrors); i++) free(mirrors[i]);
+    materials->core = NULL;
+    materials->layers = NULL;
+    materials->bindings = NULL;
+    materials->media = NULL;
+}
+
+/* With room for a few more, since a new buffer makes the host wait for the device. */
+static bool upload_records(Device *device, Buffer *buffer, const void *records, size_t count, size_t size,
+                           Error *error) {
+    return buffer_upload_within(device, buffer, records, count * size, (count + SPARE_MATERIALS) * size, error);
+}
+
 bool materials_create(Materials *materials, Device *device, const Scene *scene, u32 working_space, Error *error) {
+    free_mirrors(materials);
     size_t count = scene->materials.count + 1;
     materials->working_space = working_space;
     materials->count = (u32)count;
@@ -190,12 +206,15 @@ bool materials_create(Materials *materials, Device *device, const Scene *scene, 
             (Medium){absorption + scattering, scattering, clamp(medium->asymmetry, -0.99f, 0.99f), 1, 0};
     }
     Buffer *buffers = materials->buffers;
-    return buffer_upload(device, &buffers[MATERIALS_CORE], materials->core, count * sizeof(Material), error) &&
-           buffer_resize(device, &buffers[MATERIALS_LAYERS], count * sizeof(MaterialLayers), error) &&
-           buffer_resize(device, &buffers[MATERIALS_BINDINGS], count * SLOT_COUNT * sizeof(Binding), error) &&
-           buffer_upload(device, &buffers[MATERIALS_MEDIA], materials->media, medium_count(scene) * sizeof(Medium),
-                         error) &&
-           buffer_upload(device, &buffers[MATERIALS_ALBEDOS], albedo_table_bytes, sizeof albedo_table_bytes, error);
+    return upload_records(device, &buffers[MATERIALS_CORE], materials->core, count, sizeof(Material), error) &&
+           upload_records(device, &buffers[MATERIALS_LAYERS], materials->layers, count, sizeof(MaterialLayers),
+                          error) &&
+           upload_records(device, &buffers[MATERIALS_BINDINGS], materials->bindings, count,
+                          SLOT_COUNT * sizeof(Binding), error) &&
+           upload_records(device, &buffers[MATERIALS_MEDIA], materials->media, medium_count(scene), sizeof(Medium),
+                          error) &&
+           (buffers[MATERIALS_ALBEDOS].buffer ||
+            buffer_upload(device, &buffers[MATERIALS_ALBEDOS], albedo_table_bytes, sizeof albedo_table_bytes, error));
 }
 
 /* The bytes of a mirror that have to go to the device. */
@@ -263,10 +282,7 @@ bool materials_update(Materials *materials, Device *device, const Scene *scene, 
 
 void materials_free(Materials *materials, Device *device) {
     buffers_free(device, materials->buffers, MATERIALS_BUFFER_COUNT);
-    free(materials->core);
-    free(materials->layers);
-    free(materials->bindings);
-    free(materials->media);
+    free_mirrors(materials);
     *materials = (Materials){};
 }
 

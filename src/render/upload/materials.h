@@ -28,6 +28,7 @@ typedef struct {
 void material_convert(const Scene *scene, const SceneMaterial *source, const Binding *bindings, u32 textured,
                       f32 emission_scale, Material *core, MaterialLayers *layers);
 
+/* Makes empty records for the scene's materials, in the buffers that it has if they will do. */
 bool materials_create(Materials *materials, Device *device, const Scene *scene, u32 working_space, Error *error);
 /* Converts every material, and uploads those that differ from before. Says whether one emits differently. */
 bool materials_update(Materials *materials, Device *device, const Scene *scene, const Textures *textures,

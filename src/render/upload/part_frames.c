@@ -6,19 +6,23 @@ static Transform scale_of(Transform to_world) {
                                   length(transform_column(to_world, 2))));
 }
 
+/* From the place's vertices to the axes of an object that stands so. */
+static Transform frame_of(const MeshPlace *place, Transform to_world) {
+    Transform unbake = transform_identity();
+    if (place->is_baked) transform_invert(place->baked, &unbake);
+    return transform_multiply(scale_of(to_world), unbake);
+}
+
+/* The instances of a mesh share its parts, and the first decides. */
 bool part_frames_upload(Buffer *frames, Device *device, const Geometry *geometry, const Scene *scene, Error *error) {
     Transform *all;
     if (!ALLOCATE(all, geometry->traced.part_count, error)) return false;
-    for (u32 i = geometry->traced.instance_count; --i > STATIC_BATCH;) {
-        TracedBlas blas = geometry->blases[geometry->traced_instances[i].blas];
-        for (u32 part = 0; part < blas.part_count; part++)
-            all[blas.first_part + part] = scale_of(geometry->instances[i].to_world);
-    }
-    for (u32 part = 0; part < geometry->blases[STATIC_BATCH].part_count; part++) {
-        Transform to_world = scene->instances.at[geometry->parts[part].owner].to_world,
-                  to_object = transform_identity();
-        transform_invert(to_world, &to_object);
-        all[part] = transform_multiply(scale_of(to_world), to_object);
+    for (size_t i = geometry->standings.count; i-- > 0;) {
+        if (geometry->standings.at[i].place == NONE) continue;
+        const MeshPlace *place = &geometry->places.at[geometry->standings.at[i].place];
+        Transform to_world = scene->instances.at[i].to_world, frame = frame_of(place, to_world);
+        for (u32 part = 0; transform_determinant(to_world) != 0 && part < place->part_count; part++)
+            all[place->first_part + part] = frame;
     }
     bool ok = buffer_upload(device, frames, all, geometry->traced.part_count * sizeof(Transform), error);
     free(all);

@@ -80,7 +80,7 @@ void traversal_visit_node() {
     uvec4 y = has_flag(traversal_octant, 2u) ? node.planes_y : node.planes_y.zwxy;
     uvec4 z = has_flag(traversal_octant, 4u) ? node.planes_z : node.planes_z.zwxy;
     u32 met = (meet_boxes(0u, uvec3(x.x, y.x, z.x), uvec3(x.z, y.z, z.z), scale, offset, far_offset) |
-               meet_boxes(4u, uvec3(x.y, y.y, z.y), uvec3(x.w, y.w, z.w), scale, offset, far_offset)) & node.children.z;
+               meet_boxes(4u, uvec3(x.y, y.y, z.y), uvec3(x.w, y.w, z.w), scale, offset, far_offset)) & node.children.w;
 
     /* Moves the bit of slot s to place s ^ octant. */
     u32 ordered = met & ~WIDE_LEAF_BITS;
