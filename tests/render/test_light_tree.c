@@ -52,7 +52,7 @@ static void grafts_keep_the_tree_whole(void **) {
         check_tree(&tree, emitters, count);
         most_grafts = max(most_grafts, tree.graft_count);
     }
-    assert_in_range(most_grafts, 2, 8);
+    assert_uint_in_range(most_grafts, 2, 8);
     assert_ok(light_tree_update(&tree, emitters, MOST_EMITTERS, TREE_REFIT_OR_BUILD, &error), &error);
     check_tree(&tree, emitters, MOST_EMITTERS);
     assert_int_equal(tree.graft_count, 0);

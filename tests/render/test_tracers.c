@@ -275,6 +275,25 @@ static void patched_scenes_show_what_fresh_ones_do(void **) {
     for (size_t i = 0; i < COUNT_OF(expected); i++) image_free(&expected[i]);
 }
 
+static void every_mesh_can_leave_the_static_batch(void **) {
+    for (size_t i = 0; i < COUNT_OF(all_tracers); i++) {
+        Studio studio = patched_workshop();
+        studio_start(&studio, all_tracers[i]);
+        studio_frames(&studio, 1);
+        for (u32 k = 0; k < studio.scene->instances.count; k++) {
+            Transform *to_world = &studio.scene->instances.at[k].to_world;
+            *to_world = k == BALL ? (Transform){} : transform_multiply(transform_shift(vec3(0.5f, 0, 0)), *to_world);
+            renderer_invalidate(studio.renderer, CHANGED_TRANSFORM, k);
+        }
+        studio_frames(&studio, 1);
+        assert_true(studio.renderer->scene->geometry.is_patched);
+        Image edited = studio_read(&studio, LAYER_BEAUTY), fresh = studio_still(&studio, TRACER_EMBREE, 4);
+        check_agreement(edited, &fresh);
+        image_free(&fresh);
+        studio_close(&studio);
+    }
+}
+
 static void a_finished_still_has_no_patches(void **) {
     enum { SAMPLES = 16 };
     Studio studio = patched_workshop();
@@ -330,6 +349,7 @@ int main(void) {
         cmocka_unit_test(a_large_tree_is_whole),
         cmocka_unit_test(edits_reach_each_tracer),
         cmocka_unit_test(patched_scenes_show_what_fresh_ones_do),
+        cmocka_unit_test(every_mesh_can_leave_the_static_batch),
         cmocka_unit_test(a_finished_still_has_no_patches),
         cmocka_unit_test(interactive_frames_agree),
     };

@@ -128,17 +128,6 @@ static VkAccelerationStructureBuildGeometryInfoKHR bottom_build(const DriverBvh 
         .pGeometries = tracer->geometries + blas.first_part};
 }
 
-static void measure_level(Vulkan *vulkan, DriverBvh *tracer, u32 index) {
-    describe_parts(tracer, index);
-    VkAccelerationStructureBuildGeometryInfoKHR build = bottom_build(tracer, index);
-    if (!build.geometryCount) return;
-    VkAccelerationStructureBuildSizesInfoKHR sizes =
-        build_sizes(vulkan, &build, tracer->triangle_counts + tracer->scene.blases[index].first_part);
-    tracer->sizes[index] = sizes.accelerationStructureSize;
-    tracer->scratch_sizes[index] = align_scratch(
-        vulkan, sizes.buildScratchSize > sizes.updateScratchSize ? sizes.buildScratchSize : sizes.updateScratchSize);
-}
-
 /* The static batch keeps the places of the parts that have left it, so that the others keep their numbers. */
 static const VkAccelerationStructureBuildRangeInfoKHR *level_ranges(DriverBvh *tracer, u32 index) {
     TracedBlas blas = tracer->scene.blases[index];
@@ -147,6 +136,22 @@ static const VkAccelerationStructureBuildRangeInfoKHR *level_ranges(DriverBvh *t
         tracer->ranges[i].primitiveCount = index == STATIC_BATCH && part.left_batch ? 0 : part.triangle_count;
     }
     return tracer->ranges;
+}
+
+/* A level with no triangles, such as a static batch that all parts have left, gets no size and so no structure. */
+static void measure_level(Vulkan *vulkan, DriverBvh *tracer, u32 index) {
+    describe_parts(tracer, index);
+    VkAccelerationStructureBuildGeometryInfoKHR build = bottom_build(tracer, index);
+    const VkAccelerationStructureBuildRangeInfoKHR *ranges = level_ranges(tracer, index);
+    bool is_empty = true;
+    for (u32 i = 0; i < build.geometryCount; i++) is_empty &= !ranges[i].primitiveCount;
+    tracer->sizes[index] = tracer->scratch_sizes[index] = 0;
+    if (is_empty) return;
+    VkAccelerationStructureBuildSizesInfoKHR sizes =
+        build_sizes(vulkan, &build, tracer->triangle_counts + tracer->scene.blases[index].first_part);
+    tracer->sizes[index] = sizes.accelerationStructureSize;
+    tracer->scratch_sizes[index] = align_scratch(
+        vulkan, sizes.buildScratchSize > sizes.updateScratchSize ? sizes.buildScratchSize : sizes.updateScratchSize);
 }
 
 /* Builds every one of the `levels`, or with `changes` only those that have any. One that has only deformed is refitted.
@@ -246,15 +251,16 @@ static bool build_bottom(Vulkan *vulkan, DriverBvh *tracer, Error *error) {
 static bool write_instances(Vulkan *vulkan, DriverBvh *tracer, u32 first, u32 count, Error *error) {
     VkAccelerationStructureInstanceKHR *records;
     if (!ALLOCATE(records, count, error)) return false;
-    /* Lavapipe loses hits beside an inactive instance, so an empty one hides any other BLAS instead. */
-    u32 stand_in = 0;
+    /* Lavapipe leaves a leaf unwritten for each instance with no BLAS or an empty mask. So an empty instance hides any
+     * other BLAS instead, and a hidden one has a bit that no ray has. */
+    u32 stand_in = 0, hidden_mask = vulkan->base.info.software ? SHOWN_MASK << 1 : 0;
     while (stand_in + 1 < tracer->scene.blas_count && !tracer->bottom[stand_in]) stand_in++;
     for (u32 i = 0; i < count; i++) {
         const TracedInstance *instance = &tracer->scene.instances[first + i];
         bool is_empty = !tracer->bottom[instance->blas];
         records[i] =
             (VkAccelerationStructureInstanceKHR){.transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
-                                                 .mask = instance->visible && !is_empty ? 0xff : 0,
+                                                 .mask = instance->visible && !is_empty ? SHOWN_MASK : hidden_mask,
                                                  .accelerationStructureReference = structure_address(
                                                      vulkan, tracer->bottom[is_empty ? stand_in : instance->blas])};
         if (instance->visible) memcpy(&records[i].transform, &instance->to_world, sizeof(Transform));
@@ -355,7 +361,8 @@ static bool add_edited_levels(Vulkan *vulkan, DriverBvh *tracer, const uint8_t *
     for (u32 i = 0; i < count; i++) {
         if (!has_flag(changes[i], BLAS_PARTS_CHANGED)) continue;
         measure_level(vulkan, tracer, i);
-        if (tracer->sizes[i] <= tracer->edited_sizes[i]) continue;
+        if (tracer->sizes[i] && tracer->sizes[i] <= tracer->edited_sizes[i]) continue;
+        tracer->bottom[i] = NULL;
         tracer->edited_sizes[i] = sizes[i] = tracer->sizes[i];
         *relocates = true;
     }

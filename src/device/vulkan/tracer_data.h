@@ -5,6 +5,8 @@
 #include "device/bvh/layout.h"
 #include "kernel/frame_data.h"
 
+CONST u32 SHOWN_MASK = 1u; /* of rays, and of the driver's instances that they can hit */
+
 STRUCT(TracerData) {
     U32Buffer counters;
     WideNodeInput nodes;

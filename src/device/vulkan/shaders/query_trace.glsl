@@ -10,7 +10,7 @@
 Hit trace_closest(Ray ray) {
     if (!is_traceable(ray)) return hit_none();
     rayQueryEXT query;
-    rayQueryInitializeEXT(query, accelerationStructureEXT(TRACER.top_level), opacity_flags(ray), 0xffu, ray.origin, 0.0f, ray.direction, ray.distance);
+    rayQueryInitializeEXT(query, accelerationStructureEXT(TRACER.top_level), opacity_flags(ray), SHOWN_MASK, ray.origin, 0.0f, ray.direction, ray.distance);
     while (rayQueryProceedEXT(query)) {
         Hit hit = QUERY_HIT(query, false);
         if (has_flag(ray.flags, RAY_CULLS) && is_culled(hit, ray.direction)) continue;
@@ -24,7 +24,7 @@ Hit trace_closest(Ray ray) {
 u32 trace_shadow(Ray ray) {
     if (!is_traceable(ray)) return SHADOW_BLOCKED;
     rayQueryEXT query;
-    rayQueryInitializeEXT(query, accelerationStructureEXT(TRACER.top_level), opacity_flags(ray) | gl_RayFlagsTerminateOnFirstHitEXT, 0xffu, ray.origin, 0.0f, ray.direction, ray.distance);
+    rayQueryInitializeEXT(query, accelerationStructureEXT(TRACER.top_level), opacity_flags(ray) | gl_RayFlagsTerminateOnFirstHitEXT, SHOWN_MASK, ray.origin, 0.0f, ray.direction, ray.distance);
     u32 answer = SHADOW_CLEAR;
     while (answer != SHADOW_BLOCKED && rayQueryProceedEXT(query))
         answer = has_feature(FEATURE_ANY_HIT) ? max(answer, any_hit(QUERY_HIT(query, false), any_hit_ray(ray, 0.0f))) : SHADOW_BLOCKED;
