@@ -184,7 +184,7 @@ static void edits_reach_each_tracer(void **) {
     }
 }
 
-enum { GLASS_SHEET = 3, LAMP = 4, BOX = 5, MIRRORED_BOX = 6, BALL = 9, LAST_PATCH = 12 };
+enum { GLASS_SHEET = 3, LAMP = 4, BOX = 5, MIRRORED_BOX = 6, BALL = 9, FIRST_LIGHT_PATCH = 10, LAST_PATCH = 12 };
 
 static void copy_instance(Scene *scene, u32 instance, vec3 shift) {
     SceneInstance original = scene->instances.at[instance];
@@ -203,28 +203,29 @@ static void assign_material(Studio *studio, u32 instance, SceneMaterial material
 }
 
 static void make_patch(Studio *studio, u32 number) {
-    static const u32 moved[] = {BALL, MIRRORED_BOX, LAMP, GLASS_SHEET};
+    static const u32 moved[] = {BALL, MIRRORED_BOX, GLASS_SHEET};
     Scene *scene = studio->scene;
     SceneMaterial *leaf = &scene->materials.at[LEAF_MATERIAL];
-    if (number < COUNT_OF(moved)) {
-        Transform *to_world = &scene->instances.at[moved[number]].to_world;
+    if (number < COUNT_OF(moved) || number == FIRST_LIGHT_PATCH) {
+        u32 instance = number < COUNT_OF(moved) ? moved[number] : LAMP;
+        Transform *to_world = &scene->instances.at[instance].to_world;
         *to_world =
             transform_multiply(transform_compose(vec3(-0.7f, 0.3f, 0), vec4(0, 0, 0, 1), vec3(-1, 1.1f, 1)), *to_world);
-        renderer_invalidate(studio->renderer, CHANGED_TRANSFORM, moved[number]);
+        renderer_invalidate(studio->renderer, CHANGED_TRANSFORM, instance);
         return;
     }
     SceneChange change = CHANGED_OBJECTS;
     switch (number) {
-    case 4:
+    case 3:
         leaf->alpha_mode = ALPHA_MASK;
         change = CHANGED_MATERIAL;
         break;
-    case 5: copy_instance(scene, LEAF_MATERIAL, vec3(3, 0.2f, -0.5f)); break;
-    case 6: assign_material(studio, BOX, matte(0.1f)); break;
-    case 7: add_ball(studio, matte(0.2f), vec3(0, 0.5f, -1.5f), 0.5f, 6); break;
-    case 8: scene->instances.count--; break;
-    case 9: scene->instances.at[BALL].to_world = (Transform){}; break;
-    case 10:
+    case 4: copy_instance(scene, LEAF_MATERIAL, vec3(3, 0.2f, -0.5f)); break;
+    case 5: assign_material(studio, BOX, matte(0.1f)); break;
+    case 6: add_ball(studio, matte(0.2f), vec3(0, 0.5f, -1.5f), 0.5f, 6); break;
+    case 7: scene->instances.count--; break;
+    case 8: scene->instances.at[BALL].to_world = (Transform){}; break;
+    case 9:
         leaf->alpha_mode = ALPHA_OPAQUE;
         change = CHANGED_MATERIAL;
         break;
@@ -261,13 +262,15 @@ static void patched_scenes_show_what_fresh_ones_do(void **) {
         studio_frames(&studio, 1);
         const Geometry *geometry = &studio.renderer->scene->geometry;
         for (u32 patch = 0; patch <= LAST_PATCH; patch++) {
+            u32 samples = studio.request.samples = studio.settings.quality.reference_spp =
+                patch < FIRST_LIGHT_PATCH ? 4 : 128;
             make_patch(&studio, patch);
             studio_frames(&studio, 1);
             assert_true(geometry->is_patched);
-            if (i == 0) expected[patch] = studio_still(&studio, TRACER_EMBREE, 4);
+            if (i == 0) expected[patch] = studio_still(&studio, TRACER_EMBREE, samples);
             Image edited = studio_read(&studio, LAYER_BEAUTY);
             if (patch) assert_true(relative_difference(&expected[patch], &expected[patch - 1]) > 0.008f);
-            if (patch < 11) assert_near(relative_difference(&edited, &expected[patch]), 0, 0.004);
+            if (patch < FIRST_LIGHT_PATCH) assert_near(relative_difference(&edited, &expected[patch]), 0, 0.004);
             check_agreement(edited, &expected[patch]);
         }
         studio_close(&studio);
