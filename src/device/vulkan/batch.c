@@ -92,9 +92,10 @@ static void collect(Vulkan *vulkan, uint64_t wanted) {
         double start = clock_seconds();
         VkResult result = vkWaitForFences(vulkan->device, 1, &batch->fence, true,
                                           vulkan->batches_collected < wanted ? UINT64_MAX : 0);
+        bool is_finished = result != VK_TIMEOUT && keep_result(vulkan, result, "finish its work");
+        if (is_finished) report_batch(vulkan, batch); /* lavapipe waits for all its work before it gives timestamps */
         vulkan->base.wait_seconds += clock_seconds() - start;
-        if (result == VK_TIMEOUT || !keep_result(vulkan, result, "finish its work")) return;
-        report_batch(vulkan, batch);
+        if (!is_finished) return;
         vulkan->batches_collected++;
     }
 }

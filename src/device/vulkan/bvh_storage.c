@@ -161,9 +161,9 @@ static bool create_buffers(BvhStorage *storage, Vulkan *vulkan, Error *error) {
     if (storage->nodes) free_buffers(storage, vulkan);
     storage->nodes = vulkan_buffer_create(vulkan, (storage->node_count + spare / ITEMS_A_NODE) * sizeof(WideNode),
                                           MEMORY_DEVICE, error);
-    if (storage->nodes)
-        storage->primitives = vulkan_buffer_create(vulkan, (storage->primitive_count + spare) * sizeof(WidePrimitive),
-                                                   MEMORY_DEVICE, error);
+    if (!storage->nodes) return false;
+    storage->primitives =
+        vulkan_buffer_create(vulkan, (storage->primitive_count + spare) * sizeof(WidePrimitive), MEMORY_DEVICE, error);
     return storage->primitives;
 }
 

@@ -37,8 +37,8 @@ static void bound_instances(BvhTracer *tracer, u32 first) {
 /* Of a BLAS's triangles, if `blas` is not NONE, and of the instances from `first` up to `end`. */
 static bool build_bvh(BvhTracer *tracer, WideBvh *bvh, u32 blas, u32 first, u32 end, bool is_quick, Error *error) {
     u32 triangle_count = blas == NONE ? 0 : blas_triangle_count(&tracer->scene, blas);
-    Items items = {};
-    if (!ARRAY_RESERVE(&items, (size_t)triangle_count + end - first, error)) return false;
+    Items items = {.capacity = (size_t)triangle_count + end - first};
+    if (!ALLOCATE(items.at, items.capacity, error)) return false;
     for (u32 i = 0; i < triangle_count; i++) items.at[items.count++] = first_triangle_of(&tracer->scene, blas) + i;
     for (u32 i = first; i < end; i++)
         if (blas == NONE || tracer->scene.instances[i].visible) items.at[items.count++] = i | ITEM_INSTANCE;
