@@ -38,6 +38,7 @@ bool export_scene(const Scene *scene, const char *path, const Roots *roots, Warn
     for (size_t i = 0; i < scene->materials.count; i++) report_material(&exporter, &scene->materials.at[i]);
     bool ok = (is_glb ? export_glb : export_materialx)(&exporter, error);
     names_free(&exporter.images);
-    free(exporter.peaks.at);
+    for (size_t i = 0; i < exporter.packed.count; i++) free(exporter.packed.at[i].png.at);
+    ARRAY_FREE(&exporter.packed);
     return ok;
 }

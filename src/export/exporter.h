@@ -5,13 +5,21 @@
 #include "export/export.h"
 #include "import/names.h"
 
+/* An image that is to be written. */
+typedef struct {
+    SceneMaterial material;
+    u32 slots[2]; /* as in a Packing */
+    f32 peak;     /* what its colours are divided by, if some pass 1 */
+    Bytes png;
+} PackedImage;
+
 typedef struct {
     const Scene *scene;
     const char *path;
     const Roots *roots;
     Warnings *warnings;
-    Names images; /* that were written, by Packing.key */
-    ARRAY(f32) peaks; /* of each */
+    Names images; /* places in `packed`, by Packing.key */
+    ARRAY(PackedImage) packed;
 } Exporter;
 
 bool export_glb(Exporter *exporter, Error *error);
@@ -31,8 +39,9 @@ typedef struct {
 
 /* False if neither slot has an image. `second` may be NONE. */
 bool packing_plan(const Exporter *exporter, const SceneMaterial *material, u32 first, u32 second, Packing *packing);
-/* Gives the image's number, and its PNG file if it is new; else `png` is empty. Colours above 1 are divided by
- * `exporter->peaks.at[*index]`. */
-bool packing_encode(Exporter *exporter, const Packing *packing, u32 *index, Bytes *png, Error *error);
+/* Gives the image's place in Exporter.packed, to which it is added if it is new. */
+bool packing_add(Exporter *exporter, const Packing *packing, u32 *index, Error *error);
+/* Makes the PNG files of all that were added, side by side. */
+bool packings_encode(Exporter *exporter, Error *error);
 
 #endif

@@ -211,6 +211,18 @@ static bool write_container(Glb *glb, Error *error) {
     return ok;
 }
 
+static void add_images(Glb *glb) {
+    glb->failed = glb->failed || !packings_encode(glb->exporter, glb->error);
+    for (size_t i = 0; !glb->failed && i < glb->exporter->packed.count; i++) {
+        Bytes *png = &glb->exporter->packed.at[i].png;
+        glb_append(
+            glb, glb->root, "images",
+            json_pack("{s:s, s:i}", "mimeType", "image/png", "bufferView", glb_add_view(glb, png->at, png->size)));
+        free(png->at);
+        *png = (Bytes){};
+    }
+}
+
 bool export_glb(Exporter *exporter, Error *error) {
     const Scene *scene = exporter->scene;
     Glb glb = {.exporter = exporter,
@@ -219,6 +231,7 @@ bool export_glb(Exporter *exporter, Error *error) {
                                  "Lookdev " LOOKDEV_VERSION, "scene", 0, "scenes")};
     check(&glb, glb.root);
     for (size_t i = 0; !glb.failed && i < scene->materials.count; i++) glb_add_material(&glb, &scene->materials.at[i]);
+    add_images(&glb);
     add_instances(&glb);
     for (size_t i = 0; i < scene->lights.count; i++)
         if (!scene->lights.at[i].hidden) add_light(&glb, &scene->lights.at[i]);

@@ -23,13 +23,8 @@ static u32 add_texture(Glb *glb, u32 image, TextureBinding binding) {
 /* Gives what the slot's factor must be multiplied by. */
 static f32 write_texture(Glb *glb, const Packing *packing, json_t *info) {
     u32 image;
-    Bytes png;
-    glb->failed = glb->failed || !packing_encode(glb->exporter, packing, &image, &png, glb->error);
+    glb->failed = glb->failed || !packing_add(glb->exporter, packing, &image, glb->error);
     if (glb->failed) return 1;
-    if (png.at)
-        glb_append(glb, glb->root, "images",
-                   json_pack("{s:s, s:i}", "mimeType", "image/png", "bufferView", glb_add_view(glb, png.at, png.size)));
-    free(png.at);
     TextureBinding binding = packing->binding;
     glb_set(glb, info, "index", json_integer(add_texture(glb, image, binding)));
     if (binding.uv_set) glb_set(glb, info, "texCoord", json_integer(binding.uv_set));
@@ -40,7 +35,7 @@ static f32 write_texture(Glb *glb, const Packing *packing, json_t *info) {
         glb_set(glb, transform, "rotation", json_float(binding.rotation));
         glb_set(glb, transform, "offset", json_floats(binding.offset, 2));
     }
-    return glb->exporter->peaks.at[image];
+    return glb->exporter->packed.at[image].peak;
 }
 
 static void write_textures(Glb *glb, SceneMaterial *material, json_t *object) {

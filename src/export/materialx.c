@@ -71,14 +71,8 @@ static bool write_image(const Writer *writer, const char *input, const Packing *
                         Error *error) {
     static const char *const wraps[] = {[WRAP_REPEAT] = "periodic", [WRAP_CLAMP] = "clamp", [WRAP_MIRROR] = "mirror"};
     u32 index;
-    Bytes png;
-    if (!packing_encode(writer->exporter, packing, &index, &png, error)) return false;
-    char *path = text_format(error, "%s_textures/%u.png", writer->stem, index);
-    bool ok = path && (!png.at || (roots_check(writer->exporter->roots, path, error) && file_prepare(path, error) &&
-                                   file_write(path, png.at, png.size, error)));
-    free(path);
-    free(png.at);
-    *peak = writer->exporter->peaks.at[index];
+    if (!packing_add(writer->exporter, packing, &index, error)) return false;
+    *peak = writer->exporter->packed.at[index].peak;
     const char *coordinates = write_coordinates(writer, input, packing->binding);
     open_node(writer, "image", input, "image", type);
     fputs("    <input name=\"file\" type=\"filename\" value=\"", writer->stream);
@@ -89,7 +83,7 @@ static bool write_image(const Writer *writer, const char *input, const Packing *
     write_text(writer, "vaddressmode", "string", wraps[packing->binding.wrap[1]]);
     if (packing->binding.nearest) write_text(writer, "filtertype", "string", "closest");
     close_node(writer, "image");
-    return ok;
+    return true;
 }
 
 static bool is_normal(const OpenPbrInput *input) {
@@ -167,6 +161,19 @@ static bool write_material(Writer *writer, size_t index, Error *error) {
     return choose_name(writer, m->name, index, error) && write_surface(writer, m, &surface, error);
 }
 
+static bool write_image_files(const Writer *writer, Error *error) {
+    Exporter *exporter = writer->exporter;
+    bool ok = packings_encode(exporter, error);
+    for (size_t i = 0; ok && i < exporter->packed.count; i++) {
+        Bytes png = exporter->packed.at[i].png;
+        char *path = text_format(error, "%s_textures/%zu.png", writer->stem, i);
+        ok = path && roots_check(exporter->roots, path, error) && file_prepare(path, error) &&
+             file_write(path, png.at, png.size, error);
+        free(path);
+    }
+    return ok;
+}
+
 bool export_materialx(Exporter *exporter, Error *error) {
     TextFile file;
     if (!text_file_open(&file, error)) return false;
@@ -177,6 +184,7 @@ bool export_materialx(Exporter *exporter, Error *error) {
     fputs("<?xml version=\"1.0\"?>\n<materialx version=\"1.39\" colorspace=\"lin_rec709\">\n", file.stream);
     bool ok = writer.stem != NULL;
     for (size_t i = 0; ok && i < exporter->scene->materials.count; i++) ok = write_material(&writer, i, error);
+    ok = ok && write_image_files(&writer, error);
     fputs("</materialx>\n", file.stream);
     free(writer.stem);
     names_free(&writer.taken);

@@ -1,4 +1,5 @@
 /* From a material's slots to PNG files of 8 bits. */
+#include "base/parallel.h"
 #include "export/exporter.h"
 #include "import/textures/texture.h"
 #include "kernel/film/tonemap.h"
@@ -58,62 +59,93 @@ static vec4 place_texel(const SceneMaterial *material, u32 slot, vec4 texel, vec
     return packed;
 }
 
+/* One slot's image, uncompressed. */
+typedef struct {
+    u32 slot;
+    Image pixels, decompressed; /* the first borrows from the scene, or from the second */
+    const ImageNotes *notes;
+    bool is_srgb;
+} SlotImage;
+
+static bool open_slot(const Scene *scene, const SceneMaterial *material, u32 slot, SlotImage *source, Error *error) {
+    TextureBinding binding = binding_of(material, slot);
+    const SceneImage *image = &scene->images.at[binding.image];
+    *source = (SlotImage){slot, image_level(&image->image, 0), .notes = &image->notes};
+    if (image_is_compressed(&source->pixels)) {
+        if (!image_decompress(&source->pixels, &source->decompressed, error)) return false;
+        source->pixels = source->decompressed;
+    }
+    source->is_srgb = source->pixels.format != PIXEL_RGBA32F && binding_use(&binding, slot) == TEXTURE_SRGB;
+    return true;
+}
+
+/* As the file will have it: colours as sRGB code values, which most are already, and all else linear. */
+static vec4 texel_to_write(const SlotImage *source, size_t index, f32 peak) {
+    vec4 texel = image_pixel(&source->pixels, index);
+    bool is_color = slot_use(source->slot) == TEXTURE_SRGB;
+    for (int c = 0; is_color != source->is_srgb && c < 3; c++)
+        texel[c] = is_color ? srgb_encode(saturate(texel[c] / peak)) : srgb_decode(texel[c]);
+    if (source->notes->converted && !is_color) texel.xyz = transform_vector(source->notes->to_stored, texel.xyz);
+    return texel;
+}
+
 /* A smaller source is repeated texel by texel. */
-static void place_image(const SceneMaterial *material, u32 slot, const Image *source, Image *packed) {
-    vec4 *texels = packed->pixels;
-    for (size_t y = 0; y < packed->height; y++)
-        for (size_t x = 0; x < packed->width; x++, texels++) {
-            size_t index = y * source->height / packed->height * source->width + x * source->width / packed->width;
-            *texels = place_texel(material, slot, ((const vec4 *)source->pixels)[index], *texels);
+static void pack(const PackedImage *packed, const SlotImage *sources, u32 source_count, Image *codes) {
+    for (u32 y = 0; y < codes->height; y++) {
+        for (u32 x = 0; x < codes->width; x++) {
+            vec4 texel = vec4(1);
+            for (const SlotImage *source = sources; source < sources + source_count; source++) {
+                u32 width = source->pixels.width, row = y * source->pixels.height / codes->height;
+                size_t index = (size_t)row * width + (width == codes->width ? x : x * width / codes->width);
+                texel =
+                    place_texel(&packed->material, source->slot, texel_to_write(source, index, packed->peak), texel);
+            }
+            image_set_pixel(codes, (size_t)y * codes->width + x, texel);
         }
+    }
 }
 
-static bool pack(const Exporter *exporter, const Packing *packing, Image *packed, Error *error) {
-    Image sources[2] = {};
+static bool encode_image(void *context, size_t index, Error *error) {
+    const Exporter *exporter = context;
+    PackedImage *packed = &exporter->packed.at[index];
+    SlotImage sources[2] = {};
+    Image codes = {};
+    u32 count = 0;
     bool ok = true;
-    for (int i = 0; ok && i < 2 && packing->slots[i] != NONE; i++) {
-        TextureBinding binding = binding_of(packing->material, packing->slots[i]);
-        const SceneImage *image = &exporter->scene->images.at[binding.image];
-        ok =
-            image_to_float(&image->image, binding_use(&binding, packing->slots[i]) == TEXTURE_SRGB, &sources[i], error);
-        if (ok && image->notes.converted && slot_use(packing->slots[i]) != TEXTURE_SRGB)
-            image_transform_colors(&sources[i], image->notes.to_stored);
-    }
-    ok = ok && image_create(packed, max(sources[0].width, sources[1].width), max(sources[0].height, sources[1].height),
-                            PIXEL_RGBA32F, error);
-    for (size_t i = 0; ok && i < image_pixel_count(packed); i++) ((vec4 *)packed->pixels)[i] = vec4(1);
-    for (int i = 0; i < 2; i++) {
-        if (ok && sources[i].pixels) place_image(packing->material, packing->slots[i], &sources[i], packed);
-        image_free(&sources[i]);
-    }
-    return ok;
-}
-
-/* Gives what the colours were divided by. */
-static f32 encode_colors(Image *image, bool is_unbounded) {
-    vec4 *texels = image->pixels;
-    f32 peak = 1;
-    for (size_t i = 0; is_unbounded && i < image_pixel_count(image); i++)
-        if (is_finite(max_component(texels[i].xyz))) peak = max(peak, max_component(texels[i].xyz));
-    for (size_t i = 0; i < image_pixel_count(image); i++)
-        for (int c = 0; c < 3; c++) texels[i][c] = srgb_encode(saturate(texels[i][c] / peak));
-    return peak;
-}
-
-bool packing_encode(Exporter *exporter, const Packing *packing, u32 *index, Bytes *png, Error *error) {
-    *png = (Bytes){};
-    *index = names_find(&exporter->images, packing->key);
-    if (*index != NONE) return true;
-    *index = u32(exporter->peaks.count);
-    u32 slot = packing->slots[0];
-    Image packed = {}, codes = {};
-    bool ok = pack(exporter, packing, &packed, error);
-    f32 peak = ok && slot_use(slot) == TEXTURE_SRGB
-                   ? encode_colors(&packed, slot == SLOT_EMISSIVE || slot == SLOT_SPECULAR_COLOR)
-                   : 1;
-    ok = ok && ARRAY_PUSH(&exporter->peaks, error, peak) && names_set(&exporter->images, packing->key, *index, error) &&
-         image_to_8_bits(&packed, &codes, error) && image_encode(".png", &codes, png, error);
-    image_free(&packed);
+    for (; ok && count < 2 && packed->slots[count] != NONE; count++)
+        ok = open_slot(exporter->scene, &packed->material, packed->slots[count], &sources[count], error);
+    ok = ok && image_create(&codes, max(sources[0].pixels.width, sources[1].pixels.width),
+                            max(sources[0].pixels.height, sources[1].pixels.height), PIXEL_RGBA8, error);
+    if (ok) pack(packed, sources, count, &codes);
+    ok = ok && image_encode(".png", &codes, &packed->png, error);
+    for (size_t i = 0; i < COUNT_OF(sources); i++) image_free(&sources[i].decompressed);
     image_free(&codes);
     return ok;
+}
+
+/* The brightest colour of a slot whose colours may pass 1. */
+static bool find_peak(const Scene *scene, PackedImage *packed, Error *error) {
+    u32 slot = packed->slots[0];
+    SlotImage source;
+    if (slot != SLOT_EMISSIVE && slot != SLOT_SPECULAR_COLOR) return true;
+    if (!open_slot(scene, &packed->material, slot, &source, error)) return false;
+    for (size_t i = 0; source.pixels.format == PIXEL_RGBA32F && i < image_pixel_count(&source.pixels); i++) {
+        f32 brightest = max_component(image_pixel(&source.pixels, i).xyz);
+        if (is_finite(brightest)) packed->peak = max(packed->peak, brightest);
+    }
+    image_free(&source.decompressed);
+    return true;
+}
+
+bool packing_add(Exporter *exporter, const Packing *packing, u32 *index, Error *error) {
+    *index = names_find(&exporter->images, packing->key);
+    if (*index != NONE) return true;
+    *index = u32(exporter->packed.count);
+    PackedImage packed = {*packing->material, {packing->slots[0], packing->slots[1]}, .peak = 1};
+    return find_peak(exporter->scene, &packed, error) && ARRAY_PUSH(&exporter->packed, error, packed) &&
+           names_set(&exporter->images, packing->key, *index, error);
+}
+
+bool packings_encode(Exporter *exporter, Error *error) {
+    return parallel_try(exporter->packed.count, encode_image, exporter, error);
 }
