@@ -46,6 +46,7 @@ static OutputRequest make_request(const Options *options, Rank rank) {
         .all_variants = options_all_variants(options),
         .seconds = options->time,
         .noise = (f32)options->noise,
+        .uniform = options->uniform,
         .checkpoint_seconds = options->given.checkpoint_every ? options->checkpoint_every : DEFAULT_CHECKPOINT_SECONDS,
         .writes_unfinished = true,
         .overwrite = options->overwrite,

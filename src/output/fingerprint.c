@@ -147,6 +147,7 @@ uint64_t fingerprint_hash(const OutputJob *job, Error *error) {
     const double amounts[] = {request->samples, request->seconds, (double)request->noise};
     if (!hash) return 0;
     hash = hash_number(hash_number(hash, request->exr.half), request->exr.compression);
+    if (output_is_adaptive(request)) hash = hash_text(hash, "adaptive");
     return job_is_reference(job) ? hash_bytes(hash, amounts, sizeof amounts) | 1
                                  : hash_number(hash_number(hash, request->frames), request->raw) | 1;
 }

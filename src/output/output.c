@@ -189,6 +189,7 @@ static bool run_job(OutputJob *job, Error *error) {
                             .height = frame->height,
                             .seed = request->seed,
                             .raw = request->raw,
+                            .adaptive = output_is_adaptive(request),
                             .layers = request->all_layers,
                             .transparent_background = request->transparent,
                             .light_groups = request->light_groups};

@@ -29,6 +29,7 @@ typedef struct {
     u32 samples;
     double seconds;
     f32 noise;
+    bool uniform;              /* else with a limit of time or noise, noisy pixels get more of the samples */
     double checkpoint_seconds; /* 0 for no checkpoints */
     bool writes_unfinished;    /* a still that is stopped is written as it is */
     bool overwrite;            /* resume no checkpoint, and skip no frame */
@@ -70,6 +71,10 @@ enum { REPORTED_FILE_LIMIT = 32, DEFAULT_FRAMES_A_SECOND = 24 };
 void output_report_free(OutputReport *report);
 /* The project's number of samples would keep a CPU busy for hours, so that takes fewer unless the user chose. */
 u32 output_default_samples(const Settings *settings, const DeviceInfo *device);
+
+static inline bool output_is_adaptive(const OutputRequest *request) {
+    return !request->uniform && (request->seconds > 0.0 || request->noise > 0.0f);
+}
 
 /* The frames in one turn of whatever turns; else 0. */
 static inline u32 sequence_turn(const Sequence *sequence) {

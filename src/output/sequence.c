@@ -90,7 +90,7 @@ static bool pose(const SequenceJob *run, u32 frame, Error *error) {
 /* Renders and discards one sample of a frame, so that the next frame's motion vectors start from it. */
 static bool render_motion_origin(const SequenceJob *run, u32 frame, Error *error) {
     OutputJob *job = run->job;
-    job->viewport.request.first_sample = 0;
+    job->viewport.request.first_sample = job->viewport.request.pause_at = 0;
     job->viewport.request.sample_limit = 1;
     return pose(run, frame, error) && session_frame(job->session, &job->viewport, error) &&
            renderer_finish(job->viewport.renderer, error);

@@ -126,27 +126,43 @@ static double fraction_done(const Still *still, double seconds) {
     return noise > 0.0f ? fmax(fraction, square(request->noise / noise)) : fraction;
 }
 
+/* Of this run's samples, the first count from `count` on at which a block of adaptive samples ends. */
+static u32 end_of_block(const Still *still, u32 count) {
+    u32 first = still->job->viewport.request.first_sample;
+    return __builtin_align_up(first + count, ADAPTIVE_BLOCK) - first;
+}
+
+/* A block cannot be left half done, so where the time would not last for one, single samples follow. */
+static u32 samples_in_time(const Still *still, double seconds) {
+    double limit = still->job->request->seconds;
+    return limit > 0.0 && output_is_adaptive(still->job->request) &&
+                   seconds * (still->added + ADAPTIVE_BLOCK) > limit * still->added
+               ? still->added + 1
+               : NONE;
+}
+
 /* Noise is checked at fixed sample counts, so that where a render stops does not depend on the machine's speed. */
 static bool add_samples(Still *still, Error *error) {
     OutputJob *job = still->job;
     const OutputRequest *request = job->request;
     FrameRequest *frame = &job->viewport.request;
     u32 resumed = still->part.result.samples, wanted = part_share(&still->part) - resumed;
-    u32 next_check = request->noise > 0.0f ? FIRST_NOISE_CHECK : wanted;
     frame->first_sample = part_first_sample(&still->part) + resumed;
+    /* With nothing left to add, one sample that is then ignored still sets the display up. */
+    frame->sample_limit = max(wanted, 1u);
+    u32 next_check = request->noise > 0.0f ? end_of_block(still, FIRST_NOISE_CHECK) : wanted;
     renderer_reset(job->viewport.renderer, HISTORY_ALL);
     double start = clock_seconds(), saved_at = start;
     do {
-        /* With nothing left to add, one sample that is then ignored still sets the display up. */
-        frame->sample_limit = max(min(next_check, wanted), 1u);
+        frame->pause_at = min(next_check, samples_in_time(still, clock_seconds() - start));
         if (!session_frame(job->session, &job->viewport, error)) return false;
         u32 before = still->added;
         still->added = min(renderer_stats(job->viewport.renderer)->accumulated_samples, wanted);
         still->finished = still->added == wanted || still->added == before;
-        if (request->noise > 0.0f && still->added >= frame->sample_limit) {
+        if (request->noise > 0.0f && still->added >= min(next_check, frame->sample_limit)) {
             if (!measure_noise(still, error)) return false;
             still->finished |= job->report->noise <= request->noise;
-            next_check += next_check / 4;
+            next_check = end_of_block(still, next_check + next_check / 4);
         }
         double now = clock_seconds();
         still->finished |= request->seconds > 0.0 && now - start >= request->seconds;

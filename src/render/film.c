@@ -10,6 +10,9 @@ enum {
     TRAINING_WAVE_DIVISOR = 4,
 };
 
+/* Below this displayed luminance, an error no longer counts as relative. */
+static constexpr f32 DARK_LUMINANCE = 0.01f;
+
 static size_t sum_bytes(const Film *film) { return (size_t)film->width * film->height * sizeof(vec4); }
 static Resource sum_of(const Film *film, FilmSum sum) { return graph_import(film->sums[sum]); }
 
@@ -19,12 +22,13 @@ bool film_start(Film *film, Device *device, u32 width, u32 height, bool layers, 
     film->height = height;
     film->layers = layers;
     film->first_sample = first_sample;
-    film->sample_count = 0;
+    film->sample_count = film->plan.made_from = 0;
+    film->adapts = false;
     film->graph.keeps_memory = true;
     guiding_start(&film->guiding, (size_t)width * height);
     bool ok = true;
     for (FilmSum sum = 0; ok && sum < SUM_COUNT; sum++)
-        ok = buffer_zero(device, &film->sums[sum], layers || sum <= SUM_EVEN ? sum_bytes(film) : 0, error);
+        ok = buffer_zero(device, &film->sums[sum], layers || sum <= SUM_MOMENTS ? sum_bytes(film) : 0, error);
     if (!ok) film_free(film, device);
     return ok;
 }
@@ -45,6 +49,7 @@ typedef struct {
     Wave wave;
     bool builds_guiding, guides, trains;
     bool accumulates; /* else only the guiding field needs these samples */
+    f32 weight;       /* of each */
 } WaveRun;
 
 static IntegratorResources wave_resources(Graph *graph, const WaveRun *run) {
@@ -65,19 +70,20 @@ static IntegratorResources wave_resources(Graph *graph, const WaveRun *run) {
 
 static void accumulate_wave(Graph *graph, const WaveRun *run, const IntegratorResources *resources) {
     const Film *film = run->film;
-    Grid pixels = over_list(film->width * run->wave.row_count);
+    Grid pixels = over_list(wave_pixel_count(run->job, run->wave));
     graph_span(graph, "accumulate");
-    accumulate_extras(graph, run->job, &film->extras, resources, run->wave);
-    GRAPH_PASS(graph, accumulate_samples, pixels, .wave = run->wave, .camera_hits = READ(resources->camera_hits),
-               .totals = READ(resources->sums.totals), .lobes = READ(resources->sums.lobes),
-               .emitted = READ(resources->sums.emission), .beauty = WRITE(sum_of(film, SUM_BEAUTY)),
-               .even = WRITE(sum_of(film, SUM_EVEN)), .diffuse = WRITE(sum_of(film, SUM_DIFFUSE)),
-               .specular = WRITE(sum_of(film, SUM_SPECULAR)), .emission = WRITE(sum_of(film, SUM_EMISSION)));
+    accumulate_extras(graph, run->job, &film->extras, resources, run->wave, run->weight);
+    GRAPH_PASS(graph, accumulate_samples, pixels, .wave = run->wave, .weight = run->weight,
+               .camera_hits = READ(resources->camera_hits), .totals = READ(resources->sums.totals),
+               .lobes = READ(resources->sums.lobes), .emitted = READ(resources->sums.emission),
+               .beauty = WRITE(sum_of(film, SUM_BEAUTY)), .moments = WRITE(sum_of(film, SUM_MOMENTS)),
+               .diffuse = WRITE(sum_of(film, SUM_DIFFUSE)), .specular = WRITE(sum_of(film, SUM_SPECULAR)),
+               .emission = WRITE(sum_of(film, SUM_EMISSION)));
     if (!film->layers) return;
-    GRAPH_PASS(graph, accumulate_layers, pixels, .wave = run->wave, .camera_hits = READ(resources->first_hits),
-               .albedo = WRITE(sum_of(film, SUM_ALBEDO)), .normal = WRITE(sum_of(film, SUM_NORMAL)),
-               .position = WRITE(sum_of(film, SUM_POSITION)), .depth = WRITE(sum_of(film, SUM_DEPTH)),
-               .motion = WRITE(sum_of(film, SUM_MOTION)));
+    GRAPH_PASS(graph, accumulate_layers, pixels, .wave = run->wave, .weight = run->weight,
+               .camera_hits = READ(resources->first_hits), .albedo = WRITE(sum_of(film, SUM_ALBEDO)),
+               .normal = WRITE(sum_of(film, SUM_NORMAL)), .position = WRITE(sum_of(film, SUM_POSITION)),
+               .depth = WRITE(sum_of(film, SUM_DEPTH)), .motion = WRITE(sum_of(film, SUM_MOTION)));
 }
 
 /* A still's wave, as its list of passes. */
@@ -113,15 +119,38 @@ static u32 wave_size(const RenderJob *job, bool trains) {
            (trains || job->parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1);
 }
 
+static bool run_wave(Film *film, WaveRun *run, Error *error) {
+    bool ok = graph_run(&film->graph, run->job->device, run->job->compiled_features, wave_passes, run, error);
+    run->builds_guiding = false;
+    return ok;
+}
+
 /* Runs `run.wave`'s samples of every pixel, in bands of rows. */
 static bool run_bands(Film *film, WaveRun run, Error *error) {
     for (Wave *wave = &run.wave; wave->first_row < film->height; wave->first_row += wave->row_count) {
         u32 rows = wave_size(run.job, run.trains) / (film->width * wave->sample_count);
         wave->row_count =
             min(rows > STRIP_HEIGHT ? rows - rows % STRIP_HEIGHT : max(rows, 1u), film->height - wave->first_row);
-        if (!graph_run(&film->graph, run.job->device, run.job->compiled_features, wave_passes, &run, error))
-            return false;
-        run.builds_guiding = false;
+        if (!run_wave(film, &run, error)) return false;
+    }
+    return true;
+}
+
+/* In place of `run.wave`'s samples, which are whole blocks, runs those that the plan gives each level's pixels. */
+static bool run_levels(Film *film, WaveRun run, Error *error) {
+    const u32 *pixels = buffer_address(film->plan.pixels), *starts = film->plan.starts;
+    Wave uniform = run.wave, *wave = &run.wave;
+    for (u32 level = 0; level < ADAPTIVE_LEVEL_COUNT; level++) {
+        u32 count = uniform.sample_count / ADAPTIVE_BLOCK << level;
+        run.weight = (f32)uniform.sample_count / (f32)count;
+        for (u32 pixel = starts[level]; pixel < starts[level + 1]; pixel += wave->listed_count) {
+            u32 most = max(wave_size(run.job, run.trains) / count, 1u);
+            *wave = (Wave){.first_sample = adaptive_first_sample(level, uniform.first_sample),
+                           .sample_count = count,
+                           .listed = {pixels + pixel},
+                           .listed_count = min(most, starts[level + 1] - pixel)};
+            if (!run_wave(film, &run, error)) return false;
+        }
     }
     return true;
 }
@@ -138,16 +167,18 @@ static bool run_samples(Film *film, const RenderJob *job, u32 sample_limit, u32 
     u32 generation = sample_limit ? guiding_generation(guiding, first) : 0,
         next = guiding_next_generation(guiding, first);
     bool trains = needs_generation(film, sample_limit, next);
-    *count = min(min(*count, clamp(wave_size(job, trains) / film->width, 1u, (u32)WAVE_SAMPLES)),
-                 next == NONE ? NONE : next - first);
+    *count = min(min(*count, (u32)WAVE_SAMPLES), next == NONE ? NONE : next - first);
+    bool adapts = accumulates && film->plan.made_from && first % ADAPTIVE_BLOCK == 0 && *count >= ADAPTIVE_BLOCK;
+    *count = adapts ? *count - *count % ADAPTIVE_BLOCK : min(*count, max(wave_size(job, trains) / film->width, 1u));
     WaveRun run = {film,
                    job,
                    {.first_sample = first, .sample_count = *count},
                    generation > guiding->built,
                    generation > 0,
                    trains,
-                   accumulates};
-    if (!run_bands(film, run, error)) return false;
+                   accumulates,
+                   .weight = 1};
+    if (!(adapts ? run_levels : run_bands)(film, run, error)) return false;
     guiding->built = max(guiding->built, generation);
     if (trains) guiding->trained += *count;
     return true;
@@ -167,6 +198,43 @@ static bool catch_up(Film *film, const RenderJob *job, u32 sample_limit, u32 sam
     return true;
 }
 
+static bool read_sum(const Film *film, Device *device, FilmSum sum, Image *image, Error *error) {
+    if (!image_create(image, film->width, film->height, PIXEL_RGBA32F, error)) return false;
+    if (device_read(device, film->sums[sum].buffer, 0, image->pixels, sum_bytes(film), error)) return true;
+    image_free(image);
+    return false;
+}
+
+/* The film's count of samples at which the next plan is due: at each doubling, and where a block starts. */
+static u32 next_plan(const Film *film) {
+    u32 count = max(2 * film->plan.made_from, (u32)ADAPTIVE_START);
+    return film->adapts ? __builtin_align_up(film->first_sample + count, ADAPTIVE_BLOCK) - film->first_sample : NONE;
+}
+
+static bool make_plan(Film *film, const RenderJob *job, Error *error) {
+    Image moments;
+    if (!read_sum(film, job->device, SUM_MOMENTS, &moments, error)) return false;
+    bool ok = adaptive_plan(&film->plan, job->device, &moments, DARK_LUMINANCE / job->display.exposure_scale, error);
+    film->plan.made_from = ok ? film->sample_count : 0;
+    image_free(&moments);
+    return ok;
+}
+
+u32 film_whole_count(const Film *film, u32 count) {
+    u32 first = film->first_sample + film->sample_count;
+    return count && (film->plan.made_from || film->sample_count + count > next_plan(film))
+               ? __builtin_align_up(first + count, ADAPTIVE_BLOCK) - first
+               : count;
+}
+
+bool film_noise(const Film *film, Device *device, f32 exposure_scale, f32 *noise, Error *error) {
+    Image moments;
+    if (!read_sum(film, device, SUM_MOMENTS, &moments, error)) return false;
+    *noise = adaptive_noise(&moments, DARK_LUMINANCE / exposure_scale);
+    image_free(&moments);
+    return true;
+}
+
 bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *error) {
     job = job_for(film, job);
     if (!film->sample_count && !film_extras_start(&film->extras, &job, error)) return false;
@@ -179,7 +247,8 @@ bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *err
                    error))
         return false;
     while (count) {
-        u32 first = film->first_sample + film->sample_count, samples = count;
+        if (film->sample_count >= next_plan(film) && !make_plan(film, &job, error)) return false;
+        u32 first = film->first_sample + film->sample_count, samples = min(count, next_plan(film) - film->sample_count);
         if (!catch_up(film, &job, sample_limit, first, error) ||
             !run_samples(film, &job, sample_limit, first, &samples, true, error))
             return false;
@@ -193,7 +262,8 @@ void film_precompile(RenderJob job, u32 sample_limit) {
     Film film = {.width = 1, .height = 1, .graph = {.only_plans = true}};
     job = job_for(&film, job);
     bool guides = sample_limit > 1;
-    run_bands(&film, (WaveRun){&film, &job, {.sample_count = 1}, guides, guides, guides, true}, &(Error){});
+    run_bands(&film, (WaveRun){&film, &job, {.sample_count = 1}, guides, guides, guides, true, .weight = 1},
+              &(Error){});
 }
 
 static void show_passes(Graph *graph, void *context) {
@@ -246,11 +316,7 @@ bool film_probe(Film *film, RenderJob job, ProbeResult *result, Error *error) {
 }
 
 bool film_read(const Film *film, Device *device, FilmSum sum, Image *image, Error *error) {
-    if (!image_create(image, film->width, film->height, PIXEL_RGBA32F, error)) return false;
-    if (!device_read(device, film->sums[sum].buffer, 0, image->pixels, sum_bytes(film), error)) {
-        image_free(image);
-        return false;
-    }
+    if (!read_sum(film, device, sum, image, error)) return false;
     vec4 *pixels = image->pixels;
     f32 samples = sum == SUM_MATERIAL ? 1.0f : (f32)max(film->sample_count, 1u);
     for (size_t i = 0; i < (size_t)film->width * film->height; i++) {
@@ -262,13 +328,14 @@ bool film_read(const Film *film, Device *device, FilmSum sum, Image *image, Erro
 
 size_t film_bytes(const Film *film) {
     return buffers_size(film->sums, SUM_COUNT) + buffer_size(film->extras.backdrop) +
-           buffer_size(film->extras.light_groups) + guiding_bytes(&film->guiding);
+           buffer_size(film->extras.light_groups) + guiding_bytes(&film->guiding) + buffer_size(film->plan.pixels);
 }
 
 void film_free(Film *film, Device *device) {
     buffers_free(device, film->sums, SUM_COUNT);
     film_extras_free(&film->extras, device);
     guiding_free(&film->guiding, device);
+    buffer_free(device, &film->plan.pixels);
     graph_free(&film->graph, device);
     *film = (Film){};
 }

@@ -2,6 +2,7 @@
 #ifndef RENDER_FILM_H
 #define RENDER_FILM_H
 
+#include "render/adaptive.h"
 #include "render/backdrop.h"
 #include "render/guiding.h"
 
@@ -10,7 +11,7 @@
 /* Each has a vec4 for each pixel. From SUM_DIFFUSE on they exist only with layers. */
 typedef enum {
     SUM_BEAUTY,
-    SUM_EVEN,
+    SUM_MOMENTS, /* see add_to_moments */
     SUM_DIFFUSE,
     SUM_SPECULAR,
     SUM_EMISSION,
@@ -31,6 +32,8 @@ typedef struct {
     Buffer sums[SUM_COUNT];
     FilmExtras extras;
     GuidingState guiding;
+    bool adapts; /* set after film_start: the count of samples is then a mean over the pixels */
+    AdaptivePlan plan;
     Graph graph;
 } Film;
 
@@ -39,6 +42,10 @@ bool film_start(Film *film, Device *device, u32 width, u32 height, bool layers, 
 /* Adds the next `count` samples of the debug view. `sample_limit` is how many the film is likely to get in all, or 0 to
  * do without path guiding. */
 bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *error);
+/* The least count from `count` on that leaves the picture independent of how its samples are spread over calls. */
+u32 film_whole_count(const Film *film, u32 count);
+/* The root mean square of the pixels' estimated relative errors, at this exposure. */
+bool film_noise(const Film *film, Device *device, f32 exposure_scale, f32 *noise, Error *error);
 /* Has the device start to compile the kernels for such a film. */
 void film_precompile(RenderJob job, u32 sample_limit);
 /* Writes the job's display pixels. */

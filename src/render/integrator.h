@@ -62,8 +62,12 @@ typedef struct {
 /* For waves of up to `size` samples. */
 PathPoolResources path_pool_create(Graph *graph, const RenderJob *job, u32 size);
 
+static inline u32 wave_pixel_count(const RenderJob *job, Wave wave) {
+    return wave.listed_count ? wave.listed_count : job->parameters.frame.width * wave.row_count;
+}
+
 static inline u32 wave_sample_count(const RenderJob *job, Wave wave) {
-    return job->parameters.frame.width * wave.row_count * wave.sample_count;
+    return wave_pixel_count(job, wave) * wave.sample_count;
 }
 
 void trace_camera_rays(Graph *graph, const RenderJob *job, const IntegratorResources *resources, Wave wave);

@@ -49,24 +49,8 @@ bool renderer_estimate_noise(Renderer *renderer, f32 *relative_error, Error *err
     *relative_error = INFINITY;
     if (!renderer_has_picture(renderer, error)) return false;
     if (!renderer->shows_film) return FAIL(error, ERROR_ARGUMENT, "Noise is estimated only in a reference still.");
-    if (film->sample_count < 2) return true;
-    Image all = {}, even = {};
-    bool ok = film_read(film, renderer->device, SUM_BEAUTY, &all, error) &&
-              film_read(film, renderer->device, SUM_EVEN, &even, error);
-    /* The mean of half the samples differs from that of all by as much as that one differs from the truth. */
-    u32 even_count = (film->sample_count + (film->first_sample % 2 == 0)) / 2;
-    f32 dark = 0.01f / renderer->stats.display.exposure_scale;
-    size_t count = (size_t)film->width * film->height;
-    double sum = 0;
-    for (size_t i = 0; ok && i < count; i++) {
-        f32 mean = luminance(((const vec4 *)all.pixels)[i].xyz),
-            half = luminance(((const vec4 *)even.pixels)[i].xyz) * (f32)film->sample_count / (f32)even_count;
-        sum += (double)square((half - mean) / (abs(mean) + dark));
-    }
-    *relative_error = sqrt((f32)(sum / (double)count));
-    image_free(&all);
-    image_free(&even);
-    return ok;
+    return film->sample_count < 2 ||
+           film_noise(film, renderer->device, renderer->stats.display.exposure_scale, relative_error, error);
 }
 
 TextureResidency renderer_texture_residency(const Renderer *renderer, u32 material, u32 slot) {

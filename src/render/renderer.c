@@ -154,7 +154,7 @@ static u32 samples_to_add(const Renderer *renderer, u32 limit) {
             renderer->sample_milliseconds > 0 ? STILL_SLICE_MILLISECONDS / renderer->sample_milliseconds : 1;
         wanted = (u32)clamp((f32)fitting, 1.0f, min((f32)renderer->film.sample_count + 1.0f, 1024.0f));
     }
-    return min(wanted, room);
+    return min(film_whole_count(&renderer->film, wanted), room);
 }
 
 static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
@@ -172,7 +172,8 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
     RenderJob job = renderer_job(renderer);
     if (request->transparent_background) job.parameters.frame.flags |= FRAME_HIDES_BACKGROUND;
     bool is_guided = is_reference(settings) && settings->view.debug_view == VIEW_FINAL;
-    note->samples = samples_to_add(renderer, limit);
+    film->adapts = is_guided && request->adaptive;
+    note->samples = samples_to_add(renderer, request->pause_at ? min(request->pause_at, limit) : limit);
     if (!film_add(film, job, note->samples, is_guided ? limit : 0, error) || !film_show(film, job, error)) return false;
 
     RenderStats *stats = &renderer->stats;
@@ -232,7 +233,8 @@ static void accept(Renderer *renderer, const Settings *settings, const FrameRequ
         request->raw != last->raw || length(request->region - last->region) > 0)
         renderer->resets = HISTORY_ALL;
     if (request->first_sample != last->first_sample || request->layers != last->layers ||
-        request->light_groups != last->light_groups || request->transparent_background != last->transparent_background)
+        request->adaptive != last->adaptive || request->light_groups != last->light_groups ||
+        request->transparent_background != last->transparent_background)
         renderer->resets |= HISTORY_ACCUMULATION;
     renderer->settings = *settings;
     renderer->request = *request;

@@ -37,6 +37,8 @@ void renderer_reset(Renderer *renderer, u32 domains);
 
 typedef enum { CAMERA_HISTORY_AUTO, CAMERA_HISTORY_PRESERVE, CAMERA_HISTORY_RESET } CameraHistory;
 
+enum { ADAPTIVE_BLOCK = 4 }; /* an adaptive still adds so many samples a pixel at a time */
+
 /* Zero is the default for every field but the size. */
 typedef struct {
     u32 width, height; /* of the output, from 1 to IMAGE_SIZE_LIMIT */
@@ -51,9 +53,11 @@ typedef struct {
     /* The reference profile. */
     u32 first_sample; /* the index at which an accumulation starts: parts and resumed renders take their own range */
     u32 sample_limit; /* stop adding at this many samples a pixel; 0 takes quality.referenceSpp */
+    u32 pause_at;     /* unless 0, a lower limit that will be raised */
     /* Samples to add in this call, within that limit. 0 lets the renderer take what fits in about 50 ms. The picture
      * does not depend on how samples are spread over calls. */
     u32 samples;
+    bool adaptive;               /* noisy pixels get more samples, and counts are means: see render/adaptive.h */
     bool layers;                 /* also accumulate the layers from LAYER_ALBEDO to LAYER_EMISSION */
     bool transparent_background; /* alpha takes the background's place */
     bool light_groups;           /* see render/composite.h */

@@ -76,6 +76,15 @@ static void a_killed_render_resumes(void **) {
     assert_same_to_rounding("killed.exr", "straight.exr");
 }
 
+static void an_adaptive_render_resumes(void **) {
+    expect(137, RENDER
+           "--noise 1e-6 --checkpoint-every 0.5 -o adaptive.exr & "
+           "while [ ! -e adaptive.exr.checkpoint.exr ] && kill -0 $!; do sleep 0.01; done; kill -KILL $!; wait $!");
+    expect(0, RENDER "--noise 0.02 -o adaptive.exr --json");
+    assert_true(printed_number("resumedSpp") > 0 && printed_number("noise") <= 0.02);
+    assert_near(compare_files("adaptive.exr", "whole.exr").mean_ratio, 1, 0.05);
+}
+
 static void an_interrupted_render_writes_its_picture(void **) {
     expect_message(130, "Interrupted", SIGNALLED("INT", "early.exr"));
     assert_near(compare_files("early.exr", "whole.exr").mean_ratio, 1, 0.1);
@@ -98,6 +107,7 @@ int main(void) {
         cmocka_unit_test(merge_names_what_is_wrong),
         cmocka_unit_test(ranks_share_the_samples_and_join_them),
         cmocka_unit_test(a_killed_render_resumes),
+        cmocka_unit_test(an_adaptive_render_resumes),
         cmocka_unit_test(an_interrupted_render_writes_its_picture),
         cmocka_unit_test(a_full_disk_spoils_no_earlier_file),
     };

@@ -67,6 +67,26 @@ static void a_lower_noise_threshold_takes_more_samples(void **) {
     assert_true(printed_number("spp") > 2 * few && printed_number("noise") <= 0.025);
 }
 
+static void a_limit_of_time_samples_every_layer_adaptively(void **) {
+    const char *still = RENDER "--ground shadow_catcher --spp 64 --layers --light-groups --transparent";
+    expect(0, "%s -o fixed.exr && %s --time 1e6 --uniform -o uniform.exr && %s --time 1e6 -o adaptive.exr", still,
+           still, still);
+    assert_true(compare_files("uniform.exr", "fixed.exr").max_error == 0 &&
+                compare_files("adaptive.exr", "fixed.exr").max_error > 0);
+    static const char *const names[][2] = {{"", "RGBA"},   {"diffuse", "RGB"},     {"albedo", "RGB"},
+                                           {"depth", "Z"}, {"other_light", "RGB"}, {"environment_light", "RGB"}};
+    for (size_t n = 0; n < COUNT_OF(names); n++) {
+        vec4 sums[2] = {};
+        for (int adapts = 0; adapts < 2; adapts++) {
+            ExrLayer layer = {names[n][0], names[n][1], .image = {}};
+            read_layers(adapts ? "adaptive.exr" : "fixed.exr", &layer, 1);
+            for (size_t i = 0; i < PIXELS; i++) sums[adapts] += pixel(&layer, i);
+            image_free(&layer.image);
+        }
+        for (int c = 0; c < 4; c++) assert_near(sums[1][c], sums[0][c], 0.03f * sums[0][c]);
+    }
+}
+
 static void a_sequence_holds_the_stills_and_skips_finished_frames(void **) {
     const char *sequence = ABOVE "--spp 2 --animation Slide --fps 4 --range 1-3 -o 'slide/f##.exr' --json";
     expect(0, "%s", sequence);
@@ -102,6 +122,7 @@ int main(void) {
         cmocka_unit_test(layers_hold_the_scene_and_sum_to_the_beauty),
         cmocka_unit_test(denoising_lowers_the_error_and_keeps_the_noisy_picture),
         cmocka_unit_test(a_lower_noise_threshold_takes_more_samples),
+        cmocka_unit_test(a_limit_of_time_samples_every_layer_adaptively),
         cmocka_unit_test(a_sequence_holds_the_stills_and_skips_finished_frames),
         cmocka_unit_test(motion_is_from_the_frame_before_even_if_that_is_not_rendered),
         cmocka_unit_test(a_turntable_goes_round_and_is_shared_by_frames),

@@ -315,6 +315,16 @@ static void a_finished_still_has_no_patches(void **) {
     studio_close(&studio);
 }
 
+static void adaptive_stills_agree(void **) {
+    Studio studio = workshop(1, vec3(0.0f));
+    Image expected = studio_still(&studio, TRACER_EMBREE, 256);
+    studio.request.adaptive = true;
+    for (size_t i = 0; i < COUNT_OF(all_tracers); i++)
+        check_agreement(studio_still(&studio, all_tracers[i], 128), &expected);
+    image_free(&expected);
+    studio_close(&studio);
+}
+
 static Image moving_frames(Tracer tracer, RenderMode mode) {
     Studio studio = workshop(1, vec3(0.0f));
     go_interactive(&studio, mode, false);
@@ -354,6 +364,7 @@ int main(void) {
         cmocka_unit_test(patched_scenes_show_what_fresh_ones_do),
         cmocka_unit_test(every_mesh_can_leave_the_static_batch),
         cmocka_unit_test(a_finished_still_has_no_patches),
+        cmocka_unit_test(adaptive_stills_agree),
         cmocka_unit_test(interactive_frames_agree),
     };
     return cmocka_run_group_tests(tests, NULL, studio_tear_down);

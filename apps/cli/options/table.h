@@ -45,6 +45,7 @@
     X(time, "time", NUMBER(0.001, 1e9), "SECONDS", IN_RENDER, "Stop a reference still after this long.")               \
     X(noise, "noise", NUMBER(1e-6, 1), "ERROR", IN_RENDER,                                                             \
       "Stop a reference still at this relative error, such as 0.02.")                                                  \
+    X(uniform, "uniform", FLAG(), "", IN_RENDER, "With --time or --noise, give noisy pixels no more samples than others.") \
     X(frames, "frames", INTEGER(1, 1000000), "N", IN_RENDER | IN_BENCH,                                                \
       "Interactive frames to run for each picture (default 64), or to measure (default 300).")                         \
     X(bounces, "bounces", INTEGER(1, 65535), "N", RENDERS, "Most scattering events on a path; 1 is direct light.")     \

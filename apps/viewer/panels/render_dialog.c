@@ -14,7 +14,7 @@ static const Choice formats[] = {{".png", "PNG", {}},
                                  {".hdr", "Radiance HDR", {}},
                                  {}};
 
-static const char size_keys[] = "width height", quality_keys[] = "spp seconds noise denoise seed",
+static const char size_keys[] = "width height", quality_keys[] = "spp seconds noise uniform denoise seed",
                   exr_keys[] = "layers cryptomatte lightGroups half compression",
                   sequence_keys[] = "allVariants turntable spin spinEnvironment first last fps overwrite";
 

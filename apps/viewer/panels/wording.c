@@ -60,6 +60,7 @@ void field_label(const Field *field, char *label, size_t size) {
                                             {"spp", "Samples"},
                                             {"seconds", "Time limit"},
                                             {"noise", "Noise limit"},
+                                            {"uniform", "Uniform sampling"},
                                             {"half", "Half floats"},
                                             {"turntable", "Camera turntable"},
                                             {"spin", "Model turntable"},

@@ -5,32 +5,44 @@
 #include "kernel/film/display.h"
 #include "kernel/path/occlusion.h"
 
+CONST f32 GREATEST_MEASURED_LUMINANCE = 1e12f;
+
+/* Of a pixel's luminance, by West's weighted update (1979). x is the mean, and w the sum of the weights. y sums the
+ * squared deviations by weight, so y / w is a sample's variance; z by squared weight, so z / w^2 is the mean's. */
+KERNEL_FN vec4 add_to_moments(vec4 moments, f32 value, f32 weight) {
+    f32 total = moments.w + weight, deviation = min(value, GREATEST_MEASURED_LUMINANCE) - moments.x;
+    f32 share = weight / total, spread = weight * square(deviation) * (1.0f - share);
+    return vec4(moments.x + deviation * share, moments.y + spread, moments.z + weight * spread, total);
+}
+
 /* The sums have one entry for each pixel. */
 STRUCT(AccumulateSamples) {
     Wave wave;
+    f32 weight; /* of each sample: see render/adaptive.h */
     HitInput camera_hits;
-    Vec4Input totals; /* these three are the wave's RadianceSums */
+    Vec4Input totals; /* these three are the wave's RadianceSums; w: the luminance of the backdrop */
     Uvec4Input lobes;
     Uvec2Input emitted;
     Vec4Buffer beauty;                      /* w: the samples that hit something */
-    Vec4Buffer even;                        /* the beauty of the samples with an even index, to estimate noise */
+    Vec4Buffer moments;                     /* of the picture, with its backdrop */
     Vec4Buffer diffuse, specular, emission; /* with FRAME_SPLITS_LOBES */
 };
 
 /* Kernel, over the wave's pixels. */
 KERNEL_FN void accumulate_samples(AccumulateSamples pass, u32 number) {
     u32 pixel = slot_at(wave_pixel(pass.wave, number)), non_finite = 0u;
-    vec4 beauty = pass.beauty.at[pixel], even = pass.even.at[pixel];
+    vec4 beauty = pass.beauty.at[pixel], moments = pass.moments.at[pixel];
     for (u32 i = 0u; i < pass.wave.sample_count; i++) {
         u32 slot = number * pass.wave.sample_count + i;
         vec3 radiance = pass.totals.at[slot].xyz;
-        if (!frame_has(FRAME_HIDES_BACKGROUND) || pass.camera_hits.at[slot].triangle != NONE) beauty.w += 1.0f;
+        if (!frame_has(FRAME_HIDES_BACKGROUND) || pass.camera_hits.at[slot].triangle != NONE) beauty.w += pass.weight;
         if (!is_finite(radiance.x + radiance.y + radiance.z)) {
             non_finite++;
             continue;
         }
+        moments = add_to_moments(moments, luminance(radiance) + pass.totals.at[slot].w, pass.weight);
+        radiance *= pass.weight;
         beauty += vec4(radiance, 0.0f);
-        if ((pass.wave.first_sample + i) % 2u == 0u) even += vec4(radiance, 0.0f);
         if (!frame_has(FRAME_SPLITS_LOBES)) continue;
         /* The parts were rounded, so they are scaled to sum to the whole again. */
         LobeRadiance lobes = unpack_lobe_radiance(pass.lobes.at[slot]);
@@ -41,7 +53,7 @@ KERNEL_FN void accumulate_samples(AccumulateSamples pass, u32 number) {
         pass.emission.at[pixel] += vec4(emitted * scale, 0.0f);
     }
     pass.beauty.at[pixel] = beauty;
-    pass.even.at[pixel] = even;
+    pass.moments.at[pixel] = moments;
     count(COUNTER_NON_FINITE, non_finite);
 }
 

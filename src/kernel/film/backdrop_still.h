@@ -17,12 +17,21 @@ READ_BUFFER(BackdropSumInput, BackdropSum, 16);
 
 STRUCT(AccumulateBackdrop) {
     Wave wave;
+    f32 weight; /* of each sample */
+    f32 white;  /* the luminance that is displayed as such */
     Uvec4Input samples;
-    /* Samples that are no foreground lose their light and their hit, so that accumulate_samples leaves them out. */
+    /* Samples that are no foreground lose their light and their hit, so that accumulate_samples leaves them out. Each
+     * total's w gets the luminance that the backdrop adds. */
     Vec4Buffer totals;
     HitBuffer start_hits;
     BackdropSumBuffer sums;
 };
+
+/* A sample's term in the ratio of the two sums, to first order, so that its variance is the shadow's noise. */
+KERNEL_FN f32 shadow_term(BackdropSum sum, vec3 lit, vec3 unshadowed) {
+    f32 total = average(sum.unshadowed.xyz), shadow = total > 0.0f ? average(sum.lit.xyz) / total : 1.0f;
+    return shadow + (average(lit) - shadow * average(unshadowed)) * ratio(sum.lit.w, total);
+}
 
 /* Kernel, over the wave's pixels. */
 KERNEL_FN void accumulate_backdrop(AccumulateBackdrop pass, u32 number) {
@@ -32,15 +41,21 @@ KERNEL_FN void accumulate_backdrop(AccumulateBackdrop pass, u32 number) {
         u32 slot = number * pass.wave.sample_count + i;
         uvec4 kept = pass.samples.at[slot];
         vec3 color = unpack_vector(kept), lit = pass.totals.at[slot].xyz;
-        sum.background += vec4(background_radiance(camera_ray(pass.wave, wave_sample(pass.wave, slot))), 0.0f);
+        vec3 background = background_radiance(camera_ray(pass.wave, wave_sample(pass.wave, slot)));
+        sum.background += vec4(background, 0.0f) * pass.weight;
+        f32 behind = SCENE.backdrop.is_transparent != 0u
+                         ? pass.white
+                         : luminance(background) * (background_is_display_referred() ? pass.white : 1.0f);
         if (kept.w != SAMPLE_OF_GROUND) {
-            if (is_finite(average(color))) sum.transmitted += vec4(color, 0.0f);
+            if (!is_finite(average(color))) continue;
+            sum.transmitted += vec4(color, 0.0f) * pass.weight;
+            pass.totals.at[slot] = vec4(lit, average(color) * behind);
             continue;
         }
-        bool is_sound = is_finite(average(lit + color));
-        sum.lit += vec4(is_sound ? lit : vec3(0.0f), 1.0f);
-        if (is_sound) sum.unshadowed += vec4(color, 0.0f);
-        pass.totals.at[slot] = vec4(0.0f);
+        if (!is_finite(average(lit + color))) lit = color = vec3(0.0f);
+        sum.lit += vec4(lit, 1.0f) * pass.weight;
+        sum.unshadowed += vec4(color, 0.0f) * pass.weight;
+        pass.totals.at[slot] = vec4(vec3(0.0f), shadow_term(sum, lit, color) * behind);
         pass.start_hits.at[slot] = hit_none();
     }
     pass.sums.at[pixel] = sum;

@@ -8,6 +8,7 @@
 /* Each buffer has FrameData.light_group_count entries for each slot or pixel. */
 STRUCT(AccumulateLightGroups) {
     Wave wave;
+    f32 weight; /* of each sample */
     Vec4Input totals;
     Vec4Input groups;
     Vec4Buffer sums;
@@ -19,7 +20,7 @@ KERNEL_FN void accumulate_light_groups(AccumulateLightGroups pass, u32 number) {
     for (u32 slot = number * pass.wave.sample_count; slot < (number + 1u) * pass.wave.sample_count; slot++) {
         f32 total = average(pass.totals.at[slot].xyz);
         for (u32 group = 0u; group < groups && total > 0.0f && is_finite(total); group++)
-            pass.sums.at[group * pixel_count() + pixel] += pass.groups.at[slot * groups + group];
+            pass.sums.at[group * pixel_count() + pixel] += pass.groups.at[slot * groups + group] * pass.weight;
     }
 }
 

@@ -30,6 +30,7 @@ KERNEL_FN FirstHit first_hit(Wave wave, HitInput camera_hits, u32 number) {
 /* The sums have one entry for each pixel. */
 STRUCT(AccumulateLayers) {
     Wave wave;
+    f32 weight; /* of each sample */
     HitInput camera_hits;
     Vec4Buffer albedo, normal, position, depth, motion;
 };
@@ -45,11 +46,12 @@ KERNEL_FN void accumulate_layers(AccumulateLayers pass, u32 number) {
         vec3 now = view_project(FRAME.view, surface.position - FRAME.view.position.xyz);
         vec3 before =
             view_project(FRAME.previous_view, hit_previous_position(surface.hit) - FRAME.previous_view.position.xyz);
-        pass.albedo.at[pixel] += vec4(min(bsdf.diffuse_albedo + bsdf.specular_albedo, vec3(1.0f)), 0.0f);
-        pass.normal.at[pixel] += vec4(first.point.inputs.normal, 0.0f);
-        pass.position.at[pixel] += vec4(surface.position, 0.0f);
-        pass.depth.at[pixel] += vec4(vec3(now.z), 0.0f);
-        pass.motion.at[pixel] += vec4((before.xy - now.xy) * vec2(f32(FRAME.width), f32(FRAME.height)), vec2(0.0f));
+        pass.albedo.at[pixel] += vec4(min(bsdf.diffuse_albedo + bsdf.specular_albedo, vec3(1.0f)), 0.0f) * pass.weight;
+        pass.normal.at[pixel] += vec4(first.point.inputs.normal, 0.0f) * pass.weight;
+        pass.position.at[pixel] += vec4(surface.position, 0.0f) * pass.weight;
+        pass.depth.at[pixel] += vec4(vec3(now.z), 0.0f) * pass.weight;
+        pass.motion.at[pixel] +=
+            vec4((before.xy - now.xy) * vec2(f32(FRAME.width), f32(FRAME.height)), vec2(0.0f)) * pass.weight;
     }
 }
 

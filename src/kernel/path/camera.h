@@ -2,15 +2,19 @@
 #ifndef KERNEL_PATH_CAMERA_H
 #define KERNEL_PATH_CAMERA_H
 
+#include "kernel/buffers.h"
 #include "kernel/device.h"
 
 /* As Wave.first_sample: no random offsets, on the film or on the lens. */
 CONST u32 CENTER_SAMPLE = NONE;
 
-/* The samples that are in flight together: a band of rows, with some samples of each pixel. */
+/* The samples that are in flight together: some of each pixel in a band of rows, or in a list. */
 STRUCT(Wave) {
     u32 first_row, row_count;
     u32 first_sample, sample_count; /* in an interactive frame: which of each pixel's paths, and 1 */
+    U32Input listed;                /* a still's pixels in place of the rows, with x and y in 16 bits each */
+    u32 listed_count;
+    u32 unused;
 };
 
 STRUCT(PixelSample) {
@@ -26,12 +30,18 @@ KERNEL_FN u32 pixel_count() { return FRAME.width * FRAME.height; }
 
 CONST u32 STRIP_HEIGHT = 4u;
 
-/* A wave's pixels are numbered down the columns of strips, so that neighbouring threads take a compact block. */
-KERNEL_FN ivec2 wave_pixel(Wave wave, u32 number) {
+/* A band's pixels are numbered down the columns of strips, so that neighbouring threads take a compact block. */
+KERNEL_FN ivec2 band_pixel(Wave wave, u32 number) {
     u32 strip = number / (STRIP_HEIGHT * FRAME.width), within = number - strip * (STRIP_HEIGHT * FRAME.width);
     u32 top = strip * STRIP_HEIGHT, height = wave.row_count - top;
     u32 x = height >= STRIP_HEIGHT ? within / STRIP_HEIGHT : within / height;
     return pixel_at(x, wave.first_row + top + within - x * min(height, STRIP_HEIGHT));
+}
+
+KERNEL_FN ivec2 wave_pixel(Wave wave, u32 number) {
+    if (wave.listed_count == 0u) return band_pixel(wave, number);
+    u32 entry = wave.listed.at[number];
+    return pixel_at(entry & 0xffffu, entry >> 16u);
 }
 
 /* Spreads three bits to every other place. */
@@ -52,7 +62,7 @@ KERNEL_FN PixelSample frame_sample(ivec2 pixel, u32 stream) {
 
 /* The samples of one pixel are consecutive, so they share what they fetch. */
 KERNEL_FN PixelSample wave_sample(Wave wave, u32 number) {
-    if (has_feature(HOOK_REALTIME)) return frame_sample(wave_pixel(wave, number), wave.first_sample);
+    if (has_feature(HOOK_REALTIME)) return frame_sample(band_pixel(wave, number), wave.first_sample);
     u32 pixel_number = number / wave.sample_count;
     ivec2 pixel = wave_pixel(wave, pixel_number);
     PixelSample result;

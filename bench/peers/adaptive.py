@@ -1,0 +1,56 @@
+"""What adaptive sampling gains over uniform sampling, as the rows of the table in docs/sampling.md.
+
+A picture's error is half the race's measure of how far it is from its twin of another seed. Error falls with time, so the
+gain in time to equal error is the ratio of error times CPU time.
+"""
+
+import argparse
+import resource
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from exported import Array
+from lookdev_peer import run_render
+from race import relative_errors
+
+
+def render(options: argparse.Namespace, scene: Path, *more: object) -> tuple[Array, float]:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    with tempfile.TemporaryDirectory() as folder:
+        common = (scene, "--device=cpu", "--threads=1", "--size", options.size, "--time=1e9")
+        picture, _ = run_render(options.programs, Path(folder, "still.pfm"), *common, *more)
+    return picture, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+
+
+def compare(options: argparse.Namespace, scene: Path) -> str:
+    loading = render(options, scene, "--spp=1", "--size=2x2")[1]
+    runs = [
+        [render(options, scene, "--spp", options.spp, "--seed", seed, *switch) for seed in seeds]
+        for seeds, switch in (((1, 2), ["--uniform"]), ((3, 4), []))
+    ]
+    mean = np.mean([picture for twins in runs for picture, _ in twins], axis=0)
+    figures = []
+    for (first, first_seconds), (second, second_seconds) in runs:
+        errors = relative_errors(mean + first - second, mean)
+        seconds = (first_seconds + second_seconds) / 2 - loading
+        trimmed = errors[: round(0.999 * len(errors))]
+        figures.append([trimmed.mean() * seconds, errors.mean() * seconds, (first + second).mean()])
+    gain, untrimmed_gain, brightness = np.divide(*figures)
+    return f"| {scene.parent.name} | {gain:.2f} | {untrimmed_gain:.2f} | {1 / brightness:.4f} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scenes", type=Path, nargs="+")
+    parser.add_argument("--programs", type=Path, default="build/release/bin", help="holds lookdev")
+    parser.add_argument("--size", default="320x180")
+    parser.add_argument("--spp", type=int, default=128)
+    options = parser.parse_args()
+    for scene in options.scenes:
+        print(compare(options, scene), flush=True)
+
+
+if __name__ == "__main__":
+    main()
