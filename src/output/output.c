@@ -192,6 +192,7 @@ static bool run_job(OutputJob *job, Error *error) {
                             .adaptive = output_is_adaptive(request),
                             .layers = request->all_layers,
                             .transparent_background = request->transparent,
+                            .defers_display = true,
                             .light_groups = request->light_groups};
     report->width = frame->width;
     report->height = frame->height;

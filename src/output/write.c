@@ -28,7 +28,7 @@ static bool denoise_light_groups(Finishing *work, ExrLayer *groups, size_t count
     const Image *guides = work->result->layers;
     for (size_t g = 0; g < count; g++) {
         Image *denoised = new_image(work);
-        if (!oidn_denoise(&groups[g].image, &guides[LAYER_ALBEDO], &guides[LAYER_NORMAL], denoised, error))
+        if (!oidn_denoise_quickly(&groups[g].image, &guides[LAYER_ALBEDO], &guides[LAYER_NORMAL], denoised, error))
             return false;
         groups[g].image = *denoised;
     }

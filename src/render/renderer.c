@@ -174,7 +174,9 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
     bool is_guided = is_reference(settings) && settings->view.debug_view == VIEW_FINAL;
     film->adapts = is_guided && request->adaptive;
     note->samples = samples_to_add(renderer, request->pause_at ? min(request->pause_at, limit) : limit);
-    if (!film_add(film, job, note->samples, is_guided ? limit : 0, error) || !film_show(film, job, error)) return false;
+    if (!film_add(film, job, note->samples, is_guided ? limit : 0, error) ||
+        (!request->defers_display && !film_show(film, job, error)))
+        return false;
 
     RenderStats *stats = &renderer->stats;
     stats->render_width = film->width;

@@ -60,6 +60,7 @@ typedef struct {
     bool adaptive;               /* noisy pixels get more samples, and counts are means: see render/adaptive.h */
     bool layers;                 /* also accumulate the layers from LAYER_ALBEDO to LAYER_EMISSION */
     bool transparent_background; /* alpha takes the background's place */
+    bool defers_display;         /* LAYER_DISPLAY is made only if it is read */
     bool light_groups;           /* see render/composite.h */
 } FrameRequest;
 
