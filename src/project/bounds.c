@@ -42,27 +42,48 @@ static bool bounds_contain(Bounds outer, Bounds inner) {
     return max_component(max(outer.low - inner.low, inner.high - outer.high)) < 0;
 }
 
-/* Leaves out the instances that lie within `*known`, which may change meanwhile. */
-static void visit_vertices(const Document *document, NodeId id, const Bounds *known,
-                           void (*visit)(void *context, vec3 point), void *context) {
+typedef struct {
+    InstancePlacer placer;
+    const Bounds *known; /* instances that lie within it are left out; it may change meanwhile */
+    void (*visit)(void *context, vec3 point);
+    void *context;
+    size_t visited;
+} VertexTour;
+
+static void visit_instance(VertexTour *tour, u32 index) {
     /* Past this many vertices, instances count as their boxes: a forest must not take seconds. */
     enum { VERTEX_BUDGET = 1 << 24 };
-    const Scene *scene = document->asset->scene;
-    InstancePlacer placer = {.document = document};
-    u32 first = id.part == NONE ? 0 : document_instance_of_node(document, id);
-    size_t end = id.part == NONE ? scene->instances.count : first + 1, visited = 0;
-    for (u32 i = first; i < end; i++) {
-        const Mesh *mesh = &scene->meshes.at[scene->instances.at[i].mesh];
-        Transform to_world;
-        if (!mesh->triangle_count || !place_shown(&placer, i, &to_world) ||
-            (id.part == NONE && !document_node_contains(document, id, node_of_object(placer.parent))) ||
-            bounds_contain(*known, bounds_transform(mesh->bounds, to_world)))
+    const Scene *scene = tour->placer.document->asset->scene;
+    const Mesh *mesh = &scene->meshes.at[scene->instances.at[index].mesh];
+    Transform to_world;
+    if (!mesh->triangle_count || !place_shown(&tour->placer, index, &to_world) ||
+        bounds_contain(*tour->known, bounds_transform(mesh->bounds, to_world)))
+        return;
+    bool is_boxed = mesh->deforms || tour->visited > VERTEX_BUDGET;
+    for (u32 v = 0; v < (is_boxed ? 8 : mesh->vertex_count); v++, tour->visited++)
+        tour->visit(tour->context,
+                    transform_point(to_world, is_boxed ? mix(mesh->bounds.low, mesh->bounds.high,
+                                                             vec3(f32(v & 1), f32(v >> 1 & 1), f32(v >> 2)))
+                                                       : vec3_load(mesh->positions[v])));
+}
+
+/* An instance hangs from its own object, unless an edit names its parent. */
+static void visit_vertices(const Document *document, NodeId id, const Bounds *known,
+                           void (*visit)(void *context, vec3 point), void *context) {
+    VertexTour tour = {{.document = document}, known, visit, .context = context};
+    if (id.part != NONE) {
+        visit_instance(&tour, document_instance_of_node(document, id));
+        return;
+    }
+    TABLE_EACH(SceneObject, object, document->objects) {
+        if (object->id != id.object && !document_node_contains(document, id, node_of_object(object->node.parent)))
             continue;
-        bool is_boxed = mesh->deforms || visited > VERTEX_BUDGET;
-        for (u32 v = 0; v < (is_boxed ? 8 : mesh->vertex_count); v++, visited++)
-            visit(context, transform_point(to_world, is_boxed ? mix(mesh->bounds.low, mesh->bounds.high,
-                                                                    vec3(f32(v & 1), f32(v >> 1 & 1), f32(v >> 2)))
-                                                              : vec3_load(mesh->positions[v])));
+        for (u32 i = object->first_instance; i < object->first_instance + object->instance_count; i++)
+            if (!table_find(document->instances, i)) visit_instance(&tour, i);
+    }
+    TABLE_EACH(InstanceEdit, edit, document->instances) {
+        if (!edit->removed && document_node_contains(document, id, node_of_object(edit->node.parent)))
+            visit_instance(&tour, edit->index);
     }
 }
 

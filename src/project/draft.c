@@ -201,21 +201,30 @@ void draft_use_environment(Draft *draft, ImageAsset *picture) {
     document->settings.lighting.environment_enabled = picture || document_has_environment(document);
 }
 
+/* Other documents share what is preserved, so each level is copied on its first write. */
+static bool forget_preserved(json_t **preserved, const char *list, const char *key, Error *error) {
+    if ((*preserved)->refcount > 1) {
+        json_t *copy = json_checked(json_copy(*preserved), error);
+        if (!copy) return false;
+        json_decref(*preserved);
+        *preserved = copy;
+    }
+    json_t *entries = json_object_get(*preserved, list);
+    if (entries->refcount > 1) {
+        entries = json_copy(entries);
+        if (json_object_set_new_nocheck(*preserved, list, entries) != 0) return json_checked(NULL, error);
+    }
+    json_object_del(entries, key);
+    return true;
+}
+
 bool draft_remove_entries(Draft *draft, Table **table, const char *list, u32 first, u32 count, Error *error) {
     json_t **preserved = &draft->document.preserved;
-    bool is_own = false; /* other documents share what is preserved, until it is copied */
     for (u32 position = table_position(*table, first + count); position > table_position(*table, first);) {
         char key[16];
         snprintf(key, sizeof key, "%u", *(const u32 *)table_at(*table, --position));
-        if (!json_object_get(json_object_get(*preserved, list), key)) continue;
-        if (!is_own) {
-            json_t *shared = *preserved;
-            *preserved = json_checked(json_deep_copy(shared), error);
-            json_decref(shared);
-            if (!*preserved) return false;
-            is_own = true;
-        }
-        json_object_del(json_object_get(*preserved, list), key);
+        if (json_object_get(json_object_get(*preserved, list), key) && !forget_preserved(preserved, list, key, error))
+            return false;
     }
     return table_remove_range(table, first, count, error);
 }
