@@ -85,14 +85,10 @@ bool renderer_has_picture(const Renderer *renderer, Error *error) {
     return renderer->request.width || FAIL(error, ERROR_ARGUMENT, "No frame of this scene has been rendered yet.");
 }
 
-/* Whether a still is about to start that is worth the wait for the scene as a fresh load has it: one with layers, or
- * with a path for each triangle. */
+/* A still that was ordered with its own count of samples must not depend on the edits that led to its scene. */
 static bool starts_finished_still(const Renderer *renderer) {
-    const FrameRequest *request = &renderer->request;
-    uint64_t path_count = (uint64_t)request->width * request->height * request->sample_limit;
-    return is_reference(&renderer->settings) && path_count &&
-           (has_flag(renderer->resets, HISTORY_ACCUMULATION) || renderer->scene->changes) &&
-           (request->layers || path_count >= renderer->scene->geometry.traced.triangle_count);
+    return is_reference(&renderer->settings) && renderer->request.sample_limit &&
+           (has_flag(renderer->resets, HISTORY_ACCUMULATION) || renderer->scene->changes);
 }
 
 bool renderer_upload_changes(Renderer *renderer, bool time_passes, Error *error) {

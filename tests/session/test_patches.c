@@ -9,14 +9,15 @@ enum { WIDTH = 48, HEIGHT = 32, EDIT_COUNT = 90, EDITS_A_CHECK = 3, OBJECT_COUNT
 
 static Error error;
 
-/* Too few paths to be worth a scene with no patches. */
+/* With no limit of its own, a still keeps the patches. */
 static Image preview(Session *of, u32 view, bool *is_patched) {
     Viewport viewport;
     Image image;
     assert_ok(session_take_viewport(of, &viewport, &error), &error);
     viewport.settings.quality.quality_profile = PROFILE_REFERENCE_STILL;
     viewport.settings.view.debug_view = view;
-    viewport.request = (FrameRequest){.width = WIDTH, .height = HEIGHT, .samples = 1, .sample_limit = 1};
+    viewport.request = (FrameRequest){.width = WIDTH, .height = HEIGHT, .samples = 1};
+    renderer_reset(viewport.renderer, HISTORY_ACCUMULATION);
     assert_ok(session_frame(of, &viewport, &error) && renderer_read(viewport.renderer, LAYER_BEAUTY, &image, &error),
               &error);
     *is_patched = viewport.renderer->scene->geometry.is_patched;
