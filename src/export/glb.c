@@ -45,7 +45,7 @@ u32 glb_add_view(Glb *glb, const void *data, size_t size) {
     size_t offset = glb->buffer.count;
     glb->failed = glb->failed || !ARRAY_RESERVE(&glb->buffer, offset + padded(size), glb->error);
     if (glb->failed) return 0;
-    memcpy(glb->buffer.at + offset, data, size);
+    if (size) memcpy(glb->buffer.at + offset, data, size);
     glb->buffer.count += padded(size);
     return glb_append(
         glb, glb->root, "bufferViews",
