@@ -50,6 +50,7 @@ endforeach()
 foreach(module bench http mcp cli viewer)
   add_subdirectory(apps/${module})
 endforeach()
+add_subdirectory(tools/widen)
 include(cmake/install.cmake)
 add_subdirectory(bench)
 

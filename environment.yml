@@ -13,6 +13,7 @@ dependencies:
   - ninja >=1.11
   - pkg-config
   - glslang >=16,<17
+  - spirv-headers
   - spirv-tools
   - patchelf
   - xz

@@ -7,5 +7,7 @@ set_source_files_properties(cpu/kernels.c PROPERTIES COMPILE_OPTIONS "-Wconversi
 
 include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/shaders.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/wide.cmake)
+target_wide_kernels(lookdev_device)
 target_cpu_kernels(lookdev_device)
 target_shaders(lookdev_device)

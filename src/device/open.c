@@ -18,13 +18,13 @@ Device *device_open(DeviceOptions options, Error *error) {
                   device_kind_name(options.kind));
         return NULL;
     }
-    if (options.kind == DEVICE_CPU || options.tracer == TRACER_EMBREE) return cpu_open(error);
+    if (options.kind == DEVICE_CPU || options.tracer == TRACER_EMBREE) return cpu_open(options, error);
     if (options.kind == DEVICE_VULKAN) return vulkan_open(options, true, error);
 
     Error refusal;
     Device *device = vulkan_open(options, false, &refusal);
     if (device) return device;
-    device = cpu_open(error);
+    device = cpu_open(options, error);
     if (device) snprintf(device->info.reason, sizeof device->info.reason, "%.500s", refusal.message);
     return device;
 }

@@ -123,15 +123,6 @@ VECTOR_BUILT_INS(vec3)
 VECTOR_BUILT_INS(vec4)
 #pragma clang diagnostic pop
 
-/* Abramowitz and Stegun 4.4.49, as exact as a float and several times quicker than the library's. */
-BUILT_IN f32 atan2(f32 y, f32 x) {
-    f32 larger = max(abs(x), abs(y)), t = larger > 0.0f ? min(abs(x), abs(y)) / larger : 0.0f, s = t * t, s2 = s * s;
-    f32 low = (1.0f - 0.3333314528f * s) + s2 * (0.1999355085f - 0.1420889944f * s);
-    f32 high = (0.1065626393f - 0.0752896400f * s) + s2 * (0.0429096138f - 0.0161657367f * s + 0.0028662257f * s2);
-    f32 angle = t * (low + s2 * s2 * high);
-    if (abs(y) > abs(x)) angle = 1.57079632679f - angle;
-    return __builtin_copysignf(x < 0.0f ? 3.14159265359f - angle : angle, y);
-}
 BUILT_IN f32 inversesqrt(f32 x) { return 1.0f / sqrt(x); }
 BUILT_IN vec3 cross(vec3 a, vec3 b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
 BUILT_IN vec3 reflect(vec3 incident, vec3 normal) { return incident - normal * (2.0f * dot(normal, incident)); }
@@ -144,6 +135,9 @@ BUILT_IN i32 findLSB(u32 bits) { return __builtin_ctz(bits); } /* of any but 0 *
 BUILT_IN u32 bitfieldReverse(u32 bits) { return __builtin_bitreverse32(bits); }
 BUILT_IN u32 floatBitsToUint(f32 x) { return __builtin_bit_cast(u32, x); }
 BUILT_IN f32 uintBitsToFloat(u32 bits) { return __builtin_bit_cast(f32, bits); }
+
+#include "math/atan2.h"
+BUILT_IN f32 atan2(f32 y, f32 x) { return polynomial_atan2(y, x); }
 
 typedef _Float16 Half2 __attribute__((ext_vector_type(2)));
 typedef uint8_t Byte4 __attribute__((ext_vector_type(4)));

@@ -25,4 +25,9 @@
 #define atomic_max(place, value) atomicMax(place, value)
 #define atomic_add(place, amount) atomicAdd(place, amount)
 
+#ifdef WITH_POLYNOMIAL_ATAN2
+#include "math/atan2.h"
+#define atan2 polynomial_atan2
+#else
 f32 atan2(f32 y, f32 x) { return x == 0.0f && y == 0.0f ? 0.0f : atan(y, x); }
+#endif

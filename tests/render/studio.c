@@ -3,10 +3,11 @@
 const Tracer all_tracers[4] = {TRACER_EMBREE, TRACER_BVH, TRACER_PIPELINE, TRACER_QUERY};
 
 static Error error;
-static Device *devices[TRACER_QUERY + 1];
+enum { NARROW_CPU = TRACER_QUERY + 1 };
+static Device *devices[NARROW_CPU + 1];
 
 Studio studio_open(u32 width, u32 height) {
-    Studio studio = {scene_create(&error), settings_default(), {.width = width, .height = height}, NULL};
+    Studio studio = {scene_create(&error), settings_default(), {.width = width, .height = height}, NULL, false};
     assert_ok(studio.scene, &error);
     settings_apply_profile(&studio.settings, PROFILE_REFERENCE_STILL);
     studio.settings.lighting.intensity = 0;
@@ -107,13 +108,12 @@ void go_interactive(Studio *studio, RenderMode mode, bool raw) {
 }
 
 void studio_start(Studio *studio, Tracer tracer) {
-    if (!devices[tracer]) {
-        devices[tracer] = device_open(
-            (DeviceOptions){.kind = tracer == TRACER_EMBREE ? DEVICE_CPU : DEVICE_VULKAN, .tracer = tracer}, &error);
-        assert_ok(devices[tracer], &error);
-    }
+    Device **device = &devices[studio->is_narrow ? NARROW_CPU : tracer];
+    DeviceOptions options = {
+        .kind = tracer == TRACER_EMBREE ? DEVICE_CPU : DEVICE_VULKAN, .tracer = tracer, .is_narrow = studio->is_narrow};
+    if (!*device) assert_ok(*device = device_open(options, &error), &error);
     renderer_free(studio->renderer);
-    studio->renderer = renderer_create(devices[tracer], &error);
+    studio->renderer = renderer_create(*device, &error);
     assert_ok(studio->renderer && renderer_set_scene(studio->renderer, studio->scene, &studio->settings, &error),
               &error);
 }

@@ -13,6 +13,7 @@ typedef struct {
     Settings settings;
     FrameRequest request;
     Renderer *renderer; /* made by the first picture */
+    bool is_narrow;     /* DeviceOptions */
 } Studio;
 
 extern const Tracer all_tracers[4];

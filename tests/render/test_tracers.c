@@ -28,12 +28,13 @@ static void a_message_of_the_validation_layer_ends_the_program(void **) {
     assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGTRAP);
 }
 
-static void the_language_means_the_same_on_both_devices(void **) {
-    enum { WIDTH = 256, ROWS = 11, COUNT = WIDTH * ROWS };
-    static vec4 results[2][COUNT];
-    for (u32 side = 0; side < 2; side++) {
+static void the_language_means_the_same_on_each_device(void **) {
+    enum { WIDTH = 250, ROWS = 14, COUNT = WIDTH * ROWS };
+    const DeviceOptions sides[] = {{DEVICE_CPU, .is_narrow = true}, {.kind = DEVICE_CPU}, {.kind = DEVICE_VULKAN}};
+    static vec4 results[COUNT_OF(sides)][COUNT];
+    for (u32 side = 0; side < COUNT_OF(sides); side++) {
         for (u32 i = 0; i < 4 * COUNT; i++) results[side][i / 4][i % 4] = 4 * unit_float(hash(i + 1)) - 2;
-        Device *device = device_open((DeviceOptions){.kind = side ? DEVICE_VULKAN : DEVICE_CPU}, &error);
+        Device *device = device_open(sides[side], &error);
         DeviceBuffer *buffer = device ? device_buffer_create(device, sizeof results[0], &error) : NULL;
         assert_ok(buffer, &error);
         device_write(device, buffer, 0, results[side], sizeof results[0]);
@@ -47,10 +48,10 @@ static void the_language_means_the_same_on_both_devices(void **) {
         assert_ok(device_read(device, buffer, 0, results[side], sizeof results[0], &error), &error);
         device_buffer_free(device, buffer);
         device_close(device);
+        for (u32 i = 0; i < COUNT; i++) /* a half float may be rounded either way */
+            assert_near(length(results[0][i] - results[side][i]), 0,
+                        (i / WIDTH == 5 ? 2e-3 : 1e-4) * (1 + length(results[0][i])));
     }
-    for (u32 i = 0; i < COUNT; i++) /* a half float may be rounded either way */
-        assert_near(length(results[0][i] - results[1][i]), 0,
-                    (i / WIDTH == 5 ? 2e-3 : 1e-4) * (1 + length(results[0][i])));
 }
 
 static u32 add_texture(Studio *studio) {
@@ -356,7 +357,7 @@ int main(void) {
     setenv("VK_KHRONOS_VALIDATION_DEBUG_ACTION", "VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK", true);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_message_of_the_validation_layer_ends_the_program),
-        cmocka_unit_test(the_language_means_the_same_on_both_devices),
+        cmocka_unit_test(the_language_means_the_same_on_each_device),
         cmocka_unit_test(all_tracers_agree_at_any_scale_and_place),
         cmocka_unit_test(no_ray_slips_between_triangles),
         cmocka_unit_test(a_large_tree_is_whole),

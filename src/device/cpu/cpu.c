@@ -7,6 +7,7 @@
 #include "device/cpu/embree_scene.h"
 #include "device/cpu/prelude.h"
 #include "device/cpu/texture.h"
+#include "device/cpu/wide/wide.h"
 #include "kernel/queue_header.h"
 
 #include <stdio.h>
@@ -26,7 +27,8 @@ typedef struct {
 
 typedef struct {
     CpuDevice *cpu;
-    TileKernel *kernel;
+    KernelId id;
+    TileKernel *kernel; /* NULL for the wide form of `id` */
     const void *arguments;
     u32 width, height, tile_width, tile_height, columns;
 } Launch;
@@ -44,8 +46,11 @@ static void run_tile(void *context, size_t index) {
     enum { DENORMALS_ARE_ZERO = 0x8040 }; /* as on a GPU, and as Embree asks */
     unsigned control = _mm_getcsr();
     _mm_setcsr(control | DENORMALS_ARE_ZERO);
-    launch->kernel(launch->arguments, (Tile){x, min(x + launch->tile_width, launch->width), y,
-                                             min(y + launch->tile_height, launch->height)});
+    Tile tile = {x, min(x + launch->tile_width, launch->width), y, min(y + launch->tile_height, launch->height)};
+    if (launch->kernel)
+        launch->kernel(launch->arguments, tile);
+    else
+        wide_run(launch->id, launch->arguments, tile);
     _mm_setcsr(control);
     for (u32 i = 0; i < COUNTER_COUNT; i++)
         if (kernel_thread.counters[i]) atomic_add(cpu->base.open_report.counters[i], kernel_thread.counters[i]);
@@ -58,6 +63,18 @@ static TileKernel *find_kernel(KernelId kernel, u32 features) {
     return (*variant)->at[kernel];
 }
 
+static void choose_wide_form(Launch *launch) {
+    if (launch->id == KERNEL_shade_plain)
+        launch->id = KERNEL_shade_layered; /* its lanes skip what none of them needs */
+    if (wide_kernels[launch->id]) launch->kernel = NULL;
+    if (launch->id != KERNEL_trace_paths || !wide_can_trace(launch->arguments)) return;
+    launch->kernel = wide_trace_paths;
+    /* Long tiles keep the lanes full in late rounds, but each thread needs several. */
+    launch->tile_width = WIDE_PATH_LIMIT;
+    while (launch->tile_width > 256 && launch->tile_width * parallel_thread_count() * 8 > launch->width)
+        launch->tile_width /= 2;
+}
+
 static void cpu_dispatch(Device *device, const Dispatch *dispatch) {
     CpuDevice *cpu = (CpuDevice *)device;
     const KernelInfo *info = kernel_info(dispatch->kernel);
@@ -65,6 +82,7 @@ static void cpu_dispatch(Device *device, const Dispatch *dispatch) {
     /* Rays like square tiles; filters like long rows. */
     bool is_square = info->grid == GRID_PIXELS && info->needs != NEEDS_IMAGES;
     Launch launch = {cpu,
+                     dispatch->kernel,
                      find_kernel(dispatch->kernel, cpu->parameters.frame.features),
                      dispatch->arguments,
                      grid.width,
@@ -76,6 +94,7 @@ static void cpu_dispatch(Device *device, const Dispatch *dispatch) {
         launch.width = ((const u32 *)grid.queue->address)[grid.header_offset / sizeof(u32) + HEADER_ENTRY_COUNT];
         launch.height = 1;
     }
+    if (device->info.is_wide) choose_wide_form(&launch);
     launch.columns = (launch.width + launch.tile_width - 1) / launch.tile_width;
     double start = clock_seconds();
     parallel_for((size_t)launch.columns * ((launch.height + launch.tile_height - 1) / launch.tile_height), run_tile,
@@ -165,13 +184,13 @@ static void cpu_close(Device *device) {
 }
 
 DeviceInfo cpu_info(void) {
-    DeviceInfo info = {.kind = DEVICE_CPU, .tracer = TRACER_EMBREE, .usable = true};
+    DeviceInfo info = {.kind = DEVICE_CPU, .tracer = TRACER_EMBREE, .is_wide = wide_kernels_can_run(), .usable = true};
     snprintf(info.name, sizeof info.name, "CPU, %u thread%s", parallel_thread_count(),
              parallel_thread_count() == 1 ? "" : "s");
     return info;
 }
 
-Device *cpu_open(Error *error) {
+Device *cpu_open(DeviceOptions options, Error *error) {
     static const DeviceBackend backend = {
         .close = cpu_close,
         .buffer_create = cpu_buffer_create,
@@ -194,5 +213,6 @@ Device *cpu_open(Error *error) {
     CpuDevice *cpu;
     if (!ALLOCATE(cpu, 1, error)) return NULL;
     cpu->base = (Device){.backend = &backend, .info = cpu_info(), .path_budget = 1 << 18};
+    cpu->base.info.is_wide &= !options.is_narrow;
     return &cpu->base;
 }

@@ -5,7 +5,7 @@
 #include "device/device.h"
 
 DeviceInfo cpu_info(void);
-Device *cpu_open(Error *error);
+Device *cpu_open(DeviceOptions options, Error *error);
 
 typedef struct {
     u32 x_begin, x_end, y_begin, y_end;

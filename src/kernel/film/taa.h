@@ -113,9 +113,10 @@ KERNEL_FN vec3 unpack_flicker(u32 bits) {
 
 STRUCT(TaaResolve) {
     Uvec4Input colors, ranges;
-    /* Radiance, and the weight of its history. At rest a pixel reads only its own, so its residual then takes that
-     * place, and the next frame finds it in `resolved`. */
-    Uvec2Buffer history;
+    Uvec2Input history; /* radiance, and the weight of its history */
+    /* The same image. At rest a pixel reads only its own history, so its residual can then take that place. The next
+     * frame finds it in `resolved`. */
+    Uvec2Buffer residuals;
     U32Input old_flickers; /* pack_flicker */
     Uvec2Buffer resolved;
     U32Buffer flickers;
@@ -147,9 +148,13 @@ CONST f32 SLOPE_GAIN = 1.3f; /* makes up for the blur of resampling again and ag
 /* The mean of the part of a pixel that moves on, if its light is a ramp between its neighbours' (van Leer 1977).
  * `shift` is from the pixel's centre to that part's. The ramp never falls below zero, so unlike a bicubic filter this
  * has nothing to cut off, and a small lamp neither gains nor loses light however often it is resampled. */
-KERNEL_FN vec3 part_of_pixel(TaaResolve pass, ivec2 pixel, vec3 color, vec2 shift) {
-    vec3 across = (resolved_at(pass, pixel + ivec2(1, 0)) - resolved_at(pass, pixel - ivec2(1, 0))).xyz,
-         down = (resolved_at(pass, pixel + ivec2(0, 1)) - resolved_at(pass, pixel - ivec2(0, 1))).xyz;
+KERNEL_FN vec3 part_of_pixel(TaaResolve pass, ivec2 corner, ivec2 offset, vec3 color, vec2 shift) {
+    vec3 across =
+             (resolved_at(pass, corner + (offset + ivec2(1, 0))) - resolved_at(pass, corner + (offset - ivec2(1, 0))))
+                 .xyz,
+         down =
+             (resolved_at(pass, corner + (offset + ivec2(0, 1))) - resolved_at(pass, corner + (offset - ivec2(0, 1))))
+                 .xyz;
     vec3 steepness = min(2.0f * color / (abs(across) + abs(down) + 1e-9f), vec3(0.5f * SLOPE_GAIN));
     return color + (across * shift.x + down * shift.y) * steepness;
 }
@@ -173,12 +178,13 @@ KERNEL_FN TaaHistory validated_history(TaaResolve pass, vec2 place, vec2 motion,
         /* What flickered at the edge of something that has moved on is a ghost. */
         bool moves_alike = length(past.yz - motion) < FLICKER_SLIP + 0.25f * max(length(past.yz), length(motion));
         f32 flicker = moves_alike ? past.x : 0.0f;
-        if (!has_flag(valid_taps, 1u << tap) && flicker < FLICKER_SHARE * to_ycocg(color.xyz).x) continue;
+        bool counts = has_flag(valid_taps, 1u << tap) || flicker >= FLICKER_SHARE * to_ycocg(color.xyz).x;
+        f32 weight = counts ? weights[tap] : 0.0f; /* with no branch, the taps share their neighbours' loads */
         vec2 shift = 0.5f * (fract(place) - vec2(tap_offset(tap)));
         history.color +=
-            vec4(part_of_pixel(pass, ivec2(floor(place)) + tap_offset(tap), color.xyz, shift), color.w) * weights[tap];
-        history.flicker += flicker * weights[tap];
-        total += weights[tap];
+            vec4(part_of_pixel(pass, ivec2(floor(place)), tap_offset(tap), color.xyz, shift), color.w) * weight;
+        history.flicker += flicker * weight;
+        total += weight;
     }
     history.color *= ratio(1.0f, total);
     return history;
@@ -209,7 +215,7 @@ KERNEL_FN vec3 give_back_residual(TaaResolve pass, u32 slot, vec3 color, vec4 fr
     vec4 held = pass.has_residuals != 0u ? unpack_halves(pass.resolved.at[slot]) : vec4(vec3(0.0f), fresh.w);
     held = gather_residual(held, fresh, alpha);
     vec3 drained = max(drained_residual(held), -color);
-    pass.history.at[slot] = pack_halves(held - vec4(drained, 0.0f));
+    pass.residuals.at[slot] = pack_halves(held - vec4(drained, 0.0f));
     return color + drained;
 }
 
@@ -230,7 +236,7 @@ KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
     if (pass.antialiases != 0u && pass.has_history != 0u) {
         vec2 before = own + motion;
         if (FRAME.rest_frames > 0u) {
-            history = unpack_halves(pass.history.at[slot]);
+            history = unpack_halves(pass.residuals.at[slot]);
             flicker = unpack_flicker(pass.old_flickers.at[slot]).x;
         } else if (middle.w > 0.0f && min(before.x, before.y) > -0.5f && before.x < size.x - 0.5f &&
                    before.y < size.y - 0.5f) {

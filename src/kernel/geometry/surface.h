@@ -22,6 +22,11 @@ KERNEL_FN vec3 vertex_position(u32 vertex) { return unpack_vector(SCENE.vertices
 KERNEL_FN u32 hit_material(Hit hit) { return SCENE.parts.at[SCENE.triangles.at[hit.triangle].w].material; }
 KERNEL_FN bool is_instanced(Hit hit) { return has_feature(FEATURE_INSTANCES) && hit.instance != STATIC_BATCH; }
 
+KERNEL_FN void prefetch_vertices(Hit hit) {
+    uvec4 corners = SCENE.triangles.at[hit.triangle];
+    UNROLL for (u32 i = 0u; i < 3u; i++) PREFETCH(SCENE.vertices.at[corners[i]]);
+}
+
 KERNEL_FN vec3 interpolate_position(vec3 a, vec3 b, vec3 c, vec2 barycentrics) {
     return a + ((b - a) * barycentrics.x + (c - a) * barycentrics.y);
 }
@@ -33,6 +38,11 @@ KERNEL_FN vec3 hit_position(Hit hit) {
     return is_instanced(hit) ? transform_point(SCENE.instances.at[hit.instance].to_world, position) : position;
 }
 
+KERNEL_FN vec3 previous_vertex_position(u32 vertex) {
+    return vertex < SCENE.deforming_vertex_count ? unpack_vector(SCENE.previous_vertices.at[vertex].position_normal)
+                                                 : vertex_position(vertex);
+}
+
 /* Where a triangle of an instance was in the last frame. */
 STRUCT(PreviousPose) {
     vec3 position; /* of the point that was hit */
@@ -41,11 +51,8 @@ STRUCT(PreviousPose) {
 
 KERNEL_FN PreviousPose hit_previous_pose(Hit hit) {
     uvec4 corners = SCENE.triangles.at[hit.triangle];
-    VertexInput vertices = SCENE.vertices;
-    if (corners.x < SCENE.deforming_vertex_count) vertices = SCENE.previous_vertices;
-    vec3 a = unpack_vector(vertices.at[corners.x].position_normal),
-         b = unpack_vector(vertices.at[corners.y].position_normal),
-         c = unpack_vector(vertices.at[corners.z].position_normal);
+    vec3 a = previous_vertex_position(corners.x), b = previous_vertex_position(corners.y),
+         c = previous_vertex_position(corners.z);
     Transform to_world = SCENE.previous_transforms.at[hit.instance];
     PreviousPose pose;
     pose.position = transform_point(to_world, interpolate_position(a, b, c, hit.barycentrics));

@@ -11,11 +11,6 @@
 #include "kernel/path/subsurface_walk.h"
 #include "kernel/path/transmittance.h"
 
-KERNEL_FN void prefetch_vertices(Hit hit) {
-    uvec4 corners = SCENE.triangles.at[hit.triangle];
-    UNROLL for (u32 i = 0u; i < 3u; i++) PREFETCH(SCENE.vertices.at[corners[i]]);
-}
-
 KERNEL_FN void prefetch_texels(Path path, Hit hit) {
     u32 material = hit_material(hit);
     if (SCENE.materials.at[material].textured == 0u || path.bounces >= FRAME.max_bounces) return;

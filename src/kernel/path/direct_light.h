@@ -51,13 +51,19 @@ KERNEL_FN DirectLight no_direct_light() {
     return direct;
 }
 
-/* `u` picks the emitter. */
-KERNEL_FN DirectLight sample_direct_light(PathVertex vertex, LearntLights learnt, f32 u) {
+/* A less likely choice leaves too few digits of its number. */
+CONST f32 LEAST_REUSED_PROBABILITY = 0.01f;
+
+/* One pair of numbers picks both the emitter and the point on it, so that points are stratified over all lights
+ * together. `spare` is a third number, for the environment and for where that cannot be done. */
+KERNEL_FN DirectLight sample_direct_light(PathVertex vertex, LearntLights learnt, f32 spare) {
     Path path = vertex.path;
     DirectLight direct = no_direct_light();
-    EmitterChoice choice = select_emitter(light_receiver(vertex), learnt, u, path_bits(path, DIMENSION_LIGHT));
+    vec2 u = path_pair(path, DIMENSION_LIGHT);
+    EmitterChoice choice = select_emitter(light_receiver(vertex), learnt, u.x, path_bits(path, DIMENSION_LIGHT));
     if (choice.emitter == NONE) return direct;
-    LightPoint point = emitter_sample(choice, vertex.surface.position, path_pair(path, DIMENSION_LIGHT));
+    bool reuses = choice.emitter != SCENE.environment_emitter && choice.probability > LEAST_REUSED_PROBABILITY;
+    LightPoint point = emitter_sample(choice, vertex.surface.position, vec2(reuses ? choice.rest : spare, u.y));
     LightSample light = emitter_evaluate(point, vertex.surface.position);
     BsdfValue value = bsdf_evaluate(vertex.bsdf, light.wi);
 

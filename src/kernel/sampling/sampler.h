@@ -9,7 +9,7 @@ CONST u32 DIMENSION_PIXEL = 0u;
 CONST u32 DIMENSION_LENS = 1u;
 CONST u32 DIMENSION_WAVELENGTH = 2u;
 /* These recur at each vertex of a path, DIMENSIONS_PER_VERTEX apart. */
-CONST u32 DIMENSION_CHOICES = 3u; /* which light, which lobe */
+CONST u32 DIMENSION_CHOICES = 3u; /* a spare number for the light, and which lobe */
 CONST u32 DIMENSION_LIGHT = 4u;
 CONST u32 DIMENSION_BSDF = 5u;
 CONST u32 DIMENSION_ROULETTE = 6u;

@@ -4,8 +4,9 @@ enum { CUT_EXTRA_SAMPLES = 1, CUT_TWO_BOUNCES = 3, CUT_HALF_RATE = 4 };
 enum { OVER_FRAMES_TO_CUT = 3, UNDER_FRAMES_TO_RESTORE = 60, SCALE_STEPS = 16 };
 
 static constexpr double HEADROOM_MILLISECONDS = 1.5;
-/* No CPU path-traces at a GPU's frame rate. Where the mode is left to us, it aims for this many times as long. */
-static constexpr double CPU_PATIENCE = 5;
+/* No CPU path-traces at a GPU's frame rate. Where the mode is left to us, it aims for this many times as long, which
+ * is 30 frames a second by default. */
+static constexpr double CPU_PATIENCE = 2.25;
 
 static u32 bounce_penalty(const Budget *budget) {
     return clamp(budget->cuts, (u32)CUT_EXTRA_SAMPLES, (u32)CUT_TWO_BOUNCES) - CUT_EXTRA_SAMPLES;

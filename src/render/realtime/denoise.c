@@ -73,10 +73,10 @@ void antialias_frame(Graph *graph, const Frame *frame) {
                .remodulation = read_remodulation(graph, frame), .clamp_sigma = frame->taa_clamp_sigma,
                .colors = WRITE(colors), .ranges = WRITE(ranges));
     GRAPH_PASS(graph, taa_resolve, over_pixels(frame->output_width, frame->output_height), .colors = READ(colors),
-               .ranges = READ(ranges), .history = WRITE(resources->resolved.previous),
-               .old_flickers = READ(flickers.previous), .flickers = WRITE(flickers.current),
-               .resolved = WRITE(resources->resolved.current), .keeps_residuals = frame->keeps_residuals,
-               .has_residuals = frame->has_filtered && frame->has_residuals,
+               .ranges = READ(ranges), .history = READ(resources->resolved.previous),
+               .residuals = WRITE(resources->resolved.previous), .old_flickers = READ(flickers.previous),
+               .flickers = WRITE(flickers.current), .resolved = WRITE(resources->resolved.current),
+               .keeps_residuals = frame->keeps_residuals, .has_residuals = frame->has_filtered && frame->has_residuals,
                .shown = display_output(graph, &frame->job, frame->output_width, frame->output_height),
                .antialiases = frame->antialiases, .has_history = frame->has_filtered, .window = frame->taa_window,
                .sharpness = frame->sharpness);

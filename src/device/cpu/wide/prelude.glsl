@@ -1,0 +1,26 @@
+/* What the processor's vectors supply to the kernels; see kernel/device.h. tools/widen turns a call of a function named
+ * wide_* into one of its namesake in lanes.h, so their bodies here are never run. */
+#define WITH_POLYNOMIAL_ATAN2
+#include "kernel/frame_data.h"
+
+layout(binding = 0, std430) uniform ParameterBlock { Parameters parameters; };
+
+#define COMPILED_FEATURES (ALL_FEATURES & ~HOOK_REPLAY)
+#define RAY_BATCH 1u
+#define SCENE parameters.scene
+#define FRAME parameters.frame
+#define GROUP_WIDTH 16u
+#define GROUP_HEIGHT 1u
+
+#include "kernel/device.h"
+#undef OUT /* tools/widen copies no argument back */
+
+vec4 wide_texture_fetch(u32 image, u32 sampler_index, vec2 uv, f32 level) { return vec4(0.0f); }
+Hit wide_trace_closest(Ray ray) { return hit_none(); }
+u32 wide_trace_shadow(Ray ray) { return SHADOW_CLEAR; }
+void wide_count(u32 counter, u32 amount) {}
+
+vec4 texture_fetch(u32 image, u32 sampler_index, vec2 uv, f32 level) { return wide_texture_fetch(image, sampler_index, uv, level); }
+Hit trace_closest(Ray ray) { return wide_trace_closest(ray); }
+u32 trace_shadow(Ray ray) { return wide_trace_shadow(ray); }
+void count(u32 counter, u32 amount) { wide_count(counter, amount); }
