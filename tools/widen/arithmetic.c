@@ -34,7 +34,7 @@ static Value smooth_step(Value low, Value high, Value x) {
 /* Of all a vector's components in one word, as half floats or as fractions. */
 static Value packed(u32 id, bool as_halves) {
     u32 width = 32 / state.ids[id].count;
-    Value word = integer(0), largest = real((f32)((1u << width) - 1));
+    Value word = integer(0), largest = real((f32)(NONE >> (32 - width)));
     for (u32 i = 0; i < state.ids[id].count; i++) {
         Value x = values_of(id)[i];
         Value field = as_halves

@@ -214,5 +214,5 @@ void run_module(void) {
         if (opcode_of(at) == SpvOpVariable) declare_variable(at);
         if (opcode_of(at) >= SpvOpConstantTrue && opcode_of(at) <= SpvOpConstantComposite) run_arithmetic(at);
     }
-    run_function(module_entry_point(), NULL, NULL);
+    run_function(module_entry_point(), &(u32){}, &(Value){}); /* it takes and gives nothing */
 }

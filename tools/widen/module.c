@@ -45,7 +45,8 @@ void module_read(const char *path) {
     const u32 *words = (const u32 *)file.at;
     if (file.size < HEADER_WORDS * sizeof(u32) || words[0] != SpvMagicNumber) fail("%s is not SPIR-V.", path);
     require(ALLOCATE(ids, module_id_count(), &failure));
-    for (Instruction at = module_start(); at < words + file.size / sizeof(u32); at = after(at)) index_instruction(at);
+    Instruction end = (Instruction)(file.at + file.size);
+    for (Instruction at = module_start(); at < end; at = after(at)) index_instruction(at);
 }
 
 Instruction module_start(void) { return (const u32 *)file.at + HEADER_WORDS; }
@@ -97,7 +98,7 @@ Layout layout_of(u32 type) {
     for (u32 i = 0; i < part_count(definition); i++) {
         Part part = part_of(type, i);
         Layout inner = layout_of(part.type);
-        for (u32 j = 0; j < inner.leaf_count; j++)
+        for (u32 j = 0; inner.leaves && j < inner.leaf_count; j++)
             PUSH(&leaves, (Leaf){inner.leaves[j].type, part.offset + inner.leaves[j].offset});
     }
     return ids[type].layout = (Layout){leaves.at, (u32)leaves.count};

@@ -39,7 +39,7 @@ struct Measurer {
 
     SdfLayerHandle open(const SdfLayerHandle &anchor, const std::string &asset) {
         auto [entry, is_new] = opened.try_emplace(SdfComputeAssetPathRelativeToLayer(anchor, asset));
-        /* The handle that the registry gives is no new weak pointer, which the static analyser would take for a leak. */
+        /* The registry's handle is no new weak pointer, which the static analyser would take for a leak. */
         if (SdfLayerRefPtr layer = is_new ? SdfLayer::FindOrOpen(entry->first) : nullptr)
             entry->second = SdfLayer::Find(layers.emplace_back(layer)->GetIdentifier());
         return entry->second;
