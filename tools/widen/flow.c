@@ -5,9 +5,9 @@
 
 enum { UNROLL_LIMIT = 256 };
 
-/* The running function's cells hold its result, then its parameters, one for OpPhi, and its variables. */
+/* The running function's cells hold its parameters, its result, one for OpPhi, and its variables. */
 typedef struct {
-    u32 first_cell, phi_cell;
+    u32 first_cell, result_cell, phi_cell;
 } Frame;
 
 static void walk(Frame frame, u32 label);
@@ -145,30 +145,34 @@ static void copy_cells(Pointer to, Pointer from) {
     memcpy(state.cells.at + to.offset, state.cells.at + from.offset, layout_of(to.type).leaf_count * sizeof(Value));
 }
 
-/* glslang passes each argument as a pointer to a variable that only this call uses, or else a const one by value. */
-static void run_function(u32 function, const u32 *arguments, Value *result) {
-    Frame frame = {.first_cell = (u32)state.cells.count};
-    Instruction instruction = definition_of(function);
-    Layout returned = layout_of(instruction[1]);
-    push_cells(instruction[1]);
+/* Its parameters are on the stack from `first_cell`. Gives the cell at which its result then begins. */
+static u32 run_body(u32 first_cell, u32 result_type, u32 label) {
+    Frame frame = {.first_cell = first_cell, .result_cell = push_cells(result_type).offset};
     Join end;
-    join_begin(&end, 0, frame.first_cell);
-    for (instruction = after(instruction); opcode_of(instruction) == SpvOpFunctionParameter;
-         instruction = after(instruction)) {
-        const Binding *given = &state.ids[*arguments++];
-        if (given->values) {
-            memcpy(bind_result(instruction), given->values, given->count * sizeof(Value));
-        } else {
-            declare_variable(instruction);
-            copy_cells(state.ids[instruction[2]].pointer, given->pointer);
-        }
-    }
+    join_begin(&end, 0, frame.result_cell);
     frame.phi_cell = (u32)state.cells.count;
     PUSH(&state.cells, undefined(TYPE_BOOL));
-    walk(frame, instruction[1]);
+    walk(frame, label);
     join_end(&end);
-    for (u32 i = 0; i < returned.leaf_count; i++) result[i] = state.cells.at[frame.first_cell + i];
-    state.cells.count = frame.first_cell;
+    return frame.result_cell;
+}
+
+/* glslang passes each argument as a pointer to a variable that only this call uses, or else a const one by value. */
+static void call_function(Instruction call) {
+    u32 first_cell = (u32)state.cells.count;
+    Instruction at = after(definition_of(call[3]));
+    for (u32 word = 4; word < length_of(call); word++, at = after(at)) {
+        const Binding *given = &state.ids[call[word]];
+        if (given->values) {
+            memcpy(bind_result(at), given->values, given->count * sizeof(Value));
+        } else {
+            declare_variable(at);
+            copy_cells(state.ids[at[2]].pointer, given->pointer);
+        }
+    }
+    u32 result_cell = run_body(first_cell, call[1], at[1]);
+    memcpy(bind_result(call), state.cells.at + result_cell, layout_of(call[1]).leaf_count * sizeof(Value));
+    state.cells.count = first_cell;
 }
 
 static void run_call(Instruction call) {
@@ -177,7 +181,7 @@ static void run_call(Instruction call) {
     if (strncmp(name, DEVICE_PREFIX, sizeof DEVICE_PREFIX - 1) == 0)
         call_device(call, name);
     else
-        run_function(call[3], call + 4, bind_result(call));
+        call_function(call);
 }
 
 static u32 run_block(Frame frame, u32 label) {
@@ -192,7 +196,7 @@ static u32 run_block(Frame frame, u32 label) {
                                                        : run_choice(frame, label, after(at), at[1]);
         case SpvOpLoopMerge: return run_loop(frame, label, at);
         case SpvOpReturnValue:
-            memcpy(state.cells.at + frame.first_cell, values_of(at[1]), state.ids[at[1]].count * sizeof(Value));
+            memcpy(state.cells.at + frame.result_cell, values_of(at[1]), state.ids[at[1]].count * sizeof(Value));
             [[fallthrough]];
         case SpvOpReturn: join_arrive(join_at(0)); return 0;
         case SpvOpUnreachable: return 0;
@@ -214,5 +218,6 @@ void run_module(void) {
         if (opcode_of(at) == SpvOpVariable) declare_variable(at);
         if (opcode_of(at) >= SpvOpConstantTrue && opcode_of(at) <= SpvOpConstantComposite) run_arithmetic(at);
     }
-    run_function(module_entry_point(), &(u32){}, &(Value){}); /* it takes and gives nothing */
+    Instruction entry = definition_of(module_entry_point());
+    run_body((u32)state.cells.count, entry[1], after(entry)[1]);
 }
