@@ -44,8 +44,8 @@ static size_t padded(size_t size) { return (size + 3) / 4 * 4; }
 u32 glb_add_view(Glb *glb, const void *data, size_t size) {
     size_t offset = glb->buffer.count;
     glb->failed = glb->failed || !ARRAY_RESERVE(&glb->buffer, offset + padded(size), glb->error);
-    if (glb->failed) return 0;
-    if (size) memcpy(glb->buffer.at + offset, data, size);
+    if (glb->failed || !glb->buffer.at) return 0;
+    memcpy(glb->buffer.at + offset, data, size);
     glb->buffer.count += padded(size);
     return glb_append(
         glb, glb->root, "bufferViews",
@@ -231,8 +231,8 @@ bool export_glb(Exporter *exporter, Error *error) {
                                  "Lookdev " LOOKDEV_VERSION, "scene", 0, "scenes")};
     check(&glb, glb.root);
     for (size_t i = 0; !glb.failed && i < scene->materials.count; i++) glb_add_material(&glb, &scene->materials.at[i]);
-    add_images(&glb);
     add_instances(&glb);
+    add_images(&glb);
     for (size_t i = 0; i < scene->lights.count; i++)
         if (!scene->lights.at[i].hidden) add_light(&glb, &scene->lights.at[i]);
     for (size_t i = 0; i < scene->cameras.count; i++) add_camera(&glb, &scene->cameras.at[i]);
