@@ -187,3 +187,10 @@ f32 relative_difference(const Image *image, const Image *reference) {
             sum += average(abs(pixel_of(image, x, y).xyz - pixel_of(reference, x, y).xyz));
     return (f32)(sum / ((double)image->width * image->height)) / image_mean(reference);
 }
+
+void validate_vulkan(void) {
+    setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation", true);
+    setenv("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true", true);
+    setenv("VK_KHRONOS_VALIDATION_REPORT_FLAGS", "error,warn", true);
+    setenv("VK_KHRONOS_VALIDATION_DEBUG_ACTION", "VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK", true);
+}

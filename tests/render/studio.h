@@ -40,6 +40,8 @@ void set_environment(Studio *studio, f32 radiance);
 void look(Studio *studio, vec3 eye, vec3 target, f32 fov_degrees);
 void go_interactive(Studio *studio, RenderMode mode, bool raw);
 
+/* From now on, a message of the validation layer ends the program. */
+void validate_vulkan(void);
 /* Closes the devices, as cmocka's group tear-down. */
 int studio_tear_down(void **state);
 /* Starts a new renderer on that tracer, whose device stays open until then. */

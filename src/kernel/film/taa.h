@@ -219,6 +219,12 @@ KERNEL_FN vec3 give_back_residual(TaaResolve pass, u32 slot, vec3 color, vec4 fr
     return color + drained;
 }
 
+/* Less at hard edges. `middle` is the luma round the pixel. A sharpness from -3 to 3 leaves light positive. */
+KERNEL_FN vec3 sharpen(vec3 color, f32 middle, f32 sharpness) {
+    f32 brightness = to_ycocg(color).x, detail = ratio(brightness - middle, brightness + middle);
+    return color * (1.0f + 2.0f * sharpness * detail * square(1.0f - abs(detail)));
+}
+
 /* Kernel, over the output. */
 KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
     u32 slot = y * pass.shown.width + x;
@@ -256,11 +262,8 @@ KERNEL_FN void taa_resolve(TaaResolve pass, u32 x, u32 y) {
     pass.flickers.at[slot] = pack_flicker(flicker, motion);
     pass.resolved.at[slot] = pack_running_mean(color, history.w + current.w, slot);
 
-    if (pass.sharpness > 0.0f) { /* only history that has settled, and less at hard edges */
-        f32 brightness = to_ycocg(color).x, detail = ratio(brightness - middle.x, brightness + middle.x);
-        color *=
-            1.0f + 2.0f * pass.sharpness * saturate(history.w / SHARPENED_FRAMES) * detail * square(1.0f - abs(detail));
-    }
+    if (pass.sharpness > 0.0f)
+        color = sharpen(color, middle.x, pass.sharpness * saturate(history.w / SHARPENED_FRAMES));
     display_pixel(pass.shown, x, y, color / FRAME.signal_scale, 1.0f);
 }
 
