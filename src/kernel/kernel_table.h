@@ -70,6 +70,15 @@
     X(denoise_spatial, denoise_spatial, DenoiseSpatial, "denoise/spatial.h", PIXELS, 8, 8, IMAGES) \
     X(taa_gather, taa_gather, TaaGather, "film/taa.h", TILES, 16, 8, IMAGES) \
     X(taa_resolve, taa_resolve, TaaResolve, "film/taa.h", PIXELS, 8, 8, IMAGES) \
+    X(sum_levels, sum_levels, SumLevels, "neural/guides.h", PIXELS, 8, 8, IMAGES) \
+    X(guide_networks, guide_networks, GuideNetworks, "neural/guides.h", PIXELS, 8, 8, IMAGES) \
+    X(recall_light, recall_light, RecallLight, "neural/filter.h", PIXELS, 8, 8, IMAGES) \
+    X(convolve, convolve, Convolve, "neural/convolve.h", PIXELS, 8, 8, IMAGES) \
+    X(refresh_light, refresh_light, RefreshLight, "neural/filter.h", PIXELS, 8, 8, IMAGES) \
+    X(exchange_light, exchange_light, ExchangeLight, "neural/filter.h", PIXELS, 8, 8, IMAGES) \
+    X(remodulate_light, remodulate_light, RemodulateLight, "neural/blend.h", PIXELS, 8, 8, IMAGES) \
+    X(describe_blend, describe_blend, DescribeBlend, "neural/blend.h", PIXELS, 8, 8, IMAGES) \
+    X(blend_frame, blend_frame, BlendFrame, "neural/blend.h", PIXELS, 8, 8, IMAGES) \
     X(watch_still, watch_still, WatchStill, "film/refine.h", PIXELS, 8, 8, IMAGES) \
     X(refine_frame, refine_frame, RefineFrame, "film/refine.h", PIXELS, 8, 8, IMAGES) \
     X(show_frame, show_frame, ShowFrame, "debug/frame_views.h", PIXELS, 8, 8, IMAGES) \

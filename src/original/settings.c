@@ -5,9 +5,6 @@
 /* A field with a default is one that has no effect. Its help says what to use. */
 #define NO_EFFECT(key, advice, kind) PARAM(key, "has no effect: " advice, .unlisted = true, KIND_##kind)
 
-static const Choice dlss_modes[] = {
-    {.name = "quality"}, {.name = "balanced"}, {.name = "performance"}, {.name = "ultra_performance"}, {}};
-
 const Field original_lighting_fields[] = {
     NO_EFFECT("rayTMin", "ray offsets follow floating-point error. To hide what is near, use camera.nearClip.",
               NUMBER(0.03f, 0, UNBOUNDED)),
@@ -20,9 +17,7 @@ const Field original_path_tracing_fields[] = {
     {},
 };
 const Field original_denoise_fields[] = {
-    NO_EFFECT("dlssMode", "to upscale, use quality.resolutionMode and quality.fixedRenderScale.",
-              CHOICE(u32, dlss_modes, 0)),
-    NO_EFFECT("dlssEnabledWhenAvailable", "DLSS is not included. Use denoise.backend.", BOOLEAN(false)),
+    NO_EFFECT("dlssEnabledWhenAvailable", "set denoise.backend to dlss_rr or neural.", BOOLEAN(false)),
     PARAM_INTEGER("spatialIterations", "Another name for atrousPasses.", 0, 5, .unlisted = true),
     {},
 };
@@ -54,8 +49,7 @@ static bool move_key(json_t *project, const char *group, const char *key, const 
 
 static bool is_default(const Field *field, const json_t *value) {
     if (field->type == FIELD_BOOLEAN) return json_is_true(value) == (field->initial[0] != 0);
-    return (field->type == FIELD_CHOICE ? f32(choice_read(field->choices, value)) : (f32)json_number_value(value)) ==
-           field->initial[0];
+    return (f32)json_number_value(value) == field->initial[0];
 }
 
 bool original_translate_settings(json_t *settings, const char *file_name, Warnings *warnings, Error *error) {

@@ -12,7 +12,9 @@ static json_t *absent_sdk(bool selected, const char *reason) {
 static json_t *denoiser_fields(const Settings *settings) {
     const DenoiseSettings *denoise = &settings->denoise;
     return json_pack("{s:i, s:o, s:o}", "spatialIterations", denoise->atrous_passes, "dlss",
-                     absent_sdk(denoise->backend == DENOISER_DLSS_RR, "DLSS is not part of Lookdev."), "nrd",
+                     absent_sdk(denoise->backend == DENOISER_DLSS_RR,
+                                "DLSS is not part of Lookdev; dlss_rr runs Lookdev's own network."),
+                     "nrd",
                      absent_sdk(false, "The reblur and relax denoisers are Lookdev's own; the NRD SDK is not used."));
 }
 
@@ -30,8 +32,7 @@ static json_t *rtxdi_status(const RenderStats *stats) {
 
 /* The settings that have no effect read back as what the last frame really used. */
 json_t *original_extend_state(json_t *state, const Settings *settings, const RenderStats *stats) {
-    json_t *denoise = json_merged(denoiser_fields(settings),
-                                  json_pack("{s:s, s:b}", "dlssMode", "quality", "dlssEnabledWhenAvailable", false));
+    json_t *denoise = json_merged(denoiser_fields(settings), json_pack("{s:b}", "dlssEnabledWhenAvailable", false));
     return json_merged(state, json_pack("{s:{s:f}, s:{s:i, s:i}, s:{s:b, s:o}, s:o, s:{s:b}}", "lighting", "rayTMin",
                                         0.0, "pathTracing", "maxBounces", stats->bounces, "samplesPerFrame",
                                         stats->samples_per_pixel, "restir", "rtxdiAvailable", false, "rtxdiStatus",

@@ -8,3 +8,9 @@ set(tables ${CMAKE_CURRENT_BINARY_DIR}/albedo_tables.bin)
 add_custom_command(OUTPUT ${tables} COMMAND make_albedo_tables ${tables} DEPENDS make_albedo_tables)
 set_source_files_properties(upload/albedo_tables.c PROPERTIES OBJECT_DEPENDS ${tables}
                             COMPILE_OPTIONS --embed-dir=${CMAKE_CURRENT_BINARY_DIR})
+
+# ccache does not see what a file embeds, so the weights' hash is part of the command.
+set(weights ${CMAKE_CURRENT_SOURCE_DIR}/realtime/network_weights.bin)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${weights})
+file(SHA1 ${weights} weights_hash)
+set_source_files_properties(realtime/network.c PROPERTIES COMPILE_DEFINITIONS WEIGHTS_HASH=${weights_hash})

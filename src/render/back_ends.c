@@ -18,6 +18,14 @@ bool uses_oidn(const Settings *settings) {
     return wanted_denoiser(settings) == DENOISER_OIDN && settings->view.debug_view == VIEW_FINAL;
 }
 
+f32 dlss_scale(const Settings *settings) {
+    static const f32 scales[] = {[UPSCALING_QUALITY] = 2.0f / 3,
+                                 [UPSCALING_BALANCED] = 0.58f,
+                                 [UPSCALING_PERFORMANCE] = 0.5f,
+                                 [UPSCALING_ULTRA_PERFORMANCE] = 1.0f / 3};
+    return wanted_denoiser(settings) == DENOISER_DLSS_RR ? scales[settings->denoise.dlss_mode] : 0;
+}
+
 static bool resamples(RenderMode mode) { return mode != MODE_BASELINE && mode != MODE_RTAO; }
 
 /* An interactive profile, too, shows as a still the views that need none of its passes, and a picture for Open Image
@@ -58,11 +66,18 @@ static void choose_for_frame(const Settings *settings, bool raw, RenderStats *st
     Denoiser wanted = wanted_denoiser(settings);
     stats->denoiser = wanted;
     stats->denoiser_fallback = NULL;
-    if (wanted == DENOISER_DLSS_RR || wanted == DENOISER_OIDN || (reference && wanted == DENOISER_OFF))
-        stats->denoiser = DENOISER_INTERNAL;
-    if (wanted == DENOISER_DLSS_RR)
-        stats->denoiser_fallback = "DLSS Ray Reconstruction is proprietary and not part of Lookdev.";
+    if (wanted == DENOISER_OIDN || (reference && wanted == DENOISER_OFF)) stats->denoiser = DENOISER_INTERNAL;
+    if (wanted == DENOISER_DLSS_RR) {
+        stats->denoiser = DENOISER_NEURAL;
+        stats->denoiser_fallback =
+            "Lookdev's own network runs in place of DLSS Ray Reconstruction, which is proprietary.";
+    }
     if (wanted == DENOISER_OIDN) stats->denoiser_fallback = oidn_fallback;
+    if (stats->denoiser == DENOISER_NEURAL && (stats->mode == MODE_RTAO || !settings->quality.final_taa)) {
+        stats->denoiser = DENOISER_RELAX;
+        stats->denoiser_fallback = stats->mode == MODE_RTAO ? "The neural denoiser has not learnt ambient occlusion."
+                                                            : "The neural denoiser needs quality.finalTaa.";
+    }
     if (reference && wanted == DENOISER_OFF)
         stats->denoiser_fallback = "The view shows the inside of an interactive frame.";
     if (!raw) return;

@@ -14,6 +14,8 @@ static inline bool uses_pt(RenderMode mode) { return mode == MODE_RESTIR_PT || m
 u32 view_source(u32 debug_view);
 /* Whether the picture is to go through Open Image Denoise. That is left to whoever reads it, and needs the layers. */
 bool uses_oidn(const Settings *settings);
+/* The render scale that denoise.dlssMode asks for, or 0 if the denoiser is not dlss_rr. */
+f32 dlss_scale(const Settings *settings);
 /* Whether the picture is a still, and not an interactive frame. */
 bool needs_film(const Settings *settings);
 /* Sets the stats' mode and denoiser, and why they differ from the requested ones. */

@@ -24,6 +24,7 @@ const Choice focus_choices[] = {FOCUS_MODES(CHOICE_ENTRY){}};
 const Choice ground_choices[] = {GROUND_MODES(CHOICE_ENTRY){}};
 const Choice background_choices[] = {BACKGROUND_MODES(CHOICE_ENTRY){}};
 static const Choice scheduler_choices[] = {SCHEDULERS(CHOICE_ENTRY){}};
+static const Choice upscaling_choices[] = {UPSCALING_MODES(CHOICE_ENTRY){}};
 const Choice tone_mapper_choices[] = {
     [TONE_MAPPER_NONE] = {"none", "None", {}},
     [TONE_MAPPER_REINHARD] = {"reinhard", "Reinhard", {}},

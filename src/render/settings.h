@@ -21,6 +21,7 @@ typedef enum {
 typedef enum { RENDER_MODES(DECLARE_CHOICE) } RenderMode;
 typedef enum { QUALITY_PROFILES(DECLARE_CHOICE) } QualityProfile;
 typedef enum { DENOISERS(DECLARE_CHOICE) } Denoiser;
+typedef enum { UPSCALING_MODES(DECLARE_CHOICE) } UpscalingMode;
 typedef enum { DENOISE_PRESETS(DECLARE_CHOICE) } DenoisePreset;
 typedef enum { RESTIR_BACKENDS(DECLARE_CHOICE) } RestirBackend;
 typedef enum { SECONDARY_RATES(DECLARE_CHOICE) } SecondaryRate;

@@ -26,8 +26,15 @@
     X(DENOISER_INTERNAL, "internal", "Internal") \
     X(DENOISER_REBLUR, "reblur", "ReBLUR", "nrd_reblur") \
     X(DENOISER_RELAX, "relax", "ReLAX", "nrd_relax") \
+    X(DENOISER_NEURAL, "neural", "Lookdev Neural") \
     X(DENOISER_DLSS_RR, "dlss_rr", "DLSS Ray Reconstruction") \
     X(DENOISER_OIDN, "oidn", "Open Image Denoise")
+
+#define UPSCALING_MODES(X) \
+    X(UPSCALING_QUALITY, "quality", "Quality") \
+    X(UPSCALING_BALANCED, "balanced", "Balanced") \
+    X(UPSCALING_PERFORMANCE, "performance", "Performance") \
+    X(UPSCALING_ULTRA_PERFORMANCE, "ultra_performance", "Ultra Performance")
 
 #define DENOISE_PRESETS(X) \
     X(PRESET_INTERACTIVE_STABLE, "interactive_stable", "Interactive Stable") \
@@ -229,7 +236,10 @@
 #define DENOISE_SETTINGS(X) \
     X(enabled, "enabled", BOOLEAN(true), DROP_DENOISER, "Runs the denoiser.") \
     X(backend, "backend", CHOICE(Denoiser, denoiser_choices, DENOISER_RELAX), DROP_LIGHTING, \
-      "internal, reblur and relax are presets of one denoiser. oidn makes the picture a still; DLSS falls back.") \
+      "internal, reblur and relax are presets of one filter. neural is Lookdev's own network, and dlss_rr the " \
+      "same at the scale of dlssMode. oidn makes the picture a still.") \
+    X(dlss_mode, "dlssMode", CHOICE(UpscalingMode, upscaling_choices, UPSCALING_QUALITY), DROP_NONE, \
+      "The render scale of dlss_rr, in place of quality.resolutionMode: 2/3, 0.58, 1/2 or 1/3.") \
     X(preset, "preset", CHOICE(DenoisePreset, preset_choices, PRESET_INTERACTIVE_STABLE), DROP_DENOISER, \
       "Sets the twelve values from movingJitterScale to strength.") \
     X(moving_jitter_scale, "movingJitterScale", NUMBER(0.25f, 0, 1), DROP_DENOISER, \

@@ -50,11 +50,10 @@ static void a_project_keeps_every_edit(void **) {
 
     json_t *old = json_read_file("look.lookdevpt.json", NULL, &error),
            *again = json_read_file("again.lookdevpt.json", NULL, &error);
-    /* 0.1.0 also wrote five settings that had no effect. */
+    /* 0.1.0 also wrote four settings that had no effect. */
     static const char *const retired[][2] = {{"lighting", "rayTMin"},
                                              {"pathTracing", "maxBounces"},
                                              {"pathTracing", "samplesPerFrame"},
-                                             {"denoise", "dlssMode"},
                                              {"denoise", "dlssEnabledWhenAvailable"}};
     for (size_t i = 0; i < COUNT_OF(retired); i++)
         assert_int_equal(json_object_del(json_object_get(old, retired[i][0]), retired[i][1]), 0);

@@ -35,7 +35,7 @@ static void each_denoiser_cleans_the_picture_and_keeps_its_energy(void **) {
     Studio studio = cube_on(matte(0.6f), metal(0.8f, 0.4f));
     f32 noisy = 0, mean_ratio = 0;
     studio.settings.quality.final_taa = false;
-    for (Denoiser denoiser = DENOISER_OFF; denoiser <= DENOISER_DLSS_RR; denoiser++) {
+    for (Denoiser denoiser = DENOISER_OFF; denoiser <= DENOISER_RELAX; denoiser++) {
         studio.settings.denoise.backend = denoiser;
         studio_start(&studio, TRACER_EMBREE);
         studio_frames(&studio, 8);
@@ -46,8 +46,8 @@ static void each_denoiser_cleans_the_picture_and_keeps_its_energy(void **) {
         else
             assert_true(difference < 0.25f * noisy);
         assert_near(mean_ratio, 1, 0.03);
-        assert_int_equal(stats->denoiser, denoiser == DENOISER_DLSS_RR ? DENOISER_INTERNAL : denoiser);
-        assert_int_equal(stats->denoiser_fallback != NULL, denoiser == DENOISER_DLSS_RR);
+        assert_int_equal(stats->denoiser, denoiser);
+        assert_null(stats->denoiser_fallback);
     }
     studio_close(&studio);
 }

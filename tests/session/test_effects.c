@@ -61,6 +61,7 @@ static const Case cases[] = {
     {"restir.diMClamp", "mode=restir_di", "2"},
     {"restir.reservoirMaxAge", "mode=restir_gi", "1"},
     {"restir.", "mode=restir_gi_di", NULL},
+    {"denoise.dlssMode", "denoise.backend=dlss_rr", NULL},
     {"denoise.maxHistoryFrames", "", "2"},
     {"denoise.specularHistoryScale", "denoise.maxHistoryFrames=4", "0"},
     {"denoise.albedoSigma", "", "0.05"},

@@ -46,7 +46,6 @@ static void a_setting_with_no_effect_points_to_the_one_to_use(void **) {
         {"set_lighting", "{'rayTMin': 0.1}", "camera.nearClip"},
         {"set_path_tracing", "{'maxBounces': 1}", "pathTracing.bounceLimit"},
         {"set_settings", "{'pathTracing': {'samplesPerFrame': 2}}", "quality.rayBudget"},
-        {"set_denoise", "{'dlssMode': 'balanced'}", "quality.resolutionMode"},
         {"set_denoise", "{'dlssEnabledWhenAvailable': true}", "denoise.backend"},
         {"load_project", "{'path': 'old.json'}", "old.json: pathTracing.maxBounces has no effect"},
     };

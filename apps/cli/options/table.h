@@ -51,7 +51,7 @@
     X(bounces, "bounces", INTEGER(1, 65535), "N", RENDERS, "Most scattering events on a path; 1 is direct light.")     \
     X(mode, "mode", CHOICE(mode_choices), "NAME", RENDERS, "How interactive frames estimate light.")                   \
     X(denoiser, "denoiser", CHOICE(denoiser_choices), "NAME", RENDERS,                                                 \
-      "oidn makes the picture a still; the others are interactive.")                                                   \
+      "oidn makes the picture a still; the others are interactive. dlss_rr is neural, upscaling.")                                                   \
     X(view, "view", CHOICE(debug_view_choices), "NAME|ID", RENDERS,                                                    \
       "A debug view. A linear file holds its raw values.")                                                             \
     X(raw, "raw", FLAG(), "", IN_RENDER | IN_BENCH,                                                                    \

@@ -3,6 +3,7 @@
 #include "viewer/panels/panels.h"
 
 #include "project/studio.h"
+#include "render/back_ends.h"
 
 typedef enum {
     /* Those of the inspector have the values of their SelectableKind. */
@@ -141,7 +142,7 @@ static const Section sections[] = {
     {PANEL_VIEWPORT, "Output size", "output.*", .before = draw_sizes},
     {PANEL_VIEWPORT, "Window and gamepad", "", .before = draw_preferences},
 
-    {PANEL_DENOISE, NULL, "denoise.enabled denoise.backend denoise.preset", .after = draw_denoiser_effect},
+    {PANEL_DENOISE, NULL, "denoise.enabled denoise.backend denoise.dlssMode denoise.preset", .after = draw_denoiser_effect},
     {PANEL_DENOISE, "History", "denoise.maxHistoryFrames denoise.temporalAlpha* denoise.historyClampSigma "
                                "denoise.reactiveThreshold denoise.specularHistoryScale", OPEN},
     {PANEL_DENOISE, "Spatial filter", "denoise.atrousPasses denoise.diffuseFilterStrength "
@@ -200,6 +201,12 @@ typedef struct {
 
 static bool applies(const Document *document, const char *path) {
     if (path_matches("lighting.environment*", path)) return document_has_environment(document);
+    bool has_dlss_scale = dlss_scale(&document->settings) > 0;
+    if (path_matches("denoise.dlssMode", path)) return has_dlss_scale;
+    if (has_dlss_scale &&
+        path_matches("quality.resolutionMode quality.fixedRenderScale quality.minRenderScale quality.maxRenderScale",
+                     path))
+        return false;
     ResolutionMode mode = document->settings.quality.resolution_mode;
     if (path_matches("quality.fixedRenderScale", path)) return mode == RESOLUTION_FIXED;
     if (path_matches("quality.minRenderScale quality.maxRenderScale", path))

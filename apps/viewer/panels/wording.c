@@ -37,6 +37,7 @@ void field_label(const Field *field, char *label, size_t size) {
                                             {"environmentRotation", "Rotation"},
                                             {"environmentColorSpace", "Color space"},
                                             {"ocioConfig", "OCIO config"},
+                                            {"dlssMode", "Upscaling"},
                                             {"lut", "LUT"},
                                             {"lutInput", "LUT input"},
                                             {"png16Bits", "16-bit PNG"},

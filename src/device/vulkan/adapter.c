@@ -11,6 +11,7 @@
     X(ray_pipeline, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME) \
     X(ray_query, VK_KHR_RAY_QUERY_EXTENSION_NAME) \
     X(reconvergence, VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME) \
+    X(matrices, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME) \
     X(portability, "VK_KHR_portability_subset")
 
 #define REQUIRED_FEATURES(X) \
@@ -21,6 +22,13 @@
     X(descriptorBindingPartiallyBound) \
     X(descriptorBindingSampledImageUpdateAfterBind) \
     X(descriptorBindingUpdateUnusedWhilePending)
+
+#define MATRIX_FEATURES(X) \
+    X(matrices.cooperativeMatrix) \
+    X(subgroups.computeFullSubgroups) \
+    X(core.shaderFloat16) \
+    X(core.vulkanMemoryModel) \
+    X(core.vulkanMemoryModelDeviceScope)
 /* clang-format on */
 
 enum { TEXTURE_LIMIT = 65536 };
@@ -55,6 +63,8 @@ typedef struct {
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR ray_pipeline;
     VkPhysicalDeviceRayQueryFeaturesKHR ray_query;
     VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR reconvergence;
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
+    VkPhysicalDeviceSubgroupSizeControlFeatures subgroups; /* of Vulkan 1.3; only the matrices need it */
 } Features;
 
 /* Links those of the extensions behind `core`, with every feature off. */
@@ -64,13 +74,20 @@ static void chain_features(Features *features, Extensions extensions) {
                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR},
                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR},
                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR},
-                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR}};
-#define LINK(member)                                                                                                   \
-    if (extensions.member) {                                                                                           \
+                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR},
+                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR},
+                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES}};
+#define LINK(member, extension)                                                                                        \
+    if (extensions.extension) {                                                                                        \
         features->member.pNext = features->core.pNext;                                                                 \
         features->core.pNext = &features->member;                                                                      \
     }
-    LINK(acceleration) LINK(ray_pipeline) LINK(ray_query) LINK(reconvergence)
+    LINK(acceleration, acceleration)
+    LINK(ray_pipeline, ray_pipeline)
+    LINK(ray_query, ray_query)
+    LINK(reconvergence, reconvergence)
+    LINK(matrices, matrices)
+    LINK(subgroups, matrices)
 #undef LINK
 }
 
@@ -115,6 +132,7 @@ static u32 find_texture_limit(const VkPhysicalDeviceVulkan12Properties *limits) 
 static const char *inspect_features(Adapter *adapter) {
     if (adapter->properties.apiVersion < VK_API_VERSION_1_2) return "Vulkan 1.2";
     Extensions extensions = find_extensions(adapter->handle);
+    extensions.matrices &= adapter->properties.apiVersion >= VK_API_VERSION_1_3;
     Features offered;
     chain_features(&offered, extensions);
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
@@ -146,6 +164,10 @@ static const char *inspect_features(Adapter *adapter) {
             vkGetPhysicalDeviceProperties2(
                 adapter->handle, &(VkPhysicalDeviceProperties2){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                                                 .pNext = wanted[i]});
+    const KernelInfo *layer = kernel_info(KERNEL_convolve);
+#define X(feature) offered.feature &&
+    adapter->has_matrices = MATRIX_FEATURES(X) basics.subgroupSize <= layer->group_width * layer->group_height;
+#undef X
     adapter->texture_limit = find_texture_limit(&limits);
     adapter->allocation_limit =
         buffers.maxBufferSize < basics.maxMemoryAllocationSize ? buffers.maxBufferSize : basics.maxMemoryAllocationSize;
@@ -181,12 +203,34 @@ Adapter adapter_inspect(VkPhysicalDevice handle) {
     return adapter;
 }
 
+static bool divides_slab(u32 side) { return side == 8 || side == 16; }
+
+void adapter_find_matrices(Adapter *adapter, VkInstance instance) {
+    enum { SHAPE_LIMIT = 128 };
+    auto list = (PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)vkGetInstanceProcAddr(
+        instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR");
+    VkCooperativeMatrixPropertiesKHR shapes[SHAPE_LIMIT];
+    memset(shapes, 0, sizeof shapes);
+    u32 count = SHAPE_LIMIT, *best = adapter->matrix_shape;
+    for (u32 i = 0; i < count; i++) shapes[i].sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR;
+    if (!adapter->has_matrices || !list || list(adapter->handle, &count, shapes) < 0) return;
+    for (const VkCooperativeMatrixPropertiesKHR *shape = shapes; shape < shapes + count; shape++) {
+        bool suits = shape->AType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape->BType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
+                     shape->CType == VK_COMPONENT_TYPE_FLOAT32_KHR && shape->ResultType == shape->CType &&
+                     shape->scope == VK_SCOPE_SUBGROUP_KHR && !shape->saturatingAccumulation &&
+                     divides_slab(shape->MSize) && divides_slab(shape->NSize) && divides_slab(shape->KSize);
+        if (suits && shape->MSize * shape->NSize * shape->KSize > best[0] * best[1] * best[2])
+            memcpy(best, (u32[]){shape->MSize, shape->NSize, shape->KSize}, sizeof adapter->matrix_shape);
+    }
+}
+
 bool adapter_create_device(const Adapter *adapter, Tracer tracer, VkDevice *device, Error *error) {
     Extensions used = {.acceleration = tracer != TRACER_BVH,
                        .host_operations = tracer != TRACER_BVH,
                        .ray_pipeline = tracer == TRACER_PIPELINE,
                        .ray_query = tracer == TRACER_QUERY,
                        .reconvergence = adapter->reconverges,
+                       .matrices = adapter->matrix_shape[0] != 0,
                        .portability = adapter->is_portability_subset};
     const char *extensions[sizeof used];
     u32 count = 0;
@@ -201,6 +245,9 @@ bool adapter_create_device(const Adapter *adapter, Tracer tracer, VkDevice *devi
     features.reconvergence.shaderSubgroupUniformControlFlow = true;
 #define X(feature) features.core.feature = true;
     REQUIRED_FEATURES(X)
+#undef X
+#define X(feature) features.feature = used.matrices;
+    MATRIX_FEATURES(X)
 #undef X
     VkDeviceQueueCreateInfo queue = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = adapter->queue_family, .queueCount = 1,

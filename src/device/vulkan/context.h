@@ -120,7 +120,10 @@ typedef struct {
     VkDeviceSize allocation_limit; /* bytes in one allocation and one buffer */
     u32 queue_family, timestamp_bits, texture_limit;
     bool has_block_compression, is_portability_subset;
-    bool reconverges; /* a shader can ask that its subgroups come together again after a branch */
+    bool reconverges;  /* a shader can ask that its subgroups come together again after a branch */
+    bool has_matrices; /* cooperative ones, and all that their shader needs */
+    /* The M, N and K of the cooperative matrices that the networks' layers use; zeros if there are none. */
+    u32 matrix_shape[3];
 } Adapter;
 
 typedef struct {
@@ -171,6 +174,8 @@ bool vulkan_check(VkResult result, const char *action, Error *error);
 #define VULKAN_CREATE(vulkan, create, info, handle, action, error)                                                     \
     (vulkan_check(create((vulkan)->device, info, NULL, handle), action, error) || (*(handle) = NULL, error_result()))
 Adapter adapter_inspect(VkPhysicalDevice handle);
+/* Sets `matrix_shape`, if the driver has one that suits. */
+void adapter_find_matrices(Adapter *adapter, VkInstance instance);
 bool adapter_create_device(const Adapter *adapter, Tracer tracer, VkDevice *device, Error *error);
 
 /* buffer.c */

@@ -136,6 +136,8 @@ static bool start(Vulkan *vulkan, DeviceOptions options, Error *error) {
     *info = vulkan->adapter.info;
     if (options.tracer != TRACER_AUTO) info->tracer = options.tracer;
     vulkan->base.backend = info->tracer == TRACER_BVH ? &bvh : &driver;
+    if (!options.avoids_matrices) adapter_find_matrices(&vulkan->adapter, vulkan->instance);
+    info->uses_matrices = vulkan->adapter.matrix_shape[0] != 0;
     start_path_budget(vulkan);
     VkDevice device = NULL;
     if (!adapter_create_device(&vulkan->adapter, info->tracer, &device, error)) return false;

@@ -64,8 +64,13 @@ static bool create_ray_pipeline(Vulkan *vulkan, const VkPipelineShaderStageCreat
            create_binding_table(vulkan, pipeline, error);
 }
 
+static bool uses_matrices(const Vulkan *vulkan, KernelId kernel) {
+    return vulkan->base.info.uses_matrices && kernel_shaders[kernel][FORM_MATRICES].size;
+}
+
 static Shader compute_shader(const Vulkan *vulkan, KernelId kernel) {
     const Shader *forms = kernel_shaders[kernel];
+    if (uses_matrices(vulkan, kernel)) return forms[FORM_MATRICES];
     ShaderForm best = vulkan->base.info.tracer == TRACER_QUERY ? FORM_QUERY
                       : vulkan->adapter.reconverges            ? FORM_BVH_QUEUE
                                                                : FORM_COMPUTE;
@@ -78,8 +83,10 @@ bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pi
         VK_SHADER_STAGE_ANY_HIT_BIT_KHR, VK_SHADER_STAGE_ANY_HIT_BIT_KHR, VK_SHADER_STAGE_RAYGEN_BIT_KHR};
     bool rays = vulkan->base.info.tracer == TRACER_PIPELINE && kernel_shaders[kernel][FORM_RAY_GENERATION].size,
          ok = true;
-    VkSpecializationInfo constants = {1, &(VkSpecializationMapEntry){0, 0, sizeof features}, sizeof features,
-                                      &features};
+    const u32 *shape = vulkan->adapter.matrix_shape, values[] = {features, shape[0], shape[1], shape[2]};
+    VkSpecializationMapEntry entries[COUNT_OF(values)];
+    for (u32 i = 0; i < COUNT_OF(values); i++) entries[i] = (VkSpecializationMapEntry){i, i * sizeof(u32), sizeof(u32)};
+    VkSpecializationInfo constants = {COUNT_OF(values), entries, sizeof values, values};
     VkPipelineShaderStageCreateInfo stages[RAY_STAGE_COUNT + 1];
     u32 loaded = 0;
     for (u32 i = 0; ok && i < (rays ? RAY_STAGE_COUNT + 1 : 1); i++, loaded++) {
@@ -94,6 +101,7 @@ bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pi
             .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader.size, .pCode = shader.words};
         ok = VULKAN_CREATE(vulkan, vkCreateShaderModule, &module, &stages[i].module, "load a shader", error);
     }
+    if (uses_matrices(vulkan, kernel)) stages[0].flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     VkComputePipelineCreateInfo compute = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stages[0], .layout = vulkan->pipeline_layout};
     ok =

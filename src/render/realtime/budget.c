@@ -1,5 +1,7 @@
 #include "render/realtime/budget.h"
 
+#include "render/back_ends.h"
+
 enum { CUT_EXTRA_SAMPLES = 1, CUT_TWO_BOUNCES = 3, CUT_HALF_RATE = 4 };
 enum { OVER_FRAMES_TO_CUT = 3, UNDER_FRAMES_TO_RESTORE = 60, SCALE_STEPS = 16 };
 
@@ -22,12 +24,19 @@ static u32 allowed_bounces(const Budget *budget, const Settings *settings, u32 r
     return max(bounces - min(bounce_penalty(budget), bounces), min(rays->moving_bounces, rays->static_bounces));
 }
 
-static void choose_scale(Budget *budget, const QualitySettings *quality, bool on_cpu, Allowance *allowance) {
-    bool dynamic =
-        quality->resolution_mode == RESOLUTION_DYNAMIC || (quality->resolution_mode == RESOLUTION_AUTO && on_cpu);
-    allowance->largest_scale = dynamic                                        ? quality->max_render_scale
-                               : quality->resolution_mode == RESOLUTION_FIXED ? quality->fixed_render_scale
-                                                                              : 1;
+/* 0 if the settings do not fix it. */
+static f32 fixed_scale(const Settings *settings) {
+    const QualitySettings *quality = &settings->quality;
+    if (dlss_scale(settings) > 0) return dlss_scale(settings);
+    return quality->resolution_mode == RESOLUTION_FIXED ? quality->fixed_render_scale : 0;
+}
+
+static void choose_scale(Budget *budget, const Settings *settings, bool on_cpu, Allowance *allowance) {
+    const QualitySettings *quality = &settings->quality;
+    f32 fixed = fixed_scale(settings);
+    bool dynamic = fixed <= 0 && (quality->resolution_mode == RESOLUTION_DYNAMIC ||
+                                  (quality->resolution_mode == RESOLUTION_AUTO && on_cpu));
+    allowance->largest_scale = dynamic ? quality->max_render_scale : fixed > 0 ? fixed : 1;
     allowance->scale = allowance->largest_scale;
     budget->scales = dynamic && budget->target_milliseconds > 0;
     if (!budget->scales) return;
@@ -58,7 +67,7 @@ Allowance budget_allow(Budget *budget, const Settings *settings, const FrameRequ
     allowance.half_rate = quality->quality_profile == PROFILE_INTERACTIVE_GAME &&
                           (quality->secondary_shading_rate == SECONDARY_ADAPTIVE_HALF ||
                            (quality->secondary_shading_rate == SECONDARY_AUTO && budget->cuts >= CUT_HALF_RATE));
-    choose_scale(budget, quality, on_cpu, &allowance);
+    choose_scale(budget, settings, on_cpu, &allowance);
     return allowance;
 }
 

@@ -58,7 +58,12 @@ void denoise_frame(Graph *graph, Frame *frame) {
                .luminance_limit = frame->luminance_limit, .has_occlusion = frame->occludes);
     /* With the denoiser off, history still tells the next frame where to spend its rays. */
     Resource accumulated = frame->is_raw ? (Resource){} : accumulate_frame(graph, frame);
-    resources->denoised = frame->denoises ? filter_frame(graph, frame, accumulated) : resources->signals;
+    if (frame->is_neural) {
+        neural_guide(graph, frame, accumulated);
+        resources->denoised = neural_filter(graph, frame);
+    } else {
+        resources->denoised = frame->denoises ? filter_frame(graph, frame, accumulated) : resources->signals;
+    }
 }
 
 void antialias_frame(Graph *graph, const Frame *frame) {
@@ -67,6 +72,10 @@ void antialias_frame(Graph *graph, const Frame *frame) {
     ResourcePair flickers =
         graph_history_pair(graph, "flickers", (size_t)frame->output_width * frame->output_height * sizeof(u32));
     graph_span(graph, "final_taa");
+    if (frame->blends) {
+        neural_antialias(graph, frame);
+        return;
+    }
     GRAPH_PASS(graph, taa_gather, over_frame(frame), .gbuffer = read_gbuffer(graph, frame, false),
                .motions = READ(resources->motions), .signals = READ(resources->denoised),
                .raw_signals = READ(resources->signals), .keeps_residuals = frame->keeps_residuals,

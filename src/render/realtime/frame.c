@@ -69,6 +69,7 @@ static void create_resources(Graph *graph, Frame *frame) {
         graph_history(graph, DENOISER_HISTORY, frame->is_raw ? 0 : pixels * SIGNAL_COUNT * sizeof(uvec4));
     resources->resolved = graph_history_pair(graph, "resolved", frame->is_raw ? 0 : output_pixels * sizeof(uvec2));
     restir_create_resources(graph, frame);
+    if (frame->is_neural) neural_create_resources(graph, frame);
     if (!graph->history_is_new) return;
     FrameData *data = &frame->job.parameters.frame;
     frame->has_surfaces = frame->has_reservoirs = frame->has_filtered = false;

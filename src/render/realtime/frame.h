@@ -3,9 +3,18 @@
 #define RENDER_REALTIME_FRAME_H
 
 #include "render/realtime/learning.h"
+#include "render/realtime/network.h"
 
 #include "kernel/debug/frame_views.h"
 #include "kernel/denoise/options.h"
+
+/* See kernel/neural/. The first three are all that training needs of a frame, with its albedos and emission. */
+typedef struct {
+    LayerImage features;
+    Resource guides, lights;
+    Resource weights;
+    ResourcePair filtered, memory;
+} NeuralResources;
 
 /* The buffers that more than one group of passes uses. */
 typedef struct {
@@ -19,6 +28,7 @@ typedef struct {
     /* The denoiser and TAA */
     Resource signals, denoised, history, light_changes, mean_matte;
     ResourcePair resolved;
+    NeuralResources neural;
 } FrameResources;
 
 typedef struct {
@@ -33,13 +43,14 @@ typedef struct {
     RayBudget budget;
     RestirSettings restir;
     f32 luminance_limit;
-    bool denoises;
+    bool denoises, is_neural;
     DenoiseOptions denoise;
     f32 albedo_tolerance;
     u32 filter_passes;
     bool antialiases;
     bool keeps_residuals, has_residuals; /* kernel/film/residual.h */
     f32 taa_window, taa_clamp_sigma, sharpness;
+    bool blends, is_last_blend; /* a network takes the place of TAA; and TAA may take over in the next frame */
 
     FrameResources resources;
 } Frame;
@@ -93,6 +104,19 @@ extern const char DENOISER_HISTORY[];
 /* Sets `resources.signals` and `resources.denoised`. */
 void denoise_frame(Graph *graph, Frame *frame);
 void antialias_frame(Graph *graph, const Frame *frame);
+
+/* neural.c */
+void neural_create_resources(Graph *graph, Frame *frame);
+/* Makes the networks' inputs from the signals' running means. */
+void neural_guide(Graph *graph, const Frame *frame, Resource accumulated);
+/* Gives the denoised signals. */
+Resource neural_filter(Graph *graph, const Frame *frame);
+/* From colours at the render size, as half floats, to `resources.resolved` and the display. */
+void neural_blend(Graph *graph, const Frame *frame, Resource colors);
+/* The same from `resources.denoised`. */
+void neural_antialias(Graph *graph, const Frame *frame);
+/* Declares them for graph_keep_declared, so that they can be recorded. */
+void neural_keep_inputs(Graph *graph, const Frame *frame);
 
 /* backdrop.c. The first gives the matte for the second, or none if the frame has no backdrop. */
 Resource catch_shadows_in_frame(Graph *graph, const Frame *frame);

@@ -6,6 +6,8 @@
 
 /* While things move, TAA averages this many frames. */
 static constexpr f32 MOVING_TAA_WINDOW = 6;
+/* The frames of one picture that the neural denoiser blends, before it leaves the rest to TAA. */
+static constexpr u32 RESTING_BLENDS = 16;
 
 static f32 angle_between(f32 a, f32 b) { return abs(remainderf(a - b, 2.0f * PI)); }
 
@@ -40,7 +42,8 @@ static vec2 choose_jitter(const Realtime *realtime, const RealtimeJob *job, cons
     bool raw = job->request->raw,
          wanted = denoise->camera_jitter && denoise->jitter_mode != JITTER_OFF && (raw || stats->taa_active);
     /* Upscaling lives on the jitter, and needs as many phases for each output pixel. */
-    stats->jitter_strength = !wanted ? 0 : realtime->rest_frames || raw || scale < 1 ? 1 : denoise->moving_jitter_scale;
+    bool is_full = realtime->rest_frames || raw || scale < 1 || stats->denoiser == DENOISER_NEURAL;
+    stats->jitter_strength = !wanted ? 0 : is_full ? 1 : denoise->moving_jitter_scale;
     u32 period = denoise->jitter_mode == JITTER_HALTON
                      ? 1 << 16
                      : (u32)((denoise->jitter_mode == JITTER_STABLE16 ? 16.0f : 32.0f) / square(scale));
@@ -58,6 +61,7 @@ static u32 mode_flags(RenderMode mode) {
 static u32 denoise_flags(const DenoiseSettings *denoise, const RenderStats *stats) {
     bool is_advanced = stats->denoiser == DENOISER_REBLUR || stats->denoiser == DENOISER_RELAX;
     return (is_advanced ? DENOISE_TRACKS_REFLECTIONS | DENOISE_FIXES_HISTORY : 0) |
+           (stats->denoiser == DENOISER_NEURAL ? DENOISE_TRACKS_REFLECTIONS : 0) |
            (stats->denoiser == DENOISER_REBLUR ? DENOISE_BLURS_RECURRENTLY : 0) |
            (denoise->temporal_stability ? DENOISE_CLAMPS_HISTORY : 0) |
            (denoise->split_signal_denoise && stats->mode != MODE_RTAO ? DENOISE_SPLITS_LOBES : 0);
@@ -76,6 +80,9 @@ static void set_up_denoiser(Frame *frame, const DenoiseSettings *denoise, const 
     f32 frames = min((f32)denoise->max_history_frames, 1.0f / denoise->temporal_alpha_min);
     f32 tolerance = (at_rest ? RESTING_SIGMAS : MOVING_SIGMAS) * denoise->luminance_sigma * denoise->strength;
     frame->denoises = stats->denoiser != DENOISER_OFF;
+    frame->is_neural = stats->denoiser == DENOISER_NEURAL;
+    frame->blends = frame->is_neural && stats->accumulated_samples <= RESTING_BLENDS;
+    frame->is_last_blend = stats->accumulated_samples == RESTING_BLENDS;
     frame->denoise = (DenoiseOptions){
         .luminance_tolerances = vec4(mix(1.0f, RESTING_DIRECT_STRICTNESS, settled), 1, 1, 0) *
                                 sqrt(vec4(denoise->diffuse_filter_strength, denoise->diffuse_filter_strength,
@@ -211,8 +218,8 @@ Frame realtime_set_up(Realtime *realtime, const RealtimeJob *job, RenderStats *s
     realtime->frame_index++;
     describe_frame(realtime, job, &frame, stats);
     set_up_denoiser(&frame, &settings->denoise, stats);
-    frame.keeps_residuals =
-        realtime->rest_frames && frame.denoises && frame.antialiases && !frame.occludes && !stats->upscaling_active;
+    frame.keeps_residuals = realtime->rest_frames && frame.denoises && frame.antialiases && !frame.blends &&
+                            !frame.occludes && !stats->upscaling_active;
     frame.has_residuals = realtime->frame.keeps_residuals;
     return frame;
 }

@@ -37,6 +37,7 @@ void display_frame_view(Graph *graph, const Frame *frame) {
 
 void keep_frame_views(Graph *graph, const Frame *frame) {
     read_frame_view(graph, frame, VIEW_FINAL);
+    neural_keep_inputs(graph, frame);
     graph_keep_declared(graph);
 }
 

@@ -27,7 +27,7 @@ static const char *const severity_names[] = {"error", "warning", "info"};
     X(HDRI, "lighting.hdri.unavailable", SEVERITY_WARNING, "lighting", "Load one with set_environment.")               \
     X(RESTIR, "backend.rtxdi.fallback", SEVERITY_INFO, "backend", "Choose an interactive profile, with ReSTIR on.")    \
     X(DENOISER, "backend.nrd.fallback", SEVERITY_INFO, "backend", "Choose a denoiser that suits the profile.")         \
-    X(DLSS, "backend.dlss.fallback", SEVERITY_WARNING, "backend", "Choose reblur, relax or internal.")
+    X(DLSS, "backend.dlss.fallback", SEVERITY_INFO, "backend", "Choose neural, which is the same network.")
 
 #define X(constant, ...) FINDING_##constant,
 typedef enum { FINDINGS(X) FINDING_COUNT } Finding;
