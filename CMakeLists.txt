@@ -53,6 +53,7 @@ endforeach()
 add_subdirectory(tools/widen)
 include(cmake/install.cmake)
 add_subdirectory(bench)
+add_subdirectory(training)
 
 if(LOOKDEV_TESTS)
   enable_testing()

@@ -1,0 +1,3 @@
+add_executable(lookdev_record record.c)
+set_target_properties(lookdev_record PROPERTIES OUTPUT_NAME lookdev-record)
+target_link_libraries(lookdev_record PRIVATE lookdev_session)
