@@ -25,6 +25,18 @@ static Studio live_studio(u32 width, u32 height) {
     return studio;
 }
 
+/* The test's state names the denoiser. */
+static Studio denoised_studio(void **state, u32 width, u32 height) {
+    Studio studio = live_studio(width, height);
+    studio.settings.denoise.backend = *(const Denoiser *)*state;
+    return studio;
+}
+
+#define WITH_EACH_DENOISER(test)                                                                                       \
+    {#test, test, .initial_state = &(Denoiser){DENOISER_RELAX}}, {                                                     \
+        #test " (neural)", test, .initial_state = &(Denoiser) { DENOISER_NEURAL }                                      \
+    }
+
 /* Walls that emit 1 and reflect a shine with 1 / (1 - a). */
 static void a_frame_holds_all_the_bounces_and_follows_an_edit(void **) {
     const struct {
@@ -55,8 +67,8 @@ static void a_frame_holds_all_the_bounces_and_follows_an_edit(void **) {
 }
 
 /* The camera looks into both halves of a box, of which a lamp lights one. */
-static void no_light_leaks_through_a_thin_wall(void **) {
-    Studio studio = live_studio(48, 24);
+static void no_light_leaks_through_a_thin_wall(void **state) {
+    Studio studio = denoised_studio(state, 48, 24);
     add_box(&studio, matte(0.7f), vec3(0.0f), vec3(-4, -2, -2));
     add_box(&studio, matte(0.7f), vec3(0.03f, 0, 0), vec3(0.002f, 2.1f, 2.1f));
     add_light(&studio, (SceneLight){.type = LIGHT_POINT, .position = {-0.5f, 0, 0}, .intensity = 1});
@@ -100,8 +112,8 @@ static void lamps_smaller_than_a_pixel_keep_their_light_in_motion(void **) {
 
 /* A floor in the sun, where only rare rays find a small lamp, which is not sampled. Its irradiance has a closed form.
  */
-static void the_firefly_clamp_loses_no_light(void **) {
-    Studio studio = live_studio(64, 64);
+static void the_firefly_clamp_loses_no_light(void **state) {
+    Studio studio = denoised_studio(state, 64, 64);
     add_floor(&studio, matte(0.5f), 1);
     add_quad(&studio, glowing(6400), vec3(0, 2, 0), vec3(0.1f, 0, 0), vec3(0, 0, 0.1f));
     look(&studio, vec3(0, 0.2f, -0.01f), vec3(0.0f), 20);
@@ -279,9 +291,9 @@ static void a_fine_environment_is_filtered(void **) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frame_holds_all_the_bounces_and_follows_an_edit),
-        cmocka_unit_test(no_light_leaks_through_a_thin_wall),
+        WITH_EACH_DENOISER(no_light_leaks_through_a_thin_wall),
         cmocka_unit_test(lamps_smaller_than_a_pixel_keep_their_light_in_motion),
-        cmocka_unit_test(the_firefly_clamp_loses_no_light),
+        WITH_EACH_DENOISER(the_firefly_clamp_loses_no_light),
         cmocka_unit_test(lights_that_cannot_be_seen_take_few_samples),
         cmocka_unit_test(a_moving_shadow_does_not_lag),
         cmocka_unit_test(faint_shadows_come_back_at_rest),

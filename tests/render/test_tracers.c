@@ -349,12 +349,32 @@ static void interactive_frames_agree(void **) {
     }
 }
 
+static Image neural_frames(Tracer tracer) {
+    const f32 scales[] = {1, 1, 0.5f, 0.5f, 0.75f, 0.75f};
+    Studio studio = workshop(1, vec3(0.0f));
+    go_interactive(&studio, MODE_RESTIR_GI_DI, false);
+    studio.settings.denoise.backend = DENOISER_NEURAL;
+    studio.settings.quality.resolution_mode = RESOLUTION_FIXED;
+    studio_start(&studio, tracer);
+    Image sum = {};
+    for (size_t i = 0; i < COUNT_OF(scales); i++) {
+        studio.settings.quality.fixed_render_scale = scales[i];
+        studio.settings.camera.yaw += 0.01f;
+        studio_frames(&studio, 1);
+        add_image(&sum, studio_read(&studio, LAYER_BEAUTY), 1);
+    }
+    studio_close(&studio);
+    return sum;
+}
+
+static void neural_frames_agree_as_the_size_changes(void **) {
+    Image expected = neural_frames(TRACER_EMBREE);
+    check_agreement(neural_frames(TRACER_BVH), &expected);
+    image_free(&expected);
+}
+
 int main(void) {
-    /* A message of the layer ends the program. */
-    setenv("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation", true);
-    setenv("VK_KHRONOS_VALIDATION_VALIDATE_SYNC", "true", true);
-    setenv("VK_KHRONOS_VALIDATION_REPORT_FLAGS", "error,warn", true);
-    setenv("VK_KHRONOS_VALIDATION_DEBUG_ACTION", "VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK", true);
+    validate_vulkan();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_message_of_the_validation_layer_ends_the_program),
         cmocka_unit_test(the_language_means_the_same_on_each_device),
@@ -367,6 +387,7 @@ int main(void) {
         cmocka_unit_test(a_finished_still_has_no_patches),
         cmocka_unit_test(adaptive_stills_agree),
         cmocka_unit_test(interactive_frames_agree),
+        cmocka_unit_test(neural_frames_agree_as_the_size_changes),
     };
     return cmocka_run_group_tests(tests, NULL, studio_tear_down);
 }

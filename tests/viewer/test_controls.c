@@ -192,6 +192,8 @@ static void every_control_sets_its_field(void **) {
     work_all_in_view();
     static const char *const tabs[] = {"Path Tracing", "Denoise", "ReSTIR"};
     for (size_t i = 0; i < COUNT_OF(tabs); i++) visit(ITEM_TAB, tabs[i]);
+    edit("set_denoise", "{'backend': 'dlss_rr'}");
+    visit(ITEM_TAB, "Denoise");
     select_item(viewer, (Selectable){SELECT_NODE, 0, 0}, false);
     visit(ITEM_BUTTON, "Look");
     visit(ITEM_TAB, "Textures");
