@@ -123,7 +123,10 @@ static void replay_on(DeviceOptions options, bool uses_matrices) {
     device_close(device);
 }
 
-static void the_cpu_agrees_with_pytorch(void **) { replay_on((DeviceOptions){.kind = DEVICE_CPU}, false); }
+static void the_cpu_agrees_with_pytorch(void **) {
+    replay_on((DeviceOptions){.kind = DEVICE_CPU}, false);
+    replay_on((DeviceOptions){.kind = DEVICE_CPU, .is_narrow = true}, false);
+}
 
 static void portable_vulkan_agrees_with_pytorch(void **) {
     replay_on((DeviceOptions){.kind = DEVICE_VULKAN, .avoids_matrices = true}, false);
