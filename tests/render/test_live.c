@@ -1,6 +1,7 @@
 /* The live picture against the true one: all its bounces, its energy, its lights, and how it follows change. */
 #include "studio.h"
 
+#include "kernel/film/residual.h"
 #include "kernel/sampling/sampler.h"
 
 static f32 frame_mean(Studio *studio) {
@@ -209,10 +210,10 @@ static f32 sky_between_bars(f32 x, f32 period, f32 height) {
     return open;
 }
 
-/* The camera is below the bars, so no guide tells the denoiser of their shadows, which are fainter than the noise. */
-static void faint_shadows_come_back_at_rest(void **) {
+/* The camera is below the bars, so no guide tells the denoiser of their shadows. */
+static void contact_shadows_keep_their_contrast_at_rest(void **) {
     enum { SIDE = 32, PERIOD = 4, STEPS = 50 };
-    const f32 height = 2;
+    const f32 height = 1;
     Studio studio = live_studio(SIDE, SIDE);
     add_floor(&studio, matte(1), 1000);
     for (i32 bar = -20; bar <= 20; bar++)
@@ -232,9 +233,31 @@ static void faint_shadows_come_back_at_rest(void **) {
     }
     f32 kept = contrast * PERIOD / square(SIDE) / (truth / STEPS);
     print_message("the shadows keep %.3f of their contrast\n", kept);
-    assert_true(kept > 0.45f && kept < 1.1f); /* the filter alone keeps 0.3 */
+    assert_near(kept, 1, 0.15);
     image_free(&frame);
     studio_close(&studio);
+}
+
+/* What a running mean of 64 frames gains of residuals that are `bias` with noise, and in one frame `firefly` more. */
+static f32 gain_from_residuals(f32 bias, f32 firefly) {
+    constexpr f32 ALPHA = 1.0f / 64;
+    vec4 held = vec4(0.0f);
+    f32 gain = 0, most = 0;
+    for (u32 frame = 0; frame < 256; frame++) {
+        f32 residual = bias + (frame % 2 ? 0.1f : -0.1f) + (frame == 100 ? firefly : 0);
+        held = gather_residual(held, vec4(residual, 0, 0, abs(residual)), ALPHA);
+        vec3 drained = drained_residual(held, ALPHA);
+        held -= vec4(drained, 0.0f);
+        gain = gain * (1 - ALPHA) + drained.x;
+        most = max(most, gain);
+    }
+    return most;
+}
+
+static void a_steady_residual_comes_back_and_a_firefly_does_not(void **) {
+    f32 share = gain_from_residuals(0.5f, 0) / 0.5f;
+    assert_true(share > 0.6f && share <= 1); /* what is within a few standard errors stays held back */
+    assert_near(gain_from_residuals(0, 1000), 0, 0);
 }
 
 /* A frame's shadow rays go straight through solid glass, so only the still has the caustic below the ball. */
@@ -296,7 +319,8 @@ int main(void) {
         WITH_EACH_DENOISER(the_firefly_clamp_loses_no_light),
         cmocka_unit_test(lights_that_cannot_be_seen_take_few_samples),
         cmocka_unit_test(a_moving_shadow_does_not_lag),
-        cmocka_unit_test(faint_shadows_come_back_at_rest),
+        cmocka_unit_test(contact_shadows_keep_their_contrast_at_rest),
+        cmocka_unit_test(a_steady_residual_comes_back_and_a_firefly_does_not),
         cmocka_unit_test(at_rest_the_picture_becomes_the_still_without_a_jump),
         cmocka_unit_test(a_fine_environment_is_filtered),
     };

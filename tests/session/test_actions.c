@@ -162,6 +162,12 @@ static void checkpoints_and_cameras_come_back(void **) {
     json_decref(then);
 }
 
+static void a_capture_that_asks_for_more_frames_waits_for_the_still(void **) {
+    act("set_settings", "{'pathTracing': {'maxAccumSamples': 4}}");
+    assert_near(number_at(act("capture_viewport", "{'settled': true}"), "samples"), 4, 0);
+    assert_near(number_at(act("capture_viewport", "{'settleFrames': 7}"), "samples"), 7, 0);
+}
+
 /* Two uniform pictures differ by just what the two colours do. */
 static void captures_are_compared_and_kept_within_their_limit(void **) {
     act("run_actions", "{'actions': [{'method': 'set_camera', 'params': {'pitch': 1.5}}, {'method': 'set_environment', "
@@ -210,6 +216,7 @@ int main(void) {
         SESSION_TEST(a_batch_is_one_step_or_none),
         SESSION_TEST(a_drag_is_one_step_and_looking_about_is_none),
         SESSION_TEST(checkpoints_and_cameras_come_back),
+        SESSION_TEST(a_capture_that_asks_for_more_frames_waits_for_the_still),
         SESSION_TEST(captures_are_compared_and_kept_within_their_limit),
         SESSION_TEST(a_failed_or_cancelled_load_leaves_the_scene),
     };

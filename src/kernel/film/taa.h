@@ -45,7 +45,7 @@ KERNEL_FN i32 tile_neighbour(u32 center, u32 place) {
 KERNEL_FN vec4 pooled_residual(u32 center) {
     f32 sum = 0.0f;
     UNROLL for (u32 place = 0u; place < 9u; place++) sum += residual_tile[tile_neighbour(center, place)].w;
-    return vec4(residual_tile[center].xyz, sqrt(sum * (1.0f / 9.0f)));
+    return vec4(residual_tile[center].xyz, sqrt(max(sum * (1.0f / 9.0f), residual_tile[center].w)));
 }
 
 /* `center` is the pixel's place in the tile. */
@@ -214,7 +214,7 @@ KERNEL_FN vec3 clip_to_range(vec3 color, vec3 middle, vec3 reach) {
 KERNEL_FN vec3 give_back_residual(TaaResolve pass, u32 slot, vec3 color, vec4 fresh, f32 alpha) {
     vec4 held = pass.has_residuals != 0u ? unpack_halves(pass.resolved.at[slot]) : vec4(vec3(0.0f), fresh.w);
     held = gather_residual(held, fresh, alpha);
-    vec3 drained = max(drained_residual(held), -color);
+    vec3 drained = max(drained_residual(held, alpha), -color);
     pass.residuals.at[slot] = pack_halves(held - vec4(drained, 0.0f));
     return color + drained;
 }

@@ -28,8 +28,15 @@ static bool begin_capture(Capture *capture, Call *call, Error *error) {
 }
 
 static const RenderStats *stats_of(const Capture *capture) { return renderer_stats(capture->viewport.renderer); }
+static u32 samples_of(const Capture *capture) {
+    return stats_of(capture)->accumulated_samples + stats_of(capture)->refined_samples;
+}
+
+/* Only a caller who names more frames waits while a converged picture becomes its still. */
 static bool is_settled(const Capture *capture) {
-    return stats_of(capture)->converged || stats_of(capture)->accumulated_samples >= capture->wanted;
+    const RenderStats *stats = stats_of(capture);
+    return (stats->converged && (capture->wanted == NONE || !stats->is_refining)) ||
+           samples_of(capture) >= capture->wanted;
 }
 
 /* When the time is up, the picture is taken as it is. */
@@ -43,8 +50,7 @@ static bool settle(Capture *capture, Error *error) {
         if (is_settled(capture) || frame >= capture->wanted || clock_seconds() > capture->deadline ||
             capture->viewport.settings.path_tracing.freeze_accumulation)
             return renderer_finish(capture->viewport.renderer, error);
-        if (files->progress &&
-            !files->progress(files->context, f32(stats_of(capture)->accumulated_samples) / f32(capture->wanted)))
+        if (files->progress && !files->progress(files->context, f32(samples_of(capture)) / f32(capture->wanted)))
             return FAIL(error, ERROR_CANCELLED, "The capture was cancelled.");
     }
 }
@@ -58,7 +64,7 @@ static json_t *keep(Capture *capture, const char *label, Error *error) {
         json_pack("{s:s, s:s, s:i, s:s, s:i, s:i, s:i, s:b, s:o, s:o}", "label", label, "denoiser",
                   denoiser_choices[stats_of(capture)->denoiser].name, "debugView", settings->view.debug_view, "profile",
                   profile_choices[settings->quality.quality_profile].name, "width", image.width, "height", image.height,
-                  "samples", stats_of(capture)->accumulated_samples, "settled", is_settled(capture), "sceneFingerprint",
+                  "samples", samples_of(capture), "settled", is_settled(capture), "sceneFingerprint",
                   json_hex(asset->fingerprint), "cameraFingerprint", json_hex(camera_fingerprint(&settings->camera)));
     return session_store_picture(capture->call->session, STORED_CAPTURE, &image, info, error);
 }
@@ -175,7 +181,7 @@ static json_t *save_image(Call *call, Error *error) { return with_output(call, t
 static const Field settle_params[] = {
     PARAM_INTEGER("settleFrames", "Frames since the last change, or a still's samples, to wait for. Default: 8.", 0,
                   1048576),
-    PARAM_FLAG("settled", "Waits until more frames would not change the picture."),
+    PARAM_FLAG("settled", "Waits until frames, or a still, have converged."),
     TIMEOUT,
     {},
 };
