@@ -19,7 +19,7 @@ from race import relative_errors
 def render(options: argparse.Namespace, scene: Path, *more: object) -> tuple[Array, float]:
     before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
     with tempfile.TemporaryDirectory() as folder:
-        common = (scene, "--device=cpu", "--threads=1", "--size", options.size, "--time=1e9")
+        common = (scene, "--device=cpu", "--threads=1", "--time=1e9")
         picture, _ = run_render(options.programs, Path(folder, "still.pfm"), *common, *more)
     return picture, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
 
@@ -27,7 +27,10 @@ def render(options: argparse.Namespace, scene: Path, *more: object) -> tuple[Arr
 def compare(options: argparse.Namespace, scene: Path) -> str:
     loading = render(options, scene, "--spp=1", "--size=2x2")[1]
     runs = [
-        [render(options, scene, "--spp", options.spp, "--seed", seed, *switch) for seed in seeds]
+        [
+            render(options, scene, "--size", options.size, "--spp", options.spp, "--seed", seed, *switch)
+            for seed in seeds
+        ]
         for seeds, switch in (((1, 2), ["--uniform"]), ((3, 4), []))
     ]
     mean = np.mean([picture for twins in runs for picture, _ in twins], axis=0)
@@ -45,7 +48,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", type=Path, nargs="+")
     parser.add_argument("--programs", type=Path, default="build/release/bin", help="holds lookdev")
-    parser.add_argument("--size", default="320x180")
+    parser.add_argument("--size", default="256x144")
     parser.add_argument("--spp", type=int, default=128)
     options = parser.parse_args()
     for scene in options.scenes:
