@@ -190,11 +190,18 @@ static void update_ground(LiveScene *live, const Document *document, Renderer *r
     move_instance(live, u32(assembled->instances.count), ground_transform(&document->settings.ground), true, renderer);
 }
 
+static bool variant_toggles_instances(const Document *document) {
+    return document->scene_variant != NONE &&
+           document->asset->scene->variants.at[document->scene_variant].toggled_instances.count;
+}
+
 /* Whether the renderer's BVHs fit both documents, but for where instances stand. */
 static bool have_same_geometry(const Document *a, const Document *b) {
     const Scene *first = a->asset->scene, *second = b->asset->scene;
-    bool same = a->settings.ground.mode == b->settings.ground.mode && a->scene_variant == b->scene_variant &&
-                first->meshes.count == second->meshes.count && first->instances.count == second->instances.count;
+    bool same =
+        a->settings.ground.mode == b->settings.ground.mode &&
+        (a->scene_variant == b->scene_variant || !(variant_toggles_instances(a) || variant_toggles_instances(b))) &&
+        first->meshes.count == second->meshes.count && first->instances.count == second->instances.count;
     for (size_t i = 0; same && i < first->meshes.count; i++)
         same = first->meshes.at[i].triangles == second->meshes.at[i].triangles;
     for (size_t i = 0; same && i < first->instances.count; i++)
