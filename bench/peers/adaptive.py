@@ -41,7 +41,7 @@ def compare(options: argparse.Namespace, scene: Path) -> str:
         trimmed = errors[: round(0.999 * len(errors))]
         figures.append([trimmed.mean() * seconds, errors.mean() * seconds, (first + second).mean()])
     gain, untrimmed_gain, brightness = np.divide(*figures)
-    return f"| {scene.parent.name} | {gain:.2f} | {untrimmed_gain:.2f} | {1 / brightness:.4f} |"
+    return f"| {scene.parent.name if scene.suffix == '.pbrt' else scene.stem} | {gain:.2f} | {untrimmed_gain:.2f} | {1 / brightness:.4f} |"
 
 
 def main() -> None:
