@@ -12,7 +12,7 @@ from network import Networks
 STRIDES = [1, 2, 5, 11]
 LEAST_RATIO = 1 / 64
 PLANE_SLACK, PLANE_SLACK_PER_PIXEL, PLANE_SLACK_PER_RISE = 2.0, 1.0, 0.5
-NOISE_FALL_PER_PASS = 3.0
+NOISE_FALL_PER_PASS, LEAST_STRICTNESS = 3.0, 0.07
 # Two pixels exchange once, so half of the eight directions are enough.
 DIRECTIONS = [(1, 0), (0, 1), (1, 1), (-1, 1)]
 
@@ -76,8 +76,8 @@ def exchange(frame: Frame, light: Tensor, controls: list[Tensor], iteration: int
         strictness, tolerance, gate, factor = pairs.sum(summed).split([3, 3, 3, 1], 1)
         apart, contrast, change = pairs.difference(compared).split([3, 3, 9], 1)
         per_noise = (pairs.sum(variance) + 1e-12).rsqrt() * NOISE_FALL_PER_PASS ** (iteration / 2)
-        contrast = contrast * per_noise * tolerance * factor
-        resistance = gate.square().addcmul(apart, apart).addcmul(contrast, contrast)
+        contrast = (contrast * per_noise).square() * ((tolerance * factor).square() + LEAST_STRICTNESS**2)
+        resistance = gate.square().addcmul(apart, apart) + contrast
         resistance = resistance.addcmul(strictness.square(), unlikeness(frame, pairs))
         conductance = (1 + resistance).pow(-2).square()
         flow = conductance * torch.minimum(*pairs.ends(frame.mass))

@@ -29,6 +29,8 @@ CONST f32 PLANE_SLACK = 2.0f;
 CONST f32 PLANE_SLACK_PER_PIXEL = 1.0f;
 CONST f32 PLANE_SLACK_PER_RISE = 0.5f;
 CONST f32 NOISE_FALL_PER_PASS = 3.0f; /* of the variance */
+/* About brightness. So an edge that stands far out of the noise stays, even in a picture unlike any in training. */
+CONST f32 LEAST_STRICTNESS = 0.07f;
 
 /* The last frame's result, and in w whether there is one. */
 KERNEL_FN vec4 recalled_light(Uvec2Input guides, Uvec2Input history, ivec2 pixel, u32 signal) {
@@ -125,11 +127,12 @@ KERNEL_FN vec3 conductance(ExchangePixel a, ExchangePixel b, vec2 offset, f32 no
     f32 height = min(abs(b.plane.z - a.plane.z - 0.5f * (rises.x + rises.y)) / slack, 1e3f);
     vec4 gate = a.gate + b.gate;
     vec3 turn = b.normal - a.normal, apart = b.embedding - a.embedding,
-         strictness = a.geometry_strictness + b.geometry_strictness,
-         contrast = (b.brightness - a.brightness) * (a.brightness_strictness + b.brightness_strictness) * gate.w;
+         strictness = a.geometry_strictness + b.geometry_strictness, contrast = b.brightness - a.brightness,
+         care = (a.brightness_strictness + b.brightness_strictness) * gate.w;
+    vec3 significance = contrast * contrast * noise_fall / (a.noise * a.noise + b.noise * b.noise + 1e-12f);
     vec3 resistance = gate.xyz * gate.xyz + apart * apart +
                       strictness * strictness * (dot(turn, turn) + height * height) +
-                      contrast * contrast * noise_fall / (a.noise * a.noise + b.noise * b.noise + 1e-12f);
+                      significance * (care * care + square(LEAST_STRICTNESS));
     vec3 root = 1.0f / (1.0f + resistance);
     return (root * root) * (root * root);
 }
