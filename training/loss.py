@@ -47,6 +47,7 @@ def losses(histories: list[Tensor], has_past: Tensor, unfiltered: Tensor, truths
     colors = torch.cat([history[:, :3] * exposure for history in histories])
     true_colors = (truths * exposure).flatten(0, 1)
     error = shown(colors) - shown(true_colors)
+    blurred_error = shown(avg_pool2d(colors, 3, 1)) - shown(avg_pool2d(true_colors, 3, 1))  # as the eye has it
     first, second = error.chunk(2)
     moved = bilinear_at(first, pixel_places(first) + histories[1][:, 5:7].detach())
     relative = (colors - true_colors) / (true_colors + DARK + GLARE * max_pool2d(true_colors, 3, 1, 1))
@@ -60,7 +61,7 @@ def losses(histories: list[Tensor], has_past: Tensor, unfiltered: Tensor, truths
         return values.unflatten(0, (2, -1)).mean(0)
 
     terms = [
-        of_both(picture_mean(error.abs())),
+        of_both(picture_mean(error.abs()) + picture_mean(blurred_error.abs())),
         of_both(edge_error(error)),
         picture_mean((second - moved).abs() * has_past + (second - first).abs()) / 2,
         of_both(picture_mean(robust(relative))),
