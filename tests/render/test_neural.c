@@ -1,4 +1,4 @@
-/* The neural denoiser in whole frames. test_live.c runs its cases of lag and energy on it too, test_tracers.c
+/* The neural denoiser in whole frames. test_live.c runs its cases of leaks and fireflies on it too, test_tracers.c
  * compares the devices' frames, and test_network.c compares its kernels with PyTorch. */
 #include "studio.h"
 
@@ -41,23 +41,31 @@ static f32 difference_from(Image image, const Image *truth) {
 }
 
 static void in_motion_it_is_nearer_the_truth_than_the_hand_written_filter(void **) {
-    const f32 scales[] = {1};
     Studio studio = neural_studio(61, 37, 1);
     Image truth = studio_still(&studio, TRACER_EMBREE, 128);
-    for (size_t i = 0; i < COUNT_OF(scales); i++) {
-        f32 errors[2];
-        studio.settings.quality.fixed_render_scale = scales[i];
-        for (u32 is_neural = 0; is_neural < 2; is_neural++) {
-            studio.settings.denoise.backend = is_neural ? DENOISER_NEURAL : DENOISER_RELAX;
-            studio_start(&studio, TRACER_EMBREE);
-            Image frame = swing(&studio, 16);
-            assert_near(image_mean(&frame) / image_mean(&truth), 1, 0.02);
-            errors[is_neural] = difference_from(frame, &truth);
-        }
-        print_message("at a scale of %.2f: %.4f against %.4f\n", scales[i], errors[1], errors[0]);
-        assert_true(errors[1] < errors[0]);
+    f32 errors[2];
+    for (u32 is_neural = 0; is_neural < 2; is_neural++) {
+        studio.settings.denoise.backend = is_neural ? DENOISER_NEURAL : DENOISER_RELAX;
+        studio_start(&studio, TRACER_EMBREE);
+        errors[is_neural] = difference_from(swing(&studio, 16), &truth);
     }
+    print_message("%.4f against %.4f\n", errors[1], errors[0]);
+    assert_true(errors[1] < errors[0]);
     image_free(&truth);
+    studio_close(&studio);
+}
+
+static void in_motion_it_keeps_the_light_at_any_scale(void **) {
+    const f32 scales[] = {1, 0.58f, 1.0f / 3};
+    Studio studio = neural_studio(61, 37, 1);
+    f32 truth = studio_still_mean(&studio, TRACER_EMBREE, 32);
+    for (size_t i = 0; i < COUNT_OF(scales); i++) {
+        studio.settings.quality.fixed_render_scale = scales[i];
+        studio_start(&studio, TRACER_EMBREE);
+        Image frame = swing(&studio, 16);
+        assert_near(image_mean(&frame) / truth, 1, 0.02);
+        image_free(&frame);
+    }
     studio_close(&studio);
 }
 
@@ -236,6 +244,7 @@ static void the_filter_keeps_the_light_whatever_the_network_says(void **) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(in_motion_it_is_nearer_the_truth_than_the_hand_written_filter),
+        cmocka_unit_test(in_motion_it_keeps_the_light_at_any_scale),
         cmocka_unit_test(at_rest_it_converges_without_a_jump),
         cmocka_unit_test(a_long_run_does_not_drift),
         cmocka_unit_test(it_does_the_same_at_any_brightness),
