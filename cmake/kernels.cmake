@@ -28,15 +28,16 @@ function(target_cpu_kernels target)
   if(NOT LOOKDEV_SANITIZE)
     set(layers "LAYER_FEATURES | FEATURE_MEDIA | FEATURE_PROJECTION | FEATURE_ACESCG | FEATURE_LIGHT_IMAGES")
     set(not_still "HOOK_REALTIME | HOOK_CACHE | HOOK_RESTIR | HOOK_REPLAY")
-    set(not_frame "HOOK_REPLAY")
     add_cpu_variant(plain_still_kernels "${layers} | ${not_still}" "kernel == KERNEL_trace_paths")
-    add_cpu_variant(plain_frame_kernels "${layers} | ${not_frame}" "needs == NEEDS_SHADES || needs == NEEDS_TRACES")
+    add_cpu_variant(plain_frame_kernels "${layers} | HOOK_REPLAY"
+                    "(needs == NEEDS_SHADES || needs == NEEDS_TRACES) && !IS_SELDOM_RUN(kernel)")
     add_cpu_variant(still_kernels "${not_still}" "kernel == KERNEL_trace_paths")
-    add_cpu_variant(frame_kernels "${not_frame}" "kernel == KERNEL_trace_paths")
   endif()
+  add_cpu_variant(seldom_kernels 0 "IS_SELDOM_RUN(kernel)")
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/seldom_kernels.c PROPERTIES COMPILE_OPTIONS "-O1;-DINLINES_LITTLE")
   file(CONFIGURE OUTPUT cpu_variants.c CONTENT "#include \"device/cpu/cpu.h\"
-${declarations}extern const CpuKernels all_kernels;
-const CpuKernels *const cpu_variants[] = {${variants}&all_kernels};\n")
+${declarations}extern const CpuKernels general_kernels;
+const CpuKernels *const cpu_variants[] = {${variants}&general_kernels};\n")
   target_sources(${target} PRIVATE ${sources} ${CMAKE_CURRENT_BINARY_DIR}/cpu_variants.c)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()

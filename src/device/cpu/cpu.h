@@ -20,7 +20,7 @@ typedef struct {
     TileKernel *at[KERNEL_COUNT];
 } CpuKernels;
 
-/* The build lists them, the most specialised first. The last has every kernel and every feature. */
+/* The build lists them, the most specialised first. Each kernel is in one that has every feature. */
 extern const CpuKernels *const cpu_variants[];
 
 #endif

@@ -1,11 +1,17 @@
 /* Compiles the kernels into loops over tiles. The build includes this file again for each specialised variant, with the
  * three macros below already defined. */
 #ifndef VARIANT
-#define VARIANT all_kernels
-#define VARIANT_HAS(kernel, needs) true
+#define VARIANT general_kernels
+#define VARIANT_HAS(kernel, needs) !IS_SELDOM_RUN(kernel)
 #endif
 
-#if defined(__OPTIMIZE__) && !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+/* These are large, and take no part in a picture with the CPU's own scheduler. So they are built quickly, not to be
+ * quick. */
+#define IS_SELDOM_RUN(kernel)                                                                                          \
+    ((kernel) == KERNEL_shade_plain || (kernel) == KERNEL_shade_layered || (kernel) == KERNEL_probe_surface)
+
+#if defined(__OPTIMIZE__) && !defined(INLINES_LITTLE) && !__has_feature(address_sanitizer) &&                          \
+    !__has_feature(thread_sanitizer)
 /* Else the stages would copy their large structs at each call. */
 #define KERNEL_FN [[maybe_unused]] static inline __attribute__((always_inline))
 #endif
