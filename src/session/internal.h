@@ -49,6 +49,8 @@ struct Session {
     bool renderer_has_scene;
     uint64_t taken_serial;          /* of the live scene's document */
     uint64_t own_frame, own_serial; /* the last frame that had the document's own settings, and that document */
+    bool was_budgeted;              /* the last frame followed the time budget */
+    bool was_coarse;                /* which made it at most half as wide as it is at rest */
     Composite denoised;             /* the present still, after Open Image Denoise */
     u32 denoised_samples;           /* that it had then; 0 if there is no such picture */
 
@@ -98,6 +100,8 @@ void session_metered_status(Session *session, SessionStatus *status);
 bool session_borrow_viewport(Session *session, Viewport *viewport);
 /* With the viewport taken: whether the last frame shows the document as it is, and the viewport asks for no other. */
 bool session_has_frame(const Session *session, const Viewport *viewport);
+/* With the viewport taken: gives its frames what a picture at rest gets. Says whether the last frame had less. */
+bool session_lift_budget(const Session *session, Viewport *viewport);
 /* With the viewport taken: renders one frame, unless the last one shows the document as it is. */
 bool session_refresh(Session *session, const Viewport *viewport, Error *error);
 /* Makes the stats those of the present document, if the viewport can be borrowed. */

@@ -17,6 +17,7 @@ bool session_use_device(Session *session, Device *device, Error *error) {
     session->renderer = renderer;
     session->renderer_has_scene = false;
     session->own_frame = session->own_serial = 0;
+    session->was_budgeted = session->was_coarse = false;
     pthread_mutex_lock(&session->lock);
     session->has_device = device != NULL;
     session->device_info = device ? *device_info(device) : (DeviceInfo){};
@@ -107,13 +108,22 @@ static bool fail_and_save_recovery(Session *session, Error *error) {
     return false;
 }
 
-/* With the lock held. A window's frames follow the time budget. In the resolution mode `auto`, a settled picture is
- * exempt, and gets its full size and all its bounces. */
+/* In the resolution mode `auto`, a settled picture gets its full size and all its bounces. */
+static bool rest_lifts_budget(const QualitySettings *quality) { return quality->resolution_mode == RESOLUTION_AUTO; }
+
+/* With both locks held. A window's frames follow the time budget. Once lifted, that stays so until the next change. */
 static bool wants_budget_control(const Session *session) {
     const QualitySettings *quality = &session->history.present.settings.quality;
     bool at_rest = session->shown_serial >= session->restart_serial &&
-                   session->stats.accumulated_samples > quality->ray_budget.settle_frames;
-    return session->window_width && !(at_rest && quality->resolution_mode == RESOLUTION_AUTO);
+                   (!session->was_budgeted || session->stats.accumulated_samples > quality->ray_budget.settle_frames);
+    return session->window_width && !(at_rest && rest_lifts_budget(quality));
+}
+
+bool session_lift_budget(const Session *session, Viewport *viewport) {
+    if (!rest_lifts_budget(&viewport->settings.quality) || viewport->settings.path_tracing.freeze_accumulation)
+        return false;
+    viewport->request.budget_control = false;
+    return session->was_budgeted;
 }
 
 static Viewport viewport_of(const Session *session, FrameRequest request) {
@@ -220,14 +230,20 @@ bool session_frame(Session *session, const Viewport *viewport, Error *error) {
     if (!viewport->renderer) return fail_without_device(error);
     FrameRequest request = viewport->request;
     request.layers |= uses_oidn(&viewport->settings);
+    /* The blotches of coarse frames would take dozens of frames to fade. A fresh start is better within four. */
+    if (session->was_coarse && !request.budget_control) renderer_reset(viewport->renderer, HISTORY_DENOISER);
     if (!renderer_frame(viewport->renderer, &viewport->settings, &request, error))
         return fail_and_save_recovery(session, error);
-    if (!request.layers || has_flag(renderer_stats(viewport->renderer)->reset_domains, HISTORY_ACCUMULATION)) {
+    const RenderStats *stats = renderer_stats(viewport->renderer);
+    session->was_budgeted = request.budget_control;
+    session->was_coarse =
+        stats->dynamic_resolution_active && 2 * stats->render_scale <= viewport->settings.quality.max_render_scale;
+    if (!request.layers || has_flag(stats->reset_domains, HISTORY_ACCUMULATION)) {
         composite_free(&session->denoised);
         session->denoised_samples = 0;
     }
     if (has_own_settings(session, viewport)) {
-        session->own_frame = renderer_stats(viewport->renderer)->frame_serial;
+        session->own_frame = stats->frame_serial;
         session->own_serial = session->taken_serial;
     }
     return true;

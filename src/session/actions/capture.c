@@ -23,6 +23,7 @@ static bool begin_capture(Capture *capture, Call *call, Error *error) {
                   .may_reuse = true,
                   .wanted = settled ? NONE : u32(json_number_or(call->params, "settleFrames", DEFAULT_SETTLE_FRAMES))};
     if (!session_take_renderer(call->session, &capture->viewport, error)) return false;
+    if (capture->wanted && session_lift_budget(call->session, &capture->viewport)) capture->may_reuse = false;
     capture->deadline = clock_seconds() + json_number_or(call->params, "timeoutSeconds", DEFAULT_TIMEOUT_SECONDS);
     return true;
 }
