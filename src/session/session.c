@@ -216,7 +216,7 @@ static double degree_of_setting(const Field *fields, const char *path) {
     const Field *field = field_find(fields, key);
     if (!field) return 0;
     if (path[length]) return degree_of_setting(field->members, path + length + 1);
-    return path_has_suffix(key, "Degrees") ? 1 : strcasestr(field->help, "radians") ? M_PI / 180 : 0;
+    return path_has_suffix(key, "Degrees") ? 1 : field_is_in_radians(field) ? M_PI / 180 : 0;
 }
 
 bool session_set(Session *session, const char *key, const char *value, Error *error) {

@@ -113,8 +113,7 @@ Unit field_unit(const Viewer *viewer, const Field *field) {
     Unit length = length_unit(viewer);
     if (symbol || field->type != FIELD_NUMBER) return (Unit){1, symbol ? symbol : ""};
     if (field->unit == UNIT_NANOMETERS) return (Unit){1, " nm"};
-    if (field->unit == UNIT_RADIANS || strcasestr(field->help, "radians"))
-        return (Unit){180 / PI, strstr(field->help, "a second") ? "°/s" : "°"};
+    if (field_is_in_radians(field)) return (Unit){180 / PI, strstr(field->help, "a second") ? "°/s" : "°"};
     if (strstr(field->key, "MoveSpeed")) return (Unit){document_metres_per_unit(&viewer->status.document), " m/s"};
     bool is_length = field->unit == UNIT_LENGTH || strcasestr(field->help, "scene units") ||
                      path_matches("position target translation size range", field->key);

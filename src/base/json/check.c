@@ -54,6 +54,10 @@ void field_describe(const Field *field, char *text, size_t size) {
     }
 }
 
+bool field_is_in_radians(const Field *field) {
+    return field->unit == UNIT_RADIANS || strcasestr(field->help, "radians");
+}
+
 static bool is_whole(const json_t *value) {
     return json_is_number(value) && json_number_value(value) == trunc(json_number_value(value));
 }

@@ -50,5 +50,7 @@ json_t *field_write(const Field *field, const void *owner);
 json_t *fields_schema(const Field *fields);
 /* What a value may be, such as "a number from 0 to 1". */
 void field_describe(const Field *field, char *text, size_t size);
+/* By its unit, or else by its help. */
+bool field_is_in_radians(const Field *field);
 
 #endif
