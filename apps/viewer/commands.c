@@ -4,9 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+void show_opened(Viewer *viewer, size_t warning_count) {
+    show_notice(viewer, warning_count ? "Opened, with %zu warning%s: see Scene in the outliner." : "Opened.",
+                warning_count, warning_count == 1 ? "" : "s");
+}
+
 static void note_opening(Viewer *viewer, json_t *result) {
-    size_t count = json_array_size(json_object_get(result, "warnings"));
-    show_notice(viewer, count ? "Opened, with %zu warnings: see Scene in the outliner." : "Opened.", count);
+    show_opened(viewer, json_array_size(json_object_get(result, "warnings")));
     viewer->pivot_distance = 0;
     viewer->playing = false;
 }

@@ -56,6 +56,10 @@ static json_t *load(Task *task, const Caller *caller) {
 
 static void note_start(Viewer *viewer, json_t *) {
     viewer->has_started = true;
+    Warnings warnings = {};
+    session_warnings(viewer->session, &warnings);
+    if (warnings.count) show_opened(viewer, warnings.count + warnings.dropped);
+    warnings_free(&warnings);
     if (viewer->startup_failure.id && viewer->startup_failure.id != ERROR_CANCELLED)
         show_error(viewer, &viewer->startup_failure);
     if (viewer->autosave.leftover) viewer->dialog = DIALOG_RECOVER;

@@ -117,6 +117,7 @@ void draw_key_list(void);
 void request_quit(Viewer *viewer);
 void request_open(Viewer *viewer, const char *path);
 void carry_out_intent(Viewer *viewer);
+void show_opened(Viewer *viewer, size_t warning_count);
 void save_project(Viewer *viewer);
 void save_project_to(Viewer *viewer, const char *path, bool overwrite);
 void load_environment(Viewer *viewer, const char *path);

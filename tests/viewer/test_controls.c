@@ -281,6 +281,19 @@ static void a_conflict_offers_to_reload_overwrite_or_save_elsewhere(void **) {
     }
 }
 
+static void the_start_says_that_there_are_warnings(void **) {
+    write_json("old.lookdevpt.json", "{'scenePath': 'studio.gltf', 'pathTracing': {'maxBounces': 6}}");
+    static Options options;
+    char *words[] = {"lookdev", "--project", "old.lookdevpt.json"};
+    Error error;
+    assert_ok(options_parse(COUNT_OF(words), words, &options, &error), &error);
+    viewer->options = &options;
+    startup_begin(viewer);
+    screen_settle();
+    assert_string_equal(viewer->notice, "Opened, with 1 warning: see Scene in the outliner.");
+    options_free(&options);
+}
+
 #define SCREEN_TEST(name) cmocka_unit_test_setup_teardown(name, screen_open, screen_close)
 
 int main(void) {
@@ -290,6 +303,7 @@ int main(void) {
         SCREEN_TEST(preferences_have_controls_and_are_no_edits),
         SCREEN_TEST(people_type_degrees_millimetres_and_f_stops),
         SCREEN_TEST(a_conflict_offers_to_reload_overwrite_or_save_elsewhere),
+        SCREEN_TEST(the_start_says_that_there_are_warnings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
