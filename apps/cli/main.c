@@ -15,8 +15,11 @@ bool open_with_progress(Headless *headless, const Options *options, Error *error
 
 bool single_output(const Options *options, const char *absent, const char **path, Error *error) {
     *path = options->outputs.count ? options->outputs.at[0] : absent;
-    return (*path && options->outputs.count <= 1) ||
-           FAIL(error, ERROR_ARGUMENT, "%s takes one --output.", command_table[options->command].name);
+    const CommandInfo *command = &command_table[options->command];
+    if (!*path)
+        return FAIL(error, ERROR_ARGUMENT, "%s needs --output. Usage: lookdev %s %s [OPTION...]", command->name,
+                    command->name, command->operands);
+    return options->outputs.count <= 1 || FAIL(error, ERROR_ARGUMENT, "%s takes one --output.", command->name);
 }
 
 static bool run(Invocation *invocation, Error *error) {

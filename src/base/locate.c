@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/platform/files.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <search.h>
 #include <string.h>
@@ -129,6 +130,14 @@ char *path_locate_cached(FolderCache *cache, const char *folder, const char *ref
     }
     free(names);
     return path;
+}
+
+const char *path_from_drive(const char *path) {
+    for (const char *name = path; *name; name++)
+        if ((name == path || name[-1] == '/') && isalpha((unsigned char)*name) && name[1] == ':' &&
+            (name[2] == '/' || name[2] == '\\'))
+            return name;
+    return NULL;
 }
 
 char *path_locate(const char *folder, const char *reference, Error *error) {

@@ -16,6 +16,9 @@ void folder_cache_free(FolderCache *cache);
 /* path_locate, for many references. */
 char *path_locate_cached(FolderCache *cache, const char *folder, const char *reference, Error *error);
 
+/* The rest of the path from where it names a Windows drive, as in "D:/a" or "/here/D:/a"; NULL if it names none. */
+const char *path_from_drive(const char *path);
+
 typedef struct {
     char *name, *folded;
 } FoldedName;

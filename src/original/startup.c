@@ -1,6 +1,7 @@
 #include "original/startup.h"
 
 #include "base/json/fields.h"
+#include "base/locate.h"
 #include "base/memory.h"
 
 enum { STARTUP_VERSION = 1 };
@@ -20,7 +21,7 @@ static const Field startup_fields[] = {
 static bool locate(const json_t *file, const char *key, const char *folder, char **located, Error *error) {
     const char *reference = json_text_or(file, key, "");
     if (!*reference) return true;
-    if (reference[1] == ':' && (reference[2] == '/' || reference[2] == '\\'))
+    if (path_from_drive(reference) == reference)
         return FAIL(error, ERROR_FORMAT, "%s is %s, on a Windows drive; give its path on this machine.", key,
                     reference);
     *located = path_locate(folder, reference, error);

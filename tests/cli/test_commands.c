@@ -5,7 +5,10 @@
 static void wrong_usage_is_status_2_and_named(void **) {
     static const char *const cases[][2] = {
         {"paint", "no command \"paint\""},
+        {"--size 4x4", "Give a command before \"--size\""},
         {"render", "needs -o FILE"},
+        {"--benchmark", "bench needs --output"},
+        {"bench -o a -o b", "bench takes one --output"},
         {"render -o a.tiff", "a.tiff"},
         {"render -o a.png --size 0x4", "--size takes WxH"},
         {"render -o a.png --spp -1", "--spp takes N"},

@@ -10,6 +10,9 @@ static void its_flags_name_the_input(void **) {
     assert_string_equal(path_name(json_string_value(printed("project"))), "a.lookdevpt.json");
     expect(0, RUN_BENCHMARK "--scene=scene.gltf --output run");
     assert_string_equal(path_name(json_string_value(printed("scene"))), "scene.gltf");
+    scratch_file("projects/drive.lookdevpt.json", "{\"scenePath\": \"D:\\\\Git\\\\a.fbx\"}");
+    expect_message(1, "open D:/Git/a.fbx, on a Windows drive", "lookdev info --project projects/drive.lookdevpt.json");
+    expect_message(1, "open D:/Git/a.fbx, on a Windows drive", "lookdev info --scene 'D:\\Git\\a.fbx'");
     expect_message(2, "one --project or one --scene", "lookdev --scene a --project b");
     expect_message(2, "--scene needs a value", "lookdev --scene --mcp-server");
     expect_message(2, "render has no option --mcp-server", RENDER "--mcp-server -o a.png");

@@ -72,6 +72,9 @@ static void errors_name_the_key_and_what_is_allowed(void **) {
         {"quality.rayBudget.movingSpp", "1.5", "quality.rayBudget.movingSpp must be a whole number from 1 to 8"},
         {"lighting.direction", "1,2", "3 numbers"},
         {"view.exposur", "1", "view.exposur is not known. Allowed here: debugView, autoExposure, exposure"},
+        {"maxBounces", "2", "maxBounces is not known. Did you mean pathTracing.maxBounces?"},
+        {"moving_spp", "2", "Did you mean quality.rayBudget.movingSpp?"},
+        {"yaw", "2", "Did you mean camera.yaw or ground.yaw?"},
         {"", "", "is not known"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

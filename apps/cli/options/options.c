@@ -161,6 +161,9 @@ static bool parse_command(char ***next, char **end, const char *implied, Options
         ++*next;
     else if (is_benchmark || (implied && (!*word || *word == '-')))
         options->command = command_find(implied);
+    else if (*word == '-')
+        return FAIL(error, ERROR_ARGUMENT, "Give a command before \"%s\", as in `lookdev view`; see lookdev help.",
+                    word);
     else
         return FAIL(error, ERROR_ARGUMENT, "There is no command \"%s\"; see lookdev help.", word);
     return !is_benchmark || options->command == COMMAND_BENCH ||

@@ -160,7 +160,21 @@ static void list_keys(const Field *fields, char *text, size_t size) {
     }
 }
 
-static bool report_unknown(Checker *checker, const Field *fields) {
+/* Appends the path of each field, at any depth, that has this key in some letter case. `fields` are all or some of
+ * `group`, the members at `prefix`, in which the first field with a key hides the others. */
+static void list_namesakes(const Field *group, const Field *fields, const char *prefix, const char *key, char *text,
+                           size_t size) {
+    for (const Field *field = fields; field && field->key; field++) {
+        if (!*field->key) list_namesakes(group, field->members, prefix, key, text, size);
+        if (field_find(group, field->key) != field) continue;
+        char path[128];
+        snprintf(path, sizeof path, "%s%s%s", prefix, *prefix ? "." : "", field->key);
+        if (same_letters(field->key, key)) append(text, size, " or ", path);
+        if (field->type == FIELD_GROUP) list_namesakes(field->members, field->members, path, key, text, size);
+    }
+}
+
+static bool report_unknown(Checker *checker, const Field *fields, const char *key) {
     if (checker->skips_unknown) return true;
     if (checker->warnings) {
         warnings_add(checker->warnings, "%s: The key %s is not known; it has no effect.", checker->file_name,
@@ -168,6 +182,9 @@ static bool report_unknown(Checker *checker, const Field *fields) {
         return true;
     }
     char keys[700] = "";
+    list_namesakes(fields, fields, "", key, keys, sizeof keys);
+    if (*keys)
+        return FAIL(checker->error, ERROR_ARGUMENT, "The key %s is not known. Did you mean %s?", checker->path, keys);
     list_keys(fields, keys, sizeof keys);
     char *cut = strlen(keys) == sizeof keys - 1 ? strrchr(keys, ',') : NULL;
     if (cut) *cut = 0;
@@ -201,7 +218,8 @@ static bool check_object(Checker *checker, const Field *fields, json_t *object) 
         next = json_object_iter_next(object, member);
         append(checker->path, sizeof checker->path, ".", key);
         bool absent = field && (checker->warnings || checker->skips_unknown) && json_is_null(value);
-        if (!absent && !(field ? check_value(checker, field, value) : report_unknown(checker, fields))) return false;
+        if (!absent && !(field ? check_value(checker, field, value) : report_unknown(checker, fields, key)))
+            return false;
         if (absent || (field && field->type == FIELD_CHOICE && choice_read(field->choices, value) == NONE))
             json_object_del(object, field->key);
         checker->path[length] = '\0';

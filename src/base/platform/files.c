@@ -1,5 +1,7 @@
 #include "base/platform/files.h"
 
+#include "base/locate.h"
+
 #include <dirent.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -40,6 +42,9 @@ bool file_read_start(const char *path, void *data, size_t *size, Error *error) {
 bool file_read_output(const char *path, size_t size_limit, Bytes *bytes, Error *error) {
     *bytes = (Bytes){};
     int file = open_to_read(path);
+    if (file < 0 && errno == ENOENT && path_from_drive(path))
+        return FAIL(error, ERROR_FILE, "Cannot open %s, on a Windows drive; give its path on this machine.",
+                    path_from_drive(path));
     if (file < 0) return fail_with_errno("open", path, error);
     bool ok = read_open_file(file, path, size_limit, bytes, error);
     close(file);
