@@ -11,7 +11,9 @@
 static void print_default(FILE *page, const Field *field) {
     if (field->type == FIELD_CHOICE) fputs(field->choices[u32(field->initial[0])].name, page);
     if (field->type == FIELD_BOOLEAN) fputs(field->initial[0] != 0 ? "true" : "false", page);
-    for (u32 i = 0; field->type != FIELD_CHOICE && field->type != FIELD_BOOLEAN && i < field->count; i++)
+    if (field->type == FIELD_TEXT) fputs("empty", page);
+    bool is_numeric = field->type == FIELD_INTEGER || field->type == FIELD_NUMBER || field->type == FIELD_COLOR;
+    for (u32 i = 0; is_numeric && i < field->count; i++)
         fprintf(page, "%s%g", i ? ", " : "", (double)field->initial[i]);
 }
 
