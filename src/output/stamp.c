@@ -45,8 +45,10 @@ static size_t insert_stamp(const char *path, Bytes file, uint64_t stamp, HeaderB
     return strcspn(start, "-") + strlen("-1.0");
 }
 
-bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, ColorTags tags, Error *error) {
+bool stamped_image_encode(const char *path, const Image *image, uint64_t stamp, ColorTags tags, Bytes *bytes,
+                          Error *error) {
     Bytes file;
+    *bytes = (Bytes){};
     if (!image_encode(path, image, &file, error)) return false;
     HeaderBytes insert = {};
     size_t place = insert_stamp(path, file, stamp, &insert);
@@ -56,10 +58,17 @@ bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, C
         memcpy(stamped, file.at, place);
         memcpy(stamped + place, insert.bytes, insert.size);
         memcpy(stamped + place + insert.size, file.at + place, file.size - place);
+        *bytes = (Bytes){stamped, file.size + insert.size};
     }
     free(file.at);
-    ok = ok && file_write(path, stamped, file.size + insert.size, error);
-    free(stamped);
+    return ok;
+}
+
+bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, ColorTags tags, Error *error) {
+    Bytes bytes;
+    bool ok =
+        stamped_image_encode(path, image, stamp, tags, &bytes, error) && file_write(path, bytes.at, bytes.size, error);
+    free(bytes.at);
     return ok;
 }
 

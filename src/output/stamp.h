@@ -10,6 +10,9 @@
 /* From a fingerprint's hash; never 0, which is the stamp of a picture that is no frame. */
 uint64_t stamp_of(uint64_t hash);
 
+/* In the format of the path's suffix, but not as EXR. The bytes are released with free(). */
+bool stamped_image_encode(const char *path, const Image *image, uint64_t stamp, ColorTags tags, Bytes *bytes,
+                          Error *error);
 bool stamped_image_write(const char *path, const Image *image, uint64_t stamp, ColorTags tags, Error *error);
 
 /* Storage for the text of an EXR file's stamp. */

@@ -1,6 +1,7 @@
 #include "session/internal.h"
 
 #include "original/names.h"
+#include "output/stamp.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,10 +44,13 @@ static json_t *with_addresses(json_t *info, StoredKind kind, uint64_t id) {
                                  json_sprintf(URI_PREFIX "captures/%" PRIu64 ".png", id), "mimeType", "image/png"));
 }
 
-json_t *session_store_picture(Session *session, StoredKind kind, Image *image, json_t *info, Error *error) {
+json_t *session_store_picture(Session *session, StoredKind kind, Image *image, const Encoding *encoding, json_t *info,
+                              Error *error) {
     Bytes png = {};
     bool encoded =
-        json_checked(info, error) && image_encode(".png", image, &png, error) &&
+        json_checked(info, error) &&
+        (encoding ? stamped_image_encode(".png", image, 0, (ColorTags){.displayed = *encoding}, &png, error)
+                  : image_encode(".png", image, &png, error)) &&
         (png.size <= CAPTURE_BYTE_LIMIT ||
          FAIL(error, ERROR_LIMIT, "A capture has at most %d bytes; choose a smaller output size.", CAPTURE_BYTE_LIMIT));
     image_free(image);

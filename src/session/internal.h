@@ -114,8 +114,10 @@ extern const Action state_actions[], listing_actions[], material_list_actions[],
     capture_actions[], comparison_actions[], preset_actions[], color_actions[], reset_actions[], exposure_actions[],
     history_actions[], project_actions[];
 
-/* Takes the image and the object, and gives a new reference to that with the id and the resources added. */
-json_t *session_store_picture(Session *session, StoredKind kind, Image *image, json_t *info, Error *error);
+/* Takes the image and the object, and gives a new reference to that with the id and the resources added. A
+ * rendered picture comes with its encoding, which the PNG then states; any other with NULL. */
+json_t *session_store_picture(Session *session, StoredKind kind, Image *image, const Encoding *encoding, json_t *info,
+                              Error *error);
 json_t *texture_residency_json(const SessionStatus *status);
 
 /* Defines a `run` function that only looks at the session's status, through a function that gives JSON or NULL. */

@@ -1,7 +1,8 @@
-/* The built-in presets, and the images of lights. */
+/* The built-in presets, the images of lights, and colour management. */
 #include "fixture.h"
 
 #include "project/materials.h"
+#include "session/captures.h"
 
 #include <stdio.h>
 
@@ -48,10 +49,52 @@ static void a_profile_and_a_table_are_saved_beside_the_project(void **) {
     act("set_light", "{'light': 'Down', 'type': 'disc', 'texture': 'sky.pfm'}");
 }
 
+/* Gives the colour that fills the picture. */
+static vec3 show_only_a_red_sky(void) {
+    act("set_environment", "{'color': [0.8, 0.1, 0.2]}");
+    act("look_at", "{'eye': [0, 500, 0], 'target': [0, 600, 1]}");
+    act("set_color_management", "{'workingSpace': 'acescg', 'exposure': 0}");
+    return vec3(0.8f, 0.1f, 0.2f);
+}
+
+static void saved_pictures_and_captures_state_their_colour_space(void **) {
+    vec3 red = show_only_a_red_sky();
+    Error error;
+    for (const char *const *path = (const char *[]){"red.exr", "red.hdr", "red.pfm", NULL}; *path; path++) {
+        char params[64];
+        snprintf(params, sizeof params, "{'spp': 1, 'path': '%s'}", *path);
+        act("render_reference", params);
+        Image image;
+        assert_ok(image_read(*path, NULL, &image, &error), &error);
+        for (int c = 0; c < 3; c++) assert_near(image_pixel(&image, 0)[c], red[c], 0.01);
+        image_free(&image);
+    }
+    act("set_color_management", "{'display': 'Display P3 - Display', 'viewTransform': 'Un-tone-mapped'}");
+    act("render_reference", "{'spp': 1, 'path': 'red.png'}");
+    Bytes file, capture;
+    assert_ok(file_read_output("red.png", 1 << 20, &file, &error), &error);
+    json_decref(session_stored_picture(session, STORED_CAPTURE, 0, &capture, &error));
+    assert_non_null(memmem(file.at, file.size, "cICP\x0c\x0d", 6));
+    assert_int_equal(capture.size, file.size);
+    assert_memory_equal(capture.at, file.at, file.size);
+    free(file.at);
+    free(capture.at);
+}
+
+static void a_linear_reference_is_shown_as_its_render_was(void **) {
+    show_only_a_red_sky();
+    act("render_reference", "{'spp': 1, 'path': 'own.exr'}");
+    act("load_reference", "{'path': 'own.exr'}");
+    const json_t *comparison = act("compare_captures", "{'beforeCaptureId': 1, 'afterCaptureId': 2}");
+    assert_near(number_at(comparison, "metrics.maximumDifference"), 0, 0.01);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(every_preset_is_valid_and_names_its_source, fixture_open, fixture_close),
-        cmocka_unit_test_setup_teardown(a_profile_and_a_table_are_saved_beside_the_project, fixture_open,
-                                        fixture_close)};
+        SESSION_TEST(every_preset_is_valid_and_names_its_source),
+        SESSION_TEST(a_profile_and_a_table_are_saved_beside_the_project),
+        SESSION_TEST(saved_pictures_and_captures_state_their_colour_space),
+        SESSION_TEST(a_linear_reference_is_shown_as_its_render_was),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/folders.h"
 #include "original/params.h"
+#include "output/render_result.h"
 
 enum { PACK_LIMIT = 8, DEFAULT_SETTLE_FRAMES = 8, DEFAULT_REFERENCE_SAMPLES = 256, DEFAULT_TIMEOUT_SECONDS = 50 };
 
@@ -59,15 +60,19 @@ static bool settle(Capture *capture, Error *error) {
 static json_t *keep(Capture *capture, const char *label, Error *error) {
     const Settings *settings = &capture->viewport.settings;
     const SceneAsset *asset = live_scene_document(capture->call->session->live)->asset;
+    Display display = stats_of(capture)->display;
+    PreparedView view;
     Image image;
-    if (!session_read_picture(capture->call->session, LAYER_DISPLAY, &image, error)) return NULL;
+    if (!display_prepare(&display, stats_of(capture)->view_choice, &view, error) ||
+        !session_read_picture(capture->call->session, LAYER_DISPLAY, &image, error))
+        return NULL;
     json_t *info =
         json_pack("{s:s, s:s, s:i, s:s, s:i, s:i, s:i, s:b, s:o, s:o}", "label", label, "denoiser",
                   denoiser_choices[stats_of(capture)->denoiser].name, "debugView", settings->view.debug_view, "profile",
                   profile_choices[settings->quality.quality_profile].name, "width", image.width, "height", image.height,
                   "samples", samples_of(capture), "settled", is_settled(capture), "sceneFingerprint",
                   json_hex(asset->fingerprint), "cameraFingerprint", json_hex(camera_fingerprint(&settings->camera)));
-    return session_store_picture(capture->call->session, STORED_CAPTURE, &image, info, error);
+    return session_store_picture(capture->call->session, STORED_CAPTURE, &image, &view.encoding, info, error);
 }
 
 /* Takes what is known of the capture, or NULL, and ends the capture. */
@@ -111,13 +116,15 @@ static json_t *capture_debug_pack(Call *call, Error *error) {
                     : NULL;
 }
 
+/* As a render's files are written, so that it states its colour space too. */
 static bool write_picture(const Capture *capture, const char *path, PixelFormat format, Error *error) {
-    Image image;
-    if (!session_read_picture(capture->call->session, format == PIXEL_RGBA8 ? LAYER_DISPLAY : LAYER_BEAUTY, &image,
-                              error))
-        return false;
-    bool ok = image_write(path, &image, error);
-    image_free(&image);
+    Layer layer = format == PIXEL_RGBA8 ? LAYER_DISPLAY : LAYER_BEAUTY;
+    RenderResult result = {
+        .post_process = {.display = stats_of(capture)->display, .view_choice = stats_of(capture)->view_choice}};
+    if (!session_read_picture(capture->call->session, layer, &result.layers[layer], error)) return false;
+    result.post_process.transparent = !image_is_opaque(&result.layers[layer]);
+    bool ok = render_result_write(&result, (Paths){&path, 1}, (Stamps){}, NULL, error);
+    render_result_free(&result);
     return ok;
 }
 

@@ -76,7 +76,7 @@ static json_t *compare(Call *call, Side *before, Side *after, Error *error) {
         json_pack("{s:o, s:o, s:o, s:{s:b, s:b}}", "beforeCaptureId", id_text(before), "afterCaptureId", id_text(after),
                   "metrics", metrics, "fingerprints", "sceneMatches", same_member(before, after, "sceneFingerprint"),
                   "cameraMatches", same_member(before, after, "cameraFingerprint"));
-    return session_store_picture(call->session, STORED_COMPARISON, &heatmap, info, error);
+    return session_store_picture(call->session, STORED_COMPARISON, &heatmap, NULL, info, error);
 }
 
 static json_t *compare_captures(Call *call, Error *error) {
@@ -90,9 +90,13 @@ static json_t *compare_captures(Call *call, Error *error) {
     return result;
 }
 
-static bool show_as_viewport(Session *session, const Image *linear, Image *shown, Error *error) {
+/* The image was read as linear Rec. 709, and is left in the working space. */
+static bool show_as_viewport(Session *session, Image *linear, Image *shown, Error *error) {
     Viewport viewport;
     if (!session_take_renderer(session, &viewport, error)) return false;
+    vec4 *pixels = linear->pixels;
+    for (size_t i = 0; i < image_pixel_count(linear); i++)
+        pixels[i].xyz = to_working_space(viewport.settings.view.working_space, pixels[i].xyz);
     bool ok = (session_has_frame(session, &viewport) || session_frame(session, &viewport, error)) &&
               image_tone_map(linear, renderer_stats(viewport.renderer)->display, false, shown, error);
     session_release_viewport(session);
@@ -109,7 +113,7 @@ static json_t *load_reference(Call *call, Error *error) {
     if (!ok) return NULL;
     json_t *info = json_pack("{s:s, s:o, s:i, s:i}", "label", "Reference", "path", json_text(path), "width",
                              shown.width, "height", shown.height);
-    return session_store_picture(call->session, STORED_CAPTURE, &shown, info, error);
+    return session_store_picture(call->session, STORED_CAPTURE, &shown, NULL, info, error);
 }
 
 static const Field load_params[] = {
