@@ -20,8 +20,11 @@ bool input_space_check(InputSpace space, Error *error) {
 
 bool input_space_find(u32 config, u32 named, const char *path, const ImageNotes *notes, InputSpace *space,
                       Error *error) {
-    *space = (InputSpace){named ? config : 0, named};
-    if (named || notes->converted || !color_config_is_chosen(config)) return true;
+    *space = (InputSpace){config, named};
+    if (named && input_space_check(*space, error)) return true;
+    if (named && error->id == ERROR_OUT_OF_MEMORY) return false;
+    *space = (InputSpace){};
+    if (notes->converted || !color_config_is_chosen(config)) return true;
     if (*notes->color_space) { /* the built-in configuration knows the names that files use */
         if (!symbol_create(DEFAULT_CONFIG, &space->config, error) ||
             !symbol_create(notes->color_space, &space->name, error))

@@ -10,8 +10,8 @@ typedef struct {
     u32 config, name;
 } InputSpace;
 
-/* The space that the user `named`. Else, if a configuration is chosen, the one that the file states, or else the one
- * that the configuration's rules give its path. */
+/* The space that the user `named`, if the configuration has it. Else, if a configuration is chosen, the one that the
+ * file states, or else the one that the configuration's rules give its path. */
 bool input_space_find(u32 config, u32 named, const char *path, const ImageNotes *notes, InputSpace *space,
                       Error *error);
 /* Fails unless the configuration can convert from it. */

@@ -7,9 +7,10 @@
 /* Follows a patch of the settings, which were `before`. Paths become absolute. Naming a configuration, a display, a
  * view or a look selects OpenColorIO's view, unless the patch names a tone mapper too. */
 bool draft_settle_color(Draft *draft, const Settings *before, const json_t *patch, Error *error);
-/* Fails unless the project's configuration has that colour space, which may be 0. */
-bool draft_check_space(const Draft *draft, u32 space, Error *error);
-/* Takes a project's JSON, and writes its paths of colour files in that style. */
-json_t *with_color_paths(json_t *project, const ViewSettings *view, PathStyle style, Error *error);
+/* Fails unless the project's configuration has the colour spaces of the material's images. Those that it had `before`,
+ * which may be NULL, are not checked. While a project is read, a missing one only gives a warning. */
+bool draft_check_spaces(Draft *draft, const SceneMaterial *material, const SceneMaterial *before, Error *error);
+/* Takes a project's JSON, and writes its paths of colour files in that style, and a view that could not be loaded. */
+json_t *with_color_files(json_t *project, const Document *document, PathStyle style, Error *error);
 
 #endif

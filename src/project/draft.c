@@ -202,7 +202,9 @@ void draft_use_environment(Draft *draft, ImageAsset *picture) {
 }
 
 /* Other documents share what is preserved, so each level is copied on its first write. */
-static bool forget_preserved(json_t **preserved, const char *list, const char *key, Error *error) {
+bool draft_forget_preserved(Draft *draft, const char *list, const char *key, Error *error) {
+    json_t **preserved = &draft->document.preserved;
+    if (!json_object_get(json_object_get(*preserved, list), key)) return true;
     if ((*preserved)->refcount > 1) {
         json_t *copy = json_checked(json_copy(*preserved), error);
         if (!copy) return false;
@@ -219,12 +221,10 @@ static bool forget_preserved(json_t **preserved, const char *list, const char *k
 }
 
 bool draft_remove_entries(Draft *draft, Table **table, const char *list, u32 first, u32 count, Error *error) {
-    json_t **preserved = &draft->document.preserved;
     for (u32 position = table_position(*table, first + count); position > table_position(*table, first);) {
         char key[16];
         snprintf(key, sizeof key, "%u", *(const u32 *)table_at(*table, --position));
-        if (json_object_get(json_object_get(*preserved, list), key) && !forget_preserved(preserved, list, key, error))
-            return false;
+        if (!draft_forget_preserved(draft, list, key, error)) return false;
     }
     return table_remove_range(table, first, count, error);
 }

@@ -64,6 +64,8 @@ ImageAsset *draft_load_image_asset(Draft *draft, const char *reference, bool is_
 /* Takes the picture, which may be NULL for the scene's own, and switches the environment on if there then is one. */
 void draft_use_environment(Draft *draft, ImageAsset *picture);
 
+/* Drops one member of Document.preserved's `list`, if it is there. */
+bool draft_forget_preserved(Draft *draft, const char *list, const char *key, Error *error);
 /* Removes an entry from one of the document's tables, with the unknown keys that it had in the project's `list`, which
  * the next entry to get its key must not inherit. */
 bool draft_remove_entry(Draft *draft, Table **table, const char *list, u32 key, Error *error);

@@ -271,14 +271,8 @@ json_t *material_write_factors(const SceneMaterial *material) {
 
 bool draft_set_material(Draft *draft, u32 index, const SceneMaterial *material, Error *error) {
     MaterialEdit edit = {index, *material};
-    for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
-        if (draft_check_space(draft, material->textures[slot].color_space, error)) continue;
-        error_prefix(error, "material \"%s\": %s", material->name, slot_choices[slot].name);
-        if (!draft->lenient || error->id == ERROR_OUT_OF_MEMORY) return false;
-        warnings_add(&draft->warnings, "%s", error->message);
-        edit.material.textures[slot].color_space = 0;
-    }
-    return table_put(&draft->document.materials, PLAIN_ENTRY(MaterialEdit), &edit, error);
+    return draft_check_spaces(draft, material, document_material(&draft->document, index), error) &&
+           table_put(&draft->document.materials, PLAIN_ENTRY(MaterialEdit), &edit, error);
 }
 
 u32 draft_save_variant(Draft *draft, u32 index, const char *name, const SceneMaterial *material, Error *error) {

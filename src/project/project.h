@@ -3,8 +3,8 @@
  *
  * What a file holds that means nothing here is kept in Document.preserved and written again: under "keys" the unknown
  * keys outside the lists; under each list's name the unknown keys of its entries, by table key; and under "unmatched"
- * the entries that name something that the scene lacks, by list and with absolute paths, and such a variant's or
- * animation's name. */
+ * the entries that name something that the scene lacks, by list and with absolute paths, such a variant's or
+ * animation's name, and the view's keys if its colour files cannot be loaded. */
 #ifndef PROJECT_PROJECT_H
 #define PROJECT_PROJECT_H
 

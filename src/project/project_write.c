@@ -159,7 +159,7 @@ json_t *project_write(const Document *document, PathStyle style, Error *error) {
         project = json_with(project, "backgroundPath", path_write(document->backplate->file.path, style, error));
     project = json_with(project, "studioPreset", json_string(studio_choices[document->studio].name));
     project = with_pose(json_merged(project, fields_write(settings_fields, &document->settings, NULL)), &writer);
-    project = with_color_paths(project, &document->settings.view, style, error);
+    project = with_color_files(project, document, style, error);
     if (follows_scene_bounce_limit(document)) json_object_del(json_object_get(project, "pathTracing"), "bounceLimit");
     if (!isnan(document_metering(document)))
         project = json_with(project, "meteredExposure", json_float(document_metering(document)));

@@ -89,12 +89,39 @@ static void a_linear_reference_is_shown_as_its_render_was(void **) {
     assert_near(number_at(comparison, "metrics.maximumDifference"), 0, 0.01);
 }
 
+static void colour_choices_outlast_a_machine_that_lacks_their_files(void **) {
+    write_json(
+        "away.lookdevpt.json",
+        "{'schemaVersion': 5, 'environmentPath': 'sky.pfm', 'lighting': {'environmentColorSpace': 'dome'}, "
+        "'view': {'toneMapper': 'ocio', 'ocioConfig': 'show/config.ocio', 'display': 'Suite', 'lut': 'grade.cube'}, "
+        "'materials': [{'index': 0, 'textures': {'baseColor': 'sky.pfm'}, "
+        "'textureBindings': {'baseColor': {'colorSpace': 'paint'}}}]}");
+    act("load_project", "{'path': 'away.lookdevpt.json'}");
+    act("set_material", "{'index': 0, 'roughness': 0.3}");
+    act("set_color_management", "{'exposure': 1}");
+    act("capture_viewport", "{'settleFrames': 1}");
+    act("set_color_management", "{'toneMapper': 'agx'}");
+    assert_string_equal(text_at(act("get_project", "{}"), "project.view.ocioConfig"), "");
+    act("undo", "{}");
+    act("save_project_as", "{'path': 'back.lookdevpt.json'}");
+    static const char *const kept[][2] = {{"view.toneMapper", "ocio"},
+                                          {"view.ocioConfig", "show/config.ocio"},
+                                          {"view.display", "Suite"},
+                                          {"view.lut", "grade.cube"},
+                                          {"lighting.environmentColorSpace", "dome"},
+                                          {"materials.0.textureBindings.baseColor.colorSpace", "paint"}};
+    json_t *saved = json_read_file("back.lookdevpt.json", NULL, &(Error){});
+    for (size_t i = 0; i < COUNT_OF(kept); i++) assert_string_equal(text_at(saved, kept[i][0]), kept[i][1]);
+    json_decref(saved);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(every_preset_is_valid_and_names_its_source),
         SESSION_TEST(a_profile_and_a_table_are_saved_beside_the_project),
         SESSION_TEST(saved_pictures_and_captures_state_their_colour_space),
         SESSION_TEST(a_linear_reference_is_shown_as_its_render_was),
+        SESSION_TEST(colour_choices_outlast_a_machine_that_lacks_their_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
