@@ -45,8 +45,7 @@ void load_light_image(Viewer *viewer, const char *path) {
     json_t *params = json_pack("{s:i, s:o}", "light", selection_active(&viewer->selection).index,
                                is_profile ? "profile" : "texture", json_text(path));
     if (selection_active(&viewer->selection).kind == SELECT_LIGHT)
-        start_task(viewer, "Loading the light's image", "set_light",
-                   is_profile ? json_with(params, "intensity", json_integer(1)) : params, NULL);
+        start_task(viewer, "Loading the light's image", "set_light", params, NULL);
     else
         json_decref(params);
 }

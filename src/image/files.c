@@ -39,6 +39,7 @@ bool image_decode_noting(const void *data, size_t size, const char *name, Image 
                          Error *error) {
     *image = (Image){};
     Decoder *decode = find_decoder(data, size);
+    if (!decode && path_has_suffix(name, ".ies")) decode = decode_ies; /* which says what the profile lacks */
     if (!decode)
         return FAIL(error, ERROR_FORMAT,
                     "%s: This is not a PNG, JPEG, WebP, TIFF, TGA, BMP, HDR, PFM, EXR, DDS or KTX2 image.", name);

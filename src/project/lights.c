@@ -48,7 +48,9 @@ const Field light_params[] = {
     INCLUDE_FIELDS(light_option_fields),
     PARAM("group", "Its light group, for compositing: letters, digits and _.", .type = FIELD_TEXT,
           .high = LIGHT_GROUP_NAME_LIMIT),
-    PARAM_TEXT("profile", "Point and spot: an IES file, whose candelas the intensity multiplies; empty for none."),
+    PARAM_TEXT(
+        "profile",
+        "Point and spot: an IES file, or empty. Its candelas multiply the intensity, which it sets to 1 by default."),
     PARAM_TEXT("texture", "Rectangle and disc: an image that multiplies the colour; empty for none."),
     PARAM_ID("parent", "The object that it moves with; empty for none."),
     {},

@@ -73,6 +73,7 @@ static void a_broken_profile_names_its_line(void **) {
         {IES("1 2 1 1", "90 0\n0", "1 1"), "line 6: Expected a vertical angle, a number from 90"},
         {IES("1 2 1 1", "0 90\n0", "1"), "line 8: The file ends before a candela value"},
         {IES("1 9999999 1 1", "", ""), "line 4: Expected the count of vertical angles"},
+        {"", "no line that starts with TILT="},
         {"IESNA91\n1 2 3", "no line that starts with TILT="}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Error error;

@@ -28,7 +28,7 @@ static void every_preset_is_valid_and_names_its_source(void **) {
 static void a_profile_and_a_table_are_saved_beside_the_project(void **) {
     scratch_file("studio/lamp.ies", "IESNA91\nTILT=NONE\n1 -1 1 2 1 1 2 0 0 0 1 1 0 0 90 0 80 0");
     scratch_file("studio/look.cube", "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n");
-    act("add_light", "{'name': 'Down', 'type': 'point', 'position': [0, 2, 0], 'intensity': 1}");
+    act("add_light", "{'name': 'Down', 'type': 'point', 'position': [0, 2, 0], 'intensity': 7}");
     Image even = still_now(session);
     act("set_light", "{'light': 'Down', 'profile': 'lamp.ies'}");
     act("set_color_management", "{'lut': 'look.cube'}");
@@ -40,6 +40,7 @@ static void a_profile_and_a_table_are_saved_beside_the_project(void **) {
     json_t *saved = json_read_file("lit.lookdevpt.json", NULL, &error);
     const json_t *lights = member(saved, "lights");
     assert_string_equal(text_at(json_array_get(lights, json_array_size(lights) - 1), "profile"), "lamp.ies");
+    assert_near(number_at(json_array_get(lights, json_array_size(lights) - 1), "intensity"), 1, 0);
     assert_string_equal(text_at(saved, "view.lut"), "look.cube");
     json_decref(saved);
     act("load_project", "{'path': 'lit.lookdevpt.json'}");

@@ -9,6 +9,13 @@
 /* A key light, above the camera's left shoulder. */
 static const LightRig new_light_rig = {-0.8f, 0.7f, 3, {1.5f, 1.5f}, 2};
 
+/* A profile brings its own candelas. */
+static bool edit_light(Draft *draft, u32 index, const json_t *params, Error *error) {
+    LightEdit edit = document_light_edit(&draft->document, index);
+    if (*json_text_or(params, "profile", "")) edit.light.intensity = 1;
+    return draft_set_light(draft, edit, params, error);
+}
+
 /* With a position, a light is as its parameters say. With none, they amend one that suits the scene. */
 static bool add_light(Draft *draft, json_t *params, Error *error) {
     Document *document = &draft->document;
@@ -20,7 +27,7 @@ static bool add_light(Draft *draft, json_t *params, Error *error) {
     }
     if (!draft_add_light(draft, edit, json_text_or(params, "name", ""), error)) return false;
     edit = document_light_edit(document, index);
-    return draft_set_light(draft, edit, params, error) &&
+    return edit_light(draft, index, params, error) &&
            draft_report(draft, json_pack("{s:I, s:s}", "light", (json_int_t)index, "name", edit.name), error);
 }
 
@@ -43,8 +50,7 @@ static bool find_light(const Document *document, const json_t *params, u32 *inde
 
 static bool set_light(Draft *draft, json_t *params, Error *error) {
     u32 index;
-    return find_light(&draft->document, params, &index, error) &&
-           draft_set_light(draft, document_light_edit(&draft->document, index), params, error);
+    return find_light(&draft->document, params, &index, error) && edit_light(draft, index, params, error);
 }
 
 static bool remove_light(Draft *draft, json_t *params, Error *error) {
