@@ -19,5 +19,8 @@ json_t *session_stored_pictures(Session *session, StoredKind kind);
 /* From a number or a text; UINT64_MAX, which names nothing, if it is neither. */
 uint64_t id_read(const json_t *id);
 uint64_t id_parse(const char *text);
+/* Replaces an image of floats in linear Rec. 709 by the code values that the view makes of it. The caller releases it
+ * also after a failure. */
+bool session_show_linear(Session *session, Image *image, Error *error);
 
 #endif

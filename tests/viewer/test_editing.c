@@ -181,6 +181,11 @@ static void snapshots_and_a_photograph_are_wiped_between(void **) {
     assert_near(viewer->wipe, 0.75, 0.01);
     click(find_item(ITEM_BUTTON, "Remove"), 0.5f, GUI_LEFT);
     assert_true(viewer->snapshots.count == 2 && viewer->wipe_sides[1] == 1);
+    assert_true(image_write("bright.pfm", &(Image){1, 1, PIXEL_RGBA32F, 1, &(vec4){3, 3, 3, 1}}, &(Error){}));
+    act("set_color_management", "{'toneMapper': 'reinhard', 'exposure': 0}");
+    load_photograph(viewer, "bright.pfm");
+    AWAIT(viewer->snapshots.count == 3);
+    assert_int_equal(viewer->snapshots.at[2].texture.pixels[0], 0xffe1e1e1); /* 3/4 in sRGB */
 }
 
 static void a_folder_of_maps_becomes_the_material_of_a_part(void **) {

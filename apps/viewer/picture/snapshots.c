@@ -28,9 +28,11 @@ static json_t *capture(Task *task, const Caller *caller) {
     return ok ? json_null() : NULL;
 }
 
+/* A linear file passes through the view, as the picture beside it does. */
 static json_t *read_photograph(Task *task, const Caller *caller) {
     Image image = {};
-    bool ok = image_read(json_text_or(task->params, "path", ""), caller->files.roots, &image, &task->error) &&
+    if (!image_read(json_text_or(task->params, "path", ""), caller->files.roots, &image, &task->error)) return NULL;
+    bool ok = (image.format != PIXEL_RGBA32F || session_show_linear(task->viewer->session, &image, &task->error)) &&
               texture_of_image(&image, PHOTOGRAPH_SIZE_LIMIT, &task->texture, &task->error);
     image_free(&image);
     return ok ? json_null() : NULL;

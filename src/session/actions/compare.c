@@ -90,16 +90,18 @@ static json_t *compare_captures(Call *call, Error *error) {
     return result;
 }
 
-/* The image was read as linear Rec. 709, and is left in the working space. */
-static bool show_as_viewport(Session *session, Image *linear, Image *shown, Error *error) {
+bool session_show_linear(Session *session, Image *image, Error *error) {
     Viewport viewport;
     if (!session_take_renderer(session, &viewport, error)) return false;
-    vec4 *pixels = linear->pixels;
-    for (size_t i = 0; i < image_pixel_count(linear); i++)
+    Image linear = *image;
+    *image = (Image){};
+    vec4 *pixels = linear.pixels;
+    for (size_t i = 0; i < image_pixel_count(&linear); i++)
         pixels[i].xyz = to_working_space(viewport.settings.view.working_space, pixels[i].xyz);
     bool ok = (session_has_frame(session, &viewport) || session_frame(session, &viewport, error)) &&
-              image_tone_map(linear, renderer_stats(viewport.renderer)->display, false, shown, error);
+              image_tone_map(&linear, renderer_stats(viewport.renderer)->display, false, image, error);
     session_release_viewport(session);
+    image_free(&linear);
     return ok;
 }
 
@@ -107,8 +109,8 @@ static json_t *load_reference(Call *call, Error *error) {
     const char *path = json_text_or(call->params, "path", "");
     Image file, shown;
     if (!image_read(path, call->caller.files.roots, &file, error)) return NULL;
-    bool ok = file.format == PIXEL_RGBA32F ? show_as_viewport(call->session, &file, &shown, error)
-                                           : image_to_8_bits(&file, &shown, error);
+    bool ok = (file.format != PIXEL_RGBA32F || session_show_linear(call->session, &file, error)) &&
+              image_to_8_bits(&file, &shown, error);
     image_free(&file);
     if (!ok) return NULL;
     json_t *info = json_pack("{s:s, s:o, s:i, s:i}", "label", "Reference", "path", json_text(path), "width",
