@@ -101,12 +101,14 @@ const ColorFile *color_file_load(ColorFileKind kind, u32 path, const Roots *root
 }
 
 const ColorFile *color_file(ColorFileKind kind, u32 path, Error *error) {
-    if (!path && !symbol_create(*config_from_environment() ? config_from_environment() : DEFAULT_CONFIG, &path, error))
+    bool is_from_environment = !path && *config_from_environment();
+    if (!path && !symbol_create(is_from_environment ? config_from_environment() : DEFAULT_CONFIG, &path, error))
         return NULL;
     pthread_mutex_lock(&lock);
     const Loaded *loaded = find(kind, symbol_text(path));
     const ColorFile *file = loaded ? &loaded->file : load(kind, symbol_text(path), NULL, error);
     pthread_mutex_unlock(&lock);
+    if (!file && is_from_environment) error_prefix(error, "$OCIO");
     return file;
 }
 
@@ -130,16 +132,21 @@ json_t *color_config_describe(const ColorFile *config) {
 
 /* True, with the error set, if the list lacks the name. */
 static bool lacks(const ColorFile *config, OcioList list, const char *display, const char *wanted, Error *error) {
-    static const char *const nouns[] = {[OCIO_DISPLAYS] = "display", [OCIO_VIEWS] = "view", [OCIO_LOOKS] = "look"};
+    static const char *const nouns[] = {
+        [OCIO_SPACES] = "colour space", [OCIO_DISPLAYS] = "display", [OCIO_VIEWS] = "view", [OCIO_LOOKS] = "look"};
     char names[700] = "";
     const char *name;
+    bool is_cut = false;
+    if (list == OCIO_SPACES && config->module->has_space(config->config, wanted))
+        return false; /* aliases and roles too */
     for (int i = 0; *wanted && (name = config->module->name(config->config, list, display, i)); i++) {
         if (strcasecmp(name, wanted) == 0) return false;
-        snprintf(names + strlen(names), sizeof names - strlen(names), "%s\"%s\"", i ? ", " : "", name);
+        is_cut |= strlen(names) + strlen(name) + sizeof ", \"\"" > sizeof names;
+        if (!is_cut) snprintf(names + strlen(names), sizeof names - strlen(names), "%s\"%s\"", i ? ", " : "", name);
     }
     if (*wanted)
-        error_set(error, ERROR_ARGUMENT, "%s has no %s \"%s\". It has %s.", config->path, nouns[list], wanted,
-                  *names ? names : "none");
+        error_set(error, ERROR_ARGUMENT, "%s has no %s \"%s\". It has %s%s.", config->path, nouns[list], wanted,
+                  *names ? names : "none", is_cut ? " and more" : "");
     return *wanted;
 }
 
@@ -148,7 +155,8 @@ OcioSteps *color_config_chain(const ColorFile *config, OcioChain chain, Error *e
     OcioSteps *steps = config->module->chain(config->config, chain, &message);
     if (!steps && !lacks(config, OCIO_DISPLAYS, "", chain.display, error) &&
         !lacks(config, OCIO_VIEWS, chain.display, chain.view, error) &&
-        !lacks(config, OCIO_LOOKS, "", chain.look, error))
+        !lacks(config, OCIO_LOOKS, "", chain.look, error) &&
+        !lacks(config, OCIO_SPACES, "", *chain.source ? chain.source : chain.target, error))
         error_set(error, ERROR_FORMAT, "%s: %s", config->path, message.text);
     return steps;
 }

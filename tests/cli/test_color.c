@@ -102,7 +102,9 @@ static void broken_colour_files_are_refused_with_their_place(void **) {
     expect_message(1, "line (3)", SKY "--lut bad.cube -o h.png");
     expect_message(1, "half.cube", SKY "--ocio lonely/config.ocio -o h.png");
     expect_message(2, "has no display \"CRT\". It has \"sRGB - Display\"", SKY "--display CRT -o h.png");
-    expect_message(1, "Mauve", SKY "--set lighting.environmentColorSpace=Mauve -o h.png");
+    expect_message(2, "environmentColorSpace: ocio://default has no colour space \"Mauve\". It has \"sRGB - Display\"",
+                   SKY "--set lighting.environmentColorSpace=Mauve -o h.png");
+    expect_message(1, "$OCIO: Cannot open", "OCIO=gone.ocio " SKY "-o h.png");
 }
 
 static void material_applies_a_preset_or_a_file(void **) {
@@ -118,6 +120,7 @@ static void material_applies_a_preset_or_a_file(void **) {
     expect(0, QUAD "quad.obj --material 0=look.mtlx -o j.pfm");
     assert_picture("j.pfm", vec3(0.1f, 0.2f, 0.3f), 1e-5);
     expect_message(2, "no preset \"Kryptonite\"", QUAD "quad.obj --material 0=Kryptonite -o j.pfm");
+    expect_message(2, "such as Candle Wax.", QUAD "quad.obj --material 0=wax -o j.pfm");
 }
 
 int main(void) {

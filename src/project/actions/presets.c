@@ -130,13 +130,17 @@ json_t *presets_list(const Roots *roots) {
     return list;
 }
 
-/* All the names would not fit, so it offers those with the same first letter. */
+/* All the names would not fit, so it offers those that contain the name, or else those with its first letter. */
 static bool refuse_preset(const json_t *list, const char *name, Error *error) {
     char alike[400] = "";
+    bool is_part = false;
+    for (size_t i = 0; i < json_array_size(list); i++)
+        is_part |= strcasestr(json_text_or(json_array_get(list, i), "name", ""), name) != NULL;
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *known = json_text_or(json_array_get(list, i), "name", "");
         size_t length = strlen(alike);
-        if (strncasecmp(known, name, 1) == 0 && length + strlen(known) + sizeof ", " < sizeof alike)
+        bool is_alike = is_part ? strcasestr(known, name) != NULL : strncasecmp(known, name, 1) == 0;
+        if (is_alike && length + strlen(known) + sizeof ", " < sizeof alike)
             snprintf(alike + length, sizeof alike - length, "%s%s", length ? ", " : ", such as ", known);
     }
     return FAIL(error, ERROR_ARGUMENT, "There is no preset \"%s\"; list_material_presets names those that there are%s.",
