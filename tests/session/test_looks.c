@@ -116,6 +116,17 @@ static void colour_choices_outlast_a_machine_that_lacks_their_files(void **) {
     json_decref(saved);
 }
 
+static void the_audit_finds_inputs_that_cannot_show(void **) {
+    scratch_file("studio/bare.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    act("set_scene", "{'path': 'bare.obj'}");
+    act("set_material", "{'index': 0, 'textures': {'baseColor': 'sky.pfm'}}");
+    assert_string_equal(text_at(act("audit_scene", "{}"), "issues.0.code"), "texture.uvs.missing");
+    act("set_material", "{'index': 0, 'triplanarSize': 1, 'transmission': 1, 'gltfExtensions': {'dispersion': 1}}");
+    assert_string_equal(text_at(act("audit_scene", "{}"), "issues.0.code"), "material.transmission.thin");
+    act("set_material", "{'index': 0, 'thickness': 1}");
+    assert_int_equal(json_array_size(member(act("audit_scene", "{}"), "issues")), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(every_preset_is_valid_and_names_its_source),
@@ -123,6 +134,7 @@ int main(void) {
         SESSION_TEST(saved_pictures_and_captures_state_their_colour_space),
         SESSION_TEST(a_linear_reference_is_shown_as_its_render_was),
         SESSION_TEST(colour_choices_outlast_a_machine_that_lacks_their_files),
+        SESSION_TEST(the_audit_finds_inputs_that_cannot_show),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

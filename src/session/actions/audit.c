@@ -23,6 +23,8 @@ static const char *const severity_names[] = {"error", "warning", "info"};
     X(UNUSED, "material.unused", SEVERITY_INFO, "material", "Editing it changes nothing.")                             \
     X(TEXTURE, "texture.file.missing", SEVERITY_WARNING, "material",                                                   \
       "Give the slot a file with set_material_texture.")                                                               \
+    X(UVS, "texture.uvs.missing", SEVERITY_WARNING, "material", "Give it a triplanarSize, or the mesh UVs.")           \
+    X(THIN, "material.transmission.thin", SEVERITY_INFO, "material", "Give it a thickness to make it a solid.")        \
     X(DARK, "lighting.no_effective_source", SEVERITY_ERROR, "lighting", "Turn on the sun or the sky, or add a light.") \
     X(HDRI, "lighting.hdri.unavailable", SEVERITY_WARNING, "lighting", "Load one with set_environment.")               \
     X(RESTIR, "backend.rtxdi.fallback", SEVERITY_INFO, "backend", "Choose an interactive profile, with ReSTIR on.")    \
@@ -91,7 +93,8 @@ static void audit_geometry(Audit *audit) {
     }
 }
 
-static void audit_material(Audit *audit, u32 index, json_t *names) {
+/* `lacking_uvs` has a bit for each UV set that one of its meshes lacks. */
+static void audit_material(Audit *audit, u32 index, u32 lacking_uvs, json_t *names) {
     if (audit->document->asset->material_uses[index].is_gap) return;
     bool used = audit->document->asset->material_uses[index].is_used;
     const SceneMaterial *material = document_material(audit->document, index);
@@ -101,18 +104,36 @@ static void audit_material(Audit *audit, u32 index, json_t *names) {
         report(audit, FINDING_DUPLICATE, index, "An earlier material is also called \"%s\".", name);
     if (json_object_set_new_nocheck(names, name, json_true())) audit->issues = json_plus(audit->issues, NULL);
     audit->has_emitter |= used && material_emits(material);
+    if (used && material->transmission > 0 && material->dispersion > 0 && material->thickness == 0)
+        report(audit, FINDING_THIN, index,
+               "\"%s\" is a thin sheet, which does not bend light, so it shows no dispersion.", name);
     for (u32 slot = 0; slot < SLOT_COUNT; slot++) {
         const SceneImage *image = document_image(audit->document, material->textures[slot].image);
         audit->texture_references += image != NULL;
         if (image && !image->image.pixels)
             report(audit, FINDING_TEXTURE, index, "\"%s\" has no %s image: %s", name, slot_choices[slot].name,
                    image->failure ? image->failure : image->path);
+        if (image && material->triplanar_size == 0 && (lacking_uvs >> material->textures[slot].uv_set & 1))
+            report(audit, FINDING_UVS, index, "\"%s\" is on a mesh with no UVs for its %s image.", name,
+                   slot_choices[slot].name);
     }
 }
 
 static void audit_materials(Audit *audit) {
+    const Scene *scene = audit->scene;
+    uint8_t *lacking_uvs;
+    if (!ALLOCATE(lacking_uvs, scene->materials.count + 1, &(Error){})) {
+        audit->issues = json_plus(audit->issues, NULL);
+        return;
+    }
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const Mesh *mesh = &scene->meshes.at[scene->instances.at[i].mesh];
+        for (size_t part = 0; !scene->instances.at[i].hidden && part < mesh->parts.count; part++)
+            lacking_uvs[mesh->parts.at[part].material] |= (mesh->uvs[0] ? 0 : 1) | (mesh->uvs[1] ? 0 : 2);
+    }
     json_t *names = json_object();
-    for (u32 i = 0; i < audit->scene->materials.count; i++) audit_material(audit, i, names);
+    for (u32 i = 0; i < scene->materials.count; i++) audit_material(audit, i, lacking_uvs[i], names);
+    free(lacking_uvs);
     json_decref(names);
 }
 
