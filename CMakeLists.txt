@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28...4.4)
-project(lookdev VERSION 0.1.0 LANGUAGES C CXX)
+project(lookdev VERSION 0.2.0 LANGUAGES C CXX)
 
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_CXX_STANDARD 17)

@@ -57,7 +57,7 @@ typedef struct LookdevOptions {
 
 typedef struct LookdevContext LookdevContext;
 
-/* Such as "0.1.0". */
+/* Such as "0.2.0". */
 LOOKDEV_API const char *lookdev_version(void);
 
 /* `options` may be NULL. Sets `*context`, which lookdev_close releases, or NULL on failure. */

@@ -32,7 +32,7 @@ _LONGEST_RENDER_SECONDS = 86400
 
 
 def version() -> str:
-    """Such as "0.1.0"."""
+    """Such as "0.2.0"."""
     return str(library().lookdev_version().decode())
 
 

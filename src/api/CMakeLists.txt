@@ -11,7 +11,7 @@ set_target_properties(lookdev_shared PROPERTIES OUTPUT_NAME lookdev EXPORT_NAME 
                       SOVERSION ${PROJECT_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(lookdev-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(lookdev-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(lookdev.pc.in lookdev.pc @ONLY)
 install(TARGETS lookdev_shared EXPORT lookdev LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(EXPORT lookdev NAMESPACE lookdev:: FILE lookdev-config.cmake DESTINATION lib/cmake/lookdev)
