@@ -249,6 +249,24 @@ static void the_budget_gives_up_quality_in_order_and_takes_it_back(void **) {
     assert_true(after_frames(&budget, &settings, 8, 5).scale < 1);
 }
 
+static void the_render_scale_resumes_after_a_rest(void **) {
+    Settings settings = settings_default();
+    Budget budget = {};
+    const FrameRequest moving = {.budget_control = true}, resting = {};
+    f32 scale = budget_allow(&budget, &settings, &moving, true, 0).scale;
+    assert_near(scale, settings.quality.min_render_scale, 0);
+    for (u32 i = 0; i < 200; i++) { /* a machine that takes 100 ms for the full size */
+        budget_measure(&budget, &settings, 1, 1, 100 * (double)square(scale));
+        scale = budget_allow(&budget, &settings, &moving, true, 0).scale;
+    }
+    assert_near(scale, 0.5, 0);
+    for (u32 i = 0; i < 20; i++) {
+        assert_near(budget_allow(&budget, &settings, &resting, true, 100).scale, 1, 0);
+        budget_measure(&budget, &settings, 1, 1, 100);
+    }
+    assert_near(budget_allow(&budget, &settings, &moving, true, 0).scale, scale, 0);
+}
+
 static void each_failed_allocation_is_reported_and_survived(void **) {
     Studio studio = cube_on(matte(0.6f), glowing(1));
     studio.request.width = studio.request.height = 4;
@@ -278,6 +296,7 @@ int main(void) {
         cmocka_unit_test(light_that_is_not_finite_is_counted_and_forgotten),
         cmocka_unit_test(every_view_mode_and_size_gives_a_finite_picture),
         cmocka_unit_test(the_budget_gives_up_quality_in_order_and_takes_it_back),
+        cmocka_unit_test(the_render_scale_resumes_after_a_rest),
         cmocka_unit_test(each_failed_allocation_is_reported_and_survived),
     };
     return cmocka_run_group_tests(tests, NULL, studio_tear_down);

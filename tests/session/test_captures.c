@@ -1,6 +1,8 @@
 /* A window's frames follow a time budget until they rest, or until a capture is taken. */
 #include "session/fixture.h"
 
+#include "session/status.h"
+
 static void show_frames(u32 count) {
     for (u32 i = 0; i < count; i++) {
         Error error;
@@ -20,6 +22,14 @@ static void edit_in_window(const char *quality, u32 frames) {
 }
 
 static double render_width(void) { return number_at(act("get_state", "{}"), "resolution.renderWidth"); }
+
+static bool follows_budget(void) {
+    SessionStatus status;
+    session_status(session, &status);
+    bool follows = status.stats.dynamic_resolution_active;
+    session_status_free(&status);
+    return follows;
+}
 
 static void a_capture_right_after_an_edit_has_the_full_size(void **) {
     edit_in_window("{}", 0);
@@ -45,9 +55,10 @@ static void rest_drops_coarse_history_once_and_keeps_the_full_size(void **) {
         assert_near(number_at(act("get_state", "{}"), "frameState.progressiveSampleCount"), frame, 0);
         assert_near(render_width(), 24, 0);
     }
+    assert_false(follows_budget());
     act("set_lighting", "{'intensity': 2}");
     show_frames(1);
-    assert_near(render_width(), 6, 0);
+    assert_true(follows_budget()); /* at the scale that it had reached, which depends on the machine */
 }
 
 static void the_dynamic_mode_keeps_its_budget(void **) {

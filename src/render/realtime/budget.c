@@ -51,8 +51,9 @@ Allowance budget_allow(Budget *budget, const Settings *settings, const FrameRequ
                        u32 rest_frames) {
     const QualitySettings *quality = &settings->quality;
     const RayBudgetSettings *rays = &quality->ray_budget;
+    /* A picture at rest is let off its budget. The next change resumes at the scale that was last afforded. */
     if (!request->budget_control || request->raw)
-        *budget = (Budget){};
+        *budget = (Budget){.scale_steps = budget->scale_steps};
     else
         budget->target_milliseconds =
             (double)rays->target_gpu_ms * (on_cpu && quality->resolution_mode == RESOLUTION_AUTO ? CPU_PATIENCE : 1);

@@ -8,7 +8,7 @@
 typedef struct {
     u32 cuts; /* steps given up, in this order: extra samples, two bounces, full-rate secondary rays */
     u32 over_frames, under_frames;
-    u32 scale_steps;               /* the dynamic render scale in sixteenths; 0 before the first frame */
+    u32 scale_steps;               /* the dynamic render scale in sixteenths; 0 before the first budgeted frame */
     u32 slow_frames, quick_frames; /* for the render scale */
     uint64_t valid_from;           /* the first frame whose time reflects the last change */
     double target_milliseconds;    /* 0 while budget control is off */
