@@ -70,9 +70,15 @@ static OutputRequest make_request(const Options *options, Rank rank) {
     };
 }
 
-static void warn_of_fallbacks(const Options *options, const RenderStats *stats, Warnings *warnings) {
+static void warn_of_fallbacks(const Options *options, const Viewport *viewport, Warnings *warnings) {
+    const RenderStats *stats = renderer_stats(viewport->renderer);
+    const Settings *settings = &viewport->settings;
     if (stats->mode_fallback && options->given.mode) warnings_add(warnings, "%s", stats->mode_fallback);
-    if (stats->denoiser_fallback && options->given.denoiser) warnings_add(warnings, "%s", stats->denoiser_fallback);
+    if (!stats->denoiser_fallback || !options->given.denoiser) return;
+    warnings_add(warnings, "%s", stats->denoiser_fallback);
+    if (settings->quality.quality_profile == PROFILE_REFERENCE_STILL && settings->view.debug_view == VIEW_FINAL)
+        warnings_add(warnings, "Give --profile interactive_game for %s, or denoise the still with --denoiser oidn.",
+                     denoiser_choices[options->denoiser].name);
 }
 
 static json_t *describe_render(const Viewport *viewport, const OutputReport *report, double load_seconds) {
@@ -89,9 +95,9 @@ static json_t *describe_render(const Viewport *viewport, const OutputReport *rep
         device->reason[0] ? json_text(device->reason) : json_null(), "loadSeconds", json_float((f32)load_seconds),
         "renderSeconds", json_float((f32)report->render_seconds), "rays", (json_int_t)stats->total_rays,
         "nonFinitePixels", (json_int_t)report->non_finite_pixels, "nonFiniteSamples",
-        (json_int_t)stats->total_non_finite_samples, "noise", json_float(report->noise > 0.0f ? report->noise : NAN),
-        "meteredExposure", json_float(viewport->metered_exposure != 0 ? viewport->metered_exposure : NAN), "written",
-        (int)report->written, "skipped", (int)report->skipped, "interrupted", report->stopped);
+        (json_int_t)stats->total_non_finite_samples, "noise", json_float(output_noise(report)), "meteredExposure",
+        json_float(viewport->metered_exposure != 0 ? viewport->metered_exposure : NAN), "written", (int)report->written,
+        "skipped", (int)report->skipped, "interrupted", report->stopped);
     return json_merged(how, outcome);
 }
 
@@ -106,6 +112,7 @@ static void tell_of_files(const OutputRequest *request, const OutputReport *repo
 }
 
 static void tell_of_render(const Viewport *viewport, const OutputRequest *request, const OutputReport *report) {
+    const RenderStats *stats = renderer_stats(viewport->renderer);
     const DeviceInfo *device = device_info(viewport->device);
     if (request->ranks && !report->joined && report->written == 1) {
         printf("Finished share %u/%u", request->part_index, request->part_count);
@@ -115,10 +122,14 @@ static void tell_of_render(const Viewport *viewport, const OutputRequest *reques
     } else {
         printf("Wrote %u frames and skipped %u finished ones", report->written, report->skipped);
     }
-    printf(": %ux%u, %u spp", report->width, report->height, report->samples);
+    printf(": %ux%u", report->width, report->height);
+    if (stats->upscaling_active) printf(" from %ux%u", stats->render_width, stats->render_height);
+    printf(", %u spp", report->samples);
     if (viewport->settings.quality.quality_profile != PROFILE_REFERENCE_STILL && request->frames > 1)
         printf(" in the last of %u frames", request->frames);
     if (report->resumed_samples) printf(" (%u resumed)", report->resumed_samples);
+    if (is_finite(output_noise(report))) printf(", noise %.3g", (double)report->noise);
+    if (stats->denoiser != DENOISER_OFF) printf(", denoiser %s", denoiser_choices[stats->denoiser].name);
     printf(", %.1f s on %s (%s).\n", report->render_seconds, device->name, tracer_name(device->tracer));
     if (device->reason[0]) printf("No GPU was used. %s\n", device->reason);
     if (viewport->metered_exposure != 0)
@@ -131,7 +142,7 @@ static bool report_render(const Options *options, Session *session, const Output
     Viewport viewport;
     session_warnings(session, &report->warnings);
     if (!session_take_viewport(session, &viewport, error)) return false;
-    warn_of_fallbacks(options, renderer_stats(viewport.renderer), &report->warnings);
+    warn_of_fallbacks(options, &viewport, &report->warnings);
     json_t *warnings = print_warnings(&report->warnings);
     bool ok = !options->json || print_result(options,
                                              json_with(describe_render(&viewport, report, load_seconds), "warnings",

@@ -93,11 +93,12 @@ static json_t *describe_report(const OutputReport *report, Error *error) {
         error_set(error, ERROR_CANCELLED, "The render was cancelled after %u finished pictures.", report->written);
         return NULL;
     }
-    return json_checked(json_pack("{s:o, s:i, s:i, s:i, s:i, s:i, s:o, s:o}", "files",
+    return json_checked(json_pack("{s:o, s:i, s:i, s:i, s:i, s:i, s:o, s:o, s:o}", "files",
                                   report->files ? json_incref(report->files) : json_array(), "written", report->written,
                                   "skipped", report->skipped, "width", report->width, "height", report->height, "spp",
-                                  report->samples, "seconds", json_float((f32)round(report->render_seconds * 10) / 10),
-                                  "warnings", json_texts(report->warnings.at, report->warnings.count)),
+                                  report->samples, "noise", json_float(output_noise(report)), "seconds",
+                                  json_float((f32)round(report->render_seconds * 10) / 10), "warnings",
+                                  json_texts(report->warnings.at, report->warnings.count)),
                         error);
 }
 

@@ -76,6 +76,11 @@ static inline bool output_is_adaptive(const OutputRequest *request) {
     return !request->uniform && (request->seconds > 0.0 || request->noise > 0.0f);
 }
 
+/* Not a number where there was no threshold, or too few samples for an estimate. */
+static inline f32 output_noise(const OutputReport *report) {
+    return report->noise > 0.0f && is_finite(report->noise) ? report->noise : NAN;
+}
+
 /* The frames in one turn of whatever turns; else 0. */
 static inline u32 sequence_turn(const Sequence *sequence) {
     return max(sequence->turntable, max(sequence->spin, sequence->environment_spin));

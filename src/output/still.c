@@ -141,7 +141,8 @@ static u32 samples_in_time(const Still *still, double seconds) {
                : NONE;
 }
 
-/* Noise is checked at fixed sample counts, so that where a render stops does not depend on the machine's speed. */
+/* Noise is checked at fixed sample counts, so that where a render stops does not depend on the machine's speed.
+ * If another limit comes first, it is measured once more for the report. */
 static bool add_samples(Still *still, Error *error) {
     OutputJob *job = still->job;
     const OutputRequest *request = job->request;
@@ -159,13 +160,13 @@ static bool add_samples(Still *still, Error *error) {
         u32 before = still->added;
         still->added = min(renderer_stats(job->viewport.renderer)->accumulated_samples, wanted);
         still->finished = still->added == wanted || still->added == before;
-        if (request->noise > 0.0f && still->added >= min(next_check, frame->sample_limit)) {
+        double now = clock_seconds();
+        still->finished |= request->seconds > 0.0 && now - start >= request->seconds;
+        if (request->noise > 0.0f && still->added >= (still->finished ? 1 : next_check)) {
             if (!measure_noise(still, error)) return false;
             still->finished |= job->report->noise <= request->noise;
             next_check = end_of_block(still, next_check + next_check / 4);
         }
-        double now = clock_seconds();
-        still->finished |= request->seconds > 0.0 && now - start >= request->seconds;
         if (!still->finished && still->checkpoint && now - saved_at >= request->checkpoint_seconds) {
             if (!write_checkpoint(still, error)) return false;
             saved_at = clock_seconds();

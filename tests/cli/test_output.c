@@ -65,6 +65,14 @@ static void a_lower_noise_threshold_takes_more_samples(void **) {
     double few = printed_number("spp");
     expect(0, ABOVE "--noise 0.025 -o a.exr --json");
     assert_true(printed_number("spp") > 2 * few && printed_number("noise") <= 0.025);
+    expect(0, ABOVE "--noise 1e-6 --spp 8 -o a.exr | grep '8 spp, noise 0\\.'");
+    expect(0, ABOVE "--noise 1e-6 --spp 1 -o a.exr | grep '1 spp, [0-9.]* s'");
+}
+
+static void a_render_says_how_it_was_denoised(void **) {
+    expect_message(0, "Give --profile interactive_game for neural", RENDER "--spp 1 --denoiser neural -o a.png");
+    expect(0, RENDER "--profile interactive_game --frames 1 --denoiser dlss_rr --set denoise.dlssMode=performance "
+                     "-o a.png | grep '24x16 from 12x8, 1 spp, denoiser neural,'");
 }
 
 static void a_limit_of_time_samples_every_layer_adaptively(void **) {
@@ -122,6 +130,7 @@ int main(void) {
         cmocka_unit_test(layers_hold_the_scene_and_sum_to_the_beauty),
         cmocka_unit_test(denoising_lowers_the_error_and_keeps_the_noisy_picture),
         cmocka_unit_test(a_lower_noise_threshold_takes_more_samples),
+        cmocka_unit_test(a_render_says_how_it_was_denoised),
         cmocka_unit_test(a_limit_of_time_samples_every_layer_adaptively),
         cmocka_unit_test(a_sequence_holds_the_stills_and_skips_finished_frames),
         cmocka_unit_test(motion_is_from_the_frame_before_even_if_that_is_not_rendered),

@@ -39,10 +39,18 @@ static void a_job_can_be_cancelled_and_runs_alone(void **) {
     act("render", "{'path': 'left.png', 'wait': false, " ENDLESS "}"); /* closing the session ends it */
 }
 
+static void a_render_that_runs_out_of_time_gives_the_noise_that_is_left(void **) {
+    const json_t *result =
+        act("render", "{'path': 'a.exr', 'noise': 1e-6, 'seconds': 0.1, 'width': 8, 'denoise': false}");
+    assert_true(number_at(result, "spp") < 2 || number_at(result, "noise") > 1e-6);
+    assert_true(json_is_null(member(act("render", "{'path': 'a.exr', 'spp': 2, 'denoise': false}"), "noise")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(a_job_renders_the_project_as_it_was_when_it_began),
         SESSION_TEST(a_job_can_be_cancelled_and_runs_alone),
+        SESSION_TEST(a_render_that_runs_out_of_time_gives_the_noise_that_is_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
