@@ -4,6 +4,8 @@
 #include "bench/harness.h"
 #include "bench/report.h"
 #include "cli/commands.h"
+#include "render/back_ends.h"
+#include "session/status.h"
 
 #include <string.h>
 
@@ -49,6 +51,20 @@ static json_t *digest(json_t *summary) {
                                  json_object_get(gate, "thresholdsMet"), "passed", json_object_get(gate, "passed")));
 }
 
+/* Such frames would be judged against references that show another picture. */
+static void warn_of_raw_staging(const Options *options, Session *session, Warnings *warnings) {
+    SessionStatus status;
+    session_status(session, &status);
+    const Settings *settings = &status.document.settings;
+    if ((options->raw || uses_oidn(settings)) && !options->spp &&
+        settings->quality.quality_profile != PROFILE_REFERENCE_STILL &&
+        (settings->ground.mode == GROUND_SHADOW_CATCHER || settings->background.mode != BACKGROUND_ENVIRONMENT))
+        warnings_add(warnings,
+                     "The frames of --raw and --denoiser oidn show no shadow catcher, background colour or backplate. "
+                     "To compare runs, give each --ground floor --background environment.");
+    session_status_free(&status);
+}
+
 bool run_bench(Invocation *invocation, Error *error) {
     const Options *options = &invocation->options;
     BenchRequest request = {
@@ -74,6 +90,7 @@ bool run_bench(Invocation *invocation, Error *error) {
     if (summary) {
         Warnings warnings = {};
         session_warnings(headless.session, &warnings);
+        warn_of_raw_staging(options, headless.session, &warnings);
         json_decref(print_warnings(&warnings));
         invocation->gate_failed =
             options->enforce && !json_flag_or(json_object_get(summary, "performanceGate"), "passed", false);

@@ -30,6 +30,13 @@ static void one_seed_gives_the_same_images(void **) {
     expect(1, BENCH "--seed 8 --output two && cmp one/final_hdr.hdr two/final_hdr.hdr");
 }
 
+static void raw_frames_warn_of_what_they_cannot_show(void **) {
+    const char *run =
+        "lookdev bench scene.gltf --device cpu --size 8x8 --warmup 0 --frames 1 --studio product --raw --output raw";
+    expect_message(0, "show no shadow catcher", "%s", run);
+    expect(0, "%s --ground floor --background environment 2>said && ! grep catcher said", run);
+}
+
 static void a_performance_run_times_every_frame_in_flight(void **) {
     expect(2, "lookdev bench " SCENE "--device vulkan --benchmark-kind performance --output fast --enforce --json");
     assert_true(json_is_true(printed("performanceGate.timingAssociationValid")) &&
@@ -71,6 +78,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_records_its_frames_and_files),
         cmocka_unit_test(one_seed_gives_the_same_images),
+        cmocka_unit_test(raw_frames_warn_of_what_they_cannot_show),
         cmocka_unit_test(a_performance_run_times_every_frame_in_flight),
         cmocka_unit_test(runs_are_judged_against_references_and_reported),
         cmocka_unit_test(bad_inputs_are_named),
