@@ -294,6 +294,19 @@ static void the_start_says_that_there_are_warnings(void **) {
     options_free(&options);
 }
 
+static void the_status_line_gives_the_size_that_is_being_rendered(void **) {
+    SessionStatus status = {
+        .stats = {
+            .output_width = 24, .output_height = 16, .render_width = 12, .render_height = 8, .accumulated_samples = 5}};
+    char text[64];
+    describe_picture(&status, text, sizeof text);
+    assert_string_equal(text, "12 × 8    5 frames    0.0 ms");
+    status.stats.refined_samples = 1;
+    status.stats.is_refining = true;
+    describe_picture(&status, text, sizeof text);
+    assert_string_equal(text, "24 × 16    1 sample, refining    0.0 ms");
+}
+
 #define SCREEN_TEST(name) cmocka_unit_test_setup_teardown(name, screen_open, screen_close)
 
 int main(void) {
@@ -304,6 +317,7 @@ int main(void) {
         SCREEN_TEST(people_type_degrees_millimetres_and_f_stops),
         SCREEN_TEST(a_conflict_offers_to_reload_overwrite_or_save_elsewhere),
         SCREEN_TEST(the_start_says_that_there_are_warnings),
+        cmocka_unit_test(the_status_line_gives_the_size_that_is_being_rendered),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,6 +25,8 @@ void note_frame_times(Viewer *viewer);
 
 /* In both. */
 void draw_status_line(Viewer *viewer, GuiBox box);
+/* The status line's figures: the size that is being rendered, how far the picture is, and a frame's time. */
+void describe_picture(const SessionStatus *status, char *text, size_t size);
 void play_animation(Viewer *viewer);
 void draw_approval(Viewer *viewer, GuiBox picture);
 

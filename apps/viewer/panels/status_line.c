@@ -81,17 +81,22 @@ static const char *hint_of(const Viewer *viewer) {
     }
 }
 
+void describe_picture(const SessionStatus *status, char *text, size_t size) {
+    const RenderStats *stats = &status->stats;
+    bool still = status->document.settings.quality.quality_profile == PROFILE_REFERENCE_STILL;
+    /* The samples that refine a picture have its full size, also where its frames were upscaled. */
+    bool refined = stats->refined_samples > 0;
+    uvec2 pixels =
+        refined ? uvec2(stats->output_width, stats->output_height) : uvec2(stats->render_width, stats->render_height);
+    u32 count = refined ? stats->refined_samples : stats->accumulated_samples;
+    const char *state = stats->is_refining ? ", refining" : stats->converged ? ", converged" : "";
+    snprintf(text, size, "%u × %u    %u %s%s%s    %.1f ms", pixels.x, pixels.y, count,
+             still || refined ? "sample" : "frame", count == 1 ? "" : "s", state, stats->measured.milliseconds);
+}
+
 void draw_status_line(Viewer *viewer, GuiBox box) {
-    const RenderStats *stats = &viewer->status.stats;
-    bool still = viewer->status.document.settings.quality.quality_profile == PROFILE_REFERENCE_STILL;
     char figures[160];
-    snprintf(figures, sizeof figures, "%u × %u    %u %s%s    %.1f ms", stats->render_width, stats->render_height,
-             stats->refined_samples ? stats->refined_samples : stats->accumulated_samples,
-             still || stats->refined_samples ? "samples" : "frames",
-             stats->is_refining ? ", refining"
-             : stats->converged ? ", converged"
-                                : "",
-             stats->measured.milliseconds);
+    describe_picture(&viewer->status, figures, sizeof figures);
     gui_begin_pane("status", box, false);
     if (viewer->render_job.label) draw_progress(&viewer->render_job);
     if (viewer->task.label) draw_progress(&viewer->task);
@@ -103,6 +108,6 @@ void draw_status_line(Viewer *viewer, GuiBox box) {
         }
     }
     gui_same_line(box.width - gui_text_width(figures) - gui_unit());
-    gui_caption(GUI_DIM, stats->frame_serial ? figures : "");
+    gui_caption(GUI_DIM, viewer->status.stats.frame_serial ? figures : "");
     gui_end_pane();
 }
