@@ -169,6 +169,9 @@ static void only_the_region_is_rendered(void **) {
 }
 
 static void snapshots_and_a_photograph_are_wiped_between(void **) {
+    /* A picture that is still refining would move on from its snapshot. */
+    act("set_path_tracing", "{'freezeAccumulation': true}");
+    AWAIT(is_at_rest());
     press("B", false);
     press("B", false);
     load_photograph(viewer, "green.png");
