@@ -145,7 +145,8 @@ static bool write_displayed(Finishing *work, const char *path, uint64_t stamp, E
     PreparedView view;
     Image *made = new_image(work);
     if (!display_prepare(&display, post_process->view_choice, &view, error) ||
-        (!shown->pixels && !composite_display(&work->picture, display, is_png || is_webp(path), made, error)) ||
+        (!shown->pixels &&
+         !composite_display(&work->picture, display, view.encoding, is_png || is_webp(path), made, error)) ||
         (shown->pixels && display.has_16_bits && !widen_codes(shown, made, error)))
         return false;
     const Image *codes = made->pixels ? made : shown;

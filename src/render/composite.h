@@ -29,8 +29,9 @@ CompositePixel composite_pixel(const Composite *composite, size_t index);
 
 /* Linear, with premultiplied alpha. */
 bool composite_linear(const Composite *composite, Image *image, Error *error);
-/* Code values with straight alpha; or, unless `keeps_alpha`, over black. */
-bool composite_display(const Composite *composite, Display display, bool keeps_alpha, Image *image, Error *error);
+/* Code values with straight alpha; or, unless `keeps_alpha`, over black. `encoding` is the display's. */
+bool composite_display(const Composite *composite, Display display, Encoding encoding, bool keeps_alpha, Image *image,
+                       Error *error);
 
 /* A still that was asked for its light groups: one picture, premultiplied. */
 bool renderer_read_light_group(Renderer *renderer, u32 group, Image *image, Error *error);

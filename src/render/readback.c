@@ -5,7 +5,7 @@
 static bool read_display(Renderer *renderer, Image *image, Error *error) {
     u32 width = renderer->request.width, height = renderer->request.height;
     bool is_deferred = renderer->shows_film && renderer->request.defers_display;
-    if (is_deferred && !(film_show(&renderer->film, renderer_job(renderer), error) &&
+    if (is_deferred && !(renderer_show_still(renderer, renderer_job(renderer), error) &&
                          device_submit(renderer->device, SIDE_WORK_TAG, error)))
         return false;
     if (!image_create(image, width, height, PIXEL_RGBA8, error)) return false;

@@ -94,6 +94,8 @@ static bool starts_finished_still(const Renderer *renderer) {
 bool renderer_upload_changes(Renderer *renderer, bool time_passes, Error *error) {
     SceneNews news;
     UploadOptions options = {.time_passes = time_passes, .leaves_no_patches = starts_finished_still(renderer)};
+    /* A still's light does not depend on the display: its background is converted when it is shown. */
+    if (!renderer->shows_film) options.backdrop_encoding = renderer->stats.encoding;
     bool ok = device_scene_update(renderer->scene, renderer->device, &renderer->settings, options, &news, error) &&
               build_scene(renderer, error);
     renderer->resets |= news.spoiled_history;
@@ -171,7 +173,7 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
     film->adapts = is_guided && request->adaptive;
     note->samples = samples_to_add(renderer, request->pause_at ? min(request->pause_at, limit) : limit);
     if (!film_add(film, job, note->samples, is_guided ? limit : 0, error) ||
-        (!request->defers_display && !film_show(film, job, error)))
+        (!request->defers_display && !renderer_show_still(renderer, job, error)))
         return false;
 
     RenderStats *stats = &renderer->stats;
@@ -248,21 +250,26 @@ static bool choose_signal_scale(Renderer *renderer, Error *error) {
     return true;
 }
 
+static bool prepare_display(Renderer *renderer, Error *error) {
+    RenderStats *stats = &renderer->stats;
+    PreparedView prepared;
+    stats->display = view_display(&renderer->settings.view);
+    stats->view_choice = view_choice(&renderer->settings.view);
+    stats->png_16_bits = renderer->settings.view.png_16_bits;
+    if (!display_prepare(&stats->display, stats->view_choice, &prepared, error)) return false;
+    stats->encoding = prepared.encoding;
+    return device_display_update(&renderer->display_program, renderer->device, prepared.program, error);
+}
+
 static bool run_frame(Renderer *renderer, Error *error) {
     RenderStats *stats = &renderer->stats;
     const FrameRequest *request = &renderer->request;
     renderer->shows_film = needs_film(&renderer->settings);
     choose_back_ends(&renderer->settings, request->raw, stats);
-    if (!renderer_upload_changes(renderer, !renderer->shows_film, error) || !choose_signal_scale(renderer, error) ||
+    if (!prepare_display(renderer, error) || !renderer_upload_changes(renderer, !renderer->shows_film, error) ||
+        !choose_signal_scale(renderer, error) ||
         !buffer_resize(renderer->device, &renderer->display, (size_t)request->width * request->height * sizeof(u32),
                        error))
-        return false;
-    PreparedView prepared;
-    stats->display = view_display(&renderer->settings.view);
-    stats->view_choice = view_choice(&renderer->settings.view);
-    stats->png_16_bits = renderer->settings.view.png_16_bits;
-    if (!display_prepare(&stats->display, stats->view_choice, &prepared, error) ||
-        !device_display_update(&renderer->display_program, renderer->device, prepared.program, error))
         return false;
     FrameNote *note = note_of(renderer, ++stats->frame_serial);
     *note = (FrameNote){.counters = request->counters};

@@ -40,6 +40,10 @@ bool renderer_has_picture(const Renderer *renderer, Error *error);
 /* As device_scene_update, with the last settings. What it spoils is dropped by the next frame. */
 bool renderer_upload_changes(Renderer *renderer, bool time_passes, Error *error);
 
+/* composite.c */
+/* As film_show. No kernel can convert a background colour or a plate for a display, so the host shows such a still. */
+bool renderer_show_still(Renderer *renderer, RenderJob job, Error *error);
+
 /* job.c */
 /* For the main picture, with the last settings and request, and with a still's rules for paths. */
 RenderJob renderer_job(const Renderer *renderer);

@@ -2,6 +2,7 @@
 #ifndef RENDER_STATS_H
 #define RENDER_STATS_H
 
+#include "image/encodings.h"
 #include "kernel/counters.h"
 #include "kernel/film/tonemap.h"
 #include "render/settings.h"
@@ -57,6 +58,7 @@ typedef struct {
     Denoiser denoiser;
     const char *mode_fallback, *denoiser_fallback; /* static sentences that say why those differ, else NULL */
     Display display;                               /* as applied */
+    Encoding encoding;                             /* of its pixels */
     bool png_16_bits;
     ViewChoice view_choice;     /* that its program was made from */
     bool extra_samples_allowed; /* the budget controller's state */

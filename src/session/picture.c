@@ -27,9 +27,10 @@ static bool denoise(Session *session, Error *error) {
 }
 
 static bool read_denoised(const Session *session, Layer layer, Image *image, Error *error) {
+    const RenderStats *stats = renderer_stats(session->renderer);
     return layer == LAYER_BEAUTY
                ? composite_linear(&session->denoised, image, error)
-               : composite_display(&session->denoised, renderer_stats(session->renderer)->display, true, image, error);
+               : composite_display(&session->denoised, stats->display, stats->encoding, true, image, error);
 }
 
 bool session_read_picture(Session *session, Layer layer, Image *image, Error *error) {

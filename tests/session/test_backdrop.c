@@ -122,6 +122,37 @@ static void white_is_255_and_the_light_stays(void **) {
     image_free(&after);
 }
 
+/* The codes of white are ITU-R BT.2408's, and those of red are OpenColorIO's. */
+static void a_background_looks_the_same_on_each_display(void **) {
+    static const struct {
+        const char *display, *background;
+        vec3 codes;
+    } cases[] = {
+        {"{'display': 'Rec.2100-PQ - Display'}", "{'color': [1, 1, 1]}", {0.5807f, 0.5807f, 0.5807f}},
+        {"{'display': 'Rec.2100-HLG - Display'}", "{'color': [1, 1, 1]}", {0.75f, 0.75f, 0.75f}},
+        {"{'display': 'Display P3 - Display'}", "{'color': [1, 0, 0]}", {0.9175f, 0.2003f, 0.1386f}},
+        {"{'display': 'Display P3 - Display'}", "{'path': 'red.pfm'}", {0.9175f, 0.2003f, 0.1386f}},
+        {"{'display': 'sRGB - Display'}", "{'path': 'red.pfm'}", {1, 0, 0}},
+    };
+    Error error;
+    assert_ok(image_write("red.pfm", &(Image){1, 1, PIXEL_RGBA32F, 1, &(vec4){1, 0, 0, 1}}, &error), &error);
+    stage_ball();
+    act("set_color_management", "{'ocioConfig': 'ocio://studio-config-latest'}");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        act("set_color_management", cases[i].display);
+        act("set_background", cases[i].background);
+        for (int is_still = 0; is_still < 2; is_still++) {
+            Image shown =
+                picture(LAYER_DISPLAY, is_still ? PROFILE_REFERENCE_STILL : PROFILE_INTERACTIVE_GAME, 1, false);
+            for (int c = 0; c < 3; c++) assert_near(pixel_of(&shown, 1, 1)[c], cases[i].codes[c], 1.0 / 255);
+            image_free(&shown);
+        }
+        Image linear = still(1);
+        assert_near(pixel_of(&linear, 1, 1).x, 1, 1e-6);
+        image_free(&linear);
+    }
+}
+
 static void a_backplate_fills_the_picture(void **) {
     Image plate;
     Error error;
@@ -227,6 +258,7 @@ int main(void) {
         SESSION_TEST(caught_shadows_match_a_real_floor),
         SESSION_TEST(a_catcher_divides_by_the_light_of_an_empty_scene),
         SESSION_TEST(white_is_255_and_the_light_stays),
+        SESSION_TEST(a_background_looks_the_same_on_each_display),
         SESSION_TEST(a_backplate_fills_the_picture),
         SESSION_TEST(a_blurred_environment_keeps_its_mean),
         SESSION_TEST(alpha_holds_shadows_and_glass_is_see_through),

@@ -1,5 +1,7 @@
 #include "render/upload/backdrop.h"
 
+#include "kernel/film/composite.h"
+
 static const f32 widest_blur = 0.35f; /* radians: the standard deviation at a blur of 1 */
 static const f32 blur_in_texels = 2;  /* the same, in the blurred map */
 static const f32 blur_reach = 3;      /* standard deviations that are summed */
@@ -14,18 +16,27 @@ static u32 backdrop_kind(const Scene *scene, const Settings *settings) {
                : BACKDROP_ENVIRONMENT;
 }
 
-static vec4 clean_texel(vec4 texel, u32 working_space) {
-    texel.xyz = to_working_space(working_space, texel.xyz);
+/* From linear Rec. 709. */
+static vec3 color_for_kernels(const Backdrop *backdrop, vec3 color) {
+    const SrgbOnDisplay *display = &backdrop->display;
+    if (srgb_needs_conversion(display))
+        color = decode_codes(display_codes_of_light(display, display_light_of_srgb(display, color)));
+    return to_working_space(backdrop->working_space, color);
+}
+
+static vec4 clean_texel(const Backdrop *backdrop, vec4 texel) {
+    texel.xyz = color_for_kernels(backdrop, texel.xyz);
     return is_finite(texel.x + texel.y + texel.z) ? clamp(texel, 0.0f, 1e20f) : vec4(0);
 }
 
 /* Each texel of `to` becomes the mean of those whose centres it holds. */
-static void shrink(const Image *from, vec4 *to, uvec2 size, u32 working_space) {
+static void shrink(const Backdrop *backdrop, const Image *from, vec4 *to) {
+    uvec2 size = backdrop->size;
     const vec4 *texels = from->pixels;
     for (size_t y = 0; y < from->height; y++)
         for (size_t x = 0; x < from->width; x++)
             to[y * size.y / from->height * size.x + x * size.x / from->width] +=
-                vec4(clean_texel(texels[y * from->width + x], working_space).xyz, 1);
+                vec4(clean_texel(backdrop, texels[y * from->width + x]).xyz, 1);
     for (size_t i = 0; i < (size_t)size.x * size.y; i++) to[i] /= to[i].w;
 }
 
@@ -55,7 +66,7 @@ static bool upload_picture(Backdrop *backdrop, Device *device, const Scene *scen
     size_t count = (size_t)backdrop->size.x * backdrop->size.y;
     vec4 *texels;
     if (!ALLOCATE(texels, blurs ? 2 * count : count, error)) return false;
-    shrink(image, texels, backdrop->size, backdrop->working_space);
+    shrink(backdrop, image, texels);
     if (blurs) {
         blur_along(texels, texels + count, backdrop->size, radians, true);
         blur_along(texels + count, texels, backdrop->size, radians, false);
@@ -65,14 +76,21 @@ static bool upload_picture(Backdrop *backdrop, Device *device, const Scene *scen
     return ok;
 }
 
+bool backdrop_display_differs(const Backdrop *backdrop, const SrgbOnDisplay *display) {
+    Encoding a = backdrop->display.encoding, b = display->encoding;
+    return a.primaries != b.primaries || a.transfer_code != b.transfer_code || a.gamma != b.gamma;
+}
+
 bool backdrop_update(Backdrop *backdrop, Device *device, const Scene *scene, const Settings *settings,
-                     bool pictures_changed, Error *error) {
+                     Encoding encoding, bool pictures_changed, Error *error) {
     u32 kind = backdrop_kind(scene, settings);
     f32 blur = kind == BACKDROP_BLURRED_ENVIRONMENT ? settings->background.blur : 0;
+    SrgbOnDisplay display = kind >= BACKDROP_COLOR ? srgb_on_display(encoding) : (SrgbOnDisplay){};
     if (kind == backdrop->kind && blur == backdrop->blur && backdrop->working_space == settings->view.working_space &&
-        !pictures_changed)
+        !backdrop_display_differs(backdrop, &display) && !pictures_changed)
         return true;
     backdrop->kind = kind;
+    backdrop->display = display;
     backdrop->blur = blur;
     backdrop->working_space = settings->view.working_space;
     if (kind != BACKDROP_PLATE && kind != BACKDROP_BLURRED_ENVIRONMENT) {
@@ -111,7 +129,7 @@ BackdropData backdrop_describe(const Backdrop *backdrop, LightSources sources, c
     SceneData sky = {};
     environment_describe(sources.environment, &settings->lighting, &sky);
     return (BackdropData){
-        .color = vec4(to_working_space(backdrop->working_space, vec3_load(settings->background.color)), 0),
+        .color = vec4(color_for_kernels(backdrop, vec3_load(settings->background.color)), 0),
         .ground = vec4(vec3_load(ground->position), ground->size),
         .sky_irradiance = vec4(sources.environment->irradiance * sky.environment_scale, 0),
         .plate_frame = plate_frame(span, backdrop->size),

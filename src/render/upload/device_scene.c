@@ -161,11 +161,12 @@ bool device_scene_update(DeviceScene *uploaded, Device *device, const Settings *
     if (work.parts || work.patch) news->spoiled_history = HISTORY_ALL;
 
     bool new_plate = has_changed(uploaded, CHANGED_BACKPLATE);
-    if (new_plate) news->spoiled_history |= HISTORY_ALL & ~HISTORY_SURFACE;
-
+    SrgbOnDisplay last_display = uploaded->backdrop.display;
     bool ok = do_work(uploaded, device, settings, work, options, news, error) &&
-              backdrop_update(&uploaded->backdrop, device, uploaded->scene, settings,
+              backdrop_update(&uploaded->backdrop, device, uploaded->scene, settings, options.backdrop_encoding,
                               new_plate || has_changed(uploaded, CHANGED_ENVIRONMENT), error);
+    if (new_plate || backdrop_display_differs(&uploaded->backdrop, &last_display))
+        news->spoiled_history |= HISTORY_ALL & ~HISTORY_SURFACE;
     if (ok && news->spoiled_history) describe(uploaded, settings);
     uploaded->changes = ok ? 0 : 1u << CHANGED_STRUCTURE | 1u << CHANGED_ENVIRONMENT;
     uploaded->deformed.count = uploaded->loosened.count = 0;

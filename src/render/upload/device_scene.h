@@ -36,8 +36,9 @@ typedef struct {
 } SceneNews;
 
 typedef struct {
-    bool time_passes;       /* what has not moved since the last call is at rest; else it keeps its last motion */
-    bool leaves_no_patches; /* the geometry and the light tree are made anew if edits have patched them, or would */
+    bool time_passes;           /* what has not moved since the last call is at rest; else it keeps its last motion */
+    bool leaves_no_patches;     /* the geometry and the light tree are made anew if edits have patched them, or would */
+    Encoding backdrop_encoding; /* see backdrop_update; zero leaves the background as it is */
 } UploadOptions;
 
 /* Uploads what has changed in the scene and in the settings. After a failure, the next call uploads everything again.

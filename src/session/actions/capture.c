@@ -60,19 +60,16 @@ static bool settle(Capture *capture, Error *error) {
 static json_t *keep(Capture *capture, const char *label, Error *error) {
     const Settings *settings = &capture->viewport.settings;
     const SceneAsset *asset = live_scene_document(capture->call->session->live)->asset;
-    Display display = stats_of(capture)->display;
-    PreparedView view;
     Image image;
-    if (!display_prepare(&display, stats_of(capture)->view_choice, &view, error) ||
-        !session_read_picture(capture->call->session, LAYER_DISPLAY, &image, error))
-        return NULL;
+    if (!session_read_picture(capture->call->session, LAYER_DISPLAY, &image, error)) return NULL;
     json_t *info =
         json_pack("{s:s, s:s, s:i, s:s, s:i, s:i, s:i, s:b, s:o, s:o}", "label", label, "denoiser",
                   denoiser_choices[stats_of(capture)->denoiser].name, "debugView", settings->view.debug_view, "profile",
                   profile_choices[settings->quality.quality_profile].name, "width", image.width, "height", image.height,
                   "samples", samples_of(capture), "settled", is_settled(capture), "sceneFingerprint",
                   json_hex(asset->fingerprint), "cameraFingerprint", json_hex(camera_fingerprint(&settings->camera)));
-    return session_store_picture(capture->call->session, STORED_CAPTURE, &image, &view.encoding, info, error);
+    return session_store_picture(capture->call->session, STORED_CAPTURE, &image, &stats_of(capture)->encoding, info,
+                                 error);
 }
 
 /* Takes what is known of the capture, or NULL, and ends the capture. */
