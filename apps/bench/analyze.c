@@ -13,6 +13,7 @@ typedef struct {
     Recording run, references;
     size_t gate_end, end; /* past the last capture that the gates see, and the last that is judged at all */
     u32 width, height;    /* of the first capture, before the crop */
+    ImageNotes space;     /* of that capture: linear pictures are compared in its primaries */
     Image final_hits;
     Variation variation;
     bool moved;         /* within the gates' captures */
@@ -25,11 +26,16 @@ typedef struct {
 static bool load(Analysis *analysis, const char *path, bool linear, Image *image, Error *error) {
     Image stored;
     *image = (Image){};
-    if (!image_read(path, NULL, linear ? &stored : image, error)) return false;
+    ImageNotes notes = {};
+    bool is_read = image_read_noting(path, NULL, linear ? &stored : image, &notes, error);
+    warnings_free(&notes.omissions);
+    if (!is_read) return false;
+    if (!analysis->width) analysis->space = notes;
     if (linear) {
         bool converted = image_to_float(&stored, true, image, error);
         image_free(&stored);
         if (!converted) return false;
+        if (analysis->space.converted) image_transform_colors(image, analysis->space.to_stored);
         image_clear_non_finite(image);
     }
     if (!analysis->width) {

@@ -3,6 +3,7 @@
 #include "image/tone_map.h"
 #include "original/benchmark.h"
 #include "output/render_result.h"
+#include "output/stamp.h"
 #include "session/oidn.h"
 
 #include <nettle/base16.h>
@@ -12,17 +13,18 @@
 static const struct {
     Layer layer;
     const char *file;
+    bool holds_colors;
 } aovs[] = {
-    {LAYER_SURFACE_MOTION_HIT, HITS_FILE},
-    {LAYER_SURFACE_NORMAL_VIEWZ, "surface_normal_viewz.exr"},
-    {LAYER_SURFACE_ALBEDO_ROUGHNESS, "surface_albedo_roughness.exr"},
-    {LAYER_SURFACE_IDENTITY, "surface_identity_coverage.exr"},
-    {LAYER_SURFACE_IDENTITY_PREVIOUS, "surface_identity_coverage_previous.exr"},
-    {LAYER_LIGHTING_DIFFUSE, "lighting_diffuse.exr"},
-    {LAYER_LIGHTING_SPECULAR, "lighting_specular.exr"},
-    {LAYER_LIGHTING_EMISSION_SKY, "lighting_emission_sky.exr"},
-    {LAYER_LIGHTING_DIFFUSE_CONFIDENCE, "lighting_diffuse_confidence.exr"},
-    {LAYER_LIGHTING_SPECULAR_CONFIDENCE, "lighting_specular_confidence.exr"},
+    {LAYER_SURFACE_MOTION_HIT, HITS_FILE, false},
+    {LAYER_SURFACE_NORMAL_VIEWZ, "surface_normal_viewz.exr", false},
+    {LAYER_SURFACE_ALBEDO_ROUGHNESS, "surface_albedo_roughness.exr", true},
+    {LAYER_SURFACE_IDENTITY, "surface_identity_coverage.exr", false},
+    {LAYER_SURFACE_IDENTITY_PREVIOUS, "surface_identity_coverage_previous.exr", false},
+    {LAYER_LIGHTING_DIFFUSE, "lighting_diffuse.exr", true},
+    {LAYER_LIGHTING_SPECULAR, "lighting_specular.exr", true},
+    {LAYER_LIGHTING_EMISSION_SKY, "lighting_emission_sky.exr", true},
+    {LAYER_LIGHTING_DIFFUSE_CONFIDENCE, "lighting_diffuse_confidence.exr", false},
+    {LAYER_LIGHTING_SPECULAR_CONFIDENCE, "lighting_specular_confidence.exr", false},
 };
 
 static json_t *hash_of(Bytes bytes) {
@@ -58,8 +60,21 @@ static json_t *measure_values(Bench *bench, const Image *image) {
                      json_floats((const f32 *)&high, 4));
 }
 
+/* A file of colours states their space, if its format can. */
+static bool encode(const Bench *bench, const char *name, const Image *image, bool holds_colors, Bytes *bytes,
+                   Error *error) {
+    const RenderStats *stats = renderer_stats(bench->viewport.renderer);
+    ColorTags tags = {stats->encoding, stats->display.working_space};
+    if (path_has_suffix(name, ".dds")) return original_encode_dds(image, bytes, error);
+    if (!path_has_suffix(name, ".exr")) return stamped_image_encode(name, image, 0, tags, bytes, error);
+    ExrAttribute attributes[COLOR_ATTRIBUTE_COUNT];
+    exr_color_attributes(tags.working_space, attributes);
+    return exr_encode(image, attributes, holds_colors ? COLOR_ATTRIBUTE_COUNT : 0, bytes, error) ||
+           FAIL_WITHIN(error, "%s", name);
+}
+
 /* `name` is the file's name in a frame's folder, such as "beauty_hdr.hdr"; a final picture's starts with "final". */
-static bool save(Bench *bench, bool final, const char *name, const Image *image, Error *error) {
+static bool save(Bench *bench, bool final, const char *name, const Image *image, bool holds_colors, Error *error) {
     u32 frame = bench->last_rendered, measured = frame - bench->request.warmup;
     RunPath relative = capture_name(measured, name);
     if (final)
@@ -67,8 +82,7 @@ static bool save(Bench *bench, bool final, const char *name, const Image *image,
     RunPath path = run_path(bench->request.output, relative.text);
     Bytes bytes = {};
     bool ok = roots_check(bench->request.roots, path.text, error) && file_prepare(path.text, error) &&
-              (path_has_suffix(name, ".dds") ? original_encode_dds(image, &bytes, error)
-                                             : image_encode(name, image, &bytes, error)) &&
+              encode(bench, name, image, holds_colors, &bytes, error) &&
               file_write(path.text, bytes.at, bytes.size, error);
     const char *dot = strrchr(name, '.');
     if (ok)
@@ -104,7 +118,8 @@ bool capture_pictures(Bench *bench, bool final, Error *error) {
     bool ok = (bench->is_peer ? read_peer(bench, &linear, &shown, error)
                               : renderer_read(renderer, LAYER_BEAUTY, &linear, error) &&
                                     renderer_read(renderer, LAYER_DISPLAY, &shown, error)) &&
-              save(bench, final, BEAUTY_LDR_FILE, &shown, error) && save(bench, final, BEAUTY_HDR_FILE, &linear, error);
+              save(bench, final, BEAUTY_LDR_FILE, &shown, true, error) &&
+              save(bench, final, BEAUTY_HDR_FILE, &linear, true, error);
     image_free(&linear);
     image_free(&shown);
     if (bench->viewport.settings.quality.quality_profile == PROFILE_REFERENCE_STILL) return ok; /* it has no guides */
@@ -114,8 +129,9 @@ bool capture_pictures(Bench *bench, bool final, Error *error) {
         Image aov = {};
         RunPath dds;
         snprintf(dds.text, sizeof dds.text, "%.*s.dds", (int)strcspn(aovs[i].file, "."), aovs[i].file);
-        ok = renderer_read(renderer, aovs[i].layer, &aov, error) && save(bench, final, aovs[i].file, &aov, error) &&
-             (!bench->request.dds_aovs || save(bench, final, dds.text, &aov, error));
+        ok = renderer_read(renderer, aovs[i].layer, &aov, error) &&
+             save(bench, final, aovs[i].file, &aov, aovs[i].holds_colors, error) &&
+             (!bench->request.dds_aovs || save(bench, final, dds.text, &aov, aovs[i].holds_colors, error));
         image_free(&aov);
     }
     return ok;

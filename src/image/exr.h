@@ -26,6 +26,9 @@ bool exr_write_compressed(const char *path, const ExrLayer *layers, size_t layer
 /* The same with EXR_ZIP. Each writes its file whole or not at all. */
 bool exr_write_layers(const char *path, const ExrLayer *layers, size_t layer_count, const ExrAttribute *attributes,
                       size_t attribute_count, Error *error);
+/* One picture with EXR_ZIP, and with alpha unless it is opaque. The bytes are released with free(), also after a
+ * failure. */
+bool exr_encode(const Image *image, const ExrAttribute *attributes, size_t attribute_count, Bytes *bytes, Error *error);
 /* Fills the image of each layer, to be released with image_free; it stays empty if the file lacks the layer. A
  * component with no channel is 0, or 1 for the fourth. Messages use `name`. */
 bool exr_decode_layers(Bytes file, const char *name, ExrLayer *layers, size_t layer_count, Error *error);

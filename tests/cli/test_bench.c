@@ -30,6 +30,17 @@ static void one_seed_gives_the_same_images(void **) {
     expect(1, BENCH "--seed 8 --output two && cmp one/final_hdr.hdr two/final_hdr.hdr");
 }
 
+static void captures_state_their_colour_space(void **) {
+    const char *run = "lookdev bench scene.gltf --device cpu --size 8x8 --warmup 0 --frames 1 --capture-every 1 "
+                      "--eye 0,50,0 --target 0,60,1 --environment .8,.1,.2";
+    expect(0, "%s --output rec709 && %s --working-space acescg --capture-aovs --output acescg", run, run);
+    assert_near(compare_files("acescg/final_hdr.hdr", "rec709/final_hdr.hdr").mean_ratio, 1, 0.02);
+    expect(0, "cd acescg/frames/000000 && grep -q lin_ap1_scene lighting_diffuse.exr && grep -q sRGB beauty_ldr.png && "
+              "! grep -q chromaticities surface_normal_viewz.exr");
+    expect(0, "lookdev analyze acescg --references rec709 --json");
+    assert_near(printed_number("all.meanRatio"), 1, 0.02);
+}
+
 static void raw_frames_warn_of_what_they_cannot_show(void **) {
     const char *run =
         "lookdev bench scene.gltf --device cpu --size 8x8 --warmup 0 --frames 1 --studio product --raw --output raw";
@@ -78,6 +89,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_records_its_frames_and_files),
         cmocka_unit_test(one_seed_gives_the_same_images),
+        cmocka_unit_test(captures_state_their_colour_space),
         cmocka_unit_test(raw_frames_warn_of_what_they_cannot_show),
         cmocka_unit_test(a_performance_run_times_every_frame_in_flight),
         cmocka_unit_test(runs_are_judged_against_references_and_reported),

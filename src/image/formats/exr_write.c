@@ -136,10 +136,13 @@ static bool encode_layers(const ExrLayer *layers, size_t layer_count, const ExrA
     return ok && check(finished, error);
 }
 
-bool encode_exr(const Image *image, Bytes *bytes, Error *error) {
-    return encode_layers(&(ExrLayer){"", image_is_opaque(image) ? "RGB" : "RGBA", .image = *image}, 1, NULL, 0, EXR_ZIP,
-                         bytes, error);
+bool exr_encode(const Image *image, const ExrAttribute *attributes, size_t attribute_count, Bytes *bytes,
+                Error *error) {
+    return encode_layers(&(ExrLayer){"", image_is_opaque(image) ? "RGB" : "RGBA", .image = *image}, 1, attributes,
+                         attribute_count, EXR_ZIP, bytes, error);
 }
+
+bool encode_exr(const Image *image, Bytes *bytes, Error *error) { return exr_encode(image, NULL, 0, bytes, error); }
 
 /* A half float would turn a larger value into infinity. The layer then gets a clamped copy of its image. */
 static bool fit_halves(ExrLayer *layer, Error *error) {
