@@ -90,7 +90,7 @@
       "Most bounces that are traced while things move; the radiance cache adds the rest.") \
     X(static_base_spp, "staticBaseSpp", INTEGER(1, 1, 8), DROP_NONE, "Samples a pixel in each frame at rest.") \
     X(static_max_spp, "staticMaxSpp", INTEGER(2, 1, 16), DROP_NONE, "Most samples that a noisy pixel gets at rest.") \
-    X(static_bounces, "staticBounces", INTEGER(4, 1, 16), DROP_NONE, "The same at rest.") \
+    X(static_bounces, "staticBounces", INTEGER(4, 1, 16), DROP_NONE, "Most bounces traced at rest.") \
     X(settle_frames, "settleFrames", INTEGER(8, 0, 120), DROP_NONE, "Frames from the last movement to full quality.") \
     X(target_gpu_ms, "targetGpuMs", NUMBER(14.5f, 1, 100), DROP_NONE, \
       "The frame time, in milliseconds, that budget control aims for.")
@@ -200,7 +200,8 @@
       "Frames without a change after which an interactive picture counts as converged, and starts to become its still.") \
     X(freeze_accumulation, "freezeAccumulation", BOOLEAN(false), DROP_NONE, "Keeps the picture as it is.") \
     X(adaptive_sampling, "adaptiveSampling", BOOLEAN(true), DROP_NONE, "Gives noisy pixels more samples.") \
-    X(max_adaptive_spp, "maxAdaptiveSPP", INTEGER(2, 1, 4), DROP_NONE, "Most samples that such a pixel gets.") \
+    X(max_adaptive_spp, "maxAdaptiveSPP", INTEGER(2, 1, 4), DROP_NONE, \
+      "Most samples that such a pixel gets; quality.rayBudget.staticMaxSpp caps it.") \
     X(variance_threshold, "varianceThreshold", NUMBER(0.18f, 0.02, 1), DROP_NONE, \
       "The relative noise above which a pixel counts as noisy.") \
     X(disocclusion_boost, "disocclusionBoost", NUMBER(1, 0, 4), DROP_NONE, "Favours pixels that have no history.") \
