@@ -267,6 +267,25 @@ static void the_render_scale_resumes_after_a_rest(void **) {
     assert_near(budget_allow(&budget, &settings, &moving, true, 0).scale, scale, 0);
 }
 
+/* A lower limit raises the remembered scale, so that the test does not depend on frame times. */
+static void the_render_scale_resumes_after_a_still(void **) {
+    Studio studio = cube_on(matte(0.5f), matte(0.5f));
+    studio_start(&studio, TRACER_EMBREE);
+    QualitySettings *quality = &studio.settings.quality;
+    QualityProfile interactive = quality->quality_profile;
+    studio.request = (FrameRequest){.width = 8, .height = 8, .samples = 1, .budget_control = true};
+    quality->resolution_mode = RESOLUTION_DYNAMIC;
+    quality->min_render_scale = 0.75f;
+    studio_frames(&studio, 1);
+    quality->min_render_scale = 0.25f;
+    quality->quality_profile = PROFILE_REFERENCE_STILL;
+    studio_frames(&studio, 1);
+    quality->quality_profile = interactive;
+    studio_frames(&studio, 1);
+    assert_near(renderer_stats(studio.renderer)->render_scale, 0.75, 0);
+    studio_close(&studio);
+}
+
 static void each_failed_allocation_is_reported_and_survived(void **) {
     Studio studio = cube_on(matte(0.6f), glowing(1));
     studio.request.width = studio.request.height = 4;
@@ -297,6 +316,7 @@ int main(void) {
         cmocka_unit_test(every_view_mode_and_size_gives_a_finite_picture),
         cmocka_unit_test(the_budget_gives_up_quality_in_order_and_takes_it_back),
         cmocka_unit_test(the_render_scale_resumes_after_a_rest),
+        cmocka_unit_test(the_render_scale_resumes_after_a_still),
         cmocka_unit_test(each_failed_allocation_is_reported_and_survived),
     };
     return cmocka_run_group_tests(tests, NULL, studio_tear_down);

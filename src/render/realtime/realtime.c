@@ -56,5 +56,5 @@ void realtime_free(Realtime *realtime, Device *device) {
     graph_free(&realtime->graph, device);
     buffer_free(device, &realtime->still_means);
     learning_free(&realtime->learning, device);
-    *realtime = (Realtime){};
+    *realtime = (Realtime){.budget = {.scale_steps = realtime->budget.scale_steps}};
 }

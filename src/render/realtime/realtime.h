@@ -36,6 +36,7 @@ void realtime_show_again(Realtime *realtime, Display display);
 void realtime_precompile(const RealtimeJob *job);
 /* Adds what it holds. */
 void realtime_count_memory(const Realtime *realtime, MemoryUse *memory);
+/* Leaves a fresh one, which resumes at the render scale that was last afforded. */
 void realtime_free(Realtime *realtime, Device *device);
 
 /* refine.c */
