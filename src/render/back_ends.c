@@ -64,14 +64,9 @@ static void choose_for_frame(const Settings *settings, bool raw, RenderStats *st
                                                          : "quality.restirBackend is off.";
 
     Denoiser wanted = wanted_denoiser(settings);
-    stats->denoiser = wanted;
+    stats->denoiser = denoiser_that_runs(wanted);
     stats->denoiser_fallback = NULL;
     if (wanted == DENOISER_OIDN || (reference && wanted == DENOISER_OFF)) stats->denoiser = DENOISER_INTERNAL;
-    if (wanted == DENOISER_DLSS_RR) {
-        stats->denoiser = DENOISER_NEURAL;
-        stats->denoiser_fallback =
-            "Lookdev's own network runs in place of DLSS Ray Reconstruction, which is proprietary.";
-    }
     if (wanted == DENOISER_OIDN) stats->denoiser_fallback = oidn_fallback;
     if (stats->denoiser == DENOISER_NEURAL && (stats->mode == MODE_RTAO || !settings->quality.final_taa)) {
         stats->denoiser = DENOISER_RELAX;

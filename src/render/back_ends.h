@@ -9,6 +9,10 @@ static inline bool uses_di(RenderMode mode) {
 }
 static inline bool uses_gi(RenderMode mode) { return mode == MODE_RESTIR_GI || mode == MODE_RESTIR_GI_DI; }
 static inline bool uses_pt(RenderMode mode) { return mode == MODE_RESTIR_PT || mode == MODE_RESTIR_PT_DI; }
+/* dlss_rr is no fallback, but a name for the neural denoiser at a smaller scale. */
+static inline Denoiser denoiser_that_runs(Denoiser chosen) {
+    return chosen == DENOISER_DLSS_RR ? DENOISER_NEURAL : chosen;
+}
 
 /* A SOURCE_* of kernel/film/view_table.h. */
 u32 view_source(u32 debug_view);

@@ -27,7 +27,7 @@
     X(DENOISER_REBLUR, "reblur", "ReBLUR", "nrd_reblur") \
     X(DENOISER_RELAX, "relax", "ReLAX", "nrd_relax") \
     X(DENOISER_NEURAL, "neural", "Lookdev Neural") \
-    X(DENOISER_DLSS_RR, "dlss_rr", "DLSS Ray Reconstruction") \
+    X(DENOISER_DLSS_RR, "dlss_rr", "Lookdev Neural, upscaling") \
     X(DENOISER_OIDN, "oidn", "Open Image Denoise")
 
 #define UPSCALING_MODES(X) \

@@ -72,7 +72,7 @@ static void a_lower_noise_threshold_takes_more_samples(void **) {
 static void a_render_says_how_it_was_denoised(void **) {
     expect_message(0, "Give --profile interactive_game for neural", RENDER "--spp 1 --denoiser neural -o a.png");
     expect(0, RENDER "--profile interactive_game --frames 1 --denoiser dlss_rr --set denoise.dlssMode=performance "
-                     "-o a.png | grep '24x16 from 12x8, 1 spp, denoiser neural,'");
+                     "-o a.png 2>said | grep '24x16 from 12x8, 1 spp, denoiser neural,' && ! grep -i warning said");
 }
 
 static void a_limit_of_time_samples_every_layer_adaptively(void **) {

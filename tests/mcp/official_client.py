@@ -171,7 +171,10 @@ async def edit_everything(call, folder):
     )
     assert (
         state["restir"]["effective"] == "restir_di"
-        and "DLSS" in state["denoise"]["fallbackReason"]
+        and state["denoise"]["activeBackend"] == "neural"
+        and not state["denoise"]["fallbackReason"]
+        and not state["denoise"]["dlss"]["active"]
+        and "DLSS" in state["denoise"]["dlss"]["fallbackReason"]
     )
     assert (await call("get_stats"))["resolution"]["width"] == 32
     assert (await call("get_checkpoint", checkpointId=checkpoint))["label"] == "start"

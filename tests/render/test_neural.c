@@ -176,7 +176,7 @@ static void dlss_rr_runs_it_at_the_scale_of_dlss_mode(void **) {
         const RenderStats *stats = renderer_stats(studio.renderer);
         assert_int_equal(stats->render_width, widths[mode]);
         assert_int_equal(stats->denoiser, DENOISER_NEURAL);
-        assert_non_null(strstr(stats->denoiser_fallback, "Lookdev's own"));
+        assert_null(stats->denoiser_fallback);
     }
     studio.settings.denoise.backend = DENOISER_NEURAL;
     studio_frames(&studio, 1);

@@ -1,4 +1,5 @@
 /* The panels below the picture: Diagnostics and MCP, and an agent's request. */
+#include "render/back_ends.h"
 #include "viewer/panels/panels.h"
 
 #include <stdio.h>
@@ -88,7 +89,7 @@ static void draw_figures(const Viewer *viewer) {
     row_of_text("Mode", stats->mode == settings->mode ? "%s" : "%s, not %s", mode_choices[stats->mode].label,
                 mode_choices[settings->mode].label);
     if (stats->mode_fallback) gui_tooltip(stats->mode_fallback);
-    row_of_text("Denoiser", stats->denoiser == settings->denoise.backend ? "%s" : "%s, not %s",
+    row_of_text("Denoiser", stats->denoiser == denoiser_that_runs(settings->denoise.backend) ? "%s" : "%s, not %s",
                 denoiser_choices[stats->denoiser].label, denoiser_choices[settings->denoise.backend].label);
     if (stats->denoiser_fallback) gui_tooltip(stats->denoiser_fallback);
     row_of_text("Rays", "%.2f M a frame, %.1f M a second", rays / 1e6,

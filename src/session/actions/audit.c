@@ -29,7 +29,7 @@ static const char *const severity_names[] = {"error", "warning", "info"};
     X(HDRI, "lighting.hdri.unavailable", SEVERITY_WARNING, "lighting", "Load one with set_environment.")               \
     X(RESTIR, "backend.rtxdi.fallback", SEVERITY_INFO, "backend", "Choose an interactive profile, with ReSTIR on.")    \
     X(DENOISER, "backend.nrd.fallback", SEVERITY_INFO, "backend", "Choose a denoiser that suits the profile.")         \
-    X(DLSS, "backend.dlss.fallback", SEVERITY_INFO, "backend", "Choose neural, which is the same network.")
+    X(DLSS, "backend.dlss.fallback", SEVERITY_INFO, "backend", "Choose a denoiser that works with these settings.")
 
 #define X(constant, ...) FINDING_##constant,
 typedef enum { FINDINGS(X) FINDING_COUNT } Finding;
