@@ -29,11 +29,29 @@ static const char *config_from_environment(void) {
 
 bool color_config_is_chosen(u32 path) { return path || *config_from_environment(); }
 
+/* OpenColorIO takes NaN for a number in the tables that are plain rows of them. */
+static bool check_table_numbers(const char *path, const char *text, Error *error) {
+    if (!path_has_suffix(path, ".cube") && !path_has_suffix(path, ".spi1d") && !path_has_suffix(path, ".spi3d"))
+        return true;
+    for (u32 line = 1; *(text += strspn(text, " \t\r"));) {
+        size_t length = strcspn(text, " \t\r\n");
+        if (*text == '#' || strncasecmp(text, "TITLE", strlen("TITLE")) == 0)
+            length = strcspn(text, "\n");
+        else if (strncasecmp(text + (*text == '-' || *text == '+'), "nan", strlen("nan")) == 0)
+            return FAIL(error, ERROR_FORMAT, "%s: line %u: Expected a number, but found NaN.", path, line);
+        line += *text == '\n';
+        text += length ? length : 1;
+    }
+    return true;
+}
+
 static char *read_for_module(const void *context, const char *path, size_t *size, OcioMessage *message) {
     const Roots *roots = &((const Loaded *)context)->roots;
     Error error;
-    Bytes bytes;
-    if (!file_read(path, roots->at ? roots : NULL, FILE_SIZE_LIMIT, &bytes, &error)) {
+    Bytes bytes = {};
+    if (!file_read(path, roots->at ? roots : NULL, FILE_SIZE_LIMIT, &bytes, &error) ||
+        !check_table_numbers(path, (const char *)bytes.at + byte_order_mark_size(bytes), &error)) {
+        free(bytes.at);
         snprintf(message->text, sizeof message->text, "%.800s", error.message);
         return NULL;
     }

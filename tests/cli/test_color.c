@@ -100,6 +100,8 @@ static void broken_colour_files_are_refused_with_their_place(void **) {
     expect_message(1, "bad.ocio: Error: Loading the OCIO profile failed. yaml-cpp: error at line 3",
                    SKY "--ocio bad.ocio -o h.png");
     expect_message(1, "line (3)", SKY "--lut bad.cube -o h.png");
+    scratch_file("nan.cube", "TITLE \"a nan\"\n# nan\nLUT_1D_SIZE 2\n0 0 0\n1 -NaN 1\n");
+    expect_message(1, "nan.cube: line 5: Expected a number", SKY "--lut nan.cube -o h.png");
     expect_message(1, "half.cube", SKY "--ocio lonely/config.ocio -o h.png");
     expect_message(2, "has no display \"CRT\". It has \"sRGB - Display\"", SKY "--display CRT -o h.png");
     expect_message(2, "environmentColorSpace: ocio://default has no colour space \"Mauve\". It has \"sRGB - Display\"",

@@ -46,6 +46,9 @@ static void a_profile_and_a_table_are_saved_beside_the_project(void **) {
     act("load_project", "{'path': 'lit.lookdevpt.json'}");
     Image again = still_now(session);
     assert_images_equal(&again, &shaped);
+    scratch_file("studio/dark.ies", "IESNA91\nTILT=NONE\n1 -1 1 2 1 1 2 0 0 0 1 1 0 0 90 0\n0 0");
+    refused("set_light", "{'light': 'Down', 'profile': 'dark.ies'}", ERROR_FORMAT,
+            "line 4: The profile gives no light");
     refused("set_light", "{'light': 'Down', 'texture': 'sky.pfm'}", ERROR_ARGUMENT, "only a rectangle or disc");
     act("set_light", "{'light': 'Down', 'type': 'disc', 'texture': 'sky.pfm'}");
 }

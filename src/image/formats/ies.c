@@ -105,12 +105,21 @@ static bool read_profile(Reader *reader, Profile *profile, Error *error) {
            left = (size_t)(reader->end - reader->at);
     bool ok =
         ALLOCATE(profile->candelas, (count < left ? count : left) + 1, error); /* a number takes a byte at least */
+    reader->at += strspn(reader->at, " ,\t\r\n");
+    u32 first_line = line_of(reader);
+    f32 peak = 0;
     for (size_t i = 0; ok && i < count; i++) {
         f32 candela = 0; /* measurements hold small negative ones */
         ok = read_number(reader, "a candela value", -BRIGHTEST, BRIGHTEST, &candela, error);
         profile->candelas[i] = clamp(candela * multiplier * (ballast > 0 ? ballast : 1), 0.0f, BRIGHTEST);
+        peak = max(peak, profile->candelas[i]);
     }
-    return ok;
+    return ok &&
+           (peak > 0 ||
+            FAIL(
+                error, ERROR_FORMAT,
+                "line %u: The profile gives no light: every candela value from here on, times the multiplier, is zero.",
+                first_line));
 }
 
 /* Between two of the angles. */
