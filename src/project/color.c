@@ -46,10 +46,17 @@ bool draft_check_spaces(Draft *draft, const SceneMaterial *material, const Scene
     return true;
 }
 
+bool draft_check_light_space(Draft *draft, const LightEdit *edit, Error *error) {
+    return check_space(draft, edit->light.color_space, error, "light %u: texture", edit->index);
+}
+
 static bool check_inputs(Draft *draft, const Settings *before, bool has_config, Error *error) {
     u32 space = draft->document.settings.lighting.environment_color_space;
     TABLE_EACH(MaterialEdit, edit, draft->document.materials) {
         if (has_config && !draft_check_spaces(draft, &edit->material, NULL, error)) return false;
+    }
+    TABLE_EACH(LightEdit, edit, draft->document.lights) {
+        if (has_config && !edit->removed && !draft_check_light_space(draft, edit, error)) return false;
     }
     return (!has_config && space == before->lighting.environment_color_space) ||
            check_space(draft, space, error, "environmentColorSpace");

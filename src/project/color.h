@@ -10,6 +10,8 @@ bool draft_settle_color(Draft *draft, const Settings *before, const json_t *patc
 /* Fails unless the project's configuration has the colour spaces of the material's images. Those that it had `before`,
  * which may be NULL, are not checked. While a project is read, a missing one only gives a warning. */
 bool draft_check_spaces(Draft *draft, const SceneMaterial *material, const SceneMaterial *before, Error *error);
+/* The same for a light's texture. */
+bool draft_check_light_space(Draft *draft, const LightEdit *edit, Error *error);
 /* Takes a project's JSON, and writes its paths of colour files in that style, and a view that could not be loaded. */
 json_t *with_color_files(json_t *project, const Document *document, PathStyle style, Error *error);
 

@@ -1,5 +1,6 @@
 /* Editing lights. */
 #include "project/arrange.h"
+#include "project/color.h"
 #include "project/materials.h"
 #include "project/studio.h"
 
@@ -33,6 +34,12 @@ const Field light_fields[] = {
     {},
 };
 
+const Field light_texture_fields[] = {
+    LIGHT(color_space, "colorSpace", SYMBOL(NAME_LIMIT),
+          "The OpenColorIO colour space of its texture; empty leaves it to the file."),
+    {},
+};
+
 #define OPTION(...) MEMBER(LightOptions, __VA_ARGS__)
 const Field light_option_fields[] = {
     OPTION(enabled, "enabled", BOOLEAN(true), "Switches it on."),
@@ -52,6 +59,7 @@ const Field light_params[] = {
         "profile",
         "Point and spot: an IES file, or empty. Its candelas multiply the intensity, which it sets to 1 by default."),
     PARAM_TEXT("texture", "Rectangle and disc: an image that multiplies the colour; empty for none."),
+    INCLUDE_FIELDS(light_texture_fields),
     PARAM_ID("parent", "The object that it moves with; empty for none."),
     {},
 };
@@ -124,7 +132,7 @@ static bool read_image(Draft *draft, SceneLight *light, LightType old_type, cons
         (*json_text_or(object, "texture", "") && !light_is_flat(light->type)))
         return FAIL(error, ERROR_ARGUMENT,
                     "Only a point or spot light takes a profile, and only a rectangle or disc a texture.");
-    if (path || key != image_key(old_type)) light->has_image = false, light->image = 0;
+    if (path || key != image_key(old_type)) light->has_image = false, light->image = light->color_space = 0;
     if (!path || !*path) return true;
     if (is_profile != path_has_suffix(path, ".ies"))
         return FAIL(error, ERROR_ARGUMENT,
@@ -134,10 +142,20 @@ static bool read_image(Draft *draft, SceneLight *light, LightType old_type, cons
     return light->has_image || FAIL_WITHIN(error, "%s", key);
 }
 
+static bool read_color_space(Draft *draft, LightEdit *edit, const json_t *object, Error *error) {
+    SceneLight *light = &edit->light;
+    u32 before = light->color_space;
+    fields_read(light_texture_fields, object, light);
+    if (light->color_space && !(light->has_image && light_is_flat(light->type)))
+        return FAIL(error, ERROR_ARGUMENT, "Only a light with a texture takes a colorSpace.");
+    return light->color_space == before || draft_check_light_space(draft, edit, error);
+}
+
 json_t *with_light_image(json_t *object, const Document *document, const LightEdit *edit, bool whole, PathStyle style,
                          Error *error) {
     const SceneLight *light = &edit->light, initial = document_initial_light(document, edit->index).light;
     bool is_initial = light->has_image == initial.has_image && light->image == initial.image;
+    object = json_merged(object, fields_write(light_texture_fields, light, &initial));
     if (!image_key(light->type) || (is_initial && !(whole && light->has_image))) return object;
     return json_with(object, image_key(light->type),
                      path_write(light->has_image ? document_image(document, light->image)->path : "", style, error));
@@ -149,9 +167,9 @@ bool draft_set_light(Draft *draft, LightEdit edit, const json_t *object, Error *
     LightType old_type = edit.light.type;
     fields_read(light_fields, object, &edit.light);
     fields_read(light_option_fields, object, &edit.options);
-    if (!read_image(draft, &edit.light, old_type, object, error) || !read_aim(&edit, object, error) ||
-        !read_cone(&edit.light, object, error) || !read_group(&edit, object, error) ||
-        (parent && !document_find_parent(document, parent, &edit.parent, error)))
+    if (!read_image(draft, &edit.light, old_type, object, error) || !read_color_space(draft, &edit, object, error) ||
+        !read_aim(&edit, object, error) || !read_cone(&edit.light, object, error) ||
+        !read_group(&edit, object, error) || (parent && !document_find_parent(document, parent, &edit.parent, error)))
         return false;
     if (table_count(document->lights) >= ADDED_LIGHT_LIMIT || edit.index > INT32_MAX)
         return FAIL(error, ERROR_LIMIT, "A project holds at most %d added or changed lights.", ADDED_LIGHT_LIMIT);

@@ -6,7 +6,7 @@
 #include "project/hierarchy.h"
 
 /* Of SceneLight, of LightOptions, and of both with the group and the parent as parameters. */
-extern const Field light_fields[], light_option_fields[], light_params[];
+extern const Field light_fields[], light_texture_fields[], light_option_fields[], light_params[];
 
 enum { ADDED_LIGHT_LIMIT = 1 << 20, SAVED_CAMERA_LIMIT = 4096 };
 

@@ -63,7 +63,8 @@ typedef struct {
     /* Point and spot: an IES profile about `direction`, which multiplies the intensity. Rectangle and disc: a texture.
      */
     bool has_image;
-    u32 image; /* into Scene.images */
+    u32 image;       /* into Scene.images */
+    u32 color_space; /* of a texture, as TextureBinding.color_space */
 } SceneLight;
 
 static inline bool light_takes_profile(LightType type) { return type == LIGHT_POINT || type == LIGHT_SPOT; }

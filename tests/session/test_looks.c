@@ -53,6 +53,28 @@ static void a_profile_and_a_table_are_saved_beside_the_project(void **) {
     act("set_light", "{'light': 'Down', 'type': 'disc', 'texture': 'sky.pfm'}");
 }
 
+static void the_texture_of_a_light_takes_a_colour_space(void **) {
+    Error error;
+    assert_ok(image_write("grey.png", &(Image){1, 1, PIXEL_RGBA8, 1, &(u32){0xff808080}}, &error), &error);
+    act("add_light", "{'name': 'Box', 'type': 'disc', 'position': [0, 2, 0], 'radius': 1, 'intensity': 7}");
+    refused("set_light", "{'light': 'Box', 'colorSpace': 'Raw'}", ERROR_ARGUMENT, "Only a light with a texture");
+    act("set_light", "{'light': 'Box', 'texture': 'grey.png'}");
+    Image plain = still_now(session);
+    refused("set_light", "{'light': 'Box', 'colorSpace': 'Mauve'}", ERROR_ARGUMENT, "no colour space \"Mauve\"");
+    act("set_light", "{'light': 'Box', 'colorSpace': 'Raw'}");
+    Image raw = still_now(session);
+    f32 gain = 0;
+    for (size_t i = 0; i < image_pixel_count(&raw); i++) gain += image_pixel(&raw, i).x - image_pixel(&plain, i).x;
+    assert_true(gain > 1);
+    act("save_project_as", "{'path': 'raw.lookdevpt.json'}");
+    act("load_project", "{'path': 'raw.lookdevpt.json'}");
+    Image again = still_now(session);
+    assert_images_equal(&again, &raw);
+    act("set_light", "{'light': 'Box', 'texture': 'grey.png'}");
+    again = still_now(session);
+    assert_images_equal(&again, &plain);
+}
+
 /* Gives the colour that fills the picture. */
 static vec3 show_only_a_red_sky(void) {
     act("set_environment", "{'color': [0.8, 0.1, 0.2]}");
@@ -134,6 +156,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(every_preset_is_valid_and_names_its_source),
         SESSION_TEST(a_profile_and_a_table_are_saved_beside_the_project),
+        SESSION_TEST(the_texture_of_a_light_takes_a_colour_space),
         SESSION_TEST(saved_pictures_and_captures_state_their_colour_space),
         SESSION_TEST(a_linear_reference_is_shown_as_its_render_was),
         SESSION_TEST(colour_choices_outlast_a_machine_that_lacks_their_files),

@@ -155,6 +155,7 @@ static void draw_light(Viewer *viewer, u32 index) {
               initial = document_initial_light(document, index);
     bool is_imported = index < document->asset->scene->lights.count;
     Form form = {viewer, light_fields, &shown.light, &edited.light, is_imported ? &initial.light : NULL};
+    Form texture = {viewer, light_texture_fields, &shown.light, &edited.light, form.initial};
     Form options = {viewer, light_option_fields, &shown.options, &edited.options,
                     is_imported ? &initial.options : NULL};
     char group[NAME_LIMIT + 1];
@@ -164,6 +165,7 @@ static void draw_light(Viewer *viewer, u32 index) {
         form_rows(options, "temperature");
         form_rows(options, "visibleToCamera");
         draw_light_image(viewer, &shown);
+        if (shown.light.has_image && light_is_flat(shown.light.type)) form_rows(texture, "colorSpace");
         row_label(GUI_PLAIN, "Light group");
         gui_tooltip("A layer of its own in an EXR, for compositing.");
         if (edit_text("##group", "None", shown.group, group))
@@ -171,6 +173,7 @@ static void draw_light(Viewer *viewer, u32 index) {
     }
     if (gui_section("Shape and placement", true)) draw_light_shape(form, options, &shown);
     form_submit(viewer, form, "set_light", json_pack("{s:i}", "light", index));
+    form_submit(viewer, texture, "set_light", json_pack("{s:i}", "light", index));
     form_submit(viewer, options, "set_light", json_pack("{s:i}", "light", index));
     if (row_button("Place highlight", 0, 3, true, "Then click on the model where this light should be mirrored."))
         viewer->tool = TOOL_HIGHLIGHT;

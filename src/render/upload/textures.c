@@ -84,6 +84,7 @@ static SceneMaterial material_of_light(const SceneLight *light) {
     SceneMaterial material = material_default();
     TextureBinding *binding = &material.textures[SLOT_EMISSIVE];
     binding->image = light->has_image ? light->image : NONE;
+    binding->color_space = light->color_space;
     binding->no_mipmaps = true;
     binding->linear = light_takes_profile(light->type);
     binding->size_limit = binding->linear ? IMAGE_SIZE_LIMIT : 0;
