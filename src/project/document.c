@@ -72,6 +72,10 @@ const SceneImage *document_image(const Document *document, u32 image) {
     return added ? &added->picture->file : image < scene->images.count ? &scene->images.at[image] : NULL;
 }
 
+size_t document_image_count(const Document *document) {
+    return document->asset->scene->images.count + table_count(document->textures);
+}
+
 const ImageAsset *document_image_asset_at(const Document *document, u32 position) {
     const AddedTexture *added = table_at(document->textures, position);
     if (added) return added->picture;

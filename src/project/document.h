@@ -166,6 +166,8 @@ static inline bool documents_share_scene(const Document *a, const Document *b) {
 const SceneMaterial *document_material(const Document *document, u32 index);
 /* The imported or added image that a binding names; NULL for NONE. */
 const SceneImage *document_image(const Document *document, u32 image);
+/* The imported images and the added textures. */
+size_t document_image_count(const Document *document);
 /* The added textures, and then the environment and the backplate if there are any; NULL past the end. */
 const ImageAsset *document_image_asset_at(const Document *document, u32 position);
 bool document_has_environment(const Document *document);

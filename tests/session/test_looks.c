@@ -58,7 +58,9 @@ static void the_texture_of_a_light_takes_a_colour_space(void **) {
     assert_ok(image_write("grey.png", &(Image){1, 1, PIXEL_RGBA8, 1, &(u32){0xff808080}}, &error), &error);
     act("add_light", "{'name': 'Box', 'type': 'disc', 'position': [0, 2, 0], 'radius': 1, 'intensity': 7}");
     refused("set_light", "{'light': 'Box', 'colorSpace': 'Raw'}", ERROR_ARGUMENT, "Only a light with a texture");
+    size_t images = (size_t)number_at(act("get_scene_summary", "{}"), "images");
     act("set_light", "{'light': 'Box', 'texture': 'grey.png'}");
+    assert_int_equal(number_at(act("get_scene_summary", "{}"), "images"), images + 1);
     Image plain = still_now(session);
     refused("set_light", "{'light': 'Box', 'colorSpace': 'Mauve'}", ERROR_ARGUMENT, "no colour space \"Mauve\"");
     act("set_light", "{'light': 'Box', 'colorSpace': 'Raw'}");

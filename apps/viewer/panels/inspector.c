@@ -40,7 +40,7 @@ static void draw_scene(Viewer *viewer) {
     row_of_text("Project", "%s", *document_path(document) ? path_name(document_path(document)) : "Not saved yet");
     row_of_text("Triangles", "%" PRIu64, asset->instanced_triangle_count);
     row_of_text("Parts", "%zu, of %zu meshes", asset->scene->instances.count, asset->scene->meshes.count);
-    row_of_text("Materials", "%zu, with %zu images", asset->scene->materials.count, asset->scene->images.count);
+    row_of_text("Materials", "%zu, with %zu images", asset->scene->materials.count, document_image_count(document));
     row_of_text("Size", "%.4g × %.4g × %.4g%s", (double)size.x, (double)size.y, (double)size.z, unit.symbol);
     if (row_button("Open...", 0, 3, true, "A scene or a project, in place of this one."))
         choose_file(viewer, DIALOG_OPEN);

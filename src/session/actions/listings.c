@@ -137,8 +137,8 @@ static json_t *describe_scene(const SessionStatus *status) {
         "{s:o, s:o, s:I, s:I, s:I, s:I, s:I, s:I, s:i, s:i, s:o, s:o, s:o}", "scenePath", json_text(asset->path),
         "sceneFingerprint", json_hex(asset->fingerprint), "vertices", asset->vertex_count, "triangles",
         asset->instanced_triangle_count, "meshes", scene->meshes.count, "instances", scene->instances.count,
-        "materials", scene->materials.count, "images", scene->images.count, "lights", document_light_count(document),
-        "cameras", document_camera_count(document), "bounds",
+        "materials", scene->materials.count, "images", document_image_count(document), "lights",
+        document_light_count(document), "cameras", document_camera_count(document), "bounds",
         bounds_are_empty(bounds) ? json_null()
                                  : json_pack("{s:o, s:o}", "min", json_vec3(bounds.low), "max", json_vec3(bounds.high)),
         "animations", animations, "warnings", json_texts(scene->warnings.at, scene->warnings.count));

@@ -155,7 +155,7 @@ static json_t *scene_stats(const SessionStatus *status) {
         uint64_t value;
     } counts[] = {
         {"materials", asset->scene->materials.count},
-        {"textures", asset->scene->images.count + table_count(status->document.textures)},
+        {"textures", document_image_count(&status->document)},
         {"vertices", asset->vertex_count},
         {"indices", 3 * asset->triangle_count},
         {"submittedIndices", 3 * asset->instanced_triangle_count},
