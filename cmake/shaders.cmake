@@ -11,22 +11,32 @@ set(LOCAL_PASSES --eliminate-dead-functions --eliminate-local-single-block --eli
 set(INLINING_PASSES ${LOCAL_PASSES} --ssa-rewrite --eliminate-dead-code-aggressive --merge-return
                     --inline-entry-points-exhaustive ${LOCAL_PASSES} --eliminate-dead-code-aggressive)
 
-# One shader of `stage` from these includes. `definitions` comes before them. Sets `entry` to its C initialiser.
-macro(add_shader name stage definitions)
+# Compiles `definitions` and then these includes, as the file `source`, to `source`.spv. With VALIDATED, checks that too.
+function(add_spirv source definitions)
+  cmake_parse_arguments(PARSE_ARGV 2 given VALIDATED "" INCLUDES)
   set(text "#version 460\n#extension GL_GOOGLE_include_directive : require\n${definitions}\n")
-  foreach(included device/vulkan/shaders/prelude.glsl ${ARGN})
+  foreach(included ${given_INCLUDES})
     string(APPEND text "#include \"${included}\"\n")
   endforeach()
-  set(source ${SHADER_FOLDER}/${name}.${stage})
   file(CONFIGURE OUTPUT ${source} CONTENT "${text}")
+  set(validation)
+  if(given_VALIDATED)
+    set(validation COMMAND ${SPIRV_VAL} --target-env vulkan1.2 --uniform-buffer-standard-layout ${source}.spv)
+  endif()
   add_custom_command(
     OUTPUT ${source}.spv
     COMMAND ${GLSLANG} --quiet --target-env vulkan1.2 -I${PROJECT_SOURCE_DIR}/src --depfile ${source}.d
             -o ${source}.spv ${source}
-    COMMAND ${SPIRV_VAL} --target-env vulkan1.2 --uniform-buffer-standard-layout ${source}.spv
+    ${validation}
     DEPENDS ${source}
     DEPFILE ${source}.d
     VERBATIM)
+endfunction()
+
+# One shader of `stage` from these includes. `definitions` comes before them. Sets `entry` to its C initialiser.
+macro(add_shader name stage definitions)
+  set(source ${SHADER_FOLDER}/${name}.${stage})
+  add_spirv(${source} "${definitions}" VALIDATED INCLUDES device/vulkan/shaders/prelude.glsl ${ARGN})
   add_custom_command(
     OUTPUT ${SHADER_FOLDER}/inlined/${name}.${stage}.spv
     COMMAND ${SPIRV_OPT} --target-env=vulkan1.2 --skip-validation --strip-debug ${INLINING_PASSES} ${source}.spv

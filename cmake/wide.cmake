@@ -14,22 +14,12 @@ function(target_wide_kernels target)
       continue()
     endif()
     set(source ${folder}/${kernel}.comp)
-    file(CONFIGURE OUTPUT ${source} CONTENT "#version 460
-#extension GL_GOOGLE_include_directive : require
-#define KERNEL ${CMAKE_MATCH_2}
-#define ARGUMENTS ${CMAKE_MATCH_3}
-#define GRID_${CMAKE_MATCH_5}
-#include \"device/cpu/wide/prelude.glsl\"
-#include \"kernel/${CMAKE_MATCH_4}\"
-#include \"device/cpu/wide/main.glsl\"\n")
+    add_spirv(${source} "#define KERNEL ${CMAKE_MATCH_2}\n#define ARGUMENTS ${CMAKE_MATCH_3}\n#define GRID_${CMAKE_MATCH_5}"
+              INCLUDES device/cpu/wide/prelude.glsl kernel/${CMAKE_MATCH_4} device/cpu/wide/main.glsl)
     add_custom_command(
       OUTPUT ${folder}/${kernel}.c
-      COMMAND ${GLSLANG} --quiet --target-env vulkan1.2 -I${PROJECT_SOURCE_DIR}/src --depfile ${source}.d -o ${source}.spv
-              ${source}
       COMMAND widen wide_${kernel} ${source}.spv > ${folder}/${kernel}.c
-      BYPRODUCTS ${source}.spv
-      DEPENDS ${source} widen
-      DEPFILE ${source}.d
+      DEPENDS ${source}.spv widen
       VERBATIM)
     list(APPEND sources ${folder}/${kernel}.c)
     string(APPEND declarations "WideKernel wide_${kernel};\n")
