@@ -80,7 +80,10 @@ static bool open_in_module(Loaded *loaded, Bytes bytes, Error *error) {
         file->steps = file->module->table(file->path, files, &message);
     else
         file->config = file->module->open(file->path, is_text ? (char *)bytes.at : NULL, files, &message);
-    return file->steps || file->config || FAIL(error, ERROR_FORMAT, "%s: %s", file->path, message.text);
+    if (file->steps || file->config) return true;
+    bool is_named = strncmp(message.text, file->path, strlen(file->path)) == 0;
+    return is_named ? FAIL(error, ERROR_FORMAT, "%s", message.text)
+                    : FAIL(error, ERROR_FORMAT, "%s: %s", file->path, message.text);
 }
 
 static Loaded *find(ColorFileKind kind, const char *path) {

@@ -1,6 +1,7 @@
 /* Our display transforms against OpenColorIO's own processor. */
 #include "render/studio.h"
 
+#include "base/folders.h"
 #include "base/symbol.h"
 #include "kernel/sampling/sampler.h"
 
@@ -121,9 +122,30 @@ static void the_kernels_show_what_opencolorio_does(void **) {
     }
 }
 
+static void a_configuration_reads_no_table_outside_the_roots(void **) {
+    Error error;
+    Roots roots = {};
+    scratch_file("outside.cube", "LUT_1D_SIZE 2\n0 0 0\n1 1 1\n");
+    scratch_file(
+        "inside/config.ocio",
+        "ocio_profile_version: 2\nsearch_path: ..\nroles: {scene_linear: light, default: light}\n"
+        "displays:\n  screen:\n    - !<View> {name: table, colorspace: table}\n"
+        "colorspaces:\n  - !<ColorSpace>\n    name: light\n"
+        "  - !<ColorSpace>\n    name: table\n    from_scene_reference: !<FileTransform> {src: outside.cube}\n");
+    assert_ok(roots_add(&roots, scratch_path("inside"), &error), &error);
+    ViewChoice choice = {.config = symbol(scratch_path("inside/config.ocio"))};
+    assert_ok(color_file_load(COLOR_CONFIG, choice.config, &roots, &error), &error);
+    for (int attempt = 0; attempt < 2; attempt++) { /* OpenColorIO remembers a failure */
+        assert_false(display_prepare(&(Display){.tone_mapper = TONE_MAPPER_OCIO}, choice, &(PreparedView){}, &error));
+        assert_non_null(strstr(error.message, "outside.cube"));
+    }
+    roots_free(&roots);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_built_in_view_is_within_one_step),
                                        cmocka_unit_test(tables_of_each_kind_are_within_one_step),
+                                       cmocka_unit_test(a_configuration_reads_no_table_outside_the_roots),
                                        cmocka_unit_test(the_kernels_show_what_opencolorio_does)};
     return cmocka_run_group_tests(tests, NULL, studio_tear_down);
 }

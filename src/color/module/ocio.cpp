@@ -28,17 +28,29 @@ namespace {
 
 constexpr auto EXACT = ocio::OptimizationFlags(ocio::OPTIMIZATION_LOSSLESS | ocio::OPTIMIZATION_NO_DYNAMIC_PROPERTIES);
 
+/* Why a table was not handed over. After a std::exception from its proxy, OpenColorIO would open the file itself, so
+ * the proxy throws something else, and leaves the reason here. */
+thread_local std::string refusal;
+struct Refused {};
+
 /* Gives what `work` gives, or zero after an exception. */
 template <typename Work> auto guarded(OcioMessage *message, Work work) -> decltype(work()) {
+    std::string text;
+    refusal.clear();
     try {
         return work();
     } catch (const std::exception &exception) {
         std::istringstream words(exception.what());
-        std::string text;
         for (std::string word; words >> word;) text += (text.empty() ? "" : " ") + word;
-        if (message) snprintf(message->text, sizeof message->text, "%s", text.c_str());
-        return {};
+    } catch (Refused) {
+        text = refusal;
     }
+    if (!refusal.empty()) { /* OpenColorIO has turned it into an unknown error, which it would remember */
+        text = refusal;
+        ocio::ClearAllCaches();
+    }
+    if (message) snprintf(message->text, sizeof message->text, "%s", text.c_str());
+    return {};
 }
 
 struct Proxy : ocio::ConfigIOProxy {
@@ -52,8 +64,9 @@ struct Proxy : ocio::ConfigIOProxy {
         size_t size = 0;
         OcioMessage message;
         std::unique_ptr<char, decltype(&free)> data(files.read(files.context, path, &size, &message), free);
-        if (!data) throw ocio::Exception(message.text);
-        return {data.get(), data.get() + size};
+        if (data && size) return {data.get(), data.get() + size};
+        refusal = data ? std::string(path) + " is empty." : message.text;
+        throw Refused{};
     }
 };
 
