@@ -38,10 +38,11 @@ void main() [[subgroup_uniform_control_flow]] {
             traversal_begin(traversal_ray());
             busy = true;
         }
-        if (count_lanes(busy) == 0u) return;
+        if (count_lanes(busy) == 0u) break;
         u32 least_busy = first + subgroupBallotBitCount(idle) >= total ? 0u : lanes - refill_at;
         do {
             if (busy) busy = traversal_step(IS_SHADOW != 0);
         } while (count_lanes(busy) > least_busy);
     }
+    count_any_hits();
 }

@@ -49,15 +49,16 @@ void traversal_begin(Ray ray) {
 vec2 even_bytes(u32 word) { return unpackHalf2x16((word & 0x00ff00ffu) | 0x64006400u); }
 
 /* The bits of WideNode.children.z for the four slots from `first` whose boxes the ray meets. Distances are
- * fractions of its reach, since clamping a product to 0 to 1 costs nothing. */
+ * fractions of its reach, since clamping a product to 0 to 1 costs nothing. They are compared as integers, of which a
+ * GPU may take three at once; that misorders only negative ones, which the clamp decides. */
 u32 meet_boxes(u32 first, uvec3 near_planes, uvec3 far_planes, vec3 scale, vec3 offset, vec3 far_offset) {
     u32 met = 0u;
     UNROLL for (u32 odd = 0u; odd < 2u; odd++) {
         uvec3 near_words = near_planes >> (8u * odd), far_words = far_planes >> (8u * odd);
-        vec2 entry = max(max(even_bytes(near_words.x) * scale.x + offset.x, even_bytes(near_words.y) * scale.y + offset.y),
-                         clamp(even_bytes(near_words.z) * scale.z + offset.z, 0.0f, 1.0f));
-        vec2 exit = min(min(even_bytes(far_words.x) * scale.x + far_offset.x, even_bytes(far_words.y) * scale.y + far_offset.y),
-                        clamp(even_bytes(far_words.z) * scale.z + far_offset.z, 0.0f, 1.0f));
+        ivec2 entry = max(max(floatBitsToInt(even_bytes(near_words.x) * scale.x + offset.x), floatBitsToInt(even_bytes(near_words.y) * scale.y + offset.y)),
+                          floatBitsToInt(clamp(even_bytes(near_words.z) * scale.z + offset.z, 0.0f, 1.0f)));
+        ivec2 exit = min(min(floatBitsToInt(even_bytes(far_words.x) * scale.x + far_offset.x), floatBitsToInt(even_bytes(far_words.y) * scale.y + far_offset.y)),
+                         floatBitsToInt(clamp(even_bytes(far_words.z) * scale.z + far_offset.z, 0.0f, 1.0f)));
         u32 slot = first + odd;
         if (entry.x < exit.x) met |= (0x1000000u << slot) | (7u << (3u * slot));
         if (entry.y < exit.y) met |= (0x4000000u << slot) | (0x1c0u << (3u * slot));

@@ -11,4 +11,5 @@ void main() {
     u32 lane = gl_LocalInvocationIndex;
     run_kernel(corner + uvec2(lane % GROUP_WIDTH, lane / GROUP_WIDTH), gl_NumWorkGroups.x * GROUP_WIDTH);
 #endif
+    count_any_hits();
 }

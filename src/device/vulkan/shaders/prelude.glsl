@@ -23,10 +23,28 @@ vec4 texture_fetch(u32 image, u32 sampler_index, vec2 uv, f32 level) {
 
 void texture_prefetch(u32 image, vec2 uv, f32 level) {}
 
-void count(u32 counter, u32 amount) {
+void add_to_counter(u32 counter, u32 amount) {
 #ifdef COMPUTE_STAGE /* other stages need not have subgroup operations */
     amount = subgroupAdd(amount);
     if (!subgroupElect()) return;
 #endif
     if (amount != 0u) atomicAdd(TRACER.counters.at[counter], amount);
+}
+
+/* A subgroup operation inside a traversal slows it by a fifth, even one that never runs. So a thread of a compute shader
+ * counts its any-hit tests by itself, and adds them as it ends. */
+u32 thread_any_hits = 0u;
+
+void count(u32 counter, u32 amount) {
+#ifdef COMPUTE_STAGE
+    if (counter == COUNTER_ANYHIT_INVOCATIONS) {
+        thread_any_hits += amount;
+        return;
+    }
+#endif
+    add_to_counter(counter, amount);
+}
+
+void count_any_hits() {
+    if (thread_any_hits != 0u) add_to_counter(COUNTER_ANYHIT_INVOCATIONS, thread_any_hits);
 }
