@@ -166,8 +166,10 @@ static const char *inspect_features(Adapter *adapter) {
                                                                 .pNext = wanted[i]});
     const KernelInfo *layer = kernel_info(KERNEL_convolve);
 #define X(feature) offered.feature &&
-    adapter->has_matrices = MATRIX_FEATURES(X) basics.subgroupSize <= layer->group_width * layer->group_height;
+    adapter->has_matrices =
+        MATRIX_FEATURES(X) basics.subgroupSize >= 8 && basics.subgroupSize <= layer->group_width * layer->group_height;
 #undef X
+    adapter->subgroup_size = basics.subgroupSize;
     adapter->texture_limit = find_texture_limit(&limits);
     adapter->allocation_limit =
         buffers.maxBufferSize < basics.maxMemoryAllocationSize ? buffers.maxBufferSize : basics.maxMemoryAllocationSize;
@@ -205,6 +207,13 @@ Adapter adapter_inspect(VkPhysicalDevice handle) {
 
 static bool divides_slab(u32 side) { return side == 8 || side == 16; }
 
+static bool multiplies_halves(const VkCooperativeMatrixPropertiesKHR *shape, VkComponentTypeKHR sums) {
+    return shape->AType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape->BType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
+           shape->CType == sums && shape->ResultType == sums && shape->scope == VK_SCOPE_SUBGROUP_KHR &&
+           !shape->saturatingAccumulation && divides_slab(shape->MSize) && divides_slab(shape->NSize) &&
+           divides_slab(shape->KSize);
+}
+
 void adapter_find_matrices(Adapter *adapter, VkInstance instance) {
     enum { SHAPE_LIMIT = 128 };
     auto list = (PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)vkGetInstanceProcAddr(
@@ -215,11 +224,12 @@ void adapter_find_matrices(Adapter *adapter, VkInstance instance) {
     for (u32 i = 0; i < count; i++) shapes[i].sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR;
     if (!adapter->has_matrices || !list || list(adapter->handle, &count, shapes) < 0) return;
     for (const VkCooperativeMatrixPropertiesKHR *shape = shapes; shape < shapes + count; shape++) {
-        bool suits = shape->AType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape->BType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
-                     shape->CType == VK_COMPONENT_TYPE_FLOAT32_KHR && shape->ResultType == shape->CType &&
-                     shape->scope == VK_SCOPE_SUBGROUP_KHR && !shape->saturatingAccumulation &&
-                     divides_slab(shape->MSize) && divides_slab(shape->NSize) && divides_slab(shape->KSize);
-        if (suits && shape->MSize * shape->NSize * shape->KSize > best[0] * best[1] * best[2])
+        bool has_halves = false; /* as which sums are stored */
+        for (const VkCooperativeMatrixPropertiesKHR *other = shapes; other < shapes + count; other++)
+            has_halves |= multiplies_halves(other, VK_COMPONENT_TYPE_FLOAT16_KHR) && other->MSize == shape->MSize &&
+                          other->NSize == shape->NSize;
+        if (has_halves && multiplies_halves(shape, VK_COMPONENT_TYPE_FLOAT32_KHR) &&
+            shape->MSize * shape->NSize * shape->KSize > best[0] * best[1] * best[2])
             memcpy(best, (u32[]){shape->MSize, shape->NSize, shape->KSize}, sizeof adapter->matrix_shape);
     }
 }

@@ -120,6 +120,7 @@ typedef struct {
     VkDeviceSize allocation_limit; /* bytes in one allocation and one buffer */
     u32 queue_family, timestamp_bits, texture_limit;
     bool has_block_compression, is_portability_subset;
+    u32 subgroup_size;
     bool reconverges;  /* a shader can ask that its subgroups come together again after a branch */
     bool has_matrices; /* cooperative ones, and all that their shader needs */
     /* The M, N and K of the cooperative matrices that the networks' layers use; zeros if there are none. */

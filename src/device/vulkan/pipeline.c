@@ -83,7 +83,8 @@ bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pi
         VK_SHADER_STAGE_ANY_HIT_BIT_KHR, VK_SHADER_STAGE_ANY_HIT_BIT_KHR, VK_SHADER_STAGE_RAYGEN_BIT_KHR};
     bool rays = vulkan->base.info.tracer == TRACER_PIPELINE && kernel_shaders[kernel][FORM_RAY_GENERATION].size,
          ok = true;
-    const u32 *shape = vulkan->adapter.matrix_shape, values[] = {features, shape[0], shape[1], shape[2]};
+    const u32 *shape = vulkan->adapter.matrix_shape,
+              values[] = {features, shape[0], shape[1], shape[2], vulkan->adapter.subgroup_size};
     VkSpecializationMapEntry entries[COUNT_OF(values)];
     for (u32 i = 0; i < COUNT_OF(values); i++) entries[i] = (VkSpecializationMapEntry){i, i * sizeof(u32), sizeof(u32)};
     VkSpecializationInfo constants = {COUNT_OF(values), entries, sizeof values, values};

@@ -54,20 +54,32 @@ KERNEL_FN LayerTap layer_tap(Convolve pass, u32 tap, u32 slab, u32 first, u32 y)
     return found;
 }
 
-/* Activates and stores a thread's sums, and clears the pixel beside each end of the row. */
-KERNEL_FN void store_sums(Convolve pass, u32 slab, u32 first, u32 y, const vec16 sums[THREAD_PIXELS]) {
-    f32 low = pass.is_last != 0u ? -CONTROL_LIMIT : 0.0f, high = pass.is_last != 0u ? CONTROL_LIMIT : HALF_LIMIT;
+/* The least and the most that a sum becomes. */
+KERNEL_FN vec2 activation_range(Convolve pass) {
+    return pass.is_last != 0u ? vec2(-CONTROL_LIMIT, CONTROL_LIMIT) : vec2(0.0f, HALF_LIMIT);
+}
+
+/* Clears the pixel beside each end of a row that these pixels reach. */
+KERNEL_FN void clear_row_ends(Convolve pass, u32 slab, u32 y, u32 first, u32 pixel_count) {
     u32 row = 2u * tensor_index(pass.shape, slab, -1, y);
     UNROLL for (u32 part = 0u; part < 2u; part++) {
-        UNROLL for (u32 i = 0u; i < THREAD_PIXELS; i++) {
-            pass.result.at[row + 2u * (first + i + 1u) + part] =
-                join_words(pack_halves(clamp(vec16_quad(sums[i], 2u * part), low, high)),
-                           pack_halves(clamp(vec16_quad(sums[i], 2u * part + 1u), low, high)));
-        }
         if (first == 0u) pass.result.at[row + part] = uvec4(0u, 0u, 0u, 0u);
-        if (first + THREAD_PIXELS >= pass.shape.width)
+        if (first + pixel_count >= pass.shape.width)
             pass.result.at[row + 2u * (pass.shape.width + 1u) + part] = uvec4(0u, 0u, 0u, 0u);
     }
+}
+
+KERNEL_FN void store_sums(Convolve pass, u32 slab, u32 first, u32 y, const vec16 sums[THREAD_PIXELS]) {
+    vec2 range = activation_range(pass);
+    u32 start = 2u * tensor_index(pass.shape, slab, i32(first), y);
+    UNROLL for (u32 part = 0u; part < 2u; part++) {
+        UNROLL for (u32 i = 0u; i < THREAD_PIXELS; i++) {
+            pass.result.at[start + 2u * i + part] =
+                join_words(pack_halves(clamp(vec16_quad(sums[i], 2u * part), range.x, range.y)),
+                           pack_halves(clamp(vec16_quad(sums[i], 2u * part + 1u), range.x, range.y)));
+        }
+    }
+    clear_row_ends(pass, slab, y, first, THREAD_PIXELS);
 }
 
 /* Kernel, over a row's runs of pixels, and over the slabs of each row. */
