@@ -153,6 +153,17 @@ static void a_background_looks_the_same_on_each_display(void **) {
     }
 }
 
+static void a_background_keeps_its_colour_in_acescg(void **) {
+    stage_ball();
+    act("set_color_management", "{'workingSpace': 'acescg'}");
+    act("set_background", "{'color': [1, 0, 0]}");
+    for (int is_still = 0; is_still < 2; is_still++) {
+        Image shown = picture(LAYER_DISPLAY, is_still ? PROFILE_REFERENCE_STILL : PROFILE_INTERACTIVE_GAME, 1, false);
+        for (int c = 0; c < 3; c++) assert_near(pixel_of(&shown, 1, 1)[c], c == 0, 2.0 / 255);
+        image_free(&shown);
+    }
+}
+
 static void a_backplate_fills_the_picture(void **) {
     Image plate;
     Error error;
@@ -259,6 +270,7 @@ int main(void) {
         SESSION_TEST(a_catcher_divides_by_the_light_of_an_empty_scene),
         SESSION_TEST(white_is_255_and_the_light_stays),
         SESSION_TEST(a_background_looks_the_same_on_each_display),
+        SESSION_TEST(a_background_keeps_its_colour_in_acescg),
         SESSION_TEST(a_backplate_fills_the_picture),
         SESSION_TEST(a_blurred_environment_keeps_its_mean),
         SESSION_TEST(alpha_holds_shadows_and_glass_is_see_through),

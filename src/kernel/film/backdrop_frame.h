@@ -117,7 +117,8 @@ KERNEL_FN void show_frame_backdrop(ShowFrameBackdrop pass, u32 x, u32 y) {
         matte = mix(pass.mean_matte.at[slot], matte, 1.0f / min(f32(FRAME.rest_frames + 1u), LONGEST_MATTE_HISTORY));
     pass.mean_matte.at[slot] = matte;
     if (matte <= 0.0f) return;
-    vec3 plain = srgb_encode_quickly(clamp(unpack_halves(pass.resolved.at[slot]).xyz / FRAME.signal_scale, 0.0f, 1.0f));
+    vec3 light = unpack_halves(pass.resolved.at[slot]).xyz / FRAME.signal_scale;
+    vec3 plain = srgb_encode_quickly(clamp(from_working_space(pass.shown.display.working_space, light), 0.0f, 1.0f));
     pass.shown.pixels.at[slot] =
         packUnorm4x8(mix(unpackUnorm4x8(pass.shown.pixels.at[slot]), vec4(plain, 1.0f), matte));
 }
