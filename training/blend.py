@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from frames import LEAST_LEVEL, Frame, block_places, fetch, is_inside, luminance, pixel_places, squash
+from frames import LEAST_LEVEL, Frame, block_places, fetch, fused_on_a_gpu, is_inside, luminance, pixel_places, squash
 from network import Networks
 
 LEAST_CONTRAST = 0.03
@@ -132,6 +132,7 @@ def sharpen(color: Tensor, around: Tensor, sharpness: Tensor) -> Tensor:
     return color * (1 + 2 * sharpness * detail * (1 - detail.abs()).square())
 
 
+@fused_on_a_gpu
 def blend(networks: Networks, frame: Frame, colors: Tensor, history: Tensor) -> tuple[Tensor, Tensor]:
     """Gives the new history, and which of its pixels had a past."""
     samples = gather_samples(frame, colors, history)
@@ -154,6 +155,6 @@ def blend(networks: Networks, frame: Frame, colors: Tensor, history: Tensor) -> 
     alpha = confidence / (weight + confidence)
     with torch.no_grad():
         change = luminance(fresh - before)[:, None].square()
-        flicker = ((1 - alpha) * (past.memory[:, :1].square() + alpha * change)).sqrt()
+        flicker = ((1 - alpha).relu() * (past.memory[:, :1].square() + alpha * change)).sqrt()
     memory = [flicker, samples.motion[:, :2], remembered.sigmoid()]
     return torch.cat([torch.lerp(before, fresh, alpha), weight + confidence, *memory], 1), past.exists

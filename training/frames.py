@@ -17,6 +17,9 @@ NORMAL_FEATURES = 5  # the plane of features that starts with the normal's x and
 # The numbers that go with each frame. HAS_PAST is 0 where the networks start.
 JITTER, HAS_PAST, NUMBER_COUNT = slice(0, 2), 2, 3
 
+# Compiling takes a few minutes. TORCH_COMPILE_DISABLE=1 switches it off.
+fused_on_a_gpu = torch.compile(dynamic=False, disable=not torch.cuda.is_available())
+
 
 @dataclass
 class Frame:

@@ -1,16 +1,16 @@
 """src/kernel/neural/filter.h in PyTorch. That file explains the steps and the constants."""
 
-import math
+from dataclasses import dataclass
+from functools import cache
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
 
-from frames import Frame, block_places, fetch, is_inside, luminance, pixel_places
+from frames import Frame, block_places, fetch, fused_on_a_gpu, is_inside, luminance, pixel_places
 from network import Networks
 
 STRIDES = [1, 2, 5, 11]
-LEAST_RATIO = 1 / 64
+LEAST_RATIO, SPARSE_VARIANCE = 1 / 64, 5.0
 PLANE_SLACK, PLANE_SLACK_PER_PIXEL, PLANE_SLACK_PER_RISE = 2.0, 1.0, 0.5
 NOISE_FALL_PER_PASS, LEAST_STRICTNESS = 3.0, 0.07
 # Two pixels exchange once, so half of the eight directions are enough.
@@ -26,21 +26,19 @@ def recall(frame: Frame, history: Tensor) -> tuple[Tensor, Tensor]:
     return light.unflatten(1, (3, 3)), (total > 0).float()
 
 
-class Pairs:
-    """All pairs of pixels that are (x, y) apart. `y` is not negative."""
+@dataclass
+class Pass:
+    """The pairs of pixels that exchange light. All is in tensors, so that the passes share one compiled form."""
 
-    def __init__(self, x: int, y: int) -> None:
-        self.x, self.y = x, y
-        right, left = max(x, 0), max(-x, 0)
-        self.first, self.second = (left, right, 0, y), (right, left, y, 0)
+    offsets: Tensor  # x and y, for each direction
+    partners: Tensor  # each pixel's, as an index, for each direction
+    is_paired: Tensor
+    noise_fall: Tensor
 
     def ends(self, picture: Tensor) -> tuple[Tensor, Tensor]:
-        height, width = picture.shape[-2:]
-        first, second = (
-            picture[..., top : height - bottom, left : width - right]
-            for left, right, top, bottom in (self.first, self.second)
-        )
-        return first, second
+        """With a dimension for the directions, and then one for the pixels."""
+        pixels = picture.flatten(-2)
+        return pixels[..., None, :], pixels[..., self.partners]
 
     def sum(self, picture: Tensor) -> Tensor:
         return torch.add(*self.ends(picture))
@@ -51,37 +49,44 @@ class Pairs:
 
     def gain(self, flow: Tensor) -> Tensor:
         """What each pixel gets, if the first of each pair takes `flow` from the second."""
-        return pad(flow, self.first) - pad(flow, self.second)
+        flow = flow * self.is_paired
+        return flow.sum(-2).index_add(-1, self.partners.flatten(), -flow.flatten(-2))
 
 
-def unlikeness(frame: Frame, pairs: Pairs) -> Tensor:
+@cache
+def plan_passes(height: int, width: int, device: torch.device) -> list[Pass]:
+    picture, passes = torch.empty(height, width, device=device), []
+    for iteration, stride in enumerate(STRIDES):
+        offsets = stride * torch.tensor(DIRECTIONS, device=device)
+        others = pixel_places(picture) + offsets[..., None, None]
+        partners = (others[:, 1] * width + others[:, 0]).flatten(1) % (height * width)
+        noise_fall = torch.tensor(NOISE_FALL_PER_PASS**iteration, device=device)
+        passes.append(Pass(offsets.T[..., None].float(), partners, is_inside(others, picture).flatten(1), noise_fall))
+    return passes
+
+
+def unlikeness(frame: Frame, pairs: Pass) -> Tensor:
     """Of normals and planes."""
-    rises = frame.slopes[:, :1] * pairs.x + frame.slopes[:, 1:] * pairs.y
-    slack = PLANE_SLACK + PLANE_SLACK_PER_PIXEL * math.hypot(pairs.x, pairs.y)
-    height = (pairs.difference(frame.depth) - 0.5 * pairs.sum(rises)).abs()
-    height = height / (slack + PLANE_SLACK_PER_RISE * pairs.sum(rises.abs()))
+    first, second = ((slopes * pairs.offsets).sum(1, keepdim=True) for slopes in pairs.ends(frame.slopes))
+    slack = PLANE_SLACK + PLANE_SLACK_PER_PIXEL * torch.hypot(*pairs.offsets.unbind())
+    height = (pairs.difference(frame.depth) - 0.5 * (first + second)).abs()
+    height = height / (slack + PLANE_SLACK_PER_RISE * (first.abs() + second.abs()))
     turn = pairs.difference(frame.normal).square().sum(1, keepdim=True)
     return turn + height.clamp_max(1e3).square()
 
 
-def exchange(frame: Frame, light: Tensor, controls: list[Tensor], iteration: int) -> Tensor:
+@fused_on_a_gpu
+def exchange(frame: Frame, light: Tensor, controls: list[Tensor], pairs: Pass) -> Tensor:
+    """`controls` has the three quads that all passes read, and then this pass's."""
     embedding, geometry, brightness = (quad[:, :3] for quad in controls[:3])
-    # What is summed over a pair, and what is subtracted, each go through one operation.
-    summed = torch.cat([geometry, brightness, controls[4 + iteration]], 1)
-    compared = torch.cat([embedding, luminance(light), light.flatten(1, 2)], 1)
-    variance = frame.noise.square()
-    gains = torch.zeros_like(light)
-    for x, y in DIRECTIONS:
-        pairs = Pairs(x * STRIDES[iteration], y * STRIDES[iteration])
-        strictness, tolerance, gate, factor = pairs.sum(summed).split([3, 3, 3, 1], 1)
-        apart, contrast, change = pairs.difference(compared).split([3, 3, 9], 1)
-        per_noise = (pairs.sum(variance) + 1e-12).rsqrt() * NOISE_FALL_PER_PASS ** (iteration / 2)
-        contrast = (contrast * per_noise).square() * ((tolerance * factor).square() + LEAST_STRICTNESS**2)
-        resistance = gate.square().addcmul(apart, apart) + contrast
-        resistance = resistance.addcmul(strictness.square(), unlikeness(frame, pairs))
-        conductance = (1 + resistance).pow(-2).square()
-        flow = conductance * torch.minimum(*pairs.ends(frame.mass))
-        gains = gains + pairs.gain(change.unflatten(1, (3, 3)) * flow[:, :, None])
+    gate, factor = pairs.sum(controls[3]).split([3, 1], 1)
+    change = pairs.difference(light)
+    significance = luminance(change).square() * pairs.noise_fall / (pairs.sum(frame.noise.square()) + 1e-12)
+    resistance = gate.square() + pairs.difference(embedding).square()
+    resistance = resistance + pairs.sum(geometry).square() * unlikeness(frame, pairs)
+    resistance = resistance + significance * ((pairs.sum(brightness) * factor).square() + LEAST_STRICTNESS**2)
+    flow = (1 + resistance).pow(-2).square() * torch.minimum(*pairs.ends(frame.mass))
+    gains = pairs.gain(change * flow[:, :, None]).view(light.shape)
     return (light + gains / (8 * frame.mass.clamp_min(1))[:, :, None]).relu()
 
 
@@ -90,9 +95,11 @@ def filter_light(networks: Networks, frame: Frame, history: Tensor) -> Tensor:
     ratio = torch.log2(luminance(recalled.detach()) / frame.level + LEAST_RATIO) / 3
     features = torch.cat([frame.features, ratio * has_past, has_past], 1)
     controls = list(networks.run("FILTER", features).split(4, 1))
-    light = torch.lerp(frame.light, frame.samples, controls[3][:, :3, None].sigmoid())
-    for iteration in range(len(STRIDES)):
-        light = exchange(frame, light, controls, iteration)
+    sparseness = (frame.noise / frame.level).square() * frame.mass / SPARSE_VARIANCE
+    share = controls[3][:, :3].sigmoid() / (1 + sparseness.square())
+    light = torch.lerp(frame.light, frame.samples, share[:, :, None])
+    for pairs, gate in zip(plan_passes(*light.shape[-2:], light.device), controls[4:], strict=True):
+        light = exchange(frame, light.contiguous(), [*controls[:3], gate], pairs)
     logits = torch.stack([quad[:, 3] for quad in controls[:3]], 1)
     weight = logits.sigmoid() * (1 - 1 / frame.mass.clamp_min(1)) * has_past
     return torch.lerp(light, recalled, weight[:, :, None])

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import avg_pool2d, max_pool2d
 
 from blend import bilinear_at
-from frames import pixel_places
+from frames import fused_on_a_gpu, pixel_places
 
 MIDDLE_GREY = 0.18
 DARK = 0.1  # errors in light that is dimmer count as absolute ones
@@ -40,6 +40,7 @@ def edge_error(error: Tensor) -> Tensor:
     return torch.stack([picture_mean(level.diff(dim=axis).abs()) for level in levels for axis in (2, 3)]).sum(0) / 2
 
 
+@fused_on_a_gpu
 def losses(histories: list[Tensor], has_past: Tensor, unfiltered: Tensor, truths: Tensor) -> Tensor:
     """For each crop, the terms of WEIGHTS in its order. `has_past` and `unfiltered` are of the second frame."""
     truths = truths.clamp_min(0)

@@ -160,6 +160,7 @@ int main(int count, char **arguments) {
                            .height = (u32)strtoul(arguments[2], NULL, 10)};
     Session *session = session_create(&error);
     Device *device = session ? device_open((DeviceOptions){}, &error) : NULL;
+    if (device) device_expect_many_scenes(device);
     bool ok = device && session_open(session, request, NULL, &error) && session_use_device(session, device, &error) &&
               serve(session, &error);
     if (!ok) fprintf(stderr, "lookdev-record: %s\n", error.message);

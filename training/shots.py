@@ -17,6 +17,7 @@ FRAMES = WINDOW * WINDOWS
 ZOOM = 2  # true pictures are denoised at so many times their size, so that their edges stay sharp
 LEAST_LIGHT = 1e-3  # the median of a view that is worth shooting
 LEAST_DETAIL = 0.11  # and the mean step in the logarithm of its light, between pixels of a thumbnail
+PIXEL_DEGREES = 0.04, 0.4  # the least and the most; 1080p has about 0.05
 FASTEST_TRAVEL = 0.007  # of the distance in a frame, so that a camera seldom passes through a wall
 
 
@@ -55,7 +56,7 @@ def find_view(shoot: Shoot) -> tuple[Params, float]:
             "position": eye,
             "yaw": math.atan2(x, z) + rng.uniform(-1, 1) * stage.straying,
             "pitch": math.atan2(y, math.hypot(x, z)) + rng.uniform(-0.2, 0.2),
-            "fovDegrees": rng.uniform(0.08, 0.65) * min(shoot.height, 128),
+            "fovDegrees": min(log_uniform(rng, *PIXEL_DEGREES) * shoot.height, 80),
         }
         shoot.recorder.ask("set_camera", **camera)
         if is_worth_shooting(shoot):
@@ -83,7 +84,7 @@ class Motion:
         def velocity(pixels: float) -> Point:
             return [rng.gauss(0, pixels * pixel * distance) * k for k in (1, 0.3, 1)]
 
-        speed = log_uniform(rng, 0.25, 5)  # pixels a frame
+        speed = log_uniform(rng, 0.25, 8)  # pixels a frame
         self.movers = {}
         if stage.movers and rng.random() < stage.liveliness:
             chosen = rng.sample(stage.movers, 5)

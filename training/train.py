@@ -49,11 +49,12 @@ class Trainer:
     def play_window(self, batch: Batch) -> Tensor:
         light, histories = batch.light, [batch.history]
         for index in range(WINDOW):
-            with torch.set_grad_enabled(index >= WINDOW - TRACED_FRAMES):
-                frame = decode(batch.planes[index], batch.numbers[index])
-                light = filter_light(self.networks, frame, light)
-                history, has_past = blend(self.networks, frame, remodulate(frame, light), histories[-1])
-                histories.append(history)
+            if index <= WINDOW - TRACED_FRAMES:  # every frame asks for gradients, so that a stage is compiled once
+                light, history = (past.detach().requires_grad_() for past in (light, histories[-1]))
+            frame = decode(batch.planes[index], batch.numbers[index])
+            light = filter_light(self.networks, frame, light.contiguous())
+            history, has_past = blend(self.networks, frame, remodulate(frame, light), history.contiguous())
+            histories.append(history)
         batch.light.copy_(light.detach().nan_to_num(0, 0, 0))
         batch.history.copy_(history.detach().nan_to_num(0, 0, 0))
         return losses(histories[-JUDGED:], has_past, remodulate(frame, frame.light), batch.truths)
@@ -64,7 +65,7 @@ class Trainer:
         loss = (terms @ self.loss_weights + LEAST_LOSS).log().mean()
         gradients = torch.autograd.grad(loss, list(matrices.values()))
         with torch.no_grad():
-            self.loss_sums += (terms + 1e-6).log().mean(0).nan_to_num()
+            self.loss_sums += (terms + 1e-6).log().mean(0)
             for (name, matrix), gradient, momentum in zip(matrices.items(), gradients, self.momenta, strict=True):
                 # Each batch has the same say, however bright its fireflies are.
                 direction = (gradient / (gradient.norm() + 1e-20)).nan_to_num(0, 0, 0)
@@ -72,9 +73,9 @@ class Trainer:
                 pace = LAST_LAYER_PACE if name.endswith("CONTROLS") else 1.0
                 matrix -= orthogonalized(direction.lerp(momentum, MOMENTUM)) * (self.rate * pace)
 
-    def stepper(self, batch: Batch, uses_graph: bool) -> Callable[[], None]:
+    def stepper(self, batch: Batch) -> Callable[[], None]:
         """To be called while the rate is still 0."""
-        if not uses_graph:
+        if not self.rate.is_cuda:
             return lambda: self.step(batch)
         batch.advance()
         stream = torch.cuda.Stream()
@@ -96,12 +97,11 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--minutes", type=float, default=5, help="to train for")
     parser.add_argument("--device", default="cuda" if has_gpu else "cpu", help="of PyTorch")
     parser.add_argument("--batch", type=int, default=16 if has_gpu else 3, help="crops in a step")
-    parser.add_argument("--crop", type=int, default=128 if has_gpu else 64, help="a multiple of 8 pixels")
+    parser.add_argument("--crop", type=int, default=96 if has_gpu else 64, help="a multiple of 8 pixels")
     parser.add_argument("--rate", type=float, default=0.005, help="the largest learning rate")
     parser.add_argument("--start", type=Path, default=WEIGHTS, help="the weights to go on from")
     parser.add_argument("--afresh", action="store_true", help="start from random weights instead")
     parser.add_argument("--output", type=Path, help="a folder for the results, in place of the source tree")
-    parser.add_argument("--no-graphs", action="store_true", help="do not use CUDA graphs")
     return parser.parse_args()
 
 
@@ -127,8 +127,9 @@ def main() -> None:
         networks.load(arguments.start)
     weights = arguments.output / WEIGHTS.name if arguments.output else WEIGHTS
     weights.parent.mkdir(parents=True, exist_ok=True)
-    trainer, batches = Trainer(networks, device), load_batches(arguments, device, rng)
-    steppers = [trainer.stepper(batch, device.type == "cuda" and not arguments.no_graphs) for batch in batches]
+    trainer = Trainer(networks, device)
+    batches = load_batches(arguments, device, rng)
+    steppers = [trainer.stepper(batch) for batch in batches]
 
     start, steps, reported_steps, reports = time.monotonic(), 0, 0, 0
     while (progress := (time.monotonic() - start) / (60 * arguments.minutes)) < 1:

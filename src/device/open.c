@@ -36,6 +36,7 @@ void device_close(Device *device) {
 const DeviceInfo *device_info(const Device *device) { return &device->info; }
 
 void device_expect_edits(Device *device) { device->expects_edits = true; }
+void device_expect_many_scenes(Device *device) { device->expects_many_scenes = true; }
 
 const char *device_kind_name(DeviceKind kind) { return (const char *[]){"auto", "cpu", "vulkan"}[kind]; }
 const char *tracer_name(Tracer tracer) {

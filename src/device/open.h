@@ -53,6 +53,8 @@ const DeviceInfo *device_info(const Device *device);
 /* From the next frame on, a GPU keeps kernels ready that suit any scene, so that no edit waits for the compiler. They
  * stand in for a moment, and may round differently. */
 void device_expect_edits(Device *device);
+/* Says that scenes will change too often for kernels to be worth specialising. */
+void device_expect_many_scenes(Device *device);
 
 /* "auto", "cpu", "vulkan"; and "auto", "bvh", "pipeline", "embree", "query". */
 const char *device_kind_name(DeviceKind kind);

@@ -5,9 +5,9 @@
 #include "device/vulkan/context.h"
 
 /* The static functions are called with the lock held. Gives NULL if memory runs out. */
-static PipelineSlot *slot_of(Compiler *compiler, KernelId kernel, u32 features, Error *error) {
-    features = compiled_features(kernel, features);
-    PipelineSlot **slot = &compiler->slots[kernel];
+static PipelineSlot *slot_of(Vulkan *vulkan, KernelId kernel, u32 features, Error *error) {
+    features = compiled_features(kernel, vulkan->base.expects_many_scenes ? ALL_FEATURES : features);
+    PipelineSlot **slot = &vulkan->compiler.slots[kernel];
     while (*slot && (*slot)->features != features) slot = &(*slot)->next;
     if (!*slot && ALLOCATE(*slot, 1, error)) **slot = (PipelineSlot){.kernel = kernel, .features = features};
     return *slot;
@@ -58,7 +58,7 @@ static void *work(void *context) {
 /* With no thread or no memory for it, it waits until it is dispatched. */
 static void enqueue(Vulkan *vulkan, KernelId kernel, u32 features, PipelineState state) {
     Compiler *compiler = &vulkan->compiler;
-    PipelineSlot *slot = slot_of(compiler, kernel, features, &(Error){});
+    PipelineSlot *slot = slot_of(vulkan, kernel, features, &(Error){});
     if (!slot || slot->state >= state) return;
     slot->state = state;
     slot->turn = compiler->turns++;
@@ -85,7 +85,7 @@ const Pipeline *compiler_find(Vulkan *vulkan, KernelId kernel, u32 features, Err
     Compiler *compiler = &vulkan->compiler;
     const Pipeline *pipeline = NULL;
     pthread_mutex_lock(&compiler->lock);
-    PipelineSlot *slot = slot_of(compiler, kernel, features, error);
+    PipelineSlot *slot = slot_of(vulkan, kernel, features, error);
     while (slot && !(pipeline = find_ready(vulkan, slot))) {
         if (slot->state == PIPELINE_COMPILING)
             pthread_cond_wait(&compiler->changed, &compiler->lock);

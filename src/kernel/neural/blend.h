@@ -207,7 +207,8 @@ KERNEL_FN void blend_frame(BlendFrame pass, u32 x, u32 y) {
 
     f32 alpha = confidence / (weight + confidence);
     vec3 color = finite_or_zero(vec4(mix(history, fresh, alpha), 0.0f)).xyz;
-    f32 flicker = sqrt((1.0f - alpha) * (square(past.memory.x) + alpha * square(luminance(fresh - history))));
+    /* A GPU's division may leave alpha just over 1. */
+    f32 flicker = sqrt(saturate(1.0f - alpha) * (square(past.memory.x) + alpha * square(luminance(fresh - history))));
     u32 slot = y * pass.sources.width + x;
     pass.memory.at[slot] = pack_finite(vec4(flicker, past.motion.x, past.motion.y, sigmoid(fourth.y)));
     pass.resolved.at[slot] = pack_running_mean(color, max(weight + confidence, pass.least_weight), slot);

@@ -70,16 +70,22 @@ STRUCT(RefreshLight) {
     Uvec2Buffer result;
 };
 
+/* Where light is so sparse that a sample's variance is this many times the square of its level, the sample gets half of
+ * its share. A network prefers the samples that found nothing there, which would lose most of the light. */
+CONST f32 SPARSE_VARIANCE = 5.0f;
+
 /* Kernel, over the picture. A running mean lags, and is blurred by resampling and jitter. Light with little noise, such
  * as the sun's, is sharper in the sample. */
 KERNEL_FN void refresh_light(RefreshLight pass, u32 x, u32 y) {
     u32 slot = slot_at(pixel_at(x, y));
     vec4 logits = tensor_quad(pass.controls, pixel_at(x, y), CONTROL_FRESHNESS);
+    vec3 noise = read_guide(pass.guides, GUIDE_NOISE, slot).xyz /
+                 max(read_guide(pass.guides, GUIDE_LEVEL, slot).xyz, vec3(LEAST_LEVEL));
     FOR_SIGNALS(signal) {
         vec4 mean = unpack_halves(pass.source.at[history_index(slot, signal)]);
         vec3 fresh = read_guide(pass.guides, GUIDE_SAMPLES + signal, slot).xyz;
-        pass.result.at[history_index(slot, signal)] =
-            pack_finite(vec4(mix(mean.xyz, fresh, sigmoid(logits[signal])), mean.w));
+        f32 share = sigmoid(logits[signal]) / (1.0f + square(square(noise[signal]) * mean.w / SPARSE_VARIANCE));
+        pass.result.at[history_index(slot, signal)] = pack_finite(vec4(mix(mean.xyz, fresh, share), mean.w));
     }
 }
 
