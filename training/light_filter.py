@@ -12,7 +12,8 @@ from network import Networks
 STRIDES = [1, 2, 5, 11]
 LEAST_RATIO, SPARSE_VARIANCE = 1 / 64, 5.0
 PLANE_SLACK, PLANE_SLACK_PER_PIXEL, PLANE_SLACK_PER_RISE = 2.0, 1.0, 0.5
-NOISE_FALL_PER_PASS, LEAST_STRICTNESS = 3.0, 0.07
+NOISE_FALL_PER_PASS = 3.0
+LEAST_STRICTNESS = [0.25, 0.07, 0.07]  # for each signal
 # Two pixels exchange once, so half of the eight directions are enough.
 DIRECTIONS = [(1, 0), (0, 1), (1, 1), (-1, 1)]
 
@@ -34,6 +35,7 @@ class Pass:
     partners: Tensor  # each pixel's, as an index, for each direction
     is_paired: Tensor
     noise_fall: Tensor
+    least_strictness: Tensor
 
     def ends(self, picture: Tensor) -> tuple[Tensor, Tensor]:
         """With a dimension for the directions, and then one for the pixels."""
@@ -56,12 +58,15 @@ class Pass:
 @cache
 def plan_passes(height: int, width: int, device: torch.device) -> list[Pass]:
     picture, passes = torch.empty(height, width, device=device), []
+    least = torch.tensor(LEAST_STRICTNESS, device=device)[:, None, None]
     for iteration, stride in enumerate(STRIDES):
         offsets = stride * torch.tensor(DIRECTIONS, device=device)
         others = pixel_places(picture) + offsets[..., None, None]
         partners = (others[:, 1] * width + others[:, 0]).flatten(1) % (height * width)
         noise_fall = torch.tensor(NOISE_FALL_PER_PASS**iteration, device=device)
-        passes.append(Pass(offsets.T[..., None].float(), partners, is_inside(others, picture).flatten(1), noise_fall))
+        passes.append(
+            Pass(offsets.T[..., None].float(), partners, is_inside(others, picture).flatten(1), noise_fall, least)
+        )
     return passes
 
 
@@ -84,7 +89,9 @@ def exchange(frame: Frame, light: Tensor, controls: list[Tensor], pairs: Pass) -
     significance = luminance(change).square() * pairs.noise_fall / (pairs.sum(frame.noise.square()) + 1e-12)
     resistance = gate.square() + pairs.difference(embedding).square()
     resistance = resistance + pairs.sum(geometry).square() * unlikeness(frame, pairs)
-    resistance = resistance + significance * ((pairs.sum(brightness) * factor).square() + LEAST_STRICTNESS**2)
+    resistance = resistance + significance * (
+        (pairs.sum(brightness) * factor).square() + pairs.least_strictness.square()
+    )
     flow = (1 + resistance).pow(-2).square() * torch.minimum(*pairs.ends(frame.mass))
     gains = pairs.gain(change * flow[:, :, None]).view(light.shape)
     return (light + gains / (8 * frame.mass.clamp_min(1))[:, :, None]).relu()

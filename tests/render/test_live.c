@@ -174,8 +174,8 @@ static void lights_that_cannot_be_seen_take_few_samples(void **) {
 }
 
 /* A plate slides under the sun, and the camera looks straight down on its shadow. */
-static void a_moving_shadow_does_not_lag(void **) {
-    Studio studio = live_studio(64, 32);
+static void a_moving_shadow_does_not_lag(void **state) {
+    Studio studio = denoised_studio(state, 64, 32);
     add_floor(&studio, matte(0.5f), 20);
     u32 plate = add_quad(&studio, matte(0), vec3(0, 8, 0), vec3(0, 0, 2), vec3(2, 0, 0));
     studio.scene->instances.at[plate].moves = true;
@@ -318,7 +318,7 @@ int main(void) {
         cmocka_unit_test(lamps_smaller_than_a_pixel_keep_their_light_in_motion),
         WITH_EACH_DENOISER(the_firefly_clamp_loses_no_light),
         cmocka_unit_test(lights_that_cannot_be_seen_take_few_samples),
-        cmocka_unit_test(a_moving_shadow_does_not_lag),
+        WITH_EACH_DENOISER(a_moving_shadow_does_not_lag),
         cmocka_unit_test(contact_shadows_keep_their_contrast_at_rest),
         cmocka_unit_test(a_steady_residual_comes_back_and_a_firefly_does_not),
         cmocka_unit_test(at_rest_the_picture_becomes_the_still_without_a_jump),

@@ -1,4 +1,4 @@
-/* The neural denoiser in whole frames. test_live.c runs its cases of leaks and fireflies on it too, test_tracers.c
+/* The neural denoiser in whole frames. test_live.c runs its cases of leaks, fireflies and lag on it too, test_tracers.c
  * compares the devices' frames, and test_network.c compares its kernels with PyTorch. */
 #include "studio.h"
 
@@ -225,7 +225,9 @@ static void the_filter_keeps_the_light_whatever_the_network_says(void **) {
     static uvec2 guides[GUIDE_COUNT * PIXELS], lights[2][SIGNAL_COUNT * PIXELS], controls[16 * PIXELS];
     kernel_thread.parameters = &(Parameters){.frame = {.width = SIDE, .height = SIDE}};
     for (u32 i = 0; i < COUNT_OF(controls); i++) controls[i] = pack_halves(0.2f * random_quad(i));
-    for (u32 slot = 0; slot < PIXELS; slot++) guides[guide_index(GUIDE_NOISE, slot)] = pack_halves(vec4(5.0f));
+    vec4 noise =
+        5 * vec4(LEAST_DIRECT_STRICTNESS / LEAST_STRICTNESS, 1, 1, 1); /* so that each signal may spread alike */
+    for (u32 slot = 0; slot < PIXELS; slot++) guides[guide_index(GUIDE_NOISE, slot)] = pack_halves(noise);
     for (u32 i = 0; i < SIGNAL_COUNT * PIXELS; i++) {
         vec4 quad = abs(random_quad(~i));
         lights[0][i] = pack_halves(vec4(quad.xyz * (i % 50 ? 1 : 200), 1 + 15 * quad.w));

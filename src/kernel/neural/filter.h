@@ -29,8 +29,10 @@ CONST f32 PLANE_SLACK = 2.0f;
 CONST f32 PLANE_SLACK_PER_PIXEL = 1.0f;
 CONST f32 PLANE_SLACK_PER_RISE = 0.5f;
 CONST f32 NOISE_FALL_PER_PASS = 3.0f; /* of the variance */
-/* About brightness. So an edge that stands far out of the noise stays, even in a picture unlike any in training. */
+/* About brightness. So an edge that stands far out of the noise stays, even in a picture unlike any in training.
+ * Direct light has the hardest edges, and a moving shadow would fill with it. */
 CONST f32 LEAST_STRICTNESS = 0.07f;
+CONST f32 LEAST_DIRECT_STRICTNESS = 0.25f;
 
 /* The last frame's result, and in w whether there is one. */
 KERNEL_FN vec4 recalled_light(Uvec2Input guides, Uvec2Input history, ivec2 pixel, u32 signal) {
@@ -136,9 +138,10 @@ KERNEL_FN vec3 conductance(ExchangePixel a, ExchangePixel b, vec2 offset, f32 no
          strictness = a.geometry_strictness + b.geometry_strictness, contrast = b.brightness - a.brightness,
          care = (a.brightness_strictness + b.brightness_strictness) * gate.w;
     vec3 significance = contrast * contrast * noise_fall / (a.noise * a.noise + b.noise * b.noise + 1e-12f);
+    vec3 least = vec3(LEAST_DIRECT_STRICTNESS, LEAST_STRICTNESS, LEAST_STRICTNESS);
     vec3 resistance = gate.xyz * gate.xyz + apart * apart +
                       strictness * strictness * (dot(turn, turn) + height * height) +
-                      significance * (care * care + square(LEAST_STRICTNESS));
+                      significance * (care * care + least * least);
     vec3 root = 1.0f / (1.0f + resistance);
     return (root * root) * (root * root);
 }
