@@ -123,6 +123,23 @@ static void all_tracers_agree_at_any_scale_and_place(void **) {
     image_free(&expected);
 }
 
+/* A compute shader adds these up in a way of its own. Trees differ, so the counts do too. */
+static void any_hit_tests_are_counted(void **) {
+    double counts[2];
+    for (u32 i = 0; i < COUNT_OF(counts); i++) {
+        Studio studio = workshop(1, vec3(0.0f));
+        settings_apply_profile(&studio.settings, PROFILE_REFERENCE_STILL);
+        studio.request.counters = true;
+        studio.request.samples = studio.request.sample_limit = 1;
+        studio_start(&studio, i ? TRACER_BVH : TRACER_EMBREE);
+        studio_frames(&studio, 1);
+        assert_ok(renderer_finish(studio.renderer, &error), &error);
+        counts[i] = renderer_stats(studio.renderer)->measured.counters[COUNTER_ANYHIT_INVOCATIONS];
+        studio_close(&studio);
+    }
+    assert_near(counts[1] / counts[0], 1, 0.25);
+}
+
 static void no_ray_slips_between_triangles(void **) {
     for (size_t i = 0; i < COUNT_OF(all_tracers); i++) {
         Studio studio = workshop(1, vec3(0, -900, 0));
@@ -379,6 +396,7 @@ int main(void) {
         cmocka_unit_test(a_message_of_the_validation_layer_ends_the_program),
         cmocka_unit_test(the_language_means_the_same_on_each_device),
         cmocka_unit_test(all_tracers_agree_at_any_scale_and_place),
+        cmocka_unit_test(any_hit_tests_are_counted),
         cmocka_unit_test(no_ray_slips_between_triangles),
         cmocka_unit_test(a_large_tree_is_whole),
         cmocka_unit_test(edits_reach_each_tracer),

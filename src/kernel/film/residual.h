@@ -8,7 +8,6 @@
 
 /* A mean drains once its square is so many times that of its standard error. One firefly alone never gets past 1. */
 CONST f32 SIGNIFICANT_RESIDUAL = 1.5f;
-CONST f32 RESIDUAL_PATIENCE = 1.0f;     /* the larger, the slower it then drains */
 CONST f32 LEAST_RESIDUAL_FRAMES = 8.0f; /* of history, before anything is known of the noise */
 
 /* `held` is the mean that is held back, and `fresh` this frame's residual. In w, each has the noise: the root mean
@@ -21,7 +20,7 @@ KERNEL_FN vec4 gather_residual(vec4 held, vec4 fresh, f32 alpha) {
 /* The part of a held residual that goes into the picture in this frame. */
 KERNEL_FN vec3 drained_residual(vec4 held, f32 alpha) {
     f32 bias = dot(held.xyz, held.xyz), variance = square(held.w);
-    f32 share = ratio(max(bias - SIGNIFICANT_RESIDUAL * alpha * variance, 0.0f), bias + RESIDUAL_PATIENCE * variance);
+    f32 share = ratio(max(bias - SIGNIFICANT_RESIDUAL * alpha * variance, 0.0f), bias + variance);
     return held.xyz * (share * saturate(1.0f - LEAST_RESIDUAL_FRAMES * alpha));
 }
 
