@@ -169,11 +169,12 @@ static void trace_shadow_packet(const Ray *rays, u32 ray_count, u32 *answers) {
     rtcInitOccludedArguments(&arguments);
     arguments.context = &query.base;
     alignas(64) int valid[PACKET_SIZE];
-    struct RTCRay16 packet;
-    fill_packet(&packet, valid, rays, ray_count);
-    TRACE_SCENES(rtcOccluded16, &packet, &arguments, valid);
+    /* Without AVX-512, Embree reads and writes the hits behind a packet's rays, even here. */
+    struct RTCRayHit16 packet;
+    fill_packet(&packet.ray, valid, rays, ray_count);
+    TRACE_SCENES(rtcOccluded16, &packet.ray, &arguments, valid);
     for (u32 i = 0; i < ray_count; i++)
-        answers[i] = !is_traceable(rays[i]) || packet.tfar[i] < 0 ? SHADOW_BLOCKED
+        answers[i] = !is_traceable(rays[i]) || packet.ray.tfar[i] < 0 ? SHADOW_BLOCKED
                      : has_flag(query.filtered, 1u << i)          ? SHADOW_FILTERED
                                                                   : SHADOW_CLEAR;
 }
