@@ -3,7 +3,9 @@
 Pictures are batch x channels x height x width. Light has one more dimension, for the three signals, before its colours.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -17,8 +19,12 @@ NORMAL_FEATURES = 5  # the plane of features that starts with the normal's x and
 # The numbers that go with each frame. HAS_PAST is 0 where the networks start.
 JITTER, HAS_PAST, NUMBER_COUNT = slice(0, 2), 2, 3
 
-# Compiling takes a few minutes. TORCH_COMPILE_DISABLE=1 switches it off.
-fused_on_a_gpu = torch.compile(dynamic=False, disable=not torch.cuda.is_available())
+Function = TypeVar("Function", bound=Callable[..., object])
+
+
+def fused_on_a_gpu(function: Function) -> Function:
+    """Compiling takes a few minutes. TORCH_COMPILE_DISABLE=1 switches it off."""
+    return cast(Function, torch.compile(function, dynamic=False, disable=not torch.cuda.is_available()))
 
 
 @dataclass

@@ -42,9 +42,9 @@ def as_quads(colors: Tensor) -> Tensor:
     return pad(colors, (0, 1)).half().flatten()
 
 
-@torch.compiler.set_stance("force_eager")
 def write_expected(weights: Path, folder: Path | None) -> None:
     """For each frame: the filtered light, the colours that it makes, and the blend of those."""
+    torch.compiler.set_stance("force_eager")
     networks = Networks(torch.device("cpu"))
     networks.load(weights)
     recording = FOLDER / "recording.bin"

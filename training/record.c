@@ -8,7 +8,7 @@
 #include "base/json/values.h"
 #include "project/draft.h"
 #include "render/state.h"
-#include "session/oidn.h"
+#include "result/oidn.h"
 #include "session/session.h"
 
 #include <stdio.h>
