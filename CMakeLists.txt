@@ -44,7 +44,7 @@ function(add_module name)
 endfunction()
 
 # Each module may include only from those before it.
-foreach(module math base kernel image color scene import export device render original project session output api)
+foreach(module math base kernel image color scene import export device render result original project session output api)
   add_subdirectory(src/${module})
 endforeach()
 foreach(module bench http mcp cli viewer)

@@ -2,9 +2,9 @@
 #include "bench/run.h"
 #include "image/tone_map.h"
 #include "original/benchmark.h"
-#include "output/render_result.h"
-#include "output/stamp.h"
-#include "session/oidn.h"
+#include "result/oidn.h"
+#include "result/render_result.h"
+#include "result/stamp.h"
 
 #include <nettle/base16.h>
 #include <nettle/sha2.h>

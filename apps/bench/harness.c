@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "bench/run.h"
-#include "session/oidn.h"
+#include "result/oidn.h"
 
 #include <ctype.h>
 #include <string.h>

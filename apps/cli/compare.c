@@ -2,7 +2,7 @@
 
 #include "bench/metrics.h"
 #include "cli/commands.h"
-#include "output/render_result.h"
+#include "result/render_result.h"
 
 static bool compare_pair(const Options *options, Image pair[2], Comparison *result, Image *heatmap, Error *error) {
     bool same_size = pair[0].width == pair[1].width && pair[0].height == pair[1].height;

@@ -2,7 +2,7 @@
 #include "output/compositing.h"
 #include "output/part.h"
 #include "render/back_ends.h"
-#include "session/oidn.h"
+#include "result/oidn.h"
 
 enum { CPU_SAMPLES = 64, MOST_MATTE_SAMPLES = 256 };
 

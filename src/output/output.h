@@ -2,8 +2,8 @@
 #ifndef OUTPUT_OUTPUT_H
 #define OUTPUT_OUTPUT_H
 
-#include "output/render_result.h"
 #include "project/document.h"
+#include "result/render_result.h"
 #include "session/session.h"
 
 /* The frames of a camera path, a turntable or an animation. Zero is a single picture. */

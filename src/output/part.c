@@ -1,7 +1,7 @@
 #include "output/part.h"
 
 #include "base/json/fields.h"
-#include "output/stamp.h"
+#include "result/stamp.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The frames of a turntable, a camera path or an animation, to numbered files. */
 #include "output/camera_path.h"
 #include "output/fingerprint.h"
-#include "output/stamp.h"
 #include "project/objects.h"
+#include "result/stamp.h"
 #include "scene/animation.h"
 #include "session/status.h"
 

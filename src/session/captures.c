@@ -1,7 +1,7 @@
 #include "session/internal.h"
 
 #include "original/names.h"
-#include "output/stamp.h"
+#include "result/stamp.h"
 
 #include <inttypes.h>
 #include <string.h>

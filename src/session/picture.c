@@ -2,7 +2,7 @@
 #include "session/internal.h"
 
 #include "base/clock.h"
-#include "session/oidn.h"
+#include "result/oidn.h"
 
 enum {
     FIRST_PREVIEW_SAMPLES = 4

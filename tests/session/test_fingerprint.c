@@ -3,9 +3,9 @@
 #include "session/fixture.h"
 
 #include "output/output.h"
-#include "output/stamp.h"
 #include "project/materials.h"
 #include "project/objects.h"
+#include "result/stamp.h"
 
 typedef struct {
     uint64_t stamps[2], pixels[2]; /* of a linear file and of a displayed one */

@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "cli/options/table.h"
 #include "original/startup.h"
-#include "output/render_result.h"
 #include "project/studio.h"
+#include "result/render_result.h"
 
 enum { EXIT_USAGE = 2, EXIT_GATE_FAILED = 2, EXIT_INTERRUPTED = 130 };
 

@@ -175,8 +175,8 @@ static void trace_shadow_packet(const Ray *rays, u32 ray_count, u32 *answers) {
     TRACE_SCENES(rtcOccluded16, &packet.ray, &arguments, valid);
     for (u32 i = 0; i < ray_count; i++)
         answers[i] = !is_traceable(rays[i]) || packet.ray.tfar[i] < 0 ? SHADOW_BLOCKED
-                     : has_flag(query.filtered, 1u << i)          ? SHADOW_FILTERED
-                                                                  : SHADOW_CLEAR;
+                     : has_flag(query.filtered, 1u << i)              ? SHADOW_FILTERED
+                                                                      : SHADOW_CLEAR;
 }
 
 void trace_closest_batch(const Ray rays[RAY_BATCH], u32 ray_count, bool are_coherent, Hit hits[RAY_BATCH]) {

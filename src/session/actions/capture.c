@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/folders.h"
 #include "original/params.h"
-#include "output/render_result.h"
+#include "result/render_result.h"
 
 enum { PACK_LIMIT = 8, DEFAULT_SETTLE_FRAMES = 8, DEFAULT_REFERENCE_SAMPLES = 256, DEFAULT_TIMEOUT_SECONDS = 50 };
 

@@ -5,7 +5,7 @@
 #ifndef OUTPUT_STAMP_H
 #define OUTPUT_STAMP_H
 
-#include "output/color_tags.h"
+#include "result/color_tags.h"
 
 /* From a fingerprint's hash; never 0, which is the stamp of a picture that is no frame. */
 uint64_t stamp_of(uint64_t hash);

@@ -1,4 +1,4 @@
-#include "output/stamp.h"
+#include "result/stamp.h"
 
 #include "base/memory.h"
 

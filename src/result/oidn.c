@@ -1,4 +1,4 @@
-#include "session/oidn.h"
+#include "result/oidn.h"
 
 #include "base/parallel.h"
 #include "base/platform/process.h"

@@ -1,4 +1,4 @@
-#include "output/render_result.h"
+#include "result/render_result.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "output/color_tags.h"
+#include "result/color_tags.h"
 
 #include "math/acescg.h"
 

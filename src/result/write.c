@@ -1,8 +1,8 @@
 /* From a render result to its files: denoising, compositing and tone mapping. */
-#include "output/render_result.h"
+#include "result/render_result.h"
 
-#include "output/stamp.h"
-#include "session/oidn.h"
+#include "result/oidn.h"
+#include "result/stamp.h"
 
 enum { EXR_LAYER_LIMIT = RESULT_LAYER_COUNT + EXTRA_LAYER_LIMIT + 2, OWNED_IMAGE_LIMIT = EXTRA_LAYER_LIMIT + 4 };
 

@@ -33,7 +33,7 @@ typedef struct {
     bool all_layers;          /* EXR files get every layer */
 } PostProcess;
 
-/* What a picture's files are marked with: see output/stamp.h. */
+/* What a picture's files are marked with: see result/stamp.h. */
 typedef struct {
     uint64_t linear, displayed;
 } Stamps;

@@ -1,0 +1,1 @@
+add_module(result lookdev_render)
