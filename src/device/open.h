@@ -23,7 +23,7 @@ typedef struct {
     unsigned gpu_index;
     /* Counts only those of the best kind, so that a job's ranks spread over the discrete GPUs alone. */
     bool best_kind_only;
-    bool is_narrow;       /* the CPU runs no wide kernel, as if it lacked AVX-512 */
+    unsigned lane_limit;  /* of the CPU's wide kernels: 0 for no limit, and 1 to run none */
     bool avoids_matrices; /* runs the neural denoiser as a GPU without cooperative matrices does */
 } DeviceOptions;
 
@@ -34,7 +34,6 @@ typedef struct {
     bool software;         /* a Vulkan driver that runs on the CPU */
     bool has_pipeline;     /* can run TRACER_PIPELINE */
     bool has_query;        /* can run TRACER_QUERY */
-    bool is_wide;          /* a CPU that runs 16 threads of its dearest kernels at once */
     bool uses_matrices;    /* an open device runs the neural denoiser on cooperative matrices */
     uint64_t memory_bytes; /* the GPU's own memory; 0 on the CPU */
     bool usable;

@@ -3,11 +3,11 @@
 const Tracer all_tracers[4] = {TRACER_EMBREE, TRACER_BVH, TRACER_PIPELINE, TRACER_QUERY};
 
 static Error error;
-enum { NARROW_CPU = TRACER_QUERY + 1 };
-static Device *devices[NARROW_CPU + 1];
+enum { MOST_LANES = 16 };
+static Device *devices[TRACER_QUERY + 1], *limited_cpus[MOST_LANES + 1];
 
 Studio studio_open(u32 width, u32 height) {
-    Studio studio = {scene_create(&error), settings_default(), {.width = width, .height = height}, NULL, false};
+    Studio studio = {scene_create(&error), settings_default(), {.width = width, .height = height}, NULL, 0};
     assert_ok(studio.scene, &error);
     settings_apply_profile(&studio.settings, PROFILE_REFERENCE_STILL);
     studio.settings.lighting.intensity = 0;
@@ -108,9 +108,10 @@ void go_interactive(Studio *studio, RenderMode mode, bool raw) {
 }
 
 void studio_start(Studio *studio, Tracer tracer) {
-    Device **device = &devices[studio->is_narrow ? NARROW_CPU : tracer];
-    DeviceOptions options = {
-        .kind = tracer == TRACER_EMBREE ? DEVICE_CPU : DEVICE_VULKAN, .tracer = tracer, .is_narrow = studio->is_narrow};
+    Device **device = studio->lane_limit ? &limited_cpus[studio->lane_limit] : &devices[tracer];
+    DeviceOptions options = {.kind = tracer == TRACER_EMBREE ? DEVICE_CPU : DEVICE_VULKAN,
+                             .tracer = tracer,
+                             .lane_limit = studio->lane_limit};
     if (!*device) assert_ok(*device = device_open(options, &error), &error);
     renderer_free(studio->renderer);
     studio->renderer = renderer_create(*device, &error);
@@ -120,6 +121,7 @@ void studio_start(Studio *studio, Tracer tracer) {
 
 int studio_tear_down(void **) {
     for (size_t i = 0; i < COUNT_OF(devices); i++) device_close(devices[i]);
+    for (size_t i = 0; i < COUNT_OF(limited_cpus); i++) device_close(limited_cpus[i]);
     return 0;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     Settings settings;
     FrameRequest request;
     Renderer *renderer; /* made by the first picture */
-    bool is_narrow;     /* DeviceOptions */
+    u32 lane_limit;     /* DeviceOptions */
 } Studio;
 
 extern const Tracer all_tracers[4];

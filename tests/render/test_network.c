@@ -125,7 +125,8 @@ static void replay_on(DeviceOptions options, bool uses_matrices) {
 
 static void the_cpu_agrees_with_pytorch(void **) {
     replay_on((DeviceOptions){.kind = DEVICE_CPU}, false);
-    replay_on((DeviceOptions){.kind = DEVICE_CPU, .is_narrow = true}, false);
+    replay_on((DeviceOptions){.kind = DEVICE_CPU, .lane_limit = 8}, false);
+    replay_on((DeviceOptions){.kind = DEVICE_CPU, .lane_limit = 1}, false);
 }
 
 static void portable_vulkan_agrees_with_pytorch(void **) {

@@ -30,7 +30,8 @@ static void a_message_of_the_validation_layer_ends_the_program(void **) {
 
 static void the_language_means_the_same_on_each_device(void **) {
     enum { WIDTH = 250, ROWS = 14, COUNT = WIDTH * ROWS };
-    const DeviceOptions sides[] = {{DEVICE_CPU, .is_narrow = true}, {.kind = DEVICE_CPU}, {.kind = DEVICE_VULKAN}};
+    const DeviceOptions sides[] = {
+        {DEVICE_CPU, .lane_limit = 1}, {DEVICE_CPU, .lane_limit = 8}, {.kind = DEVICE_CPU}, {.kind = DEVICE_VULKAN}};
     static vec4 results[COUNT_OF(sides)][COUNT];
     for (u32 side = 0; side < COUNT_OF(sides); side++) {
         for (u32 i = 0; i < 4 * COUNT; i++) results[side][i / 4][i % 4] = 4 * unit_float(hash(i + 1)) - 2;

@@ -3,6 +3,7 @@
 #include "random_material.h"
 #include "studio.h"
 
+#include "device/cpu/wide/wide.h"
 #include "kernel/sampling/sampler.h"
 
 /* Its size is no multiple of the lanes. */
@@ -44,16 +45,21 @@ static Image frames_of(Studio *studio) {
 }
 
 static void check_agreement(Studio studio, Image (*picture_of)(Studio *)) {
-    Image wide = picture_of(&studio);
-    studio.is_narrow = true;
+    studio.lane_limit = 1;
     Image narrow = picture_of(&studio);
     studio.request.seed++;
     Image other = picture_of(&studio);
-    f32 share = relative_difference(&wide, &narrow) / relative_difference(&other, &narrow);
-    print_message("%.3f of the difference between seeds\n", share);
-    assert_true(share < 0.25f);
-    assert_near(image_mean(&wide) / image_mean(&narrow), 1, 0.01);
-    image_free(&wide);
+    studio.request.seed--;
+    assert_non_null(wide_form(0));
+    for (const WideForm *form = wide_form(0); form; form = wide_form(form->lane_count - 1)) {
+        studio.lane_limit = form->lane_count;
+        Image wide = picture_of(&studio);
+        f32 share = relative_difference(&wide, &narrow) / relative_difference(&other, &narrow);
+        print_message("%u lanes: %.3f of the difference between seeds\n", form->lane_count, share);
+        assert_true(share < 0.25f);
+        assert_near(image_mean(&wide) / image_mean(&narrow), 1, 0.01);
+        image_free(&wide);
+    }
     image_free(&narrow);
     image_free(&other);
     studio_close(&studio);

@@ -1,7 +1,7 @@
 /* widen NAME KERNEL.spv > KERNEL.c
  *
- * Turns a kernel into C that runs 16 of its threads at once, one in each lane of the processor's vectors, as ISPC does
- * (Pharr and Mark 2012). It walks through the SPIR-V as if it were running it, and so inlines every call and takes
+ * Turns a kernel into C that runs several of its threads at once, one in each lane of the processor's vectors, as ISPC
+ * does (Pharr and Mark 2012). It walks through the SPIR-V as if it were running it, and so inlines every call and takes
  * every struct apart. A branch becomes a mask of the lanes that take it, and what all lanes agree on stays scalar. */
 #include "print.h"
 #include "state.h"

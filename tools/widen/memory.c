@@ -175,6 +175,11 @@ bool run_memory(Instruction instruction) {
     case SpvOpStore: store(pointer_of(instruction[1]), values_of(instruction[2])); return true;
     case SpvOpAtomicIAdd: run_atomic(instruction, OP_ATOMIC_ADD); return true;
     case SpvOpAtomicUMax: run_atomic(instruction, OP_ATOMIC_MAX); return true;
+    case SpvOpLifetimeStart: { /* device/cpu/wide/prelude.glsl */
+        Pointer pointer = pointer_of(instruction[1]);
+        append(access(OP_PREFETCH, pointer, pointer.offset));
+        return true;
+    }
     case SpvOpControlBarrier: return true; /* a group is one set of lanes, which go in step */
     case SpvOpAccessChain: {
         Pointer pointer = pointer_of(instruction[3]);

@@ -64,8 +64,8 @@ enum {
     X(BITCAST, GIVEN, 0, "__builtin_bit_cast($T, $0)", NULL) \
     X(FROM_UNSIGNED, F32, 0, "($F)$0", "__builtin_convertvector($0, $F)") \
     X(FROM_SIGNED, F32, 0, "($F)($I)$0", "__builtin_convertvector(($I)$0, $F)") \
-    X(TO_UNSIGNED, U32, 0, "($U)$0", "($U)_mm512_cvttps_epu32($0)") \
-    X(TO_SIGNED, U32, 0, "($U)($I)$0", "($U)_mm512_cvttps_epi32($0)") \
+    X(TO_UNSIGNED, U32, 0, "($U)$0", "wide_to_unsigned($0)") \
+    X(TO_SIGNED, U32, 0, "($U)($I)$0", "($U)INTRINSIC(cvttps_epi32)($0)") \
     X(TO_HALF, U32, 0, "($U)_cvtss_sh($0, 0)", "wide_to_half($0)") \
     X(FROM_HALF, F32, 0, "_cvtsh_ss((uint16_t)$0)", "wide_from_half($0)") \
     \
@@ -74,6 +74,7 @@ enum {
     X(LOAD_ROW, ROW, IS_UNSAFE, NULL, "wide_load$r(%0 + $b + $o, $1, $s, $m)") \
     X(COMPONENT, U32, 0, NULL, "%0.$c") \
     X(STORE, VOID, IS_CALL, NULL, "wide_store$n(%0 + $b, $1, $s, $m$w)") \
+    X(PREFETCH, VOID, IS_CALL, NULL, "wide_prefetch(%0 + $b, $1, $s, $m)") \
     X(ATOMIC_ADD, U32, IS_CALL, NULL, "wide_atomic_add(%0 + $b, $1, $s, $m, $2)") \
     X(ATOMIC_MAX, U32, IS_CALL, NULL, "wide_atomic_max(%0 + $b, $1, $s, $m, $2)") \
     X(DEVICE_QUERY, ROW, IS_UNSAFE, NULL, "$f($m$a)") \

@@ -23,6 +23,7 @@ typedef struct {
     const EmbreeScene *embree;
     const char *span;
     double span_start;
+    const WideForm *wide; /* NULL if it runs one thread at a time */
 } CpuDevice;
 
 typedef struct {
@@ -40,7 +41,8 @@ void count(u32 counter, u32 amount) { kernel_thread.counters[counter] += amount;
 static void run_tile(void *context, size_t index) {
     const Launch *launch = context;
     CpuDevice *cpu = launch->cpu;
-    kernel_thread = (KernelThread){.parameters = &cpu->parameters, .textures = cpu->textures.at, .embree = cpu->embree};
+    kernel_thread = (KernelThread){
+        .parameters = &cpu->parameters, .textures = cpu->textures.at, .embree = cpu->embree, .wide = cpu->wide};
     u32 x = (u32)(index % launch->columns) * launch->tile_width,
         y = (u32)(index / launch->columns) * launch->tile_height;
     enum { DENORMALS_ARE_ZERO = 0x8040 }; /* as on a GPU, and as Embree asks */
@@ -66,7 +68,7 @@ static TileKernel *find_kernel(KernelId kernel, u32 features) {
 static void choose_wide_form(Launch *launch) {
     if (launch->id == KERNEL_shade_plain)
         launch->id = KERNEL_shade_layered; /* its lanes skip what none of them needs */
-    if (wide_kernels[launch->id]) launch->kernel = NULL;
+    if (launch->cpu->wide->kernels[launch->id]) launch->kernel = NULL;
     if (launch->id != KERNEL_trace_paths || !wide_can_trace(launch->arguments)) return;
     launch->kernel = wide_trace_paths;
     /* Long tiles keep the lanes full in late rounds, but each thread needs several. */
@@ -94,7 +96,7 @@ static void cpu_dispatch(Device *device, const Dispatch *dispatch) {
         launch.width = ((const u32 *)grid.queue->address)[grid.header_offset / sizeof(u32) + HEADER_ENTRY_COUNT];
         launch.height = 1;
     }
-    if (device->info.is_wide) choose_wide_form(&launch);
+    if (cpu->wide) choose_wide_form(&launch);
     launch.columns = (launch.width + launch.tile_width - 1) / launch.tile_width;
     double start = clock_seconds();
     parallel_for((size_t)launch.columns * ((launch.height + launch.tile_height - 1) / launch.tile_height), run_tile,
@@ -132,8 +134,7 @@ static bool cpu_texture_create(Device *device, Image *image, bool srgb, u32 *num
         cpu->first_free_texture++;
     *number = cpu->first_free_texture;
     if (*number == cpu->textures.count && !ARRAY_PUSH(&cpu->textures, error, (CpuTexture){})) return false;
-    cpu->textures.at[*number] = cpu_texture_make(image, srgb);
-    return true;
+    return cpu_texture_make(&cpu->textures.at[*number], image, srgb, error);
 }
 
 static void cpu_texture_free(Device *device, u32 number) {
@@ -142,8 +143,9 @@ static void cpu_texture_free(Device *device, u32 number) {
     cpu->first_free_texture = min(cpu->first_free_texture, number);
 }
 
-static Acceleration *cpu_acceleration_create(Device *, const TracedScene *scene, Error *error) {
-    return (Acceleration *)embree_scene_create(scene, error);
+static Acceleration *cpu_acceleration_create(Device *device, const TracedScene *scene, Error *error) {
+    const WideForm *wide = ((CpuDevice *)device)->wide;
+    return (Acceleration *)embree_scene_create(scene, wide ? wide->tracer : NULL, error);
 }
 
 static bool cpu_acceleration_update(Device *, Acceleration *acceleration, const TracedScene *scene,
@@ -184,7 +186,7 @@ static void cpu_close(Device *device) {
 }
 
 DeviceInfo cpu_info(void) {
-    DeviceInfo info = {.kind = DEVICE_CPU, .tracer = TRACER_EMBREE, .is_wide = wide_kernels_can_run(), .usable = true};
+    DeviceInfo info = {.kind = DEVICE_CPU, .tracer = TRACER_EMBREE, .usable = true};
     snprintf(info.name, sizeof info.name, "CPU, %u thread%s", parallel_thread_count(),
              parallel_thread_count() == 1 ? "" : "s");
     return info;
@@ -213,6 +215,6 @@ Device *cpu_open(DeviceOptions options, Error *error) {
     CpuDevice *cpu;
     if (!ALLOCATE(cpu, 1, error)) return NULL;
     cpu->base = (Device){.backend = &backend, .info = cpu_info(), .path_budget = 1 << 18};
-    cpu->base.info.is_wide &= !options.is_narrow;
+    cpu->wide = wide_form(options.lane_limit);
     return &cpu->base;
 }

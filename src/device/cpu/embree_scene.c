@@ -89,7 +89,7 @@ static bool copies_fit(const TracedScene *scene) {
         u32 blas = scene->instances[i].blas;
         cost += blas_triangle_count(scene, blas) + (size_t)PART_COST * scene->blases[blas].part_count;
     }
-    return cost <= COPIED_TRIANGLE_LIMIT;
+    return cost <= COPIED_TRIANGLE_LIMIT && scene->first_moving <= STREAM_INSTANCE_LIMIT;
 }
 
 /* Each triangle gets corners of its own, in world space. Equal ones are rounded alike, so it stays watertight. */
@@ -112,12 +112,13 @@ static void attach_copy(EmbreeScene *embree, InstancePart copy, u32 id) {
     attach(embree->fixed, geometry, id);
 }
 
-static bool attach_copies(EmbreeScene *embree, u32 instance, Error *error) {
-    TracedBlas blas = embree->scene.blases[embree->scene.instances[instance].blas];
-    for (u32 i = 0; i < blas.part_count; i++) {
-        InstancePart copy = {instance, blas.first_part + i};
-        if (!ARRAY_PUSH(&embree->copies, error, copy)) return false;
-        attach_copy(embree, copy, embree->first_fixed_id + (u32)embree->copies.count - 1);
+static bool list_parts(EmbreeScene *embree, u32 instance, Error *error) {
+    const TracedScene *scene = &embree->scene;
+    TracedBlas blas = scene->blases[scene->instances[instance].blas];
+    for (u32 part = blas.first_part; part < blas.first_part + blas.part_count; part++) {
+        if (instance == STATIC_BATCH && scene->parts[part].left_batch) continue;
+        if (!ARRAY_PUSH(&embree->flat_parts, error, (InstancePart){instance, part})) return false;
+        embree->fixed_triangle_count += scene->parts[part].triangle_count;
     }
     return true;
 }
@@ -125,24 +126,32 @@ static bool attach_copies(EmbreeScene *embree, u32 instance, Error *error) {
 static bool build_fixed(EmbreeScene *embree, Error *error) {
     const TracedScene *scene = &embree->scene;
     release_scene(&embree->fixed);
-    embree->copies.count = embree->fixed_triangle_count = embree->ghost_triangle_count = 0;
+    embree->flat_parts.count = embree->fixed_triangle_count = embree->ghost_triangle_count = 0;
     embree->fixed = new_scene(embree, RTC_BUILD_QUALITY_HIGH);
     if (!embree->fixed) return embree_check(embree->device, error);
-    for (u32 i = 0; i < scene->blases[STATIC_BATCH].part_count; i++) {
-        if (scene->parts[i].left_batch) continue;
-        attach_part(embree, embree->fixed, scene->blases[STATIC_BATCH], i);
-        embree->fixed_triangle_count += scene->parts[i].triangle_count;
-    }
-    bool copies = copies_fit(scene);
-    for (u32 i = 1; i < scene->first_moving; i++) {
-        if (!scene->instances[i].visible) continue;
-        if (!copies) attach_instance(embree, embree->fixed, i, embree->first_fixed_id + i, RTC_BUILD_QUALITY_HIGH);
-        if (copies && !attach_copies(embree, i, error)) return false;
+    bool copies = copies_fit(scene), is_empty = true;
+    for (u32 i = 0; i < scene->first_moving; i++) {
+        if (i != STATIC_BATCH && !scene->instances[i].visible) continue;
+        if (i == STATIC_BATCH || copies) {
+            if (!list_parts(embree, i, error)) return false;
+            continue;
+        }
+        attach_instance(embree, embree->fixed, i, embree->first_fixed_id + i, RTC_BUILD_QUALITY_HIGH);
         embree->fixed_triangle_count += blas_triangle_count(scene, scene->instances[i].blas);
+        is_empty = false;
+    }
+    for (u32 i = 0; !embree->stream_tracer && i < embree->flat_parts.count; i++) {
+        InstancePart flat = embree->flat_parts.at[i];
+        if (flat.instance == STATIC_BATCH) attach_part(embree, embree->fixed, scene->blases[STATIC_BATCH], flat.part);
+        if (flat.instance != STATIC_BATCH) attach_copy(embree, flat, embree->first_fixed_id + i);
+        is_empty = false;
     }
     rtcCommitScene(embree->fixed);
-    if (!embree->fixed_triangle_count) release_scene(&embree->fixed);
-    return embree_check(embree->device, error);
+    if (is_empty) release_scene(&embree->fixed);
+    return embree_check(embree->device, error) &&
+           (!embree->stream_tracer ||
+            embree->stream_tracer->build(&embree->stream, embree->device, scene, embree->flat_parts.at,
+                                         embree->flat_parts.count, error));
 }
 
 static void build_moving(EmbreeScene *embree, enum RTCBuildQuality quality) {
@@ -164,14 +173,15 @@ static void follow_moving(EmbreeScene *embree) {
 
 static bool commit_moving(EmbreeScene *embree, Error *error) {
     if (embree->moving) rtcCommitScene(embree->moving);
-    embree->base.bytes = embree->base.uncompacted_bytes = (size_t)embree->allocated;
+    embree->base.bytes = embree->base.uncompacted_bytes = (size_t)embree->allocated + embree->stream.bytes;
     return embree_check(embree->device, error);
 }
 
-EmbreeScene *embree_scene_create(const TracedScene *scene, Error *error) {
+EmbreeScene *embree_scene_create(const TracedScene *scene, const StreamTracer *tracer, Error *error) {
     EmbreeScene *embree;
     if (!ALLOCATE(embree, 1, error)) return NULL;
     embree->scene = *scene;
+    embree->stream_tracer = tracer;
     embree->first_fixed_id =
         max(scene->blases[STATIC_BATCH].part_count, scene->capacity.instances - scene->first_moving);
     if (ALLOCATE(embree->blases, scene->capacity.blases, error) &&
@@ -231,7 +241,8 @@ void embree_scene_free(EmbreeScene *embree) {
     release_scene(&embree->nothing);
     for (u32 i = 0; embree->blases && i < embree->scene.blas_count; i++) release_scene(&embree->blases[i]);
     if (embree->device) rtcReleaseDevice(embree->device);
-    ARRAY_FREE(&embree->copies);
+    free(embree->stream.memory);
+    ARRAY_FREE(&embree->flat_parts);
     free(embree->blases);
     free(embree->lacks_filter);
     free(embree);

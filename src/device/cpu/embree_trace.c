@@ -1,10 +1,9 @@
-/* The kernels' functions that trace, on Embree. */
+#include "device/cpu/embree_trace.h"
+
 #include "device/cpu/embree_state.h"
 #include "device/cpu/prelude.h"
 
 #include "kernel/material/any_hit.h"
-
-enum { PACKET_SIZE = 16 };
 
 /* Of one ray or a packet. Embree's id of a ray is its index here. */
 typedef struct {
@@ -90,9 +89,6 @@ static Query query_for(const Ray *rays) {
     return query;
 }
 
-/* Embree's behaviour is undefined for rays that are not finite. */
-static bool is_traceable(Ray ray) { return dot(ray.origin, ray.origin) + dot(ray.direction, ray.direction) < 1e36f; }
-
 static struct RTCRay embree_ray(Ray ray) {
     return (struct RTCRay){.org_x = ray.origin.x,
                            .org_y = ray.origin.y,
@@ -104,7 +100,7 @@ static struct RTCRay embree_ray(Ray ray) {
                            .mask = NONE};
 }
 
-Hit trace_closest(Ray ray) {
+Hit embree_closest(Ray ray) {
     if (!is_traceable(ray)) return hit_none();
     Query query = query_for(&ray);
     struct RTCIntersectArguments arguments;
@@ -120,7 +116,7 @@ Hit trace_closest(Ray ray) {
     return hit_from((const struct RTCHitN *)&found.hit, 1, 0);
 }
 
-u32 trace_shadow(Ray ray) {
+u32 embree_shadow(Ray ray) {
     if (!is_traceable(ray)) return SHADOW_BLOCKED;
     Query query = query_for(&ray);
     struct RTCOccludedArguments arguments;
@@ -149,7 +145,7 @@ static void fill_packet(struct RTCRay16 *packet, int *valid, const Ray *rays, u3
     }
 }
 
-static void trace_closest_packet(const Ray *rays, u32 ray_count, bool are_coherent, Hit *hits) {
+void embree_closest_packet(const Ray *rays, u32 ray_count, bool are_coherent, Hit *hits) {
     Query query = query_for(rays);
     struct RTCIntersectArguments arguments;
     rtcInitIntersectArguments(&arguments);
@@ -163,7 +159,7 @@ static void trace_closest_packet(const Ray *rays, u32 ray_count, bool are_cohere
     for (u32 i = 0; i < ray_count; i++) hits[i] = hit_from((const struct RTCHitN *)&found.hit, PACKET_SIZE, i);
 }
 
-static void trace_shadow_packet(const Ray *rays, u32 ray_count, u32 *answers) {
+void embree_shadow_packet(const Ray *rays, u32 ray_count, u32 *answers) {
     Query query = query_for(rays);
     struct RTCOccludedArguments arguments;
     rtcInitOccludedArguments(&arguments);
@@ -174,17 +170,7 @@ static void trace_shadow_packet(const Ray *rays, u32 ray_count, u32 *answers) {
     fill_packet(&packet.ray, valid, rays, ray_count);
     TRACE_SCENES(rtcOccluded16, &packet.ray, &arguments, valid);
     for (u32 i = 0; i < ray_count; i++)
-        answers[i] = !is_traceable(rays[i]) || packet.ray.tfar[i] < 0 ? SHADOW_BLOCKED
-                     : has_flag(query.filtered, 1u << i)              ? SHADOW_FILTERED
-                                                                      : SHADOW_CLEAR;
-}
-
-void trace_closest_batch(const Ray rays[RAY_BATCH], u32 ray_count, bool are_coherent, Hit hits[RAY_BATCH]) {
-    for (u32 i = 0; i < ray_count; i += PACKET_SIZE)
-        trace_closest_packet(rays + i, min(ray_count - i, (u32)PACKET_SIZE), are_coherent, hits + i);
-}
-
-void trace_shadow_batch(const Ray rays[RAY_BATCH], u32 ray_count, u32 answers[RAY_BATCH]) {
-    for (u32 i = 0; i < ray_count; i += PACKET_SIZE)
-        trace_shadow_packet(rays + i, min(ray_count - i, (u32)PACKET_SIZE), answers + i);
+        answers[i] = !valid[i] || packet.ray.tfar[i] < 0 ? SHADOW_BLOCKED
+                     : has_flag(query.filtered, 1u << i) ? SHADOW_FILTERED
+                                                         : SHADOW_CLEAR;
 }

@@ -24,7 +24,7 @@ KERNEL_FN bool is_instanced(Hit hit) { return has_feature(FEATURE_INSTANCES) && 
 
 KERNEL_FN void prefetch_vertices(Hit hit) {
     uvec4 corners = SCENE.triangles.at[hit.triangle];
-    UNROLL for (u32 i = 0u; i < 3u; i++) PREFETCH(SCENE.vertices.at[corners[i]]);
+    UNROLL for (u32 i = 0u; i < 3u; i++) PREFETCH(SCENE.vertices.at[corners[i]].position_normal);
 }
 
 KERNEL_FN vec3 interpolate_position(vec3 a, vec3 b, vec3 c, vec2 barycentrics) {

@@ -55,6 +55,10 @@ KERNEL_FN f32 vertex_weight(PathVertex vertex) {
 KERNEL_FN Guide guide_at(GuidingField field, PathVertex vertex) {
     Guide guide = no_guide(vertex.path);
     guide.cell = guiding_cell_of(field, vertex);
+    if (guide.cell != NONE) {
+        PREFETCH(field.cdfs.at[cdf_start(guide.cell, CDF_LIGHTS)]);
+        PREFETCH(field.cdfs.at[cdf_start(guide.cell, CDF_MARGINAL)]);
+    }
     /* A frame's paths soon end in its radiance cache, so only their first direction is worth guiding. */
     if (guide.cell == NONE || guiding_facing(vertex) == FACING_ANY ||
         (has_feature(HOOK_REALTIME) && vertex.path.depth > 0u))

@@ -147,6 +147,7 @@ KERNEL_FN LightSample light_sample_of(Emitter emitter, LightPoint point, vec3 po
     light.distant = true;
     light.can_be_hit = point.emitter == SCENE.environment_emitter;
     if (point.emitter == SCENE.environment_emitter) {
+        prefetch_environment(point.uv);
         light.wi = environment_direction(point.uv);
         light.jacobian = environment_jacobian(light.wi);
         light.pdf = environment_pdf(point.uv, light.wi);

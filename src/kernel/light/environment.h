@@ -17,16 +17,25 @@ KERNEL_FN vec3 environment_direction(vec2 uv) {
 /* Each mip level of the map is half as wide and high as the last, for as long as that is exact, and follows it. */
 KERNEL_FN bool has_next_environment_level(uvec2 size) { return (size.x | size.y) % 2u == 0u && size.y >= 16u; }
 
-/* Bilinear, in the level of this size that starts at texel `first`. */
-KERNEL_FN vec3 environment_level(u32 first, uvec2 size, vec2 uv) {
+/* The four texels round a place, in the level of this size that starts at texel `first`: left and right above it, and
+ * below it. */
+KERNEL_FN uvec4 environment_texels(u32 first, uvec2 size, vec2 cell) {
     u32 width = size.x, height = size.y;
-    vec2 place = uv * vec2(f32(width), f32(height)) + 0.5f, cell = floor(place), t = place - cell;
     u32 right = min(u32(cell.x), width), left = right == 0u ? width - 1u : right - 1u;
     u32 below = first + min(u32(cell.y), height - 1u) * width,
         above = first + (clamp(u32(cell.y), 1u, height) - 1u) * width;
     if (right == width) right = 0u;
-    vec4 top = mix(SCENE.environment.at[above + left], SCENE.environment.at[above + right], t.x);
-    vec4 bottom = mix(SCENE.environment.at[below + left], SCENE.environment.at[below + right], t.x);
+    return uvec4(above + left, above + right, below + left, below + right);
+}
+
+KERNEL_FN vec2 environment_place(uvec2 size, vec2 uv) { return uv * vec2(f32(size.x), f32(size.y)) + 0.5f; }
+
+/* Bilinear. */
+KERNEL_FN vec3 environment_level(u32 first, uvec2 size, vec2 uv) {
+    vec2 place = environment_place(size, uv), cell = floor(place), t = place - cell;
+    uvec4 texels = environment_texels(first, size, cell);
+    vec4 top = mix(SCENE.environment.at[texels.x], SCENE.environment.at[texels.y], t.x);
+    vec4 bottom = mix(SCENE.environment.at[texels.z], SCENE.environment.at[texels.w], t.x);
     return max(mix(top, bottom, t.y).xyz, vec3(0.0f)) * SCENE.environment_scale;
 }
 
@@ -54,6 +63,13 @@ KERNEL_FN u32 environment_cell(vec2 place) {
 
 KERNEL_FN vec2 environment_grid() {
     return vec2(f32(SCENE.environment_cell_counts.x), f32(SCENE.environment_cell_counts.y));
+}
+
+/* A large map is seldom in the cache, so all that a direction reads is asked for at once. */
+KERNEL_FN void prefetch_environment(vec2 uv) {
+    uvec4 texels = environment_texels(0u, SCENE.environment_size, floor(environment_place(SCENE.environment_size, uv)));
+    PREFETCH(SCENE.environment_densities.at[environment_cell(uv * environment_grid())]);
+    UNROLL for (u32 i = 0u; i < 4u; i++) PREFETCH(SCENE.environment.at[texels[i]]);
 }
 
 /* Steradians for each unit of the map's area. */

@@ -51,6 +51,7 @@ KERNEL_FN Emission emission_of_background(Path path) {
     if (frame_has(FRAME_OMITS_ENVIRONMENT) && path_has(path, PATH_SCATTERED)) return emission;
     if (frame_has(FRAME_HIDES_BACKGROUND) && path.depth == 0u) return emission;
     vec2 uv = environment_coordinates(path.ray.direction);
+    if (path.pdf > 0.0f) prefetch_environment(uv);
     /* Light samples read the finest level, so a ray that competes with one must too. */
     emission.radiance = filtered_environment_radiance(uv, path.pdf > 0.0f ? 0.0f : path.cone_spread);
     if (path.pdf == 0.0f) emission.radiance += sun_disc_radiance(path.ray.direction);

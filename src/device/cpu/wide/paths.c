@@ -18,30 +18,26 @@ typedef struct {
 
 static void trace_shadows(const Wavefront *pass) {
     ShadowQueueInput queue = {{pass->shadows.rays.at}, pass->shadows.capacity};
-    for (u32 first = 0, end = pass->shadows.header.at[HEADER_ENTRY_COUNT]; first < end; first += RAY_BATCH) {
-        Ray rays[RAY_BATCH];
-        u32 answers[RAY_BATCH], ray_count = min(end - first, RAY_BATCH);
-        for (u32 i = 0; i < ray_count; i++) rays[i] = queued_ray(queue, first + i);
-        trace_shadow_batch(rays, ray_count, answers);
-        for (u32 i = 0; i < ray_count; i++) {
-            if (answers[i] == SHADOW_BLOCKED) continue;
-            ShadowRay shadow = {.ray = rays[i], .media = queued_media(queue, first + i)};
-            deposit_queued(pass->integrator.sums, queue, first + i, shadow_transmittance(shadow, answers[i]));
-        }
+    Ray rays[WIDE_PATH_LIMIT];
+    u32 answers[WIDE_PATH_LIMIT], ray_count = pass->shadows.header.at[HEADER_ENTRY_COUNT];
+    for (u32 i = 0; i < ray_count; i++) rays[i] = queued_ray(queue, i);
+    trace_shadow_batch(rays, ray_count, answers);
+    u32 open[WIDE_PATH_LIMIT], open_count = 0;
+    for (u32 i = 0; i < ray_count; open_count += answers[i++] != SHADOW_BLOCKED) open[open_count] = i;
+    for (const u32 *i = open; i < open + open_count; i++) {
+        ShadowRay shadow = {.ray = rays[*i], .media = queued_media(queue, *i)};
+        deposit_queued(pass->integrator.sums, queue, *i, shadow_transmittance(shadow, answers[*i]));
     }
 }
 
 static void trace_onward(const Wavefront *pass, const u32 *paths, u32 path_count) {
-    for (u32 first = 0; first < path_count; first += RAY_BATCH) {
-        Ray rays[RAY_BATCH];
-        Hit hits[RAY_BATCH];
-        u32 ray_count = min(path_count - first, RAY_BATCH);
-        for (u32 i = 0; i < ray_count; i++) rays[i] = pool_ray((Uvec4Input){pass->pool.rays.at}, paths[first + i]);
-        trace_closest_batch(rays, ray_count, false, hits);
-        for (u32 i = 0; i < ray_count; i++) {
-            pass->pool.hits.at[paths[first + i]] = hits[i];
-            if (hits[i].triangle != NONE) PREFETCH(SCENE.triangles.at[hits[i].triangle]);
-        }
+    Ray rays[WIDE_PATH_LIMIT];
+    Hit hits[WIDE_PATH_LIMIT];
+    for (u32 i = 0; i < path_count; i++) rays[i] = pool_ray((Uvec4Input){pass->pool.rays.at}, paths[i]);
+    trace_closest_batch(rays, path_count, false, hits);
+    for (u32 i = 0; i < path_count; i++) {
+        pass->pool.hits.at[paths[i]] = hits[i];
+        PREFETCH(SCENE.triangles.at[hits[i].triangle != NONE ? hits[i].triangle : 0]);
     }
 }
 
