@@ -9,6 +9,7 @@ set(wrapped CreateInstance CreateDevice GetDeviceProcAddr AllocateMemory FreeMem
     CmdDispatchIndirect)
 list(TRANSFORM wrapped PREPEND LINKER:--wrap=vk)
 target_link_options(device_test_support PUBLIC ${wrapped} LINKER:--wrap=rtcThreadLocalAlloc)
+set_target_properties(test_device_stream PROPERTIES LINK_LIBRARIES render_test_support) # which wraps nothing
 
 # test_amd.c has wrappers of its own, and runs only where tools/fetch_radv has filled build/radv.
 set(wrapped vkCreateDevice vkGetDeviceProcAddr vkCreateComputePipelines vkGetQueryPoolResults pipeline_create)
