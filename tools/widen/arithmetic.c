@@ -92,7 +92,7 @@ static Value built_in_component(Instruction instruction, u32 i) {
     case GLSLstd450PackHalf2x16: return packed(first, true);
     case GLSLstd450PackUnorm2x16:
     case GLSLstd450PackUnorm4x8: return packed(first, false);
-    case GLSLstd450UnpackHalf2x16: return COMPUTE(FROM_HALF, COMPUTE(SHIFT_RIGHT, a, integer(16 * i)));
+    case GLSLstd450UnpackHalf2x16: return COMPUTE(FROM_HALF, a, integer(16 * i));
     case GLSLstd450UnpackUnorm2x16: return unpacked_fraction(a, i, 16);
     case GLSLstd450UnpackUnorm4x8: return unpacked_fraction(a, i, 8);
     default: fail("GLSL.std.450's instruction %u is not supported.", instruction[4]);

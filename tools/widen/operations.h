@@ -67,11 +67,11 @@ enum {
     X(TO_UNSIGNED, U32, 0, "($U)$0", "wide_to_unsigned($0)") \
     X(TO_SIGNED, U32, 0, "($U)($I)$0", "($U)INTRINSIC(cvttps_epi32)($0)") \
     X(TO_HALF, U32, 0, "($U)_cvtss_sh($0, 0)", "wide_to_half($0)") \
-    X(FROM_HALF, F32, 0, "_cvtsh_ss((uint16_t)$0)", "wide_from_half($0)") \
+    X(FROM_HALF, F32, 0, "_cvtsh_ss((uint16_t)($0 >> %1))", "wide_from_half($0, %1)") \
     \
     /* Memory: an address, an index that counts in `scale` bytes, and `bits` bytes more. */ \
     X(LOAD, GIVEN, IS_UNSAFE, "*(const $T *)(%0 + $b + (size_t)%1 * $s)", NULL) \
-    X(LOAD_ROW, ROW, IS_UNSAFE, NULL, "wide_load$r(%0 + $b + $o, $1, $s, $m)") \
+    X(LOAD_ROW, ROW, IS_UNSAFE, NULL, "WIDE_LOAD($r, %0 + $b + $o, $1, $s, $m)") \
     X(COMPONENT, U32, 0, NULL, "%0.$c") \
     X(STORE, VOID, IS_CALL, NULL, "wide_store$n(%0 + $b, $1, $s, $m$w)") \
     X(PREFETCH, VOID, IS_CALL, NULL, "wide_prefetch(%0 + $b, $1, $s, $m)") \

@@ -12,8 +12,6 @@ typedef WideI32 WideBool; /* 0 or -1 */
 #define BITS(mask) ((Lanes)_mm256_movemask_ps(mask))
 #define MASK_OF(lanes) (((lanes) & (WideU32)1 << LANE_NUMBERS) != 0)
 
-enum { WINDOW_VECTORS = 2 };
-
 ALWAYS_INLINE WideU32 load_first(const void *place, u32 count) {
     return _mm256_maskload_epi32(place, (WideI32)LANE_NUMBERS < (i32)count);
 }
@@ -21,11 +19,9 @@ ALWAYS_INLINE WideU32 load_first(const void *place, u32 count) {
 ALWAYS_INLINE WideU32 join_quarters(const __m128i rows[]) { return _mm256_setr_m128i(rows[0], rows[1]); }
 
 ALWAYS_INLINE WideU32 pick(WideU32 values, WideU32 places) { return _mm256_permutevar8x32_epi32(values, places); }
-ALWAYS_INLINE WideU32 pick_of_two(WideU32 low, WideU32 high, WideU32 places) {
-    return (WideU32)_mm256_blendv_ps((__m256)pick(low, places), (__m256)pick(high, places), (__m256)(places << 28));
-}
 ALWAYS_INLINE WideF32 pick_of_16(const WideF32 values[], WideU32 places) {
-    return (WideF32)pick_of_two((WideU32)values[0], (WideU32)values[1], places);
+    return _mm256_blendv_ps(_mm256_permutevar8x32_ps(values[0], places), _mm256_permutevar8x32_ps(values[1], places),
+                            (__m256)(places << 28));
 }
 ALWAYS_INLINE WideF32 pick_of_256(const f32 *table, WideU32 places) {
     return _mm256_i32gather_ps(table, places & 255, sizeof(f32));
@@ -73,9 +69,10 @@ ALWAYS_INLINE WideU32 wide_to_unsigned(WideF32 x) {
 ALWAYS_INLINE WideU32 wide_to_half(WideF32 x) {
     return _mm256_cvtepu16_epi32(_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
 }
-ALWAYS_INLINE WideF32 wide_from_half(WideU32 bits) {
-    bits &= UINT16_MAX;
-    return _mm256_cvtph_ps(_mm_packus_epi32(_mm256_castsi256_si128(bits), _mm256_extracti128_si256(bits, 1)));
+ALWAYS_INLINE WideF32 wide_from_half(WideU32 bits, u32 shift) {
+    const __m128i order = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+    __m256i sorted = _mm256_permute4x64_epi64(_mm256_shuffle_epi8(bits, _mm256_setr_m128i(order, order)), 0xd8);
+    return _mm256_cvtph_ps(shift ? _mm256_extracti128_si256(sorted, 1) : _mm256_castsi256_si128(sorted));
 }
 
 #endif

@@ -12,9 +12,6 @@ typedef bool WideBool __attribute__((ext_vector_type(LANE_COUNT)));
 #define BITS(mask) ((Lanes) __builtin_bit_cast(uint16_t, mask))
 #define MASK_OF(lanes) __builtin_bit_cast(WideBool, (uint16_t)(lanes))
 
-/* Picking words from this many vectors is quicker than loading each lane's on its own. */
-enum { WINDOW_VECTORS = 4 };
-
 /* The lanes beyond `count` are 0, and read nothing. */
 ALWAYS_INLINE WideU32 load_first(const void *place, u32 count) {
     return _mm512_maskz_loadu_epi32(first_lanes(count), place);
@@ -25,11 +22,8 @@ ALWAYS_INLINE WideU32 join_quarters(const __m128i rows[]) {
     return _mm512_inserti32x4(_mm512_inserti32x4(joined, rows[2], 2), rows[3], 3);
 }
 
-/* These four read only the low bits of `places`. */
+/* These three read only the low bits of `places`. */
 ALWAYS_INLINE WideU32 pick(WideU32 values, WideU32 places) { return _mm512_permutexvar_epi32(places, values); }
-ALWAYS_INLINE WideU32 pick_of_two(WideU32 low, WideU32 high, WideU32 places) {
-    return _mm512_permutex2var_epi32(low, places, high);
-}
 ALWAYS_INLINE WideF32 pick_of_16(const WideF32 values[], WideU32 places) {
     return _mm512_permutexvar_ps(places, values[0]);
 }
@@ -69,6 +63,8 @@ ALWAYS_INLINE WideU32 wide_to_unsigned(WideF32 x) { return _mm512_cvttps_epu32(x
 ALWAYS_INLINE WideU32 wide_to_half(WideF32 x) {
     return _mm512_cvtepu16_epi32(_mm512_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
 }
-ALWAYS_INLINE WideF32 wide_from_half(WideU32 bits) { return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(bits)); }
+ALWAYS_INLINE WideF32 wide_from_half(WideU32 bits, u32 shift) {
+    return _mm512_cvtph_ps(_mm512_cvtepi32_epi16(bits >> shift));
+}
 
 #endif

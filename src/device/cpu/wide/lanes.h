@@ -49,9 +49,9 @@ ALWAYS_INLINE Lanes first_lanes(u32 count) { return (1u << min(count, (u32)LANE_
 
 /* Each lane's memory is at base + index * scale. Some lane must be active, and the others touch nothing of their own.
  */
-IN_REGISTERS WideRow wide_load1(const char *base, WideU32 index, u32 scale, Lanes active) PER_WIDTH(wide_load1);
-IN_REGISTERS WideRow wide_load2(const char *base, WideU32 index, u32 scale, Lanes active) PER_WIDTH(wide_load2);
-IN_REGISTERS WideRow wide_load4(const char *base, WideU32 index, u32 scale, Lanes active) PER_WIDTH(wide_load4);
+IN_REGISTERS WideRow call_load1(const char *base, WideU32 index, u32 scale, Lanes active) PER_WIDTH(call_load1);
+IN_REGISTERS WideRow call_load2(const char *base, WideU32 index, u32 scale, Lanes active) PER_WIDTH(call_load2);
+IN_REGISTERS WideRow call_load4(const char *base, WideU32 index, u32 scale, Lanes active) PER_WIDTH(call_load4);
 void wide_store1(char *base, WideU32 index, u32 scale, Lanes active, WideU32 x) PER_WIDTH(wide_store1);
 void wide_store2(char *base, WideU32 index, u32 scale, Lanes active, WideU32 x, WideU32 y) PER_WIDTH(wide_store2);
 void wide_store4(char *base, WideU32 index, u32 scale, Lanes active, WideU32 x, WideU32 y, WideU32 z, WideU32 w)
@@ -59,6 +59,15 @@ void wide_store4(char *base, WideU32 index, u32 scale, Lanes active, WideU32 x, 
 void wide_prefetch(const char *base, WideU32 index, u32 scale, Lanes active) PER_WIDTH(wide_prefetch);
 WideU32 wide_atomic_add(char *base, WideU32 index, u32 scale, Lanes active, WideU32 amount) PER_WIDTH(wide_atomic_add);
 WideU32 wide_atomic_max(char *base, WideU32 index, u32 scale, Lanes active, WideU32 value) PER_WIDTH(wide_atomic_max);
+
+#include "device/cpu/wide/rows.h"
+
+/* A call spills most of AVX2's few registers, so its loads are inlined, except where a sanitizer is to see them. */
+#if LANE_COUNT == 16 || defined(IS_SANITIZED)
+#define WIDE_LOAD(word_count, ...) call_load##word_count(__VA_ARGS__)
+#else
+#define WIDE_LOAD(word_count, ...) load_rows(__VA_ARGS__, word_count)
+#endif
 
 /* Those of kernel/device.h. */
 IN_REGISTERS WideRow wide_texture_fetch(Lanes active, WideU32 image, WideU32 sampler_index, WideF32 u, WideF32 v,

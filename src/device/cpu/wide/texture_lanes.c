@@ -41,8 +41,8 @@ IN_REGISTERS WideRow wide_texture_fetch(Lanes active, WideU32 image, WideU32 sam
                   offsetof(Image, format) == 8 && offsetof(Image, level_count) == 12);
     const char *textures = (const char *)kernel_thread.textures;
     WideU32 row = image * (u32)(sizeof(CpuTexture) / sizeof(uvec4));
-    WideRow header = wide_load4(textures, row, sizeof(uvec4), active);
-    WideU32 flags = wide_load1(textures + offsetof(CpuTexture, srgb), row, sizeof(uvec4), active).x;
+    WideRow header = WIDE_LOAD(4, textures, row, sizeof(uvec4), active);
+    WideU32 flags = WIDE_LOAD(1, textures + offsetof(CpuTexture, srgb), row, sizeof(uvec4), active).x;
     Lanes bytes = active & BITS(MASK(header.z == PIXEL_RGBA8)), srgb = bytes & BITS(MASK((flags & 1) != 0));
     Wholes width = (Wholes)header.x, height = (Wholes)header.y;
     Footprint footprint = footprint_of((Wholes)sampler_index, u, v, level, (Wholes)header.w);
