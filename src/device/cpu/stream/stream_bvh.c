@@ -51,7 +51,7 @@ static void list_part(void *context, size_t index) {
 }
 
 /* Lists each triangle once, however many of its pieces there are, from the lowest. Gives their number. */
-static size_t order_triangles(const BuildPrimitive *primitives, size_t count, const BuildPrimitive **order) {
+static size_t order_triangles(const BuildPrimitive *primitives, size_t count, u32 *order) {
     WideU32 triangles = NONE, instances = NONE;
     Lanes firsts = 0;
     for (u32 i = 0; i < count; i++) {
@@ -63,7 +63,7 @@ static size_t order_triangles(const BuildPrimitive *primitives, size_t count, co
     for (u32 rest = firsts; rest; rest &= rest - 1) {
         u32 i = (u32)findLSB(rest), own = primitives[i].primID;
         Lanes before = BITS(MASK(triangles < own) | (MASK(triangles == own) & MASK(LANE_NUMBERS < i)));
-        order[__builtin_popcount(before & firsts)] = &primitives[i];
+        order[__builtin_popcount(before & firsts)] = i;
     }
     return (size_t)__builtin_popcount(firsts);
 }
@@ -75,13 +75,14 @@ static bool fill_leaf(const Build *build, const BuildPrimitive *primitives, size
     enum { PARTS = LEAF_VERTEX_LIMIT / LANE_COUNT };
     WideF32 rows[3][PARTS] = {};
     u32 used = 0; /* a bit for each vertex */
-    const BuildPrimitive *order[LANE_COUNT];
+    u32 order[LANE_COUNT] = {};
     for (size_t i = 0, distinct = order_triangles(primitives, count, order); i < distinct; i++) {
-        u32 triangle = leaf->triangles[i] = order[i]->primID;
+        const BuildPrimitive *primitive = &primitives[order[i]];
+        u32 triangle = leaf->triangles[i] = primitive->primID;
         bool is_opaque = scene->parts[scene->triangles[triangle].w].opaque;
-        leaf->words[i] = order[i]->geomID << STREAM_INSTANCE_SHIFT | (is_opaque ? 0 : STREAM_NON_OPAQUE);
+        leaf->words[i] = primitive->geomID << STREAM_INSTANCE_SHIFT | (is_opaque ? 0 : STREAM_NON_OPAQUE);
         vec3 corners[3];
-        find_corners(&build->base, order[i], corners);
+        find_corners(&build->base, primitive, corners);
         for (u32 corner = 0; corner < 3; corner++) {
             vec3 place = corners[corner];
             u32 same = 0;
