@@ -71,6 +71,11 @@ typedef struct {
     DeviceBuffer *vertex_buffer; /* holds `vertices` */
 } TracedScene;
 
+/* In its BLAS's space. */
+static inline vec3 traced_corner(const TracedScene *scene, u32 triangle, u32 corner) {
+    return unpack_vector(scene->vertices[scene->triangles[triangle][corner]].position_normal);
+}
+
 /* Each device's own begins with this. */
 typedef struct Acceleration {
     size_t bytes, uncompacted_bytes;

@@ -51,6 +51,10 @@ static inline bool bounds_are_empty(Bounds bounds) { return !(bounds.low.x <= bo
 static inline Bounds bounds_join(Bounds a, Bounds b) { return (Bounds){min(a.low, b.low), max(a.high, b.high)}; }
 static inline Bounds bounds_add(Bounds bounds, vec3 point) { return bounds_join(bounds, (Bounds){point, point}); }
 static inline vec3 bounds_center(Bounds bounds) { return (bounds.low + bounds.high) * 0.5f; }
+static inline u32 bounds_longest_axis(Bounds bounds) {
+    vec3 size = bounds.high - bounds.low;
+    return size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+}
 /* The middle of its underside. */
 static inline vec3 bounds_base(Bounds bounds) {
     return vec3(bounds_center(bounds).x, bounds.low.y, bounds_center(bounds).z);

@@ -26,14 +26,10 @@ typedef struct {
     u32 item_count; /* stops counting past LEAF_SIZE */
 } ItemNode;
 
-static vec3 corner_of(const TracedScene *scene, u32 triangle, u32 corner) {
-    return unpack_vector(scene->vertices[scene->triangles[triangle][corner]].position_normal);
-}
-
 Bounds item_bounds(ItemSource source, u32 item) {
     if (item & ITEM_INSTANCE) return source.instance_bounds[item & ~ITEM_INSTANCE];
     Bounds bounds = bounds_empty();
-    for (u32 i = 0; i < 3; i++) bounds = bounds_add(bounds, corner_of(source.scene, item, i));
+    for (u32 i = 0; i < 3; i++) bounds = bounds_add(bounds, traced_corner(source.scene, item, i));
     return bounds;
 }
 
@@ -46,7 +42,7 @@ static void split_item(const BuildPrimitive *primitive, unsigned axis, float pla
     bool is_triangle = !(primitive->primID & ITEM_INSTANCE);
     vec3 corners[3];
     for (u32 i = 0; is_triangle && i < 3; i++)
-        corners[i] = corner_of(((const Build *)build)->source.scene, primitive->primID, i);
+        corners[i] = traced_corner(((const Build *)build)->source.scene, primitive->primID, i);
     Bounds sides[2];
     split_box(primitive_bounds(primitive), is_triangle ? corners : NULL, axis, plane, sides);
     *left = embree_bounds(sides[0]);

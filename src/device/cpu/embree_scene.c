@@ -104,8 +104,8 @@ static void attach_copy(EmbreeScene *embree, InstancePart copy, u32 id) {
     u32 *indices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 3 * sizeof(u32),
                                            part.triangle_count);
     NO_UNROLL for (u32 i = 0; corners && indices && i < corner_count; i++) {
-        Vertex vertex = scene->vertices[scene->triangles[part.first_triangle + i / 3][i % 3]];
-        corners[i] = transform_point(scene->instances[copy.instance].to_world, unpack_vector(vertex.position_normal));
+        vec3 corner = traced_corner(scene, part.first_triangle + i / 3, i % 3);
+        corners[i] = transform_point(scene->instances[copy.instance].to_world, corner);
         indices[i] = i;
     }
     set_opacity(geometry, part);

@@ -82,7 +82,7 @@ static Split find_split(const Cluster *clusters, u32 count, bool is_quick) {
     vec3 size = centers.high - centers.low;
     Split best = {.origin = centers.low, .scale = (f32)BIN_COUNT / max(size, vec3(1e-30f))};
     if (is_quick) {
-        best.axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+        best.axis = bounds_longest_axis(centers);
         best.bin = BIN_COUNT / 2;
         return best;
     }

@@ -42,7 +42,7 @@ ALWAYS_INLINE void take_off(Stream *stream, Flight *flight, u32 number) {
 ALWAYS_INLINE void start_flight(Stream *stream, Flight *flight) {
     enum { UNDER = LANE_COUNT + 4 };
     stream->room = __builtin_align_up(UNDER + SORTED_DEPTH + stream->query.bvh->stack_need + LANE_COUNT, LANE_COUNT);
-    size_t stride = 2 * stream->room + LANE_COUNT; /* an odd number of lines, so that stacks spread over the cache */
+    size_t stride = 2 * stream->room + LANE_COUNT; /* an odd number of vectors, so that stacks spread over the cache */
     for (u32 i = 0; i < min(min(stream->ray_count, (u32)(STACK_WORDS / stride)), (u32)FLIGHT_LIMIT); i++) {
         u32 *stack = flight->rays[i].stack = flight->stacks + i * stride + UNDER;
         stack[-1] = 0;

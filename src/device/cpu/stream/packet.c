@@ -16,24 +16,19 @@ typedef struct {
 /* Says whether the rays are alike: in their octant, and in the axis that they mostly run along. */
 static bool begin_packet(Packet *packet, const Ray *rays, const char *root) {
     begin_traversal(&packet->first, rays, root);
-    WideF32 origin[3], direction[3], size[3], reach, scale = 0.0f;
+    WideF32 origin[3], direction[3], reach, scale = 0.0f;
+    Bounds origins = bounds_empty(), directions = origins;
     for (u32 lane = 0; lane < LANE_COUNT; lane++) {
         for (u32 axis = 0; axis < 3; axis++) {
             origin[axis][lane] = rays[lane].origin[axis];
             direction[axis][lane] = rays[lane].direction[axis];
         }
         reach[lane] = rays[lane].distance;
-    }
-    Bounds origins = bounds_empty(), directions = origins;
-    for (u32 lane = 0; lane < LANE_COUNT; lane++) {
         origins = bounds_add(origins, rays[lane].origin);
         directions = bounds_add(directions, rays[lane].direction);
     }
     for (u32 axis = 0; axis < 3; axis++) {
-        size[axis] = __builtin_elementwise_abs(direction[axis]);
-        scale += origin[axis] * origin[axis] + size[axis] * size[axis];
-    }
-    for (u32 axis = 0; axis < 3; axis++) {
+        scale += origin[axis] * origin[axis] + direction[axis] * direction[axis];
         packet->origin[axis] = origin[packet->first.rows[axis] / sizeof(f32[LEAF_VERTEX_LIMIT])];
         packet->direction[axis] = direction[packet->first.rows[axis] / sizeof(f32[LEAF_VERTEX_LIMIT])];
     }

@@ -32,7 +32,7 @@ typedef struct {
 static void find_corners(const BinaryBuild *build, const BuildPrimitive *primitive, vec3 corners[3]) {
     const TracedScene *scene = ((const Build *)build)->scene;
     for (u32 i = 0; i < 3; i++) {
-        corners[i] = unpack_vector(scene->vertices[scene->triangles[primitive->primID][i]].position_normal);
+        corners[i] = traced_corner(scene, primitive->primID, i);
         if (primitive->geomID != STATIC_BATCH)
             corners[i] = transform_point(scene->instances[primitive->geomID].to_world, corners[i]);
     }
@@ -104,8 +104,7 @@ static bool fill_leaf(const Build *build, const BuildPrimitive *primitives, size
 
 /* Orders the primitives along the longest side of their box. */
 static void sort_primitives(BuildPrimitive *primitives, size_t count, Bounds bounds) {
-    vec3 size = bounds.high - bounds.low;
-    u32 axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+    u32 axis = bounds_longest_axis(bounds);
     for (u32 i = 1; i < count; i++) {
         BuildPrimitive moved = primitives[i];
         f32 place = bounds_center(primitive_bounds(&moved))[axis];

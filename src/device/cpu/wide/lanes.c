@@ -22,11 +22,6 @@ ALWAYS_INLINE void store_rows(char *base, WideU32 index, size_t scale, Lanes act
     row = transposed(row);
     KEEP_IN_MEMORY(row);
     KEEP_IN_MEMORY(index);
-    if (active == first_lanes(LANE_COUNT)) {
-        UNROLL for (u32 lane = 0; lane < LANE_COUNT; lane++)
-            memcpy(base + ((const u32 *)&index)[lane] * scale, row_of_lane(&row, lane), word_count * sizeof(u32));
-        return;
-    }
     FOR_LANES(lane, active)
     memcpy(base + ((const u32 *)&index)[lane] * scale, row_of_lane(&row, lane), word_count * sizeof(u32));
 }

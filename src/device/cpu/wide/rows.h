@@ -47,7 +47,7 @@ ALWAYS_INLINE WideRow load_window(const char *start, u32 length, u32 part_count,
 
 #endif
 
-/* With 8 lanes, looking for a window or for one shared row takes longer than it saves. */
+/* With 8 lanes, looking for a window or for one shared row gains nothing. */
 ALWAYS_INLINE WideRow load_rows(const char *base, WideU32 index, size_t scale, Lanes active, u32 word_count) {
     WideU32 first = pick(index, (u32)findLSB(active));
 #if LANE_COUNT == 16
