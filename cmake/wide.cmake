@@ -1,7 +1,7 @@
 # Makes the wide forms of the kernels that take most of the CPU's time: GLSL to SPIR-V, and that to C by tools/widen.
 set(WIDE_KERNELS shade_layered tally_paths tally_radiance accumulate_layers show_still catch_shadows show_backdrop
                  catch_frame_shadows show_frame_backdrop fill_gbuffer plan_pixels prepare_signals denoise_temporal
-                 fix_history denoise_spatial taa_gather taa_resolve refine_frame check_language
+                 fix_history denoise_wavelet denoise_disk taa_gather taa_resolve refine_frame check_language
                  guide_networks recall_light refresh_light exchange_light remodulate_light describe_blend blend_frame)
 set(WIDE_OPTIONS_8)
 set(WIDE_OPTIONS_16 -march=x86-64-v4 -mprefer-vector-width=512)

@@ -66,19 +66,24 @@ void device_prepare(Device *device, KernelId kernel, u32 features) {
     if (device->backend->prepare) device->backend->prepare(device, kernel, features);
 }
 
+enum { LARGEST_BUDGET_GROWTH = 32 }; /* after one batch */
+
 u32 device_path_budget(const Device *device) { return device->path_budget; }
+u32 device_largest_path_budget(const Device *device) {
+    return min(device->largest_path_budget, LARGEST_BUDGET_GROWTH * device->path_budget);
+}
 void device_note_paths(Device *device, u32 count) { device->open_batch_paths = max(device->open_batch_paths, count); }
 
 /* A small batch is mostly fixed costs, so it can only show that more would fit. The budget moves in powers of two, and
  * grows only while there is twice the room, so that it settles. */
 void device_measure_batch(Device *device, u32 paths, double milliseconds) {
     constexpr double LONGEST_BATCH_MILLISECONDS = 200;
-    constexpr u32 LEAST_BUDGET = 1 << 14, LARGEST_GROWTH = 32;
+    constexpr u32 LEAST_BUDGET = 1 << 14;
     if (!paths || milliseconds <= 0) return;
     double fitting = paths * LONGEST_BATCH_MILLISECONDS / milliseconds;
     u32 budget = device->path_budget;
     while (milliseconds > LONGEST_BATCH_MILLISECONDS && budget > fitting && budget > LEAST_BUDGET) budget /= 2;
-    while (4.0 * budget <= fitting && budget < LARGEST_GROWTH * paths && budget < device->largest_path_budget)
+    while (4.0 * budget <= fitting && budget < LARGEST_BUDGET_GROWTH * paths && budget < device->largest_path_budget)
         budget *= 2;
     device->path_budget = budget;
 }

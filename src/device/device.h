@@ -137,6 +137,8 @@ void device_prepare(Device *device, KernelId kernel, u32 features);
 /* How many paths may be in flight in one batch. On a GPU that follows how long earlier batches took, so that none keeps
  * a desktop waiting or wakes its watchdog. */
 u32 device_path_budget(const Device *device);
+/* The most that this is likely to grow to; 0 if it stays as it is. */
+u32 device_largest_path_budget(const Device *device);
 /* Says that the open batch has this many paths in flight. */
 void device_note_paths(Device *device, u32 count);
 

@@ -26,6 +26,7 @@
     X(sort_paths, sort_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
     X(shade_plain, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, PLAIN) \
     X(shade_layered, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
+    X(shade_replayed, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
     X(walk_paths, walk_paths, Wavefront, "integrator/walk_paths.h", LIST, 64, 1, TRACES) \
     X(intersect_closest, intersect_closest, IntersectClosest, "integrator/intersect.h", LIST, 64, 1, RAYS) \
     X(intersect_shadow, intersect_shadow, IntersectShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
@@ -67,7 +68,8 @@
     X(prepare_signals, prepare_signals, PrepareSignals, "denoise/prepare.h", TILES, 16, 8, IMAGES) \
     X(denoise_temporal, denoise_temporal, DenoiseTemporal, "denoise/temporal.h", PIXELS, 8, 8, IMAGES) \
     X(fix_history, fix_history, FixHistory, "denoise/history_fix.h", TILES, 16, 8, IMAGES) \
-    X(denoise_spatial, denoise_spatial, DenoiseSpatial, "denoise/spatial.h", PIXELS, 8, 8, IMAGES) \
+    X(denoise_wavelet, denoise_wavelet, DenoiseSpatial, "denoise/spatial.h", PIXELS, 8, 8, IMAGES) \
+    X(denoise_disk, denoise_disk, DenoiseSpatial, "denoise/spatial.h", PIXELS, 8, 8, IMAGES) \
     X(taa_gather, taa_gather, TaaGather, "film/taa.h", TILES, 16, 8, IMAGES) \
     X(taa_resolve, taa_resolve, TaaResolve, "film/taa.h", PIXELS, 8, 8, IMAGES) \
     X(sum_levels, sum_levels, SumLevels, "neural/guides.h", PIXELS, 8, 8, IMAGES) \
@@ -110,7 +112,8 @@ static inline const KernelInfo *kernel_info(KernelId kernel) {
 
 /* The COMPILED_FEATURES of the form that runs a kernel for these features. */
 static inline u32 compiled_features(KernelId kernel, u32 features) {
-    if (kernel != KERNEL_trace_paths) features &= ~HOOK_REPLAY; /* only the path loop replays */
+    if (kernel != KERNEL_trace_paths && kernel != KERNEL_shade_replayed && kernel != KERNEL_walk_paths)
+        features &= ~HOOK_REPLAY;
     switch (kernel_info(kernel)->needs) {
     case NEEDS_IMAGES: return ALL_FEATURES;
     case NEEDS_PLAIN: return features & ~LAYER_FEATURES;

@@ -39,6 +39,11 @@ KERNEL_FN vec3 unpack_fractions(u32 bits) {
     return vec3(f32(bits & 1023u), f32((bits >> 10u) & 1023u), f32((bits >> 20u) & 1023u)) * (1.0f / 1023.0f);
 }
 
+/* Each where it stands in the word, which spares the shifts. */
+KERNEL_FN vec3 low_bytes(u32 bits) {
+    return vec3(f32(i32(bits & 0xffu)), f32(i32(bits & 0xff00u)), f32(i32(bits & 0xff0000u)));
+}
+
 /* Three 8-bit mantissas and one exponent: any radiance, rounded to the nearest 0.4% of its largest channel. */
 KERNEL_FN u32 pack_radiance(vec3 radiance) {
     vec3 color = clamp(radiance, 0.0f, 1e30f);
@@ -47,9 +52,11 @@ KERNEL_FN u32 pack_radiance(vec3 radiance) {
     return u32(steps.x) | (u32(steps.y) << 8u) | (u32(steps.z) << 16u) | (exponent << 24u);
 }
 
-KERNEL_FN vec3 unpack_radiance(u32 bits) {
-    return unpackUnorm4x8(bits).xyz * (255.0f * uintBitsToFloat((max(bits >> 24u, 7u) - 7u) << 23u));
-}
+/* That radiance is its low_bytes times these two. A filter can leave the first, which is constant, to the end. */
+KERNEL_FN vec3 radiance_units() { return vec3(1.0f / 128.0f, 1.0f / 32768.0f, 1.0f / 8388608.0f); }
+KERNEL_FN f32 radiance_scale(u32 bits) { return uintBitsToFloat((bits >> 1u) & 0x7f800000u); }
+
+KERNEL_FN vec3 unpack_radiance(u32 bits) { return low_bytes(bits) * radiance_units() * radiance_scale(bits); }
 
 /* A float without its sign and its last ten bits. Infinity and NaN stay what they are. */
 KERNEL_FN u32 narrow_float(f32 x) { return (min(floatBitsToUint(x) & 0x7fffffffu, 0x7fc00000u) + 0x200u) >> 10u; }

@@ -28,7 +28,8 @@ KERNEL_FN f32 ratio(f32 dividend, f32 divisor) { return divisor > 0.0f ? dividen
 KERNEL_FN f32 max_component(vec3 v) { return max(v.x, max(v.y, v.z)); }
 KERNEL_FN f32 average(vec3 v) { return (v.x + v.y + v.z) * (1.0f / 3.0f); }
 /* Of linear Rec. 709 primaries. */
-KERNEL_FN f32 luminance(vec3 color) { return dot(color, vec3(0.2126f, 0.7152f, 0.0722f)); }
+KERNEL_FN vec3 luminance_weights() { return vec3(0.2126f, 0.7152f, 0.0722f); }
+KERNEL_FN f32 luminance(vec3 color) { return dot(color, luminance_weights()); }
 KERNEL_FN bool has_flag(u32 flags, u32 flag) { return (flags & flag) != 0u; }
 /* Looks at the bits, since GPU compilers fold comparisons with NaN away. */
 KERNEL_FN bool is_finite(f32 x) { return (floatBitsToUint(x) & 0x7f800000u) != 0x7f800000u; }

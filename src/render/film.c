@@ -22,7 +22,7 @@ bool film_start(Film *film, Device *device, u32 width, u32 height, bool layers, 
     film->height = height;
     film->layers = layers;
     film->first_sample = first_sample;
-    film->sample_count = film->plan.made_from = 0;
+    film->sample_count = film->plan.made_from = film->reserved_paths = 0;
     film->adapts = false;
     film->graph.keeps_memory = true;
     guiding_start(&film->guiding, (size_t)width * height);
@@ -114,9 +114,9 @@ static void wave_passes(Graph *graph, void *context) {
     graph_submit(graph);
 }
 
-static u32 wave_size(const RenderJob *job, bool trains) {
-    return device_path_budget(job->device) /
-           (trains || job->parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1);
+static u32 wave_size(const Film *film, const RenderJob *job, bool trains) {
+    u32 budget = device_path_budget(job->device), room = film->reserved_paths ? film->reserved_paths : budget;
+    return min(budget, room / (trains || job->parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1));
 }
 
 static bool run_wave(Film *film, WaveRun *run, Error *error) {
@@ -125,10 +125,26 @@ static bool run_wave(Film *film, WaveRun *run, Error *error) {
     return ok;
 }
 
+bool film_reserve(Film *film, RenderJob job, u32 sample_count, Error *error) {
+    /* A wave's last rounds leave a GPU idle for about as long as it takes to allocate memory for so many paths. */
+    constexpr double PATHS_FOR_A_WAVE = 1 << 20;
+    u32 most = device_largest_path_budget(job.device);
+    if (!most) return true;
+    double pixels = (double)film->width * film->height, paths = pixels * sample_count;
+    double useful = fmin(fmin(paths, pixels * WAVE_SAMPLES), sqrt(paths * PATHS_FOR_A_WAVE));
+    film->reserved_paths = (u32)fmin(fmax(useful, PATHS_FOR_A_WAVE / 4), most);
+    job = job_for(film, job);
+    u32 count = film->reserved_paths / (job.parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1);
+    film->graph.extent = GRAPH_ALLOCATES;
+    bool ok = run_wave(film, &(WaveRun){film, &job, {.sample_count = 1, .listed_count = count}, .accumulates = true}, error);
+    film->graph.extent = GRAPH_RUNS;
+    return ok;
+}
+
 /* Runs `run.wave`'s samples of every pixel, in bands of rows. */
 static bool run_bands(Film *film, WaveRun run, Error *error) {
     for (Wave *wave = &run.wave; wave->first_row < film->height; wave->first_row += wave->row_count) {
-        u32 rows = wave_size(run.job, run.trains) / (film->width * wave->sample_count);
+        u32 rows = wave_size(film, run.job, run.trains) / (film->width * wave->sample_count);
         wave->row_count =
             min(rows > STRIP_HEIGHT ? rows - rows % STRIP_HEIGHT : max(rows, 1u), film->height - wave->first_row);
         if (!run_wave(film, &run, error)) return false;
@@ -144,7 +160,7 @@ static bool run_levels(Film *film, WaveRun run, Error *error) {
         u32 count = uniform.sample_count / ADAPTIVE_BLOCK << level;
         run.weight = (f32)uniform.sample_count / (f32)count;
         for (u32 pixel = starts[level]; pixel < starts[level + 1]; pixel += wave->listed_count) {
-            u32 most = max(wave_size(run.job, run.trains) / count, 1u);
+            u32 most = max(wave_size(film, run.job, run.trains) / count, 1u);
             *wave = (Wave){.first_sample = adaptive_first_sample(level, uniform.first_sample),
                            .sample_count = count,
                            .listed = {pixels + pixel},
@@ -169,7 +185,7 @@ static bool run_samples(Film *film, const RenderJob *job, u32 sample_limit, u32 
     bool trains = needs_generation(film, sample_limit, next);
     *count = min(min(*count, (u32)WAVE_SAMPLES), next == NONE ? NONE : next - first);
     bool adapts = accumulates && film->plan.made_from && first % ADAPTIVE_BLOCK == 0 && *count >= ADAPTIVE_BLOCK;
-    *count = adapts ? *count - *count % ADAPTIVE_BLOCK : min(*count, max(wave_size(job, trains) / film->width, 1u));
+    *count = adapts ? *count - *count % ADAPTIVE_BLOCK : min(*count, max(wave_size(film, job, trains) / film->width, 1u));
     WaveRun run = {film,
                    job,
                    {.first_sample = first, .sample_count = *count},
@@ -259,7 +275,7 @@ bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *err
 }
 
 void film_precompile(RenderJob job, u32 sample_limit) {
-    Film film = {.width = 1, .height = 1, .graph = {.only_plans = true}};
+    Film film = {.width = 1, .height = 1, .graph = {.extent = GRAPH_COMPILES}};
     job = job_for(&film, job);
     bool guides = sample_limit > 1;
     run_bands(&film, (WaveRun){&film, &job, {.sample_count = 1}, guides, guides, guides, true, .weight = 1},

@@ -35,10 +35,13 @@ typedef struct {
     bool adapts; /* set after film_start: the count of samples is then a mean over the pixels */
     AdaptivePlan plan;
     Graph graph;
+    u32 reserved_paths; /* the most in a wave, or 0 if waves follow the device's budget alone */
 } Film;
 
 /* Empties the film and gives it this form. */
 bool film_start(Film *film, Device *device, u32 width, u32 height, bool layers, u32 first_sample, Error *error);
+/* Takes the memory for the waves of so many samples at once, since a GPU stands still while memory grows. */
+bool film_reserve(Film *film, RenderJob job, u32 sample_count, Error *error);
 /* Adds the next `count` samples of the debug view. `sample_limit` is how many the film is likely to get in all, or 0 to
  * do without path guiding. */
 bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *error);

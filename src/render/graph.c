@@ -107,6 +107,9 @@ static bool allocate(Graph *graph, Error *error) {
     size_t sizes[GRAPH_SCRATCH_LIMIT] = {};
     place_scratch(graph, sizes);
     for (u32 i = 0; i < GRAPH_SCRATCH_LIMIT; i++) {
+        /* A smaller run may pack a full heap more tightly. */
+        if (graph->keeps_memory && i + 1 < GRAPH_SCRATCH_LIMIT && sizes[i + 1] && sizes[i] < HEAP_SIZE_LIMIT)
+            sizes[i] = HEAP_SIZE_LIMIT;
         size_t held = buffer_size(graph->heaps[i]);
         bool suits = held >= sizes[i] && (graph->keeps_memory || held - sizes[i] <= held / 16);
         if (!suits && !buffer_resize(graph->device, &graph->heaps[i], sizes[i], error)) return false;
@@ -134,7 +137,8 @@ bool graph_run(Graph *graph, Device *device, u32 features, GraphPasses *passes, 
     graph->run_count++;
     for (u32 i = 0; i < GRAPH_HISTORY_LIMIT; i++) graph->history[i].size = 0;
     return call_passes(graph, true, passes, context, error) &&
-           (graph->only_plans || (allocate(graph, error) && call_passes(graph, false, passes, context, error)));
+           (graph->extent == GRAPH_COMPILES || allocate(graph, error)) &&
+           (graph->extent != GRAPH_RUNS || call_passes(graph, false, passes, context, error));
 }
 
 void graph_free(Graph *graph, Device *device) {
@@ -211,6 +215,14 @@ static bool step_background(Graph *graph) {
     return true;
 }
 
+static bool traces(KernelId kernel) { return kernel_info(kernel)->needs >= NEEDS_TRACES; }
+
+/* A few rays take longer than it takes to shade them, so the background's wait for the next that the others trace. */
+static bool background_would_delay(const Background *background, const Dispatch *dispatch) {
+    return background->next < background->passes.count && dispatch->grid.queue && !traces(dispatch->kernel) &&
+           traces(background->passes.at[background->next].dispatch.kernel);
+}
+
 /* The paths that train a frame, meter it or refine it share a form of each kernel, which lacks the frame's own hooks.
  */
 static u32 features_to_compile(const Graph *graph) {
@@ -234,7 +246,8 @@ void graph_dispatch(Graph *graph, KernelId kernel, Grid grid, const void *argume
     }
     bool has_barrier = needs_barrier(graph, pass.accesses, pass.access_count);
     /* The small passes go first, so that the large one fills what they leave of the device. */
-    if (has_barrier && step_background(graph)) has_barrier = needs_barrier(graph, pass.accesses, pass.access_count);
+    if (has_barrier && !background_would_delay(&graph->background, &pass.dispatch) && step_background(graph))
+        has_barrier = needs_barrier(graph, pass.accesses, pass.access_count);
     run_pass(graph, pass.dispatch, pass.accesses, pass.access_count, has_barrier);
 }
 

@@ -65,11 +65,18 @@ typedef struct {
 
 enum { GRAPH_SCRATCH_LIMIT = 96, GRAPH_HISTORY_LIMIT = 32, GRAPH_ACCESS_LIMIT = 256 };
 
+/* How far graph_run goes. */
+typedef enum {
+    GRAPH_RUNS,
+    GRAPH_COMPILES,  /* it only starts to compile the kernels */
+    GRAPH_ALLOCATES, /* it also takes the memory */
+} GraphExtent;
+
 /* Zero is an empty one. Released with graph_free. */
 typedef struct {
     Device *device;
     u32 features;      /* that kernels are compiled for */
-    bool only_plans;   /* graph_run stops once it has started to compile the kernels */
+    GraphExtent extent;
     bool keeps_memory; /* its runs differ much in size, so it never gives scratch memory back */
     bool is_planning;
     bool history_is_new; /* some history buffer of this run holds nothing yet */

@@ -3,9 +3,9 @@
 /* Each round has its own header for each queue. */
 enum { QUEUE_TRACED, QUEUE_PLAIN, QUEUE_LAYERED, QUEUE_SHADOWS, QUEUE_FILTERED, QUEUE_COUNT };
 enum { ROUND_LIMIT = 27, HEADER_COUNT = (ROUND_LIMIT + 1) * QUEUE_COUNT };
-/* Where paths may go on for long, the host looks whether any are left after each so many rounds. */
-enum { ROUNDS_BETWEEN_CHECKS = 8 };
-static_assert(ROUNDS_BETWEEN_CHECKS % 2 == 0, "A series of rounds must end on the buffer that the next starts on.");
+/* Where paths may go on for long, the host looks whether any are left after each series of rounds. Looking takes a GPU
+ * as long as a dozen empty rounds, and a large wave has long paths. */
+enum { SHORT_SERIES = 8, LONG_SERIES = 20, LARGE_WAVE = 1 << 19 };
 
 bool uses_wavefront(const Device *device, Scheduler scheduler) {
     return scheduler == SCHEDULER_AUTO ? device_info(device)->kind == DEVICE_VULKAN : scheduler == SCHEDULER_QUEUES;
@@ -52,6 +52,15 @@ RadianceCache read_cache(Graph *graph, CacheResources cache) {
                            cache.cell_angle, cache.least_width};
 }
 
+Shift read_shift(Graph *graph, const ShiftResources *resources) {
+    Shift shift = {resources->numbers.kind, resources->numbers.reuse, READ(resources->reservoirs),
+                   READ(resources->camera_hits), READ(resources->materials)};
+    shift.reuse.gbuffer = (GBuffer){READ(resources->geometry), READ(resources->surfaces)};
+    shift.reuse.motions = (Uvec2Input)READ(resources->motions);
+    shift.reuse.plans = (U32Input)READ(resources->plans);
+    return shift;
+}
+
 /* Each path writes only its own entries, so the kernels that shade different paths may run side by side. */
 Integrator access_integrator(Graph *graph, const IntegratorResources *resources, Wave wave, AccessKind kind) {
     return (Integrator){
@@ -71,6 +80,7 @@ Integrator access_integrator(Graph *graph, const IntegratorResources *resources,
         .listed = READ(resources->listed.entries),
         .has_list = resources->listed.header.size > 0,
         .reconnections = {graph_access(graph, resources->reconnections, kind)},
+        .shift = read_shift(graph, &resources->shift),
         .backdrop = {READ(resources->first_hits),
                      {graph_access(graph, resources->backdrop_samples, kind)},
                      .is_on = resources->backdrop_samples.size > 0},
@@ -83,21 +93,27 @@ typedef struct {
     const PathPoolResources *pool;
     Wave wave;
     u32 sample_count;
+    u32 first_round; /* of this series, whose rounds have the headers */
 } WavefrontRun;
 
-/* Sorting keeps paths that have left the scene from idling in the shading kernel. That pays for itself only where
- * shading is dear. */
-static bool sorts_paths(const WavefrontRun *run) {
-    return has_flag(run->job->parameters.scene.features, FEATURE_LAYERS | FEATURE_LIGHT_TREE);
+static bool replays(const WavefrontRun *run) { return has_flag(run->job->parameters.frame.features, HOOK_REPLAY); }
+
+/* Sorting keeps paths that have left the scene, and plain ones, from idling in a dear kernel. That pays for its own pass
+ * only while there are many, so not in late rounds, replays or a frame's training paths. This many rounds sort. */
+static u32 sorted_rounds(const WavefrontRun *run) {
+    const Parameters *parameters = &run->job->parameters;
+    if (!has_flag(parameters->scene.features, FEATURE_LAYERS | FEATURE_LIGHT_TREE) || replays(run)) return 0;
+    if (is_realtime(run->job)) return has_flag(parameters->scene.features, FEATURE_LAYERS) ? 3 : 2;
+    return has_flag(parameters->frame.flags, FRAME_SPLITS_DIRECT) ? 0 : 8;
 }
 
 static Queue queue_of(const WavefrontRun *run, u32 round, u32 kind) {
     const PathPoolResources *pool = run->pool;
     /* Unsorted paths are shaded straight from the last round's queue, so two buffers take turns. */
-    Resource traced = sorts_paths(run) || round % 2 == 0 ? pool->traced : pool->layered;
+    Resource traced = (max(round, sorted_rounds(run)) - sorted_rounds(run)) % 2 ? pool->layered : pool->traced;
     /* The plain paths have been shaded by the time that shadow rays are filtered. */
     const Resource entries[] = {traced, pool->plain, pool->layered, pool->shadows, pool->plain};
-    return (Queue){header_at(pool->headers, round * QUEUE_COUNT + kind), entries[kind]};
+    return (Queue){header_at(pool->headers, (round - run->first_round) * QUEUE_COUNT + kind), entries[kind]};
 }
 
 /* Runs a kernel of wavefront.h over a queue, or with none over the whole wave. */
@@ -111,12 +127,11 @@ static void dispatch_stage(Graph *graph, const WavefrontRun *run, KernelId kerne
                    &pass, sizeof pass);
 }
 
-static void shade_class(Graph *graph, const WavefrontRun *run, u32 round, bool is_first, KernelId kernel,
-                        Queue source) {
+static void shade_class(Graph *graph, const WavefrontRun *run, u32 round, KernelId kernel, Queue source) {
     dispatch_stage(graph, run, kernel, source,
                    (Wavefront){.traced = append_indices(graph, queue_of(run, round + 1, QUEUE_TRACED)),
                                .shadows = append_shadow_rays(graph, queue_of(run, round, QUEUE_SHADOWS)),
-                               .is_first_round = is_first});
+                               .is_first_round = round == 0});
 }
 
 static bool has_subsurface(const WavefrontRun *run) {
@@ -126,24 +141,27 @@ static bool has_subsurface(const WavefrontRun *run) {
 /* It changes paths that the shading kernels have stored, so it must not run beside them. */
 static void walk_paths(Graph *graph, const WavefrontRun *run, Queue traced) {
     const PathPoolResources *pool = run->pool;
-    GRAPH_PASS(graph, walk_paths, over_queue(graph, traced.header), .integrator.wave = run->wave,
+    GRAPH_PASS(graph, walk_paths, over_queue(graph, traced.header), .integrator = {.wave = run->wave, .shift = read_shift(graph, &run->resources->shift)},
                .pool = {WRITE(pool->rays), WRITE(pool->states), WRITE(pool->guides), WRITE(pool->hits)},
                .entries = READ(traced.entries), .has_entries = true);
 }
 
 /* One vertex of every path that is left. */
-static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_first, bool is_last) {
-    Queue arrived = is_first ? run->resources->listed : queue_of(run, round, QUEUE_TRACED);
+static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_last) {
+    Queue arrived = round == 0 ? run->resources->listed : queue_of(run, round, QUEUE_TRACED);
     Queue plain = queue_of(run, round, QUEUE_PLAIN), layered = queue_of(run, round, QUEUE_LAYERED);
     bool has_layers = has_flag(run->job->parameters.scene.features, FEATURE_LAYERS);
-    bool sorts = is_first ? has_layers : sorts_paths(run);
-    if (sorts)
+    if (round < sorted_rounds(run) && (round > 0 || has_layers)) {
         dispatch_stage(graph, run, KERNEL_sort_paths, arrived,
                        (Wavefront){.plain = append_indices(graph, plain),
                                    .layered = append_indices(graph, layered),
-                                   .is_first_round = is_first});
-    if (has_layers) shade_class(graph, run, round, is_first, KERNEL_shade_layered, layered);
-    shade_class(graph, run, round, is_first, KERNEL_shade_plain, sorts ? plain : arrived);
+                                   .is_first_round = round == 0});
+        if (has_layers) shade_class(graph, run, round, KERNEL_shade_layered, layered);
+        shade_class(graph, run, round, KERNEL_shade_plain, plain);
+    } else {
+        KernelId kernel = has_layers ? KERNEL_shade_layered : KERNEL_shade_plain;
+        shade_class(graph, run, round, replays(run) ? KERNEL_shade_replayed : kernel, arrived);
+    }
     if (is_last) return;
     trace_shadow_rays(graph, queue_of(run, round, QUEUE_SHADOWS),
                       filters_shadows(&run->job->parameters) ? queue_of(run, round, QUEUE_FILTERED) : (Queue){},
@@ -163,28 +181,27 @@ static void reset_headers(Graph *graph, const WavefrontRun *run, u32 rounds, u32
 
 /* How many rounds finish every path; 0 if only the paths themselves can tell. Frames and their training paths rather
  * run empty rounds than wait for that answer. */
-static u32 known_rounds(const WavefrontRun *run) {
+static u32 known_rounds(const WavefrontRun *run, u32 series) {
     const Parameters *parameters = &run->job->parameters;
     const FrameData *frame = &parameters->frame;
     bool has_free_bounces =
         parameters->scene.has_glass || (parameters->scene.has_mirrors && has_flag(frame->features, HOOK_CACHE));
     u32 walks = !has_subsurface(run) ? 0 : has_flag(frame->flags, FRAME_FREES_GLASS) ? 1 : frame->max_bounces;
     u32 rounds = 1 + (has_free_bounces ? frame->max_depth : min(frame->max_bounces + walks, frame->max_depth));
-    return rounds <= (has_flag(frame->flags, FRAME_SPLITS_DIRECT) ? ROUND_LIMIT : ROUNDS_BETWEEN_CHECKS + 1) ? rounds
-                                                                                                             : 0;
+    return rounds <= (has_flag(frame->flags, FRAME_SPLITS_DIRECT) ? ROUND_LIMIT : series + 1) ? rounds : 0;
 }
 
-static void run_wavefront(Graph *graph, const WavefrontRun *run) {
-    u32 known = known_rounds(run), rounds = known ? known : ROUNDS_BETWEEN_CHECKS;
-    u32 left = run->sample_count;
-    for (bool starts = true; left; starts = false) {
+static void run_wavefront(Graph *graph, WavefrontRun *run) {
+    u32 series = run->sample_count >= LARGE_WAVE ? LONG_SERIES : SHORT_SERIES;
+    u32 known = known_rounds(run, series), rounds = known ? known : series;
+    for (u32 left = run->sample_count; left; run->first_round += rounds) {
         graph_note_paths(graph, left);
-        reset_headers(graph, run, rounds, starts ? 0 : left);
-        for (u32 round = 0; round < rounds; round++)
-            run_round(graph, run, round, starts && round == 0, round + 1 == known);
+        reset_headers(graph, run, rounds, run->first_round ? left : 0);
+        u32 end = run->first_round + rounds;
+        for (u32 round = run->first_round; round < end; round++) run_round(graph, run, round, round + 1 == known);
         if (known) return;
         u32 header[HEADER_SIZE];
-        graph_download(graph, queue_of(run, rounds, QUEUE_TRACED).header, header);
+        graph_download(graph, queue_of(run, end, QUEUE_TRACED).header, header);
         left = header[HEADER_ENTRY_COUNT];
     }
 }
@@ -193,7 +210,7 @@ void trace_wave(Graph *graph, const RenderJob *job, const IntegratorResources *r
                 Wave wave) {
     u32 sample_count = wave_sample_count(job, wave);
     if (uses_wavefront(job->device, job->scheduler)) {
-        run_wavefront(graph, &(WavefrontRun){job, resources, pool, wave, sample_count});
+        run_wavefront(graph, &(WavefrontRun){job, resources, pool, wave, sample_count, 0});
         return;
     }
     graph_note_paths(graph, sample_count);

@@ -37,6 +37,14 @@ typedef struct {
 
 RadianceCache read_cache(Graph *graph, CacheResources cache);
 
+/* Those behind a Shift, and the rest of it. */
+typedef struct {
+    Shift numbers;
+    Resource geometry, surfaces, motions, plans, reservoirs, camera_hits, materials;
+} ShiftResources;
+
+Shift read_shift(Graph *graph, const ShiftResources *resources);
+
 /* The resources behind an Integrator. Those of hooks that are off are none. */
 typedef struct {
     Resource camera_hits;
@@ -47,6 +55,7 @@ typedef struct {
     CacheResources cache;
     Queue listed; /* the numbers of the only samples to trace, or none */
     Resource cache_records, reconnections;
+    ShiftResources shift;
     Resource first_hits, backdrop_samples;
 } IntegratorResources;
 

@@ -16,7 +16,10 @@ STRUCT(WideNode) {
 };
 
 CONST u32 WIDE_LEAF_BITS = 0x00ffffffu;
-CONST u32 WIDE_STACK_SIZE = 64u;
+CONST u32 WIDE_DEPTH_LIMIT = 30u;
+/* A traversal keeps an entry for each level of two BVHs, one for the moving instances, and these within an instance. */
+CONST u32 WIDE_INSTANCE_ENTRIES = 6u;
+CONST u32 WIDE_STACK_SIZE = 2u * WIDE_DEPTH_LIMIT + 1u + WIDE_INSTANCE_ENTRIES;
 
 CONST u32 PRIMITIVE_OPAQUE = 0u;
 CONST u32 PRIMITIVE_NON_OPAQUE = 1u; /* any_hit decides */

@@ -10,7 +10,7 @@
     X(host_operations, VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME) \
     X(ray_pipeline, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME) \
     X(ray_query, VK_KHR_RAY_QUERY_EXTENSION_NAME) \
-    X(reconvergence, VK_KHR_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_EXTENSION_NAME) \
+    X(reconvergence, VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME) \
     X(matrices, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME) \
     X(portability, "VK_KHR_portability_subset")
 
@@ -62,7 +62,7 @@ typedef struct {
     VkPhysicalDeviceAccelerationStructureFeaturesKHR acceleration;
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR ray_pipeline;
     VkPhysicalDeviceRayQueryFeaturesKHR ray_query;
-    VkPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR reconvergence;
+    VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence;
     VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
     VkPhysicalDeviceSubgroupSizeControlFeatures subgroups; /* of Vulkan 1.3; only the matrices need it */
 } Features;
@@ -74,7 +74,7 @@ static void chain_features(Features *features, Extensions extensions) {
                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR},
                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR},
                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR},
-                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR},
+                   {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR},
                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR},
                    {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES}};
 #define LINK(member, extension)                                                                                        \
@@ -145,7 +145,7 @@ static const char *inspect_features(Adapter *adapter) {
     /* A GPU with ray-tracing hardware offers ray queries. One that only emulates the pipeline is slower at it than we
      * are. */
     adapter->info.tracer = adapter->info.has_query ? TRACER_QUERY : TRACER_BVH;
-    adapter->reconverges = offered.reconvergence.shaderSubgroupUniformControlFlow;
+    adapter->reconverges = offered.reconvergence.shaderMaximalReconvergence;
     adapter->has_block_compression = features.features.textureCompressionBC;
     adapter->is_portability_subset = extensions.portability;
 
@@ -169,6 +169,7 @@ static const char *inspect_features(Adapter *adapter) {
     adapter->has_matrices =
         MATRIX_FEATURES(X) basics.subgroupSize >= 8 && basics.subgroupSize <= layer->group_width * layer->group_height;
 #undef X
+    adapter->reconverges &= has_flag(basics.subgroupSupportedOperations, VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
     adapter->subgroup_size = basics.subgroupSize;
     adapter->texture_limit = find_texture_limit(&limits);
     adapter->allocation_limit =
@@ -252,7 +253,7 @@ bool adapter_create_device(const Adapter *adapter, Tracer tracer, VkDevice *devi
     chain_features(&features, used);
     features.acceleration.accelerationStructure = features.ray_query.rayQuery = true;
     features.ray_pipeline.rayTracingPipeline = features.ray_pipeline.rayTracingPipelineTraceRaysIndirect = true;
-    features.reconvergence.shaderSubgroupUniformControlFlow = true;
+    features.reconvergence.shaderMaximalReconvergence = true;
 #define X(feature) features.core.feature = true;
     REQUIRED_FEATURES(X)
 #undef X

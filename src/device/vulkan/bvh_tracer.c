@@ -44,9 +44,8 @@ static bool build_bvh(BvhTracer *tracer, WideBvh *bvh, u32 blas, u32 first, u32 
         if (blas == NONE || tracer->scene.instances[i].visible) items.at[items.count++] = i | ITEM_INSTANCE;
     bool ok = wide_bvh_build(bvh, tracer->embree, item_source(tracer), &items, is_quick, error);
     ARRAY_FREE(&items);
-    /* A traversal keeps one entry for each level of two BVHs, and three more. */
     return ok &&
-           (bvh->depth <= WIDE_STACK_SIZE / 2 - 2 ||
+           (bvh->depth <= WIDE_DEPTH_LIMIT ||
             FAIL(error, ERROR_LIMIT,
                  "The scene's sizes differ so much that its tree is too deep for the bvh tracer; try --device cpu."));
 }

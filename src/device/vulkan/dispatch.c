@@ -108,6 +108,7 @@ void vulkan_set_parameters(Device *device, const Parameters *parameters, Acceler
     vulkan->uniforms = (Uniforms){.parameters = *parameters};
     if (acceleration) vulkan->uniforms.tracer = ((const VulkanAcceleration *)acceleration)->data;
     vulkan->uniforms.tracer.counters.at = vulkan->counters->base.address;
+    vulkan->uniforms.tracer.half_exponents = packHalf2x16(vec2(1024.0f));
     vulkan->uniforms_offset = NONE;
 }
 

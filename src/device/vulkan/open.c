@@ -125,9 +125,11 @@ static void start_path_budget(Vulkan *vulkan) {
     Device *device = &vulkan->base;
     bool discrete = vulkan->adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     device->path_budget = device->info.software ? 1 << 18 : discrete ? 1 << 19 : 1 << 16;
-    device->largest_path_budget = device->info.memory_bytes > 10 * GIBIBYTE  ? 1 << 22
-                                  : device->info.memory_bytes > 3 * GIBIBYTE ? 1 << 21
-                                                                             : 1 << 19;
+    if (device->info.software) return;
+    device->largest_path_budget = device->info.memory_bytes > 30 * GIBIBYTE   ? 1 << 24
+                                  : device->info.memory_bytes > 10 * GIBIBYTE ? 1 << 22
+                                  : device->info.memory_bytes > 3 * GIBIBYTE  ? 1 << 21
+                                                                              : 1 << 19;
 }
 
 static bool start(Vulkan *vulkan, DeviceOptions options, Error *error) {

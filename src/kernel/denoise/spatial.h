@@ -15,6 +15,7 @@ CONST vec2 BLUR_TAPS[8] = {{0.354f, 0.0f},     {-0.369f, 0.338f}, {0.054f, -0.61
 CONST f32 BLUR_RADIUS = 1.4f; /* pixels, of the first pass once history is long */
 CONST f32 BLUR_OCTAVES_PER_PASS = 1.4f;
 CONST f32 WAVELET_SIDE_WEIGHT = 0.6f; /* against the centre's */
+CONST f32 LIKENESS_WIDTH = 2.5f; /* squared tolerances, at which a tap no longer counts */
 CONST f32 PASS_STRICTNESS = 0.35f;    /* octaves by which each wider pass narrows the squared tolerance */
 CONST f32 RECURRENT_FRAMES = 8.0f; /* history that is shorter takes some of the blur back */
 
@@ -23,69 +24,83 @@ STRUCT(DenoiseSpatial) {
     Uvec4Input source;
     Uvec4Buffer filtered;
     u32 iteration;
-    u32 recurs; /* the result goes into `history` too, which is then spatial.history */
-    Uvec4Buffer history;
+    Uvec4Buffer history; /* spatial.history, for the first pass with a disk */
 };
 
-/* The offset of a tap, and in z its weight against the centre's. `turn` is the disk's radius times (cos, sin). */
-KERNEL_FN vec3 filter_tap(DenoiseSpatial pass, u32 tap, vec2 turn) {
-    if (has_flag(pass.spatial.options.flags, DENOISE_BLURS_RECURRENTLY)) {
-        vec2 point = BLUR_TAPS[tap];
-        return vec3(floor(vec2(point.x * turn.x - point.y * turn.y, point.x * turn.y + point.y * turn.x) + 0.5f),
-                    1.0f - 0.5f * dot(point, point));
-    }
-    vec2 offset = vec2(block_offset(tap < 4u ? tap : tap + 1u));
-    return vec3(offset * f32(1u << pass.iteration),
-                offset.x * offset.y != 0.0f ? square(WAVELET_SIDE_WEIGHT) : WAVELET_SIDE_WEIGHT);
+STRUCT(FilterTap) {
+    ivec2 offset;
+    f32 weight; /* against the centre's */
+};
+
+/* `turn` is the disk's radius times (cos, sin). */
+KERNEL_FN FilterTap disk_tap(u32 number, vec2 turn) {
+    vec2 point = BLUR_TAPS[number];
+    FilterTap tap;
+    tap.offset = ivec2(floor(vec2(point.x * turn.x - point.y * turn.y, point.x * turn.y + point.y * turn.x) + 0.5f));
+    tap.weight = 1.0f - 0.5f * dot(point, point);
+    return tap;
+}
+
+KERNEL_FN FilterTap wavelet_tap(u32 number, u32 iteration) {
+    ivec2 side = block_offset(number < 4u ? number : number + 1u);
+    FilterTap tap;
+    tap.offset = side * i32(1u << iteration);
+    tap.weight = side.x * side.y != 0 ? square(WAVELET_SIDE_WEIGHT) : WAVELET_SIDE_WEIGHT;
+    return tap;
+}
+
+KERNEL_FN vec3 packed_luminances(uvec4 bits) {
+    vec3 luminances = vec3(0.0f);
+    FOR_SIGNALS(signal)
+    luminances[signal] = dot(low_bytes(bits[signal]), luminance_weights() * radiance_units()) * radiance_scale(bits[signal]);
+    return luminances;
 }
 
 /* Gives packed signals. */
-KERNEL_FN uvec4 filter_signals(DenoiseSpatial pass, ivec2 pixel, EdgeStopping edges, uvec4 own, f32 frames) {
+KERNEL_FN uvec4 filter_signals(DenoiseSpatial pass, bool has_disk, ivec2 pixel, EdgeStopping edges, uvec4 own, f32 frames) {
     f32 radius = (1.0f + 1.5f * inversesqrt(max(frames * 0.25f, 1.0f))) * BLUR_RADIUS *
                  exp2(BLUR_OCTAVES_PER_PASS * f32(pass.iteration));
     vec2 turn = unit_circle(unit_float((FRAME.index * 5u + pass.iteration) * 0x9e3779b9u +
                                        (u32(pixel.x & 1) + 2u * u32(pixel.y & 1)) * 0x40000000u)) *
                 radius;
-    Signals sums = unpack_signals(own);
-    vec3 brightness = signal_luminances(sums), variance = unpack_deviations(own.w) * unpack_deviations(own.w);
+    Signals sums; /* in radiance_units */
+    FOR_SIGNALS(signal) sums.light[signal] = low_bytes(own[signal]) * radiance_scale(own[signal]);
+    vec3 brightness = packed_luminances(own), variance = unpack_deviations(own.w) * unpack_deviations(own.w);
     vec3 tolerance = pass.spatial.options.luminance_tolerances.xyz * pass.spatial.options.luminance_tolerances.xyz;
-    tolerance *= exp2(-PASS_STRICTNESS * f32(pass.iteration));
-    vec3 variance_sum = variance, weight_sum = vec3(1.0f);
+    tolerance *= LIKENESS_WIDTH * exp2(-PASS_STRICTNESS * f32(pass.iteration));
+    vec3 variance_sum = variance, weight_sum = vec3(1.0f), own_allowed = tolerance * variance + 1e-12f * LIKENESS_WIDTH;
     UNROLL for (u32 i = 0u; i < 8u; i++) {
-        vec3 tap = filter_tap(pass, i, turn);
-        ivec2 other = pixel + ivec2(tap.xy);
+        FilterTap tap = has_disk ? disk_tap(i, turn) : wavelet_tap(i, pass.iteration);
+        ivec2 other = pixel + tap.offset;
         u32 slot = clamped_slot(other);
         uvec4 bits = pass.source.at[slot];
-        Signals light = unpack_signals(bits);
         vec3 other_variance = unpack_deviations(bits.w) * unpack_deviations(bits.w),
-             difference = signal_luminances(light) - brightness;
+             difference = packed_luminances(bits) - brightness;
         /* Both pixels' variance counts, so that each gives the other as much as it takes, and no light is lost. */
-        vec3 allowed = tolerance * (variance + other_variance) + 1e-12f,
-             likeness = max(1.0f - 0.4f * difference * difference / allowed, vec3(0.0f));
+        vec3 likeness = clamp(1.0f - difference * difference / (tolerance * other_variance + own_allowed), 0.0f, 1.0f);
         /* What casts a shadow tends to block indirect light there too. */
         likeness.y *=
             mix(1.0f, likeness.x,
-                saturate(2.0f * abs(difference.x) / (brightness.x + brightness.x + difference.x + 1e-9f) - 1.0f));
-        vec3 weights = edge_weights(edges, geometry_at(pass.spatial.gbuffer, slot), tap.xy) * likeness * likeness *
-                       (is_inside(other, FRAME.width, FRAME.height) ? tap.z : 0.0f);
-        FOR_SIGNALS(signal) sums.light[signal] += light.light[signal] * weights[signal];
+                saturate(2.0f * abs(difference.x) / (brightness.x + brightness.x + 1e-9f + difference.x) - 1.0f));
+        vec3 weights = edge_weights(edges, geometry_at(pass.spatial.gbuffer, slot), vec2(tap.offset)) *
+                       (is_inside(other, FRAME.width, FRAME.height) ? tap.weight : 0.0f) * likeness * likeness;
+        FOR_SIGNALS(signal)
+        sums.light[signal] += low_bytes(bits[signal]) * (radiance_scale(bits[signal]) * weights[signal]);
         weight_sum += weights;
         variance_sum += other_variance * weights * weights;
     }
-    FOR_SIGNALS(signal) sums.light[signal] /= weight_sum[signal];
+    FOR_SIGNALS(signal) sums.light[signal] *= radiance_units() / weight_sum[signal];
     return pack_signals(sums, pack_deviations(sqrt(variance_sum) / weight_sum));
 }
 
-/* Kernel, over the picture. */
-KERNEL_FN void denoise_spatial(DenoiseSpatial pass, u32 x, u32 y) {
-    ivec2 pixel = pixel_at(x, y);
+KERNEL_FN void filter_pixel(DenoiseSpatial pass, bool has_disk, ivec2 pixel) {
     u32 slot = slot_at(pixel);
     PixelGeometry geometry = geometry_at(pass.spatial.gbuffer, slot);
     uvec4 light = pass.source.at[slot];
     if (!is_sky(geometry)) {
         SignalHistory indirect = history_at(pass.spatial.history, slot, SIGNAL_INDIRECT);
-        light = filter_signals(pass, pixel, edge_stopping_at(pass.spatial, pixel, geometry), light, indirect.frames);
-        if (pass.recurs != 0u && indirect.frames < RECURRENT_FRAMES) {
+        light = filter_signals(pass, has_disk, pixel, edge_stopping_at(pass.spatial, pixel, geometry), light, indirect.frames);
+        if (has_disk && pass.iteration == 0u && indirect.frames < RECURRENT_FRAMES) {
             indirect.mean = vec4(
                 mix(unpack_radiance(light[SIGNAL_INDIRECT]), indirect.mean.xyz, indirect.frames / RECURRENT_FRAMES),
                 indirect.mean.w);
@@ -94,5 +109,9 @@ KERNEL_FN void denoise_spatial(DenoiseSpatial pass, u32 x, u32 y) {
     }
     pass.filtered.at[slot] = light;
 }
+
+/* Kernels, over the picture. */
+KERNEL_FN void denoise_wavelet(DenoiseSpatial pass, u32 x, u32 y) { filter_pixel(pass, false, pixel_at(x, y)); }
+KERNEL_FN void denoise_disk(DenoiseSpatial pass, u32 x, u32 y) { filter_pixel(pass, true, pixel_at(x, y)); }
 
 #endif

@@ -38,11 +38,10 @@ KERNEL_FN uvec2 pack_geometry(PixelGeometry geometry) {
 
 KERNEL_FN PixelGeometry geometry_at(GBuffer gbuffer, u32 slot) {
     uvec2 bits = gbuffer.geometry.at[slot];
-    vec4 rest = unpackUnorm4x8(bits.y);
     PixelGeometry geometry;
     geometry.depth = uintBitsToFloat(bits.x);
-    geometry.normal = rest.xyz * (1.0f / BYTE_NORMAL_SCALE) - 1.0f;
-    geometry.roughness = rest.w;
+    geometry.normal = low_bytes(bits.y) * (vec3(1.0f, 1.0f / 256.0f, 1.0f / 65536.0f) / (255.0f * BYTE_NORMAL_SCALE)) - 1.0f;
+    geometry.roughness = f32(i32(bits.y >> 24u)) * (1.0f / 255.0f);
     return geometry;
 }
 

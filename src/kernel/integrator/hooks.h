@@ -54,6 +54,11 @@ KERNEL_FN bool trains_guiding(Integrator integrator, Path path) {
     return has_feature(HOOK_GUIDING) && !has_feature(HOOK_REALTIME) && is_recorded(integrator.guiding, path);
 }
 
+KERNEL_FN void count_path_rays(u32 shadow_rays, u32 onward_rays) {
+    count(has_feature(HOOK_REPLAY) ? COUNTER_PT_VISIBILITY_RAYS : COUNTER_SHADOW_RAYS, shadow_rays);
+    count(has_feature(HOOK_REPLAY) ? COUNTER_PT_VISIBILITY_RAYS : COUNTER_SECONDARY_RAYS, onward_rays);
+}
+
 /* What is known about the lights in a cell of the guiding field. */
 KERNEL_FN LearntLights hook_lights(Integrator integrator, u32 cell) {
     return field_lights(integrator.guiding.field, has_feature(HOOK_GUIDING) ? cell : NONE);

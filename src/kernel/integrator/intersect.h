@@ -1,5 +1,4 @@
-/* The kernels that trace queues of rays. The first two are split into the ray of an entry and what is done with its
- * answer, so that a tracer can run a loop of its own over the queue. */
+/* The kernels that trace queues of rays. A tracer may run a loop of its own over a queue in place of the first two. */
 #ifndef KERNEL_INTEGRATOR_INTERSECT_H
 #define KERNEL_INTEGRATOR_INTERSECT_H
 
@@ -13,16 +12,10 @@ STRUCT(IntersectClosest) {
     HitBuffer hits;
 };
 
-KERNEL_FN Ray intersect_closest_ray(IntersectClosest pass, u32 entry) {
-    return pool_ray(pass.rays, pass.paths.at[entry]);
-}
-KERNEL_FN void intersect_closest_finish(IntersectClosest pass, u32 entry, Hit hit) {
-    pass.hits.at[pass.paths.at[entry]] = hit;
-}
-
 /* Kernel. */
 KERNEL_FN void intersect_closest(IntersectClosest pass, u32 entry) {
-    intersect_closest_finish(pass, entry, trace_closest(intersect_closest_ray(pass, entry)));
+    u32 path = pass.paths.at[entry];
+    pass.hits.at[path] = trace_closest(pool_ray(pass.rays, path));
 }
 
 STRUCT(IntersectShadow) {

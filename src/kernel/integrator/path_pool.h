@@ -38,10 +38,9 @@ KERNEL_FN uvec2 pool_media(PathPool pool, u32 index) {
     return has_feature(FEATURE_MEDIA) ? pool.states.at[2u * index + 1u].zw : uvec2(0u, 0u);
 }
 
-KERNEL_FN Path pool_load(PathPool pool, Wave wave, u32 index) {
+KERNEL_FN Path pool_load(PathPool pool, u32 index, PixelSample pixel) {
     uvec4 origin = pool.rays.at[2u * index], direction = pool.rays.at[2u * index + 1u];
     uvec4 state = pool.states.at[2u * index], rest = pool.states.at[2u * index + 1u];
-    PixelSample pixel = wave_sample(wave, index);
     Path path;
     path.ray = ray_from(unpack_vector(origin), unpack_vector(direction), FAR);
     path.pdf = uintBitsToFloat(origin.w);

@@ -4,9 +4,9 @@
 
 #include "kernel/integrator/hooks.h"
 
-/* `number` is that of a sample within the wave, or the slot of a replayed pixel. */
+/* `number` is that of a sample within the wave, or of a replayed pixel from the wave's first slot. */
 KERNEL_FN PathStart start_path(Integrator integrator, u32 number) {
-    if (has_feature(HOOK_REPLAY)) return shift_start(integrator.shift, number);
+    if (has_feature(HOOK_REPLAY)) return shift_start(integrator.shift, first_slot(integrator.wave) + number);
     PixelSample pixel = wave_sample(integrator.wave, number);
     PathStart start;
     start.path = path_from_camera(camera_ray(integrator.wave, pixel), pixel.points, pixel.slot);

@@ -72,8 +72,7 @@ KERNEL_FN void trace_paths(Integrator integrator, u32 first, u32 sample_count) {
         shadow_ray_total += shadow_count;
         ray_total += path_count;
     }
-    count(has_feature(HOOK_REPLAY) ? COUNTER_PT_VISIBILITY_RAYS : COUNTER_SHADOW_RAYS, shadow_ray_total);
-    count(has_feature(HOOK_REPLAY) ? COUNTER_PT_VISIBILITY_RAYS : COUNTER_SECONDARY_RAYS, ray_total);
+    count_path_rays(shadow_ray_total, ray_total);
 }
 
 #endif

@@ -9,7 +9,7 @@
  */
 KERNEL_FN void walk_paths(Wavefront pass, u32 entry) {
     u32 index = wavefront_index(pass, entry);
-    Path path = pool_load(pass.pool, pass.integrator.wave, index);
+    Path path = stored_path(pass, index);
     if (is_below_surface(path)) pool_store(pass.pool, index, subsurface_walk(path, pass.pool.hits.at[index]));
 }
 

@@ -27,6 +27,15 @@ KERNEL_FN u32 wavefront_index(Wavefront pass, u32 entry) {
     return pass.has_entries != 0u ? pass.entries.at[entry] : entry;
 }
 
+KERNEL_FN Path stored_path(Wavefront pass, u32 index) {
+    PixelSample pixel = wave_sample(pass.integrator.wave, index);
+    if (has_feature(HOOK_REPLAY)) {
+        pixel.slot = first_slot(pass.integrator.wave) + index;
+        pixel.points = shift_reservoir(pass.integrator.shift, pixel.slot).points;
+    }
+    return pool_load(pass.pool, index, pixel);
+}
+
 /* Kernel. Plain materials have a kernel of their own, which needs fewer registers. */
 KERNEL_FN void sort_paths(Wavefront pass, u32 entry) {
     u32 index = wavefront_index(pass, entry);
@@ -40,7 +49,7 @@ KERNEL_FN void sort_paths(Wavefront pass, u32 entry) {
     else if (hit.triangle != NONE || is_first)
         queue_append(pass.plain, index);
     else
-        shade_background(pass.integrator, pool_load(pass.pool, pass.integrator.wave, index));
+        shade_background(pass.integrator, stored_path(pass, index));
 }
 
 /* Kernel, over one class of paths. */
@@ -51,7 +60,7 @@ KERNEL_FN void shade_paths(Wavefront pass, u32 entry) {
         arrived = start_path(pass.integrator, index);
         if (!arrived.exists) return;
     } else {
-        arrived.path = pool_load(pass.pool, pass.integrator.wave, index);
+        arrived.path = stored_path(pass, index);
         arrived.hit = pass.pool.hits.at[index];
     }
     ScatterResult result = shade(pass.integrator, arrived.path, arrived.hit);
@@ -62,8 +71,7 @@ KERNEL_FN void shade_paths(Wavefront pass, u32 entry) {
         if (is_below_surface(result.path)) pass.pool.hits.at[index] = arrived.hit;
         queue_append(pass.traced, index);
     }
-    count(COUNTER_SHADOW_RAYS, lights ? 1u : 0u);
-    count(COUNTER_SECONDARY_RAYS, result.continues ? 1u : 0u);
+    count_path_rays(lights ? 1u : 0u, result.continues ? 1u : 0u);
 }
 
 #endif

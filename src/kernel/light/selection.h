@@ -30,36 +30,44 @@ KERNEL_FN f32 cosine_of_excess(f32 cos_a, f32 sin_a, f32 cos_b, f32 sin_b) {
     return cos_a > cos_b ? 1.0f : cos_a * cos_b + sin_a * sin_b;
 }
 
-/* An estimate of the irradiance from a node, which is 0 only if none can arrive (equation 3 of the paper). */
+/* An estimate of the irradiance from a node, which is 0 only if none can arrive (equation 3 of the paper). It has no
+ * branch, so that two siblings' loads and sums run side by side. */
 KERNEL_FN f32 node_importance(LightNode node, LightReceiver receiver) {
     vec3 offset = node.sphere.xyz - receiver.position;
     f32 distance_squared = max(dot(offset, offset), 1e-30f), radius_squared = square(node.sphere.w);
-    f32 importance = node.intensity / max(distance_squared, 0.25f * radius_squared);
-    if (distance_squared <= radius_squared) return min(importance, 1e30f);
-
     f32 inverse_distance = inversesqrt(distance_squared);
-    f32 sin_bounds = node.sphere.w * inverse_distance, cos_bounds = safe_sqrt(1.0f - sin_bounds * sin_bounds);
-    if (node.cosine > -1.0f) {
-        f32 cos_axis = -dot(offset, unpack_direction(node.axis)) * inverse_distance;
-        if (has_flag(node.link, LIGHT_NODE_TWO_SIDED)) cos_axis = abs(cos_axis);
-        f32 cos_cone = cosine_of_excess(cos_axis, safe_sqrt(1.0f - cos_axis * cos_axis), node.cosine,
-                                        safe_sqrt(1.0f - node.cosine * node.cosine));
-        importance *=
-            max(cosine_of_excess(cos_cone, safe_sqrt(1.0f - cos_cone * cos_cone), cos_bounds, sin_bounds), 0.0f);
-    }
-    if (dot(receiver.normal, receiver.normal) > 0.0f) {
-        f32 cosine = dot(offset, receiver.normal) * inverse_distance;
-        importance *= max(cosine_of_excess(cosine, safe_sqrt(1.0f - cosine * cosine), cos_bounds, sin_bounds), 0.0f);
-    }
-    return min(importance, 1e30f);
+    f32 sin_bounds = min(node.sphere.w * inverse_distance, 1.0f), cos_bounds = safe_sqrt(1.0f - sin_bounds * sin_bounds);
+
+    f32 cos_axis = -dot(offset, unpack_direction(node.axis)) * inverse_distance;
+    cos_axis = has_flag(node.link, LIGHT_NODE_TWO_SIDED) ? abs(cos_axis) : cos_axis;
+    f32 cos_cone = cosine_of_excess(cos_axis, safe_sqrt(1.0f - cos_axis * cos_axis), node.cosine,
+                                    safe_sqrt(1.0f - node.cosine * node.cosine));
+    cos_cone = node.cosine > -1.0f ? cos_cone : 1.0f;
+    f32 leaving = cosine_of_excess(cos_cone, safe_sqrt(1.0f - cos_cone * cos_cone), cos_bounds, sin_bounds);
+
+    f32 cos_normal = dot(receiver.normal, receiver.normal) > 0.0f ? dot(offset, receiver.normal) * inverse_distance : 1.0f;
+    f32 arriving = cosine_of_excess(cos_normal, safe_sqrt(1.0f - cos_normal * cos_normal), cos_bounds, sin_bounds);
+    f32 cosines = max(leaving, 0.0f) * max(arriving, 0.0f);
+    return min(node.intensity * (distance_squared <= radius_squared ? 1.0f : cosines) /
+                   max(distance_squared, 0.25f * radius_squared),
+               1e30f);
 }
 
-/* The probability of the first of two siblings; negative if neither gives light. */
-KERNEL_FN f32 first_child_probability(u32 first, LightReceiver receiver) {
-    f32 left = node_importance(SCENE.light_nodes.at[first], receiver);
-    f32 right = node_importance(SCENE.light_nodes.at[first + 1u], receiver);
-    if (right <= 0.0f) return left > 0.0f ? 1.0f : -1.0f;
-    return left / (left + right);
+/* The children of a node, as a receiver sees them. */
+STRUCT(Fork) {
+    f32 first_probability; /* negative if neither gives light */
+    u32 first_link, second_link;
+};
+
+KERNEL_FN Fork fork_at(u32 link, LightReceiver receiver) {
+    LightNode first = SCENE.light_nodes.at[link & LIGHT_NODE_INDEX_MASK],
+              second = SCENE.light_nodes.at[(link & LIGHT_NODE_INDEX_MASK) + 1u];
+    f32 left = node_importance(first, receiver), right = node_importance(second, receiver);
+    Fork children;
+    children.first_probability = right > 0.0f ? left / (left + right) : left > 0.0f ? 1.0f : -1.0f;
+    children.first_link = first.link;
+    children.second_link = second.link;
+    return children;
 }
 
 KERNEL_FN f32 distant_importance(u32 emitter, LightReceiver receiver) {
@@ -120,12 +128,12 @@ KERNEL_FN f32 set_sun_probability(LightReceiver receiver, LearntLights learnt) {
 /* Picks among the emitters below a node's `link`. `seed` replaces `choice.rest` once that has used up its digits. */
 KERNEL_FN EmitterChoice descend_light_tree(LightReceiver receiver, u32 link, EmitterChoice choice, u32 seed) {
     while (!has_flag(link, LIGHT_NODE_LEAF)) {
-        u32 first = link & LIGHT_NODE_INDEX_MASK;
-        f32 probability = first_child_probability(first, receiver);
+        Fork children = fork_at(link, receiver);
+        f32 probability = children.first_probability;
         if (probability < 0.0f) return choice;
-        f32 u = choice.probability < 1e-3f ? unit_float(hash_pair(seed, first)) : choice.rest;
+        f32 u = choice.probability < 1e-3f ? unit_float(hash_pair(seed, link & LIGHT_NODE_INDEX_MASK)) : choice.rest;
         choice.probability *= u < probability ? probability : 1.0f - probability;
-        link = SCENE.light_nodes.at[u < probability ? first : first + 1u].link;
+        link = u < probability ? children.first_link : children.second_link;
         choice.rest = reuse_uniform(u, probability);
     }
     choice.emitter = link & LIGHT_NODE_INDEX_MASK;
@@ -205,11 +213,10 @@ KERNEL_FN f32 selection_probability(LightReceiver receiver, LearntLights learnt,
     u32 link = SCENE.light_nodes.at[node].link;
     for (u32 bit_trail = SCENE.emitters.at[emitter].bit_trail >> depth; !has_flag(link, LIGHT_NODE_LEAF);
          bit_trail >>= 1u) {
-        u32 first = link & LIGHT_NODE_INDEX_MASK;
-        f32 to_first = first_child_probability(first, receiver);
-        if (to_first < 0.0f) return 0.0f;
-        probability *= has_flag(bit_trail, 1u) ? 1.0f - to_first : to_first;
-        link = SCENE.light_nodes.at[first + (bit_trail & 1u)].link;
+        Fork children = fork_at(link, receiver);
+        if (children.first_probability < 0.0f) return 0.0f;
+        probability *= has_flag(bit_trail, 1u) ? 1.0f - children.first_probability : children.first_probability;
+        link = has_flag(bit_trail, 1u) ? children.second_link : children.first_link;
     }
     return probability;
 }

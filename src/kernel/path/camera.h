@@ -27,6 +27,7 @@ KERNEL_FN ivec2 pixel_at(u32 x, u32 y) { return ivec2(i32(x), i32(y)); }
 KERNEL_FN u32 slot_at(ivec2 pixel) { return u32(pixel.y) * FRAME.width + u32(pixel.x); }
 KERNEL_FN ivec2 pixel_of_slot(u32 slot, u32 width) { return pixel_at(slot % width, slot / width); }
 KERNEL_FN u32 pixel_count() { return FRAME.width * FRAME.height; }
+KERNEL_FN u32 first_slot(Wave wave) { return wave.first_row * FRAME.width; }
 
 CONST u32 STRIP_HEIGHT = 4u;
 

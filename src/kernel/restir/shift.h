@@ -2,7 +2,7 @@
  * numbers through mirrors, glass and sharp lobes, then joins its reconnection vertex. A shift fails unless the new
  * path would itself have chosen that vertex, which makes it a bijection.
  *
- * Shifts that reconnect at the first hit have a kernel here. The others go through the path loop, with HOOK_REPLAY. */
+ * Shifts that reconnect at the first hit have a kernel here. The others go through the integrator, with HOOK_REPLAY. */
 #ifndef KERNEL_RESTIR_SHIFT_H
 #define KERNEL_RESTIR_SHIFT_H
 
@@ -128,7 +128,7 @@ KERNEL_FN void shift_samples(ShiftSamples pass, u32 x, u32 row) {
         PathStart start = shift_start(pass.shift, slot);
         IndirectReservoir reservoir = shift_reservoir(pass.shift, slot);
         if (start.exists && (reservoir.part == PART_REPLAYED || reservoir.depth > 1u))
-            queue_append(pass.replayed, slot);
+            queue_append(pass.replayed, slot - first_slot(pass.wave));
         else if (start.exists)
             joined = reconnect(first_vertex(start.path, start.hit, shift_material(pass.shift, slot)), reservoir);
     }

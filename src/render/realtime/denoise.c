@@ -36,13 +36,14 @@ static Resource accumulate_frame(Graph *graph, const Frame *frame) {
 
 static Resource filter_frame(Graph *graph, const Frame *frame, Resource filtered) {
     Resource history = frame->resources.history;
+    bool has_disk = has_flag(frame->denoise.flags, DENOISE_BLURS_RECURRENTLY);
     for (u32 i = 0; i < frame->filter_passes; i++) {
         Resource source = filtered;
-        bool recurs = i == 0 && has_flag(frame->denoise.flags, DENOISE_BLURS_RECURRENTLY);
         filtered = scratch_image(graph, frame);
-        GRAPH_PASS(graph, denoise_spatial, over_frame(frame), .spatial = read_filter(graph, frame, history),
-                   .source = READ(source), .filtered = WRITE(filtered), .iteration = i, .recurs = recurs,
-                   .history = WRITE(recurs ? history : (Resource){}));
+        DenoiseSpatial pass = {read_filter(graph, frame, history), READ(source), WRITE(filtered), i,
+                               WRITE(has_disk && i == 0 ? history : (Resource){})};
+        graph_dispatch(graph, has_disk ? KERNEL_denoise_disk : KERNEL_denoise_wavelet, over_frame(frame), &pass,
+                       sizeof pass);
     }
     return filtered;
 }

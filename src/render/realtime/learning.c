@@ -192,8 +192,8 @@ static void learn_from_tallies(Graph *graph, Training *training, u32 number) {
 
 static void train_on_wave(Graph *graph, const Training *training, Wave wave) {
     const IntegratorResources *resources = &training->resources;
+    trace_camera_rays(graph, &training->job, resources, wave); /* first, so that they run beside the frame's */
     clear_signals(graph, training, wave);
-    trace_camera_rays(graph, &training->job, resources, wave);
     trace_wave(graph, &training->job, resources, &training->pool, wave);
     guiding_tally(graph, &training->lesson->learning->guiding, resources->guiding_records, resources->sums.totals,
                   wave_sample_count(&training->job, wave));

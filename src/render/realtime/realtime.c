@@ -33,7 +33,7 @@ bool realtime_frame(Realtime *realtime, const RealtimeJob *job, RenderStats *sta
 }
 
 void realtime_precompile(const RealtimeJob *job) {
-    Realtime realtime = {.graph = {.only_plans = true}};
+    Realtime realtime = {.graph = {.extent = GRAPH_COMPILES}};
     RenderStats stats = {};
     choose_back_ends(job->settings, false, &stats);
     Frame frame = realtime_set_up(&realtime, job, &stats);

@@ -29,13 +29,11 @@ static u32 spatial_passes(const Frame *frame, bool direct) {
 }
 static u32 neighbour_count(const Frame *frame, bool direct) { return (spatial_passes(frame, direct) + 1) / 2; }
 
-static Reuse read_reuse(Graph *graph, const Frame *frame, bool direct) {
+/* Without its buffers. */
+static Reuse reuse_numbers(const Frame *frame, bool direct) {
     const RestirSettings *restir = &frame->restir;
     bool is_temporal = frame->has_reservoirs && (direct ? restir->di_temporal_reuse : restir->temporal_reuse);
     return (Reuse){
-        .gbuffer = read_gbuffer(graph, frame, false),
-        .motions = READ(frame->resources.motions),
-        .plans = READ(frame->resources.plans),
         .confidence_limit = !is_temporal ? 0
                             : direct     ? restir->di_m_clamp
                                          : restir->m_clamp,
@@ -49,6 +47,21 @@ static Reuse read_reuse(Graph *graph, const Frame *frame, bool direct) {
         .flags = (restir->reservoir_reprojection ? REUSE_REPROJECTS : 0) |
                  (restir->reservoir_validation ? REUSE_VALIDATES : 0),
     };
+}
+
+/* Those of any shift. */
+static ShiftResources reuse_resources(const Frame *frame, bool direct) {
+    const FrameResources *resources = &frame->resources;
+    return (ShiftResources){.numbers.reuse = reuse_numbers(frame, direct),
+                            .geometry = resources->geometry.current,
+                            .surfaces = resources->surfaces.current,
+                            .motions = resources->motions,
+                            .plans = resources->plans};
+}
+
+static Reuse read_reuse(Graph *graph, const Frame *frame, bool direct) {
+    ShiftResources resources = reuse_resources(frame, direct);
+    return read_shift(graph, &resources).reuse;
 }
 
 static FirstHits read_first_hits(Graph *graph, const Frame *frame) {
@@ -126,43 +139,44 @@ void restir_take_candidates(Graph *graph, const Frame *frame, Wave wave) {
                .candidates = write_candidates(graph, resources), .fresh_light = WRITE(resources->fresh_light));
 }
 
-static Shift read_shift(Graph *graph, const Frame *frame, u32 kind) {
+static ShiftResources shift_resources(const Frame *frame, u32 kind) {
     const FrameResources *resources = &frame->resources;
     bool to_history = kind == SHIFT_TO_HISTORY;
-    return (Shift){kind, read_reuse(graph, frame, false),
-                   READ(kind == SHIFT_FROM_HISTORY ? resources->indirect_reservoirs : resources->candidate_reservoirs),
-                   READ(to_history ? resources->camera_hits.previous : resources->camera_hits.current),
-                   READ(to_history ? resources->materials.previous : resources->materials.current)};
+    ShiftResources shift = reuse_resources(frame, false);
+    shift.numbers.kind = kind;
+    shift.reservoirs = kind == SHIFT_FROM_HISTORY ? resources->indirect_reservoirs : resources->candidate_reservoirs;
+    shift.camera_hits = to_history ? resources->camera_hits.previous : resources->camera_hits.current;
+    shift.materials = to_history ? resources->materials.previous : resources->materials.current;
+    return shift;
 }
 
-/* Runs the queued shifts through the path loop, with the replay hook on. */
-static void replay_paths(Graph *graph, const Frame *frame, u32 kind, SumResources values) {
-    Queue queue = frame->resources.queues.indices;
-    Parameters replaying = frame->job.parameters;
-    replaying.frame.features |= HOOK_REPLAY;
-    graph_set_parameters(graph, &replaying, frame->job.acceleration);
+/* Runs the queued shifts through the integrator, with the replay hook on. */
+static void replay_paths(Graph *graph, const Frame *frame, IntegratorResources resources, const PathPoolResources *pool,
+                         Wave band) {
+    RenderJob job = frame->job;
+    job.parameters.frame.features |= HOOK_REPLAY;
+    graph_set_parameters(graph, &job.parameters, job.acceleration);
     graph->features |= HOOK_REPLAY;
-    IntegratorResources resources = {.sums = values, .listed = queue};
+    resources.listed = frame->resources.queues.indices;
     lesson_attach(&frame->lesson, &resources);
-    Integrator integrator = access_integrator(graph, &resources, (Wave){}, ACCESS_SHARE);
-    integrator.shift = read_shift(graph, frame, kind);
-    graph_dispatch(graph, KERNEL_trace_paths, over_queue(graph, queue.header), &integrator, sizeof integrator);
+    trace_wave(graph, &job, &resources, pool, band);
     graph->features &= ~HOOK_REPLAY;
-    graph_set_parameters(graph, &frame->job.parameters, frame->job.acceleration);
+    graph_set_parameters(graph, &frame->job.parameters, job.acceleration);
 }
 
 /* Finds the value of one shift for each pixel. */
-static void run_shift(Graph *graph, const Frame *frame, u32 kind, Resource values) {
+static void run_shift(Graph *graph, const Frame *frame, const PathPoolResources *pool, u32 kind, Resource values) {
     PassQueues queues = frame->resources.queues;
+    IntegratorResources shifted = {.sums.lobes = values, .shift = shift_resources(frame, kind)};
     /* A surface that is found again a frame later sees what it saw, unless something has moved. */
     bool tests_visibility = kind >= SHIFT_FROM_PARTNER || frame->restir.gi_validation_ray || frame->scene_moves;
     FOR_EACH_BAND(band, frame) {
         pass_queues_empty(graph, queues);
-        GRAPH_PASS(graph, shift_samples, over_band(frame, band), .wave = band, .shift = read_shift(graph, frame, kind),
+        GRAPH_PASS(graph, shift_samples, over_band(frame, band), .wave = band, .shift = read_shift(graph, &shifted.shift),
                    .values = WRITE(values), .shadows = append_shadow_rays(graph, queues.shadows),
                    .replayed = append_indices(graph, queues.indices), .tests_visibility = tests_visibility);
-        if (tests_visibility) trace_shadow_rays(graph, queues.shadows, (Queue){}, (SumResources){.lobes = values});
-        if (frame_uses(frame, FRAME_RESTIR_PT)) replay_paths(graph, frame, kind, (SumResources){.lobes = values});
+        if (tests_visibility) trace_shadow_rays(graph, queues.shadows, (Queue){}, shifted.sums);
+        if (frame_uses(frame, FRAME_RESTIR_PT)) replay_paths(graph, frame, shifted, pool, band);
         end_band(graph, frame, band);
     }
 }
@@ -172,16 +186,17 @@ void restir_indirect(Graph *graph, const Frame *frame) {
     Resource from_history = graph_scratch(graph, frame->capacity * sizeof(uvec4)),
              to_history = graph_scratch(graph, from_history.size);
     Resource from_partners = graph_scratch(graph, from_history.size * neighbour_count(frame, false));
+    PathPoolResources pool = path_pool_create(graph, &frame->job, band_capacity(frame));
     graph_span(graph, frame_uses(frame, FRAME_RESTIR_PT) ? "restir_pt_fused" : "restir_gi_fused");
     if (frame->has_reservoirs && frame->restir.temporal_reuse) {
-        run_shift(graph, frame, SHIFT_FROM_HISTORY, from_history);
-        run_shift(graph, frame, SHIFT_TO_HISTORY, to_history);
+        run_shift(graph, frame, &pool, SHIFT_FROM_HISTORY, from_history);
+        run_shift(graph, frame, &pool, SHIFT_TO_HISTORY, to_history);
         GRAPH_PASS(graph, indirect_temporal, over_frame(frame), .reuse = read_reuse(graph, frame, false),
                    .history = READ(resources->indirect_reservoirs), .from_history = READ(from_history),
                    .to_history = READ(to_history), .candidates = write_candidates(graph, resources));
     }
     for (u32 turn = 0; turn < neighbour_count(frame, false); turn++)
-        run_shift(graph, frame, SHIFT_FROM_PARTNER + turn, plane_of(frame, from_partners, turn));
+        run_shift(graph, frame, &pool, SHIFT_FROM_PARTNER + turn, plane_of(frame, from_partners, turn));
     GRAPH_PASS(graph, indirect_spatial, over_frame(frame), .reuse = read_reuse(graph, frame, false),
                .candidates = {READ(resources->candidate_reservoirs), READ(resources->candidate_values)},
                .from_partners = READ(from_partners), .history = WRITE(resources->indirect_reservoirs),
