@@ -42,9 +42,18 @@ static bool bounds_contain(Bounds outer, Bounds inner) {
     return max_component(max(outer.low - inner.low, inner.high - outer.high)) < 0;
 }
 
+/* Whether it takes the bounds of some points to those of their images. */
+static bool keeps_axes(Transform transform) {
+    const vec4 rows[] = {transform.x, transform.y, transform.z};
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if ((rows[i].x != 0) + (rows[i].y != 0) + (rows[i].z != 0) > 1) return false;
+    return true;
+}
+
 typedef struct {
     InstancePlacer placer;
-    const Bounds *known; /* instances that lie within it are left out; it may change meanwhile */
+    /* Set if only the vertices' bounds are wanted: those so far. Instances that lie within them are left out. */
+    const Bounds *known;
     void (*visit)(void *context, vec3 point);
     void *context;
     size_t visited;
@@ -57,9 +66,9 @@ static void visit_instance(VertexTour *tour, u32 index) {
     const Mesh *mesh = &scene->meshes.at[scene->instances.at[index].mesh];
     Transform to_world;
     if (!mesh->triangle_count || !place_shown(&tour->placer, index, &to_world) ||
-        bounds_contain(*tour->known, bounds_transform(mesh->bounds, to_world)))
+        (tour->known && bounds_contain(*tour->known, bounds_transform(mesh->bounds, to_world))))
         return;
-    bool is_boxed = mesh->deforms || tour->visited > VERTEX_BUDGET;
+    bool is_boxed = mesh->deforms || tour->visited > VERTEX_BUDGET || (tour->known && keeps_axes(to_world));
     for (u32 v = 0; v < (is_boxed ? 8 : mesh->vertex_count); v++, tour->visited++)
         tour->visit(tour->context,
                     transform_point(to_world, is_boxed ? mix(mesh->bounds.low, mesh->bounds.high,
@@ -89,8 +98,7 @@ static void visit_vertices(const Document *document, NodeId id, const Bounds *kn
 
 void document_visit_vertices(const Document *document, NodeId id, void (*visit)(void *context, vec3 point),
                              void *context) {
-    Bounds none = bounds_empty();
-    visit_vertices(document, id, &none, visit, context);
+    visit_vertices(document, id, NULL, visit, context);
 }
 
 static void add_to_bounds(void *context, vec3 point) { *(Bounds *)context = bounds_add(*(Bounds *)context, point); }
