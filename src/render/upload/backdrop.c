@@ -140,7 +140,7 @@ BackdropData backdrop_describe(const Backdrop *backdrop, LightSources sources, c
         .fade_radius = ground->size * (ground->fade > 0 ? min(ground->fade, farthest_fade) : farthest_fade),
         .reflection = ground->reflection,
         .roughness = ground->roughness,
-        .first_lamp = lights->triangle_count,
-        .has_hidden_lights = lights->some_are_hidden,
+        .first_lamp = lights->runs.triangle_count,
+        .has_hidden_lights = lights->runs.some_are_hidden,
     };
 }

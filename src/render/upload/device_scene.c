@@ -40,7 +40,7 @@ static Work plan_work(const DeviceScene *uploaded, const Settings *settings, Upl
                  (has_changed(uploaded, CHANGED_LIGHTS) && !geometry_fits_lights(&uploaded->geometry, uploaded->scene));
     work.structure = has_changed(uploaded, CHANGED_STRUCTURE) ||
                      (options.leaves_no_patches && (work.patch || uploaded->geometry.is_patched));
-    work.near_lights |= options.leaves_no_patches && uploaded->lights.tree.graft_count;
+    work.near_lights |= options.leaves_no_patches && uploaded->lights.tree.is_provisional;
     work.parts = work.structure || has_changed(uploaded, CHANGED_OBJECTS) || has_changed(uploaded, CHANGED_PARTS) ||
                  uploaded->materials.count != uploaded->scene->materials.count + 1;
     /* A light's image is one of the textures, and a change of those may give it another number. */
@@ -52,7 +52,7 @@ static Work plan_work(const DeviceScene *uploaded, const Settings *settings, Upl
     work.materials = work.parts || lacks_image || has_changed(uploaded, CHANGED_MATERIAL) ||
                      now->emissive_intensity != before->emissive_intensity ||
                      settings->quality.texture_size_limit != uploaded->texture_size_limit;
-    work.near_lights |= work.materials && uploaded->lights.some_have_images;
+    work.near_lights |= work.materials && uploaded->lights.runs.some_have_images;
     return work;
 }
 
@@ -123,12 +123,12 @@ static bool do_work(DeviceScene *uploaded, Device *device, const Settings *setti
                             &uploaded->textures,
                             &uploaded->environment,
                             &uploaded->warnings};
-    TreeUpdate tree = work.structure              ? TREE_BUILD
-                      : options.leaves_no_patches ? TREE_REFIT_OR_BUILD
-                      : work.patch                ? TREE_GRAFT
-                                                  : TREE_REFIT_OR_GRAFT;
-    if (work.structure || work.patch || work.parts || work.near_lights || (work.motion && uploaded->lights.some_move))
-        return lights_update(&uploaded->lights, device, &uploaded->geometry, sources, tree, error);
+    LightsUpdate update = {.has_new_geometry = work.structure,
+                           .has_regrouped = work.patch,
+                           .may_graft = !work.structure && !options.leaves_no_patches};
+    if (work.structure || work.patch || work.parts || work.near_lights ||
+        (work.motion && uploaded->lights.runs.some_move))
+        return lights_update(&uploaded->lights, device, &uploaded->geometry, sources, update, error);
     return !(work.environment || work.materials) || lights_update_distant(&uploaded->lights, device, sources, error);
 }
 
@@ -221,7 +221,7 @@ void device_scene_count(const DeviceScene *uploaded, RenderStats *stats) {
     for (size_t i = 0; i < uploaded->textures.all.count; i++)
         stats->texture_count += uploaded->textures.all.at[i].number != NONE;
     stats->emitter_count = (u32)uploaded->lights.emitters.count;
-    stats->emissive_triangle_count = uploaded->lights.triangle_count;
+    stats->emissive_triangle_count = uploaded->lights.runs.triangle_count;
     stats->acceleration_geometry_count = geometry->traced.part_count;
     stats->top_level_instance_count = geometry->traced.instance_count;
     stats->warnings = uploaded->warnings;

@@ -2,38 +2,28 @@
 #ifndef RENDER_UPLOAD_LIGHTS_H
 #define RENDER_UPLOAD_LIGHTS_H
 
-#include "render/upload/environment.h"
-#include "render/upload/geometry.h"
+#include "render/upload/emitter_runs.h"
 #include "render/upload/light_tree.h"
-#include "render/upload/materials.h"
 
 enum { LIGHTS_EMITTERS, LIGHTS_NODES, LIGHTS_BUFFER_COUNT };
 
 /* Zero is an empty one. Released with lights_free. */
 typedef struct {
-    ARRAY(Emitter) emitters;
+    Emitters emitters; /* those of the runs, and then the distant ones */
+    EmitterRuns runs;
     LightTree tree;
-    u32 first_distant, triangle_count;
-    bool some_differ; /* from what the device has */
-    bool some_have_images;
-    bool some_move;       /* an emitter lies on an instance that moves */
-    bool some_are_hidden; /* from the camera */
     Buffer buffers[LIGHTS_BUFFER_COUNT];
 } Lights;
 
-/* What lights are made from. */
 typedef struct {
-    const Scene *scene;
-    const LightingSettings *lighting;
-    const Materials *materials;
-    const Textures *textures;
-    const Environment *environment;
-    Warnings *warnings;
-} LightSources;
+    bool has_new_geometry; /* so nothing can be kept */
+    bool has_regrouped;    /* an instance or a light may have the number that another had */
+    bool may_graft;        /* see TreeUpdate */
+} LightsUpdate;
 
-/* Makes all emitters anew. It numbers them in the geometry's parts and instances, and uploads those too. If none has
- * changed, the tree is left alone. */
-bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSources sources, TreeUpdate tree,
+/* Makes the emitters anew that have changed. It numbers all in the geometry's parts and instances, and uploads those
+ * too. After a failure, the next update must have a new geometry. */
+bool lights_update(Lights *lights, Device *device, Geometry *geometry, LightSources sources, LightsUpdate update,
                    Error *error);
 /* Makes only the sun, the directional lights and the environment anew. */
 bool lights_update_distant(Lights *lights, Device *device, LightSources sources, Error *error);

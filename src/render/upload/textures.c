@@ -209,19 +209,27 @@ static bool make_form(const Texture *texture, const SceneImage *source, const Im
 
 static bool lacks_thumbnail(const Texture *texture) { return texture->emissive && !texture->thumbnail.pixels; }
 
+static bool make_thumbnail(Texture *texture, const Image *image, Error *error) {
+    Image small = {};
+    bool ok = image_make_texture(image, (TextureOptions){.use = texture->options.use, .size_limit = THUMBNAIL_SIZE},
+                                 &small, error) &&
+              image_to_float(&small, texture->options.use == TEXTURE_SRGB && small.format != PIXEL_RGBA16,
+                             &texture->thumbnail, error);
+    image_free(&small);
+    if (!ok) return false;
+    size_t count = image_pixel_count(&texture->thumbnail);
+    f32 sum = 0;
+    for (size_t i = 0; i < count; i++) sum += thumbnail_brightness(&texture->thumbnail, i);
+    texture->mean_brightness = sum / (f32)count;
+    return true;
+}
+
 static bool make_levels(void *context, size_t index, Error *error) {
     Group *group = context;
     Texture *texture = group->textures[index];
     const SceneImage *source = &group->scene->images.at[texture->image];
-    Image small = {};
     bool ok = (texture->number != NONE || make_form(texture, source, &source->image, &group->levels[index], error)) &&
-              (!lacks_thumbnail(texture) ||
-               (image_make_texture(&source->image,
-                                   (TextureOptions){.use = texture->options.use, .size_limit = THUMBNAIL_SIZE}, &small,
-                                   error) &&
-                image_to_float(&small, texture->options.use == TEXTURE_SRGB && small.format != PIXEL_RGBA16,
-                               &texture->thumbnail, error)));
-    image_free(&small);
+              (!lacks_thumbnail(texture) || make_thumbnail(texture, &source->image, error));
     return ok || FAIL_WITHIN(error, "%s", source->path);
 }
 
@@ -279,6 +287,7 @@ static bool upload_tiles(Textures *textures, Device *device, Texture *texture, c
               image_create(&texture->thumbnail, 1, 1, PIXEL_RGBA32F, error) &&
               image_create(&table, TILE_TABLE_WIDTH, TILE_TABLE_HEIGHT, PIXEL_RGBA32F, error);
     if (ok) *(vec4 *)texture->thumbnail.pixels = vec4(1.0f);
+    texture->mean_brightness = 1;
     for (size_t i = 0; i < image_pixel_count(&table); i++)
         ((vec4 *)table.pixels)[i] = texture->options.use == TEXTURE_NORMAL ? vec4(0.5f, 0.5f, 1, 1) : vec4(0, 0, 0, 1);
     for (size_t i = 0; ok && i < count; i++) ok = upload_tile(textures, device, texture, source, i, &table, error);

@@ -24,7 +24,8 @@ typedef struct {
     u32 width, height, level_count; /* of the first tile, if there are several */
     PixelFormat format;
     size_t bytes;
-    Image thumbnail; /* small and linear, if it is emissive: it tells the lights which triangles are bright */
+    Image thumbnail;     /* small and linear, if it is emissive: it tells the lights which triangles are bright */
+    f32 mean_brightness; /* of the thumbnail */
     bool used, emissive;
     u32 next; /* the next form of the same image, or NONE */
 } Texture;
@@ -37,6 +38,10 @@ typedef struct {
     u32 color_config; /* ViewSettings.ocio_config, which is set before an update */
     size_t budget, bytes;
 } Textures;
+
+static inline f32 thumbnail_brightness(const Image *thumbnail, size_t texel) {
+    return clamp(average(((const vec4 *)thumbnail->pixels)[texel].xyz), 0.0f, 1e10f);
+}
 
 /* Uploads what the materials need and frees what they no longer do. `size_limit` is lowered until they fit the
  * budget. Whatever shrinks a texture is named in a warning. */
