@@ -6,6 +6,9 @@
 #include "base/parallel.h"
 #include "device/vulkan/bvh_storage.h"
 
+/* A larger mesh comes from a file, which takes longer to read than a good BVH takes to build. */
+enum { QUICK_TRIANGLE_LIMIT = 1 << 15 };
+
 typedef struct {
     VulkanAcceleration base;
     TracedScene scene;
@@ -61,9 +64,12 @@ static bool build_blas(void *context, size_t index, Error *error) {
     const NewBlases *new = context;
     const TracedScene *scene = &new->tracer->scene;
     u32 blas = new->first + (u32)index;
-    return blas_left_batch(scene, blas) || scene->blases[blas].copy_of ||
-           build_bvh(new->tracer, bvh_of(new->tracer, blas), blas, 0, 0, new->are_added || scene->blases[blas].deforms,
-                     error);
+    if (blas_left_batch(scene, blas) || scene->blases[blas].copy_of) return true;
+    WideBvh *bvh = bvh_of(new->tracer, blas);
+    u32 count = blas_triangle_count(scene, blas);
+    return new->are_added && count <= QUICK_TRIANGLE_LIMIT
+               ? wide_bvh_build_quickly(bvh, item_source(new->tracer), first_triangle_of(scene, blas), count, error)
+               : build_bvh(new->tracer, bvh, blas, 0, 0, new->are_added || scene->blases[blas].deforms, error);
 }
 
 /* Builds or refits the moving instances' BVH, and uploads it. */
