@@ -136,24 +136,26 @@ bool emitters_make(Emitter *emitters, const EmitterRecipe *recipe, const Geometr
         *emitters = recipe->pattern;
         return true;
     }
+    Emitter pattern = recipe->pattern;
     bool have_areas = true;
     for (u32 i = 0; i < recipe->count; i++) {
-        Emitter emitter = recipe->pattern;
-        emitter.triangle += i;
-        uvec4 corners = geometry->triangles[emitter.triangle];
+        uvec4 corners = geometry->triangles[pattern.triangle + i];
         vec3 p[3];
         for (u32 c = 0; c < 3; c++)
             p[c] = transform_point(recipe->to_world, unpack_vector(geometry->vertices[corners[c]].position_normal));
-        f32 area = 0.5f * length(cross(p[1] - p[0], p[2] - p[0])), brightness = emitter.radiance.w;
+        f32 area = 0.5f * length(cross(p[1] - p[0], p[2] - p[0])), brightness = pattern.radiance.w;
         if (recipe->thumbnail)
             brightness *=
                 recipe->least_brightness + texture_brightness(geometry, corners, &recipe->binding, recipe->thumbnail);
         have_areas &= area > 0;
-        emitter.a.xyz = p[0];
-        emitter.b.xyz = p[1];
-        emitter.c.xyz = p[2];
-        emitter.radiance.w = area * brightness > 1e-30f ? min(area * brightness, 1e30f) : 0.0f;
-        emitters[i] = emitter;
+        f32 importance = area * brightness > 1e-30f ? min(area * brightness, 1e30f) : 0.0f;
+        emitters[i] = (Emitter){.a = vec4(p[0], pattern.a.w),
+                                .b = vec4(p[1], pattern.b.w),
+                                .c = vec4(p[2], 0.0f),
+                                .radiance = vec4(pattern.radiance.xyz, importance),
+                                .flags = pattern.flags,
+                                .triangle = pattern.triangle + i,
+                                .material = pattern.material};
     }
     return have_areas;
 }
