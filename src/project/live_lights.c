@@ -62,13 +62,14 @@ static void apply_edit(Scene *scene, const LightEdit *edit, SceneLight *light) {
 void live_place_lights(LiveScene *live, const Document *document) {
     const Scene *imported = document->asset->scene;
     Scene *scene = &live->scene;
+    ObjectPose main_pose = document_object_pose(document, MAIN_ID);
     scene->lights.count = scene->light_groups.count = 0;
     for (u32 i = 0, count = document_light_count(document); i < count; i++) {
         SceneLight light;
         u32 index = document_light_at(document, i, &light);
         const SceneLight *posed = index < imported->lights.count ? &live->posed.lights.at[index] : NULL;
         const LightEdit *edit = table_find(document->lights, index);
-        ObjectPose parent = document_object_pose(document, edit ? edit->parent : MAIN_ID);
+        ObjectPose parent = edit ? document_object_pose(document, edit->parent) : main_pose;
         if (index == NONE || (posed && posed->hidden) || !document_light_edit(document, index).options.enabled ||
             !parent.visible)
             continue;
