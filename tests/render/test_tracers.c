@@ -316,6 +316,32 @@ static void every_mesh_can_leave_the_static_batch(void **) {
     }
 }
 
+/* The bvh tracer builds its tree in a quicker way. The second ball's rings crowd together. */
+static void an_added_mesh_is_whole(void **) {
+    Studio studio = patched_workshop();
+    studio.request.width = studio.request.height = 65;
+    studio_start(&studio, TRACER_BVH);
+    studio_frames(&studio, 1);
+    for (u32 ball = 0; ball < 2; ball++) {
+        vec3 center = vec3(10 * f32(ball), 20, 0);
+        u32 instance = add_ball(&studio, matte(0), center, 1, 48);
+        Mesh *mesh = &studio.scene->meshes.at[studio.scene->instances.at[instance].mesh];
+        for (u32 v = 0; ball && v < mesh->vertex_count; v++)
+            mesh->positions[v][1] = exp2(30 * (mesh->positions[v][1] - 1)) - 0.5f;
+        mesh_update_bounds(mesh);
+        renderer_invalidate(studio.renderer, CHANGED_OBJECTS, 0);
+        for (u32 side = 0; side < 2; side++) {
+            look(&studio, center, center + vec3(side ? 1 : -1, 0, 0), 150);
+            studio_frames(&studio, 1);
+            assert_true(studio.renderer->scene->geometry.is_patched);
+            Image image = studio_read(&studio, LAYER_BEAUTY);
+            assert_near(image_mean(&image), 0, 0);
+            image_free(&image);
+        }
+    }
+    studio_close(&studio);
+}
+
 static void a_finished_still_has_no_patches(void **) {
     enum { SAMPLES = 16 };
     Studio studio = patched_workshop();
@@ -403,6 +429,7 @@ int main(void) {
         cmocka_unit_test(edits_reach_each_tracer),
         cmocka_unit_test(patched_scenes_show_what_fresh_ones_do),
         cmocka_unit_test(every_mesh_can_leave_the_static_batch),
+        cmocka_unit_test(an_added_mesh_is_whole),
         cmocka_unit_test(a_finished_still_has_no_patches),
         cmocka_unit_test(adaptive_stills_agree),
         cmocka_unit_test(interactive_frames_agree),
