@@ -77,8 +77,8 @@ static u32 change_lamps(Lamps *lamps, u32 first, u32 end, bool is_backwards, boo
     lamps->first = first;
     lamps->end = end;
     lamps->is_backwards = is_backwards;
-    for (u32 number = old.first; number < old.end; number++)
-        successors[index_of(&old, number)] = index_of(lamps, number);
+    for (u32 i = 0; i < old.end - old.first; i++)
+        successors[i] = index_of(lamps, old.is_backwards ? old.end - 1 - i : old.first + i);
     for (u32 number = first; number < end; number++)
         lamps->emitters[index_of(lamps, number)] =
             index_of(&old, number) == NONE ? lamp(number) : old.emitters[index_of(&old, number)];

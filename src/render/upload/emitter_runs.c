@@ -15,13 +15,13 @@ static bool add_run(EmitterRuns *runs, const Geometry *geometry, LightSources so
     if (runs->emitter_count + recipe.count > EMITTER_LIMIT)
         return FAIL(error, ERROR_LIMIT, "The scene has more than %d emissive triangles.", EMITTER_LIMIT);
     uint64_t place = emitter_recipe_place(&recipe);
-    EmitterRun run = {origin,
-                      runs->emitter_count,
-                      recipe.count,
-                      recipe.pattern.triangle,
-                      place,
-                      emitter_recipe_hash(&recipe, place),
-                      NONE,
+    EmitterRun run = {.origin = origin,
+                      .first = runs->emitter_count,
+                      .count = recipe.count,
+                      .first_triangle = recipe.pattern.triangle,
+                      .place = place,
+                      .hash = emitter_recipe_hash(&recipe, place),
+                      .partner = NONE,
                       .is_made = true,
                       .deforms = origin.part != NONE &&
                                  geometry->blases[geometry->traced_instances[origin.instance].blas].deforms};
@@ -100,7 +100,7 @@ bool emitter_runs_list(EmitterRuns *runs, Device *device, Geometry *geometry, Li
     return ok;
 }
 
-/* Says whether both were free, and have the same triangles. */
+/* Makes them partners if both are free and have the same triangles. Says whether it did. */
 static bool pair(EmitterRuns *runs, u32 index, EmitterRuns *old, u32 old_index) {
     EmitterRun *run = &runs->all.at[index], *before = &old->all.at[old_index];
     if (run->partner != NONE || before->partner != NONE || run->count != before->count ||

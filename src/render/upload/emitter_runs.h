@@ -7,7 +7,7 @@
 typedef struct {
     EmitterOrigin origin;
     u32 first, count;     /* of its emitters */
-    u32 first_triangle;   /* 0 if they are none */
+    u32 first_triangle;   /* 0 if they are not triangles */
     uint64_t place, hash; /* of its recipe */
     u32 partner;          /* the run of the last update that it continues, or of the next that continues it; or NONE */
     bool deforms;         /* so its recipe does not tell whether it has changed */
@@ -28,8 +28,8 @@ typedef struct {
 /* Fills the empty `runs`. It numbers the emitters in the geometry's parts and instances, and uploads those. */
 bool emitter_runs_list(EmitterRuns *runs, Device *device, Geometry *geometry, LightSources sources, Error *error);
 
-/* Makes partners of runs that lie in the same place. With `follows_moves`, so it does of those that are left, where
- * they have the same number and the same triangles. */
+/* Makes partners of runs that lie in the same place. With `follows_moves`, runs that are left over become partners too,
+ * if they have the same index and the same triangles. */
 bool emitter_runs_match(EmitterRuns *runs, EmitterRuns *old, bool follows_moves, Error *error);
 
 /* Fills `emitters`. `old_emitters` may be the same array if all partners begin at the same emitter. */

@@ -109,14 +109,15 @@ static bool is_of_triangles(const EmitterRecipe *recipe) {
     return (recipe->pattern.flags & EMITTER_KIND_MASK) == EMITTER_TRIANGLE;
 }
 
-/* The size is a multiple of 8. */
+/* The size is a multiple of 8. A sum is quicker than a chain, since no word waits for the one before it. */
 static uint64_t hash_words(uint64_t hash, const void *data, size_t size) {
-    for (size_t i = 0; i < size; i += sizeof hash) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < size; i += sizeof sum) {
         uint64_t word;
         memcpy(&word, (const char *)data + i, sizeof word);
-        hash = hash_number(hash, word);
+        sum += hash_number(i, word);
     }
-    return hash;
+    return hash_number(hash, sum);
 }
 
 uint64_t emitter_recipe_place(const EmitterRecipe *recipe) {

@@ -14,7 +14,7 @@ static constexpr f32 CONE_SLACK = 1e-3f; /* radians, since a node's axis is roun
 static vec2 sines(vec2 angles) {
     vec2 x = min(angles, PI - angles), s = x * x, s2 = s * s;
     return x * ((1 - s * (1.0f / 6)) +
-                s2 * ((1.0f / 120 - s * (1.0f / 5040)) + s2 * (1.0f / 362880 - s * (1.0f / 39916800))));
+                s2 * ((1.0f / 120 - s * (1.0f / 5040)) + s2 * (1.0f / 362880 - s * (1.0f / 39916800.0f))));
 }
 
 /* The narrowest cone that holds both. */

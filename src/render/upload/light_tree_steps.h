@@ -6,7 +6,7 @@
 
 enum {
     DEPTH_LIMIT = 32,       /* a bit_trail has 32 bits */
-    SHARED_COUNT = 1 << 11, /* from so many emitters on, two threads take the halves */
+    SHARED_COUNT = 1 << 11, /* from so many emitters on, threads share the work */
 };
 
 static inline bool is_leaf(const LightNode *node) { return has_flag(node->link, LIGHT_NODE_LEAF); }
@@ -36,8 +36,7 @@ typedef struct {
     u32 depth;            /* at least that of its root */
 } LightBranch;
 
-/* Links stale nodes over the listed emitters. A quick build follows Morton's curve, with no search for the best splits.
- */
+/* Links stale nodes over the listed emitters. A quick build splits Morton's curve, and seeks no better place. */
 bool light_branch_build(LightBranch branch, const Emitter *emitters, const u32 *listed, bool is_quick, Error *error);
 
 /* Fits the stale nodes, and gives the emitters of the stale leaves, which are about `stale_count`, their trails. */
