@@ -96,6 +96,10 @@ static inline bool blas_left_batch(const TracedScene *scene, u32 blas) {
 }
 
 /* A BLAS's triangles follow each other. */
+static inline u32 blas_first_triangle(const TracedScene *scene, u32 blas) {
+    return scene->blases[blas].part_count ? scene->parts[scene->blases[blas].first_part].first_triangle : 0;
+}
+
 static inline u32 blas_triangle_count(const TracedScene *scene, u32 blas) {
     const TracedPart *parts = scene->parts + scene->blases[blas].first_part;
     u32 count = scene->blases[blas].part_count;

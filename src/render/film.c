@@ -136,7 +136,8 @@ bool film_reserve(Film *film, RenderJob job, u32 sample_count, Error *error) {
     job = job_for(film, job);
     u32 count = film->reserved_paths / (job.parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1);
     film->graph.extent = GRAPH_ALLOCATES;
-    bool ok = run_wave(film, &(WaveRun){film, &job, {.sample_count = 1, .listed_count = count}, .accumulates = true}, error);
+    bool ok =
+        run_wave(film, &(WaveRun){film, &job, {.sample_count = 1, .listed_count = count}, .accumulates = true}, error);
     film->graph.extent = GRAPH_RUNS;
     return ok;
 }
@@ -185,7 +186,8 @@ static bool run_samples(Film *film, const RenderJob *job, u32 sample_limit, u32 
     bool trains = needs_generation(film, sample_limit, next);
     *count = min(min(*count, (u32)WAVE_SAMPLES), next == NONE ? NONE : next - first);
     bool adapts = accumulates && film->plan.made_from && first % ADAPTIVE_BLOCK == 0 && *count >= ADAPTIVE_BLOCK;
-    *count = adapts ? *count - *count % ADAPTIVE_BLOCK : min(*count, max(wave_size(film, job, trains) / film->width, 1u));
+    *count =
+        adapts ? *count - *count % ADAPTIVE_BLOCK : min(*count, max(wave_size(film, job, trains) / film->width, 1u));
     WaveRun run = {film,
                    job,
                    {.first_sample = first, .sample_count = *count},

@@ -75,7 +75,7 @@ typedef enum {
 /* Zero is an empty one. Released with graph_free. */
 typedef struct {
     Device *device;
-    u32 features;      /* that kernels are compiled for */
+    u32 features; /* that kernels are compiled for */
     GraphExtent extent;
     bool keeps_memory; /* its runs differ much in size, so it never gives scratch memory back */
     bool is_planning;

@@ -98,8 +98,8 @@ typedef struct {
 
 static bool replays(const WavefrontRun *run) { return has_flag(run->job->parameters.frame.features, HOOK_REPLAY); }
 
-/* Sorting keeps paths that have left the scene, and plain ones, from idling in a dear kernel. That pays for its own pass
- * only while there are many, so not in late rounds, replays or a frame's training paths. This many rounds sort. */
+/* Sorting keeps paths that have left the scene, and plain ones, from idling in a dear kernel. That pays for its own
+ * pass only while there are many, so not in late rounds, replays or a frame's training paths. This many rounds sort. */
 static u32 sorted_rounds(const WavefrontRun *run) {
     const Parameters *parameters = &run->job->parameters;
     if (!has_flag(parameters->scene.features, FEATURE_LAYERS | FEATURE_LIGHT_TREE) || replays(run)) return 0;
@@ -141,7 +141,8 @@ static bool has_subsurface(const WavefrontRun *run) {
 /* It changes paths that the shading kernels have stored, so it must not run beside them. */
 static void walk_paths(Graph *graph, const WavefrontRun *run, Queue traced) {
     const PathPoolResources *pool = run->pool;
-    GRAPH_PASS(graph, walk_paths, over_queue(graph, traced.header), .integrator = {.wave = run->wave, .shift = read_shift(graph, &run->resources->shift)},
+    GRAPH_PASS(graph, walk_paths, over_queue(graph, traced.header),
+               .integrator = {.wave = run->wave, .shift = read_shift(graph, &run->resources->shift)},
                .pool = {WRITE(pool->rays), WRITE(pool->states), WRITE(pool->guides), WRITE(pool->hits)},
                .entries = READ(traced.entries), .has_entries = true);
 }

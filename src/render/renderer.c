@@ -171,7 +171,8 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
     if (request->transparent_background) job.parameters.frame.flags |= FRAME_HIDES_BACKGROUND;
     bool is_guided = is_reference(settings) && settings->view.debug_view == VIEW_FINAL;
     film->adapts = is_guided && request->adaptive;
-    if (is_guided && request->sample_limit && !film->sample_count && !film_reserve(film, job, limit, error)) return false;
+    if (is_guided && request->sample_limit && !film->sample_count && !film_reserve(film, job, limit, error))
+        return false;
     note->samples = samples_to_add(renderer, request->pause_at ? min(request->pause_at, limit) : limit);
     if (!film_add(film, job, note->samples, is_guided ? limit : 0, error) ||
         (!request->defers_display && !renderer_show_still(renderer, job, error)))

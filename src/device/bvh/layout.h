@@ -25,7 +25,8 @@ CONST u32 PRIMITIVE_OPAQUE = 0u;
 CONST u32 PRIMITIVE_NON_OPAQUE = 1u; /* any_hit decides */
 CONST u32 PRIMITIVE_INSTANCE = 2u;
 
-/* A triangle's corners. a.w is its index or the instance's, b.w a PRIMITIVE_*, and c.w an instance's root node. */
+/* A triangle's corners. a.w is its index or the instance's, b.w a PRIMITIVE_*, and c.w the instance that it
+ * was copied from, if any, or an instance's root node. */
 STRUCT(WidePrimitive) {
     uvec4 a, b, c;
 };

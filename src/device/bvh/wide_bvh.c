@@ -27,9 +27,9 @@ typedef struct {
 } ItemNode;
 
 Bounds item_bounds(ItemSource source, u32 item) {
-    if (item & ITEM_INSTANCE) return source.instance_bounds[item & ~ITEM_INSTANCE];
+    if (item_is(item, ITEM_INSTANCE)) return source.instance_bounds[item - ITEM_INSTANCE];
     Bounds bounds = bounds_empty();
-    for (u32 i = 0; i < 3; i++) bounds = bounds_add(bounds, traced_corner(source.scene, item, i));
+    for (u32 i = 0; i < 3; i++) bounds = bounds_add(bounds, item_corner(source, item, i));
     return bounds;
 }
 
@@ -39,10 +39,10 @@ static struct RTCBounds embree_bounds(Bounds b) {
 
 static void split_item(const BuildPrimitive *primitive, unsigned axis, float plane, struct RTCBounds *left,
                        struct RTCBounds *right, void *build) {
-    bool is_triangle = !(primitive->primID & ITEM_INSTANCE);
+    bool is_triangle = !item_is(primitive->primID, ITEM_INSTANCE);
     vec3 corners[3];
     for (u32 i = 0; is_triangle && i < 3; i++)
-        corners[i] = traced_corner(((const Build *)build)->source.scene, primitive->primID, i);
+        corners[i] = item_corner(((const Build *)build)->source, primitive->primID, i);
     Bounds sides[2];
     split_box(primitive_bounds(primitive), is_triangle ? corners : NULL, axis, plane, sides);
     *left = embree_bounds(sides[0]);
@@ -54,7 +54,7 @@ static void *create_leaf(RTCThreadLocalAllocator allocator, const BuildPrimitive
     /* Entering an instance is dear, so each has a box of its own. */
     if (leaf)
         *leaf = (ItemNode){binary_leaf(primitive_bounds(primitive), ITEM_COST), primitive->primID,
-                           primitive->primID & ITEM_INSTANCE ? LEAF_SIZE : 1};
+                           item_is(primitive->primID, ITEM_INSTANCE) ? LEAF_SIZE : 1};
     return leaf;
 }
 

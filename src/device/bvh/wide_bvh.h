@@ -3,13 +3,16 @@
 #define DEVICE_BVH_WIDE_BVH_H
 
 #include "base/memory.h"
+#include "device/bvh/flatten.h"
 #include "device/bvh/layout.h"
 #include "device/device.h"
 #include "device/embree_device.h"
 #include "math/affine.h"
 
-/* An item is a triangle's index, or an instance's with this bit. */
-static constexpr u32 ITEM_INSTANCE = 0x80000000u;
+/* An item is a triangle's index, or one of these with the index of an instance or of a Flattening's copy. */
+static constexpr u32 ITEM_INSTANCE = 0x80000000u, ITEM_COPY = 0xc0000000u;
+
+static inline bool item_is(u32 item, u32 kind) { return (item & ITEM_COPY) == kind; }
 
 typedef ARRAY(u32) Items;
 
@@ -17,7 +20,20 @@ typedef ARRAY(u32) Items;
 typedef struct {
     const TracedScene *scene;
     const Bounds *instance_bounds; /* in world space */
+    const Flattening *flattening;
 } ItemSource;
+
+/* The triangle of an item that is no instance, and the instance that it was copied from, or STATIC_BATCH. */
+static inline uvec2 item_triangle(ItemSource source, u32 item) {
+    return item_is(item, ITEM_COPY) ? source.flattening->copies[item - ITEM_COPY] : uvec2(item, STATIC_BATCH);
+}
+
+/* Equal vertices are rounded alike, so copies stay watertight. */
+static inline vec3 item_corner(ItemSource source, u32 item, u32 corner) {
+    uvec2 triangle = item_triangle(source, item);
+    vec3 point = traced_corner(source.scene, triangle.x, corner);
+    return triangle.y == STATIC_BATCH ? point : transform_point(source.scene->instances[triangle.y].to_world, point);
+}
 
 /* Indices count from this BVH's first node, the root, and its first item. Zero is no BVH. */
 typedef struct {

@@ -5,14 +5,19 @@
 static u32 lowest_bit(u32 bits) { return bits & -bits; }
 static u32 child_bits(const WideNode *node) { return node->children.z & ~WIDE_LEAF_BITS; }
 
+static u32 owner_of(const WideIndex *index, ItemSource source, u32 item) {
+    if (item_is(item, ITEM_INSTANCE)) return index->part_count + item - ITEM_INSTANCE;
+    return item_is(item, ITEM_COPY) ? index->part_count + item_triangle(source, item).y
+                                    : source.scene->triangles[item].w;
+}
+
 /* Counts each owner's nodes in the start of the next one, or with `lists` writes them at its own, which it advances. */
-static void list_nodes(WideIndex *index, const WideBvh *bvh, const TracedScene *scene, u32 *last_nodes, bool lists) {
-    memset(last_nodes, 0xff, (index->part_count + scene->first_moving) * sizeof *last_nodes);
+static void list_nodes(WideIndex *index, const WideBvh *bvh, ItemSource source, u32 *last_nodes, bool lists) {
+    memset(last_nodes, 0xff, (index->part_count + source.scene->first_moving) * sizeof *last_nodes);
     for (u32 n = 0; n < bvh->nodes.count; n++) {
         const u32 *items = bvh->items.at + bvh->nodes.at[n].children.y;
         for (u32 i = 0, count = wide_item_count(&bvh->nodes.at[n]); i < count; i++) {
-            u32 owner = items[i] & ITEM_INSTANCE ? index->part_count + (items[i] & ~ITEM_INSTANCE)
-                                                 : scene->triangles[items[i]].w;
+            u32 owner = owner_of(index, source, items[i]);
             if (last_nodes[owner] == n) continue;
             last_nodes[owner] = n;
             if (lists) {
@@ -24,7 +29,8 @@ static void list_nodes(WideIndex *index, const WideBvh *bvh, const TracedScene *
     }
 }
 
-bool wide_index_create(WideIndex *index, const WideBvh *bvh, const TracedScene *scene, Error *error) {
+bool wide_index_create(WideIndex *index, const WideBvh *bvh, ItemSource source, Error *error) {
+    const TracedScene *scene = source.scene;
     index->part_count = scene->blases[STATIC_BATCH].part_count;
     u32 owner_count = index->part_count + scene->first_moving, *last_nodes;
     if (!ALLOCATE(index->starts, owner_count + 1, error) || !ALLOCATE(index->parents, bvh->nodes.count, error) ||
@@ -34,10 +40,10 @@ bool wide_index_create(WideIndex *index, const WideBvh *bvh, const TracedScene *
     for (u32 n = 0; n < bvh->nodes.count; n++)
         for (int i = 0; i < __builtin_popcount(child_bits(&bvh->nodes.at[n])); i++)
             index->parents[bvh->nodes.at[n].children.x + (u32)i] = n;
-    list_nodes(index, bvh, scene, last_nodes, false);
+    list_nodes(index, bvh, source, last_nodes, false);
     for (u32 i = 0; i < owner_count; i++) index->starts[i + 1] += index->starts[i];
     if (ALLOCATE(index->nodes, index->starts[owner_count], error)) {
-        list_nodes(index, bvh, scene, last_nodes, true);
+        list_nodes(index, bvh, source, last_nodes, true);
         memmove(index->starts + 1, index->starts, owner_count * sizeof(u32));
         index->starts[0] = 0;
     }
@@ -59,9 +65,12 @@ WideSelection wide_select_blas(const TracedScene *scene, u32 blas) {
                            triangle + blas_triangle_count(scene, blas)};
 }
 
-WideSelection wide_select_instance(const WideIndex *index, u32 instance) {
-    u32 owner = index->part_count + instance, item = instance | ITEM_INSTANCE;
-    return (WideSelection){owner, owner + 1, item, item + 1};
+WideSelection wide_select_instance(const WideIndex *index, const Flattening *flattening, u32 instance) {
+    u32 owner = index->part_count + instance, item = ITEM_INSTANCE + instance;
+    const u32 *starts = flattening->starts + instance;
+    return is_flattened(flattening, instance)
+               ? (WideSelection){owner, owner + 1, ITEM_COPY + starts[0], ITEM_COPY + starts[1]}
+               : (WideSelection){owner, owner + 1, item, item + 1};
 }
 
 static bool is_selected(WideSelection selection, u32 item) {

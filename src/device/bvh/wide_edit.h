@@ -21,12 +21,12 @@ typedef struct {
     u32 first_item, end_item;
 } WideSelection;
 
-bool wide_index_create(WideIndex *index, const WideBvh *bvh, const TracedScene *scene, Error *error);
+bool wide_index_create(WideIndex *index, const WideBvh *bvh, ItemSource source, Error *error);
 void wide_index_free(WideIndex *index);
 
 /* Of a BLAS that has left the batch. */
 WideSelection wide_select_blas(const TracedScene *scene, u32 blas);
-WideSelection wide_select_instance(const WideIndex *index, u32 instance);
+WideSelection wide_select_instance(const WideIndex *index, const Flattening *flattening, u32 instance);
 
 /* Fills the empty `copy` with the branches that lead to the selection. Their boxes stay as they are. */
 bool wide_bvh_extract(WideBvh *copy, const WideBvh *bvh, const WideIndex *index, WideSelection selection,

@@ -8,7 +8,8 @@
 /* These are large, and take no part in a picture with the CPU's own scheduler. So they are built quickly, not to be
  * quick. */
 #define IS_SELDOM_RUN(kernel)                                                                                          \
-    ((kernel) == KERNEL_shade_plain || (kernel) == KERNEL_shade_layered || (kernel) == KERNEL_shade_replayed || (kernel) == KERNEL_probe_surface)
+    ((kernel) == KERNEL_shade_plain || (kernel) == KERNEL_shade_layered || (kernel) == KERNEL_shade_replayed ||        \
+     (kernel) == KERNEL_probe_surface)
 
 #if defined(__OPTIMIZE__) && !defined(INLINES_LITTLE) && !__has_feature(address_sanitizer) &&                          \
     !__has_feature(thread_sanitizer)

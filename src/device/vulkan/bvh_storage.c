@@ -6,19 +6,18 @@ enum {
 };
 
 static WidePrimitive primitive_of(const BvhStorage *storage, u32 item) {
-    const TracedScene *scene = storage->scene;
-    if (item & ITEM_INSTANCE) {
-        u32 instance = item & ~ITEM_INSTANCE;
+    const TracedScene *scene = storage->source.scene;
+    if (item_is(item, ITEM_INSTANCE)) {
+        u32 instance = item - ITEM_INSTANCE;
         return (WidePrimitive){{0, 0, 0, instance},
                                {0, 0, 0, PRIMITIVE_INSTANCE},
                                {0, 0, 0, storage->trees[scene->instances[instance].blas].first_node}};
     }
-    uvec4 corners = scene->triangles[item];
-    WidePrimitive primitive = {scene->vertices[corners.x].position_normal, scene->vertices[corners.y].position_normal,
-                               scene->vertices[corners.z].position_normal};
-    primitive.a.w = item;
-    primitive.b.w = scene->parts[corners.w].opaque ? PRIMITIVE_OPAQUE : PRIMITIVE_NON_OPAQUE;
-    return primitive;
+    uvec2 triangle = item_triangle(storage->source, item);
+    u32 kind = scene->parts[scene->triangles[triangle.x].w].opaque ? PRIMITIVE_OPAQUE : PRIMITIVE_NON_OPAQUE;
+    return (WidePrimitive){pack_vector(item_corner(storage->source, item, 0), triangle.x),
+                           pack_vector(item_corner(storage->source, item, 1), kind),
+                           pack_vector(item_corner(storage->source, item, 2), triangle.y)};
 }
 
 /* Elements on their way to scattered places of a buffer. A chunk of them takes one copy command. */
@@ -89,7 +88,7 @@ static void prefetch_items(const TracedScene *scene, const Items *items, size_t 
 static void scatter_primitives(Scatter *scatter, const BvhStorage *storage, const PlacedBvh *tree, size_t first,
                                size_t count) {
     for (size_t i = first; i < first + count; i++) {
-        prefetch_items(storage->scene, &tree->bvh.items, i);
+        prefetch_items(storage->source.scene, &tree->bvh.items, i);
         WidePrimitive *primitive = scatter_next(scatter, tree->first_primitive + i);
         *primitive = primitive_of(storage, tree->bvh.items.at[i]);
     }
@@ -156,7 +155,7 @@ static void free_buffers(BvhStorage *storage, Vulkan *vulkan) {
 
 /* With room for as many triangles as the scene may gain. Buffers that have run out grow by half. */
 static bool create_buffers(BvhStorage *storage, Vulkan *vulkan, Error *error) {
-    size_t spare = storage->scene->capacity.triangles - storage->scene->triangle_count;
+    size_t spare = storage->source.scene->capacity.triangles - storage->source.scene->triangle_count;
     if (storage->nodes) spare += storage->primitive_count / 2;
     if (storage->nodes) free_buffers(storage, vulkan);
     storage->nodes = vulkan_buffer_create(vulkan, (storage->node_count + spare / ITEMS_A_NODE) * sizeof(WideNode),
@@ -168,7 +167,7 @@ static bool create_buffers(BvhStorage *storage, Vulkan *vulkan, Error *error) {
 }
 
 bool bvh_storage_append(BvhStorage *storage, Vulkan *vulkan, u32 first, Error *error) {
-    const TracedScene *scene = storage->scene;
+    const TracedScene *scene = storage->source.scene;
     u32 most_moving = scene->capacity.instances - scene->first_moving;
     for (u32 i = first; i < scene->blas_count; i++) {
         PlacedBvh *tree = &storage->trees[i];
@@ -185,7 +184,7 @@ bool bvh_storage_append(BvhStorage *storage, Vulkan *vulkan, u32 first, Error *e
 
 void bvh_storage_free(BvhStorage *storage, Vulkan *vulkan) {
     free_buffers(storage, vulkan);
-    for (u32 i = 0; storage->trees && i < storage->scene->blas_count; i++) wide_bvh_free(&storage->trees[i].bvh);
+    for (u32 i = 0; storage->trees && i < storage->source.scene->blas_count; i++) wide_bvh_free(&storage->trees[i].bvh);
     wide_bvh_free(&storage->moving.bvh);
     free(storage->trees);
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 /* Released with bvh_storage_free. */
 typedef struct {
-    const TracedScene *scene;
+    ItemSource source;
     PlacedBvh *trees; /* one for each BLAS */
     PlacedBvh moving; /* of the instances that move */
     VulkanBuffer *nodes, *primitives;

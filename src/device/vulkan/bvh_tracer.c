@@ -1,8 +1,9 @@
 /* The bvh tracer's BVHs.
  *
- * Each BLAS has a BVH. That of the static batch also holds the fixed instances, so that one traversal orders both. The
- * instances that move have a BVH of their own, which is refitted, and built again once it has grown loose. A mesh that
- * leaves the batch takes its branches along, and a copy of a mesh copies its BVH, so only new meshes are built. */
+ * Each BLAS has a BVH. That of the static batch also holds the fixed instances or copies of their triangles, so that
+ * one traversal orders both. The instances that move have a BVH of their own, which is refitted, and built again once
+ * it has grown loose. A mesh that leaves the batch takes its branches along, and a copy of a mesh copies its BVH, so
+ * only new meshes are built. */
 #include "base/parallel.h"
 #include "device/vulkan/bvh_storage.h"
 
@@ -16,15 +17,12 @@ typedef struct {
     BvhStorage storage;
     WideIndex index; /* of the static batch's BVH */
     Bounds *instance_bounds;
+    Flattening flattening;
     f32 built_looseness; /* of the moving instances' BVH */
 } BvhTracer;
 
-static ItemSource item_source(const BvhTracer *tracer) { return (ItemSource){&tracer->scene, tracer->instance_bounds}; }
+static ItemSource item_source(const BvhTracer *tracer) { return tracer->storage.source; }
 static WideBvh *bvh_of(const BvhTracer *tracer, u32 blas) { return &tracer->storage.trees[blas].bvh; }
-
-static u32 first_triangle_of(const TracedScene *scene, u32 blas) {
-    return scene->blases[blas].part_count ? scene->parts[scene->blases[blas].first_part].first_triangle : 0;
-}
 
 static void bound_instances(BvhTracer *tracer, u32 first) {
     for (u32 i = first; i < tracer->scene.instance_count; i++) {
@@ -40,11 +38,14 @@ static void bound_instances(BvhTracer *tracer, u32 first) {
 /* Of a BLAS's triangles, if `blas` is not NONE, and of the instances from `first` up to `end`. */
 static bool build_bvh(BvhTracer *tracer, WideBvh *bvh, u32 blas, u32 first, u32 end, bool is_quick, Error *error) {
     u32 triangle_count = blas == NONE ? 0 : blas_triangle_count(&tracer->scene, blas);
-    Items items = {.capacity = (size_t)triangle_count + end - first};
+    u32 copy_count = blas == STATIC_BATCH ? tracer->flattening.starts[end] : 0;
+    Items items = {.capacity = (size_t)triangle_count + copy_count + end - first};
     if (!ALLOCATE(items.at, items.capacity, error)) return false;
-    for (u32 i = 0; i < triangle_count; i++) items.at[items.count++] = first_triangle_of(&tracer->scene, blas) + i;
+    for (u32 i = 0; i < triangle_count; i++) items.at[items.count++] = blas_first_triangle(&tracer->scene, blas) + i;
+    for (u32 i = 0; i < copy_count; i++) items.at[items.count++] = ITEM_COPY + i;
     for (u32 i = first; i < end; i++)
-        if (blas == NONE || tracer->scene.instances[i].visible) items.at[items.count++] = i | ITEM_INSTANCE;
+        if (blas == NONE || (tracer->scene.instances[i].visible && !is_flattened(&tracer->flattening, i)))
+            items.at[items.count++] = ITEM_INSTANCE + i;
     bool ok = wide_bvh_build(bvh, tracer->embree, item_source(tracer), &items, is_quick, error);
     ARRAY_FREE(&items);
     return ok &&
@@ -67,7 +68,7 @@ static bool build_blas(void *context, size_t index, Error *error) {
     WideBvh *bvh = bvh_of(new->tracer, blas);
     u32 count = blas_triangle_count(scene, blas);
     return new->are_added && count <= QUICK_TRIANGLE_LIMIT
-               ? wide_bvh_build_quickly(bvh, item_source(new->tracer), first_triangle_of(scene, blas), count, error)
+               ? wide_bvh_build_quickly(bvh, item_source(new->tracer), blas_first_triangle(scene, blas), count, error)
                : build_bvh(new->tracer, bvh, blas, 0, 0, new->are_added || scene->blases[blas].deforms, error);
 }
 
@@ -94,8 +95,9 @@ static bool build(Vulkan *vulkan, BvhTracer *tracer, Error *error) {
     const TracedScene *scene = &tracer->scene;
     if (!parallel_try(scene->blas_count - 1, build_blas, &(NewBlases){tracer, 1, false}, error)) return false;
     bound_instances(tracer, 1);
-    return build_bvh(tracer, bvh_of(tracer, STATIC_BATCH), STATIC_BATCH, 1, scene->first_moving, false, error) &&
-           wide_index_create(&tracer->index, bvh_of(tracer, STATIC_BATCH), scene, error) &&
+    return flattening_create(&tracer->flattening, scene, tracer->instance_bounds, error) &&
+           build_bvh(tracer, bvh_of(tracer, STATIC_BATCH), STATIC_BATCH, 1, scene->first_moving, false, error) &&
+           wide_index_create(&tracer->index, bvh_of(tracer, STATIC_BATCH), item_source(tracer), error) &&
            bvh_storage_append(&tracer->storage, vulkan, STATIC_BATCH, error) &&
            follow_moving(vulkan, tracer, true, error);
 }
@@ -104,11 +106,11 @@ Acceleration *bvh_tracer_create(Device *device, const TracedScene *scene, Error 
     BvhTracer *tracer;
     if (!ALLOCATE(tracer, 1, error)) return NULL;
     tracer->scene = *scene;
-    tracer->storage.scene = &tracer->scene;
     tracer->embree = embree_open(error);
-    if (tracer->embree && ALLOCATE(tracer->storage.trees, scene->capacity.blases, error) &&
-        ALLOCATE(tracer->instance_bounds, scene->capacity.instances, error) && build((Vulkan *)device, tracer, error))
-        return &tracer->base.base;
+    bool ok = tracer->embree && ALLOCATE(tracer->storage.trees, scene->capacity.blases, error) &&
+              ALLOCATE(tracer->instance_bounds, scene->capacity.instances, error);
+    tracer->storage.source = (ItemSource){&tracer->scene, tracer->instance_bounds, &tracer->flattening};
+    if (ok && build((Vulkan *)device, tracer, error)) return &tracer->base.base;
     bvh_tracer_free(device, &tracer->base.base);
     return NULL;
 }
@@ -123,14 +125,15 @@ static bool add_and_remove(Vulkan *vulkan, BvhTracer *tracer, u32 first, const T
         u32 original = scene->blases[i].copy_of;
         if (original)
             ok = wide_bvh_copy(bvh_of(tracer, i), bvh_of(tracer, original),
-                               first_triangle_of(scene, i) - first_triangle_of(scene, original), error);
+                               blas_first_triangle(scene, i) - blas_first_triangle(scene, original), error);
         if (!blas_left_batch(scene, i)) continue;
         WideSelection selection = wide_select_blas(scene, i);
         ok = wide_bvh_extract(bvh_of(tracer, i), batch, &tracer->index, selection, item_source(tracer), error) &&
              wide_bvh_remove(batch, &tracer->index, selection, &changed, error);
     }
     for (size_t i = 0; ok && i < changes->vanished.count; i++)
-        ok = wide_bvh_remove(batch, &tracer->index, wide_select_instance(&tracer->index, changes->vanished.at[i]),
+        ok = wide_bvh_remove(batch, &tracer->index,
+                             wide_select_instance(&tracer->index, &tracer->flattening, changes->vanished.at[i]),
                              &changed, error);
     ok = ok && bvh_storage_append(&tracer->storage, vulkan, first, error) &&
          bvh_storage_write_nodes(&tracer->storage, vulkan, &changed, error);
@@ -138,16 +141,24 @@ static bool add_and_remove(Vulkan *vulkan, BvhTracer *tracer, u32 first, const T
     return ok;
 }
 
+static bool list_nodes_of(const WideIndex *index, u32 owner, Items *nodes, Error *error) {
+    for (u32 i = index->starts[owner]; i < index->starts[owner + 1]; i++)
+        if (!ARRAY_PUSH(nodes, error, index->nodes[i])) return false;
+    return true;
+}
+
 static bool follow_batch_opacity(Vulkan *vulkan, BvhTracer *tracer, const TracedChanges *changes, Error *error) {
+    const TracedScene *scene = &tracer->scene;
     const WideIndex *index = &tracer->index;
     Items nodes = {};
     bool ok = true;
-    for (size_t i = 0; i < changes->reshaded_parts.count; i++) {
+    for (size_t i = 0; ok && i < changes->reshaded_parts.count; i++) {
         u32 part = changes->reshaded_parts.at[i];
-        if (part >= index->part_count || tracer->scene.parts[part].left_batch) continue;
-        for (u32 j = index->starts[part]; ok && j < index->starts[part + 1]; j++)
-            ok = ARRAY_PUSH(&nodes, error, index->nodes[j]);
+        if (part < index->part_count && !scene->parts[part].left_batch) ok = list_nodes_of(index, part, &nodes, error);
     }
+    for (u32 i = 1; ok && changes->reshaded_parts.count && i < scene->first_moving; i++)
+        if (is_flattened(&tracer->flattening, i) && changes->blases[scene->instances[i].blas])
+            ok = list_nodes_of(index, index->part_count + i, &nodes, error);
     ok = ok && bvh_storage_write_leaves(&tracer->storage, vulkan, &nodes, error);
     ARRAY_FREE(&nodes);
     return ok;
@@ -175,6 +186,7 @@ void bvh_tracer_free(Device *device, Acceleration *acceleration) {
     BvhTracer *tracer = (BvhTracer *)acceleration;
     bvh_storage_free(&tracer->storage, (Vulkan *)device);
     wide_index_free(&tracer->index);
+    flattening_free(&tracer->flattening);
     if (tracer->embree) rtcReleaseDevice(tracer->embree);
     free(tracer->instance_bounds);
     free(tracer);

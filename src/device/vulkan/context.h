@@ -58,6 +58,7 @@ typedef struct {
 
 typedef struct {
     VkPipeline handle;
+    bool drains_queue;                          /* a fixed number of groups takes all the entries */
     VulkanBuffer *binding_table;                /* of a ray-tracing pipeline, else NULL */
     VkStridedDeviceAddressRegionKHR regions[4]; /* ray generation, miss, hit, callable */
 } Pipeline;

@@ -1,4 +1,5 @@
 /* What every kernel sees, and running one. */
+#include "base/parallel.h"
 #include "device/vulkan/context.h"
 #include "kernel/queue_header.h"
 
@@ -108,7 +109,6 @@ void vulkan_set_parameters(Device *device, const Parameters *parameters, Acceler
     vulkan->uniforms = (Uniforms){.parameters = *parameters};
     if (acceleration) vulkan->uniforms.tracer = ((const VulkanAcceleration *)acceleration)->data;
     vulkan->uniforms.tracer.counters.at = vulkan->counters->base.address;
-    vulkan->uniforms.tracer.half_exponents = packHalf2x16(vec2(1024.0f));
     vulkan->uniforms_offset = NONE;
 }
 
@@ -121,11 +121,19 @@ static uvec2 thread_counts(const KernelInfo *info, Grid grid) {
     return uvec2(divide_up(grid.width, rows), rows);
 }
 
+/* About as many as the largest device of its kind runs at once. */
+static u32 filling_group_count(const Vulkan *vulkan) {
+    if (vulkan->base.info.software) return parallel_thread_count();
+    return vulkan->adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? 2112 : 512;
+}
+
 static void launch(Vulkan *vulkan, VkCommandBuffer commands, const Pipeline *pipeline, const Dispatch *dispatch) {
     const VkStridedDeviceAddressRegionKHR *table = pipeline->regions;
     const KernelInfo *info = kernel_info(dispatch->kernel);
     Grid grid = dispatch->grid;
-    if (grid.queue && pipeline->binding_table) {
+    if (pipeline->drains_queue) {
+        vkCmdDispatch(commands, filling_group_count(vulkan), 1, 1);
+    } else if (grid.queue && pipeline->binding_table) {
         vulkan->vkCmdTraceRaysIndirectKHR(commands, table, table + 1, table + 2, table + 3,
                                           (uintptr_t)grid.queue->address + grid.header_offset +
                                               HEADER_ENTRY_COUNT * sizeof(u32));

@@ -1,6 +1,7 @@
 #include "device/vulkan/open.h"
 
 #include "device/vulkan/context.h"
+#include "kernel/queue_header.h"
 
 #include <stdio.h>
 
@@ -130,6 +131,10 @@ static void start_path_budget(Vulkan *vulkan) {
                                   : device->info.memory_bytes > 10 * GIBIBYTE ? 1 << 22
                                   : device->info.memory_bytes > 3 * GIBIBYTE  ? 1 << 21
                                                                               : 1 << 19;
+    /* A queue's groups are launched as one row. */
+    while (device->largest_path_budget / LIST_GROUP_SIZE >
+           vulkan->adapter.properties.limits.maxComputeWorkGroupCount[0])
+        device->largest_path_budget /= 2;
 }
 
 static bool start(Vulkan *vulkan, DeviceOptions options, Error *error) {

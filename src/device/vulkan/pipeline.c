@@ -68,13 +68,12 @@ static bool uses_matrices(const Vulkan *vulkan, KernelId kernel) {
     return vulkan->base.info.uses_matrices && kernel_shaders[kernel][FORM_MATRICES].size;
 }
 
-static Shader compute_shader(const Vulkan *vulkan, KernelId kernel) {
-    const Shader *forms = kernel_shaders[kernel];
-    if (uses_matrices(vulkan, kernel)) return forms[FORM_MATRICES];
+static ShaderForm compute_form(const Vulkan *vulkan, KernelId kernel) {
+    if (uses_matrices(vulkan, kernel)) return FORM_MATRICES;
     ShaderForm best = vulkan->base.info.tracer == TRACER_QUERY ? FORM_QUERY
                       : vulkan->adapter.reconverges            ? FORM_BVH_QUEUE
                                                                : FORM_COMPUTE;
-    return forms[forms[best].size ? best : FORM_COMPUTE];
+    return kernel_shaders[kernel][best].size ? best : FORM_COMPUTE;
 }
 
 bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pipeline, Error *error) {
@@ -91,7 +90,7 @@ bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pi
     VkPipelineShaderStageCreateInfo stages[RAY_STAGE_COUNT + 1];
     u32 loaded = 0;
     for (u32 i = 0; ok && i < (rays ? RAY_STAGE_COUNT + 1 : 1); i++, loaded++) {
-        Shader shader = !rays                 ? compute_shader(vulkan, kernel)
+        Shader shader = !rays                 ? kernel_shaders[kernel][compute_form(vulkan, kernel)]
                         : i < RAY_STAGE_COUNT ? ray_stage_shaders[i]
                                               : kernel_shaders[kernel][FORM_RAY_GENERATION];
         stages[i] = (VkPipelineShaderStageCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -102,6 +101,7 @@ bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pi
             .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader.size, .pCode = shader.words};
         ok = VULKAN_CREATE(vulkan, vkCreateShaderModule, &module, &stages[i].module, "load a shader", error);
     }
+    pipeline->drains_queue = !rays && compute_form(vulkan, kernel) == FORM_BVH_QUEUE;
     if (uses_matrices(vulkan, kernel)) stages[0].flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     VkComputePipelineCreateInfo compute = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stages[0], .layout = vulkan->pipeline_layout};

@@ -13,8 +13,6 @@ STRUCT(TracerData) {
     WidePrimitiveInput primitives;
     uvec2 top_level; /* the address of the driver's TLAS */
     u32 moving_root; /* the BVH of the instances that move, or NONE; node 0 is the root of all else */
-    /* Two half floats of 1024. A GPU masks and adds them in one instruction only if they are not a second constant. */
-    u32 half_exponents;
 };
 
 STRUCT(Uniforms) {

@@ -93,8 +93,8 @@ KERNEL_FN EdgeStopping edge_stopping_at(SpatialFilter spatial, ivec2 pixel, Pixe
 KERNEL_FN vec3 edge_weights(EdgeStopping edges, PixelGeometry tap, vec2 offset) {
     vec3 place = vec3(offset, 1.0f), turn = tap.normal - edges.geometry.normal;
     f32 flatness = saturate(1.0f - abs(min(tap.depth, 1e18f) * dot(edges.slope, place) + dot(edges.base, place)));
-    vec2 weights = clamp(1.0f - edges.reach_strictness * dot(offset, offset) - edges.normal_strictness * dot(turn, turn),
-                         0.0f, 1.0f);
+    vec2 weights = clamp(
+        1.0f - edges.reach_strictness * dot(offset, offset) - edges.normal_strictness * dot(turn, turn), 0.0f, 1.0f);
     weights.y *= saturate(1.0f - abs(tap.roughness - edges.geometry.roughness) * edges.roughness_strictness);
     return vec3(weights.x, weights.x, weights.y) * (is_sky(tap) ? 0.0f : flatness);
 }

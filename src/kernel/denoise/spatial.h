@@ -15,7 +15,7 @@ CONST vec2 BLUR_TAPS[8] = {{0.354f, 0.0f},     {-0.369f, 0.338f}, {0.054f, -0.61
 CONST f32 BLUR_RADIUS = 1.4f; /* pixels, of the first pass once history is long */
 CONST f32 BLUR_OCTAVES_PER_PASS = 1.4f;
 CONST f32 WAVELET_SIDE_WEIGHT = 0.6f; /* against the centre's */
-CONST f32 LIKENESS_WIDTH = 2.5f; /* squared tolerances, at which a tap no longer counts */
+CONST f32 LIKENESS_WIDTH = 2.5f;      /* squared tolerances, at which a tap no longer counts */
 CONST f32 PASS_STRICTNESS = 0.35f;    /* octaves by which each wider pass narrows the squared tolerance */
 CONST f32 RECURRENT_FRAMES = 8.0f; /* history that is shorter takes some of the blur back */
 
@@ -49,15 +49,9 @@ KERNEL_FN FilterTap wavelet_tap(u32 number, u32 iteration) {
     return tap;
 }
 
-KERNEL_FN vec3 packed_luminances(uvec4 bits) {
-    vec3 luminances = vec3(0.0f);
-    FOR_SIGNALS(signal)
-    luminances[signal] = dot(low_bytes(bits[signal]), luminance_weights() * radiance_units()) * radiance_scale(bits[signal]);
-    return luminances;
-}
-
 /* Gives packed signals. */
-KERNEL_FN uvec4 filter_signals(DenoiseSpatial pass, bool has_disk, ivec2 pixel, EdgeStopping edges, uvec4 own, f32 frames) {
+KERNEL_FN uvec4 filter_signals(DenoiseSpatial pass, bool has_disk, ivec2 pixel, EdgeStopping edges, uvec4 own,
+                               f32 frames) {
     f32 radius = (1.0f + 1.5f * inversesqrt(max(frames * 0.25f, 1.0f))) * BLUR_RADIUS *
                  exp2(BLUR_OCTAVES_PER_PASS * f32(pass.iteration));
     vec2 turn = unit_circle(unit_float((FRAME.index * 5u + pass.iteration) * 0x9e3779b9u +
@@ -65,7 +59,7 @@ KERNEL_FN uvec4 filter_signals(DenoiseSpatial pass, bool has_disk, ivec2 pixel, 
                 radius;
     Signals sums; /* in radiance_units */
     FOR_SIGNALS(signal) sums.light[signal] = low_bytes(own[signal]) * radiance_scale(own[signal]);
-    vec3 brightness = packed_luminances(own), variance = unpack_deviations(own.w) * unpack_deviations(own.w);
+    vec3 brightness = signal_luminances(own), variance = unpack_deviations(own.w) * unpack_deviations(own.w);
     vec3 tolerance = pass.spatial.options.luminance_tolerances.xyz * pass.spatial.options.luminance_tolerances.xyz;
     tolerance *= LIKENESS_WIDTH * exp2(-PASS_STRICTNESS * f32(pass.iteration));
     vec3 variance_sum = variance, weight_sum = vec3(1.0f), own_allowed = tolerance * variance + 1e-12f * LIKENESS_WIDTH;
@@ -75,7 +69,7 @@ KERNEL_FN uvec4 filter_signals(DenoiseSpatial pass, bool has_disk, ivec2 pixel, 
         u32 slot = clamped_slot(other);
         uvec4 bits = pass.source.at[slot];
         vec3 other_variance = unpack_deviations(bits.w) * unpack_deviations(bits.w),
-             difference = packed_luminances(bits) - brightness;
+             difference = signal_luminances(bits) - brightness;
         /* Both pixels' variance counts, so that each gives the other as much as it takes, and no light is lost. */
         vec3 likeness = clamp(1.0f - difference * difference / (tolerance * other_variance + own_allowed), 0.0f, 1.0f);
         /* What casts a shadow tends to block indirect light there too. */
@@ -99,7 +93,8 @@ KERNEL_FN void filter_pixel(DenoiseSpatial pass, bool has_disk, ivec2 pixel) {
     uvec4 light = pass.source.at[slot];
     if (!is_sky(geometry)) {
         SignalHistory indirect = history_at(pass.spatial.history, slot, SIGNAL_INDIRECT);
-        light = filter_signals(pass, has_disk, pixel, edge_stopping_at(pass.spatial, pixel, geometry), light, indirect.frames);
+        light = filter_signals(pass, has_disk, pixel, edge_stopping_at(pass.spatial, pixel, geometry), light,
+                               indirect.frames);
         if (has_disk && pass.iteration == 0u && indirect.frames < RECURRENT_FRAMES) {
             indirect.mean = vec4(
                 mix(unpack_radiance(light[SIGNAL_INDIRECT]), indirect.mean.xyz, indirect.frames / RECURRENT_FRAMES),

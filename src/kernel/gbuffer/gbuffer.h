@@ -40,7 +40,8 @@ KERNEL_FN PixelGeometry geometry_at(GBuffer gbuffer, u32 slot) {
     uvec2 bits = gbuffer.geometry.at[slot];
     PixelGeometry geometry;
     geometry.depth = uintBitsToFloat(bits.x);
-    geometry.normal = low_bytes(bits.y) * (vec3(1.0f, 1.0f / 256.0f, 1.0f / 65536.0f) / (255.0f * BYTE_NORMAL_SCALE)) - 1.0f;
+    geometry.normal =
+        low_bytes(bits.y) * (vec3(1.0f, 1.0f / 256.0f, 1.0f / 65536.0f) / (255.0f * BYTE_NORMAL_SCALE)) - 1.0f;
     geometry.roughness = f32(i32(bits.y >> 24u)) * (1.0f / 255.0f);
     return geometry;
 }

@@ -30,8 +30,13 @@ KERNEL_FN Signals unpack_signals(uvec4 bits) {
     return signals;
 }
 
-KERNEL_FN vec3 signal_luminances(Signals signals) {
-    return vec3(luminance(signals.light[0]), luminance(signals.light[1]), luminance(signals.light[2]));
+/* Of packed signals. */
+KERNEL_FN vec3 signal_luminances(uvec4 bits) {
+    vec3 luminances = vec3(0.0f);
+    FOR_SIGNALS(signal)
+    luminances[signal] =
+        dot(low_bytes(bits[signal]), luminance_weights() * radiance_units()) * radiance_scale(bits[signal]);
+    return luminances;
 }
 
 /* A hit ratio is the distance to the next hit over the pixel's depth, or 0 if that is unknown. */

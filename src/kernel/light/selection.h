@@ -36,7 +36,8 @@ KERNEL_FN f32 node_importance(LightNode node, LightReceiver receiver) {
     vec3 offset = node.sphere.xyz - receiver.position;
     f32 distance_squared = max(dot(offset, offset), 1e-30f), radius_squared = square(node.sphere.w);
     f32 inverse_distance = inversesqrt(distance_squared);
-    f32 sin_bounds = min(node.sphere.w * inverse_distance, 1.0f), cos_bounds = safe_sqrt(1.0f - sin_bounds * sin_bounds);
+    f32 sin_bounds = min(node.sphere.w * inverse_distance, 1.0f),
+        cos_bounds = safe_sqrt(1.0f - sin_bounds * sin_bounds);
 
     f32 cos_axis = -dot(offset, unpack_direction(node.axis)) * inverse_distance;
     cos_axis = has_flag(node.link, LIGHT_NODE_TWO_SIDED) ? abs(cos_axis) : cos_axis;
@@ -45,7 +46,8 @@ KERNEL_FN f32 node_importance(LightNode node, LightReceiver receiver) {
     cos_cone = node.cosine > -1.0f ? cos_cone : 1.0f;
     f32 leaving = cosine_of_excess(cos_cone, safe_sqrt(1.0f - cos_cone * cos_cone), cos_bounds, sin_bounds);
 
-    f32 cos_normal = dot(receiver.normal, receiver.normal) > 0.0f ? dot(offset, receiver.normal) * inverse_distance : 1.0f;
+    f32 cos_normal =
+        dot(receiver.normal, receiver.normal) > 0.0f ? dot(offset, receiver.normal) * inverse_distance : 1.0f;
     f32 arriving = cosine_of_excess(cos_normal, safe_sqrt(1.0f - cos_normal * cos_normal), cos_bounds, sin_bounds);
     f32 cosines = max(leaving, 0.0f) * max(arriving, 0.0f);
     return min(node.intensity * (distance_squared <= radius_squared ? 1.0f : cosines) /

@@ -51,8 +51,7 @@ KERNEL_FN void sum_levels(SumLevels pass, u32 x, u32 y) {
     vec4 sum = vec4(0.0f);
     for (u32 i = 0u; i < LEVEL_BLOCK * LEVEL_BLOCK; i++) {
         u32 slot = clamped_slot(pixel_at(x * LEVEL_BLOCK, y * LEVEL_BLOCK) + pixel_of_slot(i, LEVEL_BLOCK));
-        if (!is_sky(geometry_at(pass.gbuffer, slot)))
-            sum += vec4(sqrt(signal_luminances(unpack_signals(pass.signals.at[slot]))), 1.0f);
+        if (!is_sky(geometry_at(pass.gbuffer, slot))) sum += vec4(sqrt(signal_luminances(pass.signals.at[slot])), 1.0f);
     }
     pass.sums.at[y * block_count(FRAME.width) + x] = sum;
 }
@@ -140,7 +139,7 @@ STRUCT(SignalState) {
 KERNEL_FN SignalState signal_state(GuideNetworks pass, ivec2 pixel) {
     u32 slot = slot_at(pixel);
     SignalState state;
-    state.brightness = signal_luminances(unpack_signals(pass.signals.at[slot]));
+    state.brightness = signal_luminances(pass.signals.at[slot]);
     state.level = level_at(pass.level_sums, pixel);
     state.noise = unpack_deviations(pass.signals.at[slot].w) + LEAST_NOISE * state.level;
     FOR_SIGNALS(signal) {
@@ -205,7 +204,8 @@ KERNEL_FN void guide_networks(GuideNetworks pass, u32 x, u32 y) {
     set_feature(
         pass.features, place, 5u,
         vec4(normal.x, normal.y, squash(8.0f * normal_turn(pass.gbuffer, pixel, geometry.normal)), specular_reach));
-    set_feature(pass.features, place, 6u, vec4(log_ratio(signal_luminances(samples), state.level), around.edge));
+    set_feature(pass.features, place, 6u,
+                vec4(log_ratio(signal_luminances(pass.samples.at[slot]), state.level), around.edge));
     if (!is_inside(place, FRAME.width, FRAME.height)) return;
 
     FOR_SIGNALS(signal) {

@@ -5,10 +5,13 @@
 #include "kernel/path/direct_light.h"
 #include "kernel/queue_header.h"
 
+/* Threads wait their turn at a header, so its count of groups rises seldom, and by this much. */
+CONST u32 GROUPS_AT_ONCE = 8u;
+
 /* Gives the number of a new entry. */
 KERNEL_FN u32 queue_reserve(U32Buffer header) {
     u32 entry = atomic_add(header.at[HEADER_ENTRY_COUNT], 1u);
-    if (entry % LIST_GROUP_SIZE == 0u) atomic_add(header.at[HEADER_GROUP_COUNT], 1u);
+    if (entry % (GROUPS_AT_ONCE * LIST_GROUP_SIZE) == 0u) atomic_add(header.at[HEADER_GROUP_COUNT], GROUPS_AT_ONCE);
     return entry;
 }
 

@@ -172,8 +172,9 @@ static void run_shift(Graph *graph, const Frame *frame, const PathPoolResources 
     bool tests_visibility = kind >= SHIFT_FROM_PARTNER || frame->restir.gi_validation_ray || frame->scene_moves;
     FOR_EACH_BAND(band, frame) {
         pass_queues_empty(graph, queues);
-        GRAPH_PASS(graph, shift_samples, over_band(frame, band), .wave = band, .shift = read_shift(graph, &shifted.shift),
-                   .values = WRITE(values), .shadows = append_shadow_rays(graph, queues.shadows),
+        GRAPH_PASS(graph, shift_samples, over_band(frame, band), .wave = band,
+                   .shift = read_shift(graph, &shifted.shift), .values = WRITE(values),
+                   .shadows = append_shadow_rays(graph, queues.shadows),
                    .replayed = append_indices(graph, queues.indices), .tests_visibility = tests_visibility);
         if (tests_visibility) trace_shadow_rays(graph, queues.shadows, (Queue){}, shifted.sums);
         if (frame_uses(frame, FRAME_RESTIR_PT)) replay_paths(graph, frame, shifted, pool, band);

@@ -8,6 +8,8 @@
 
 layout(local_size_x = LIST_GROUP_SIZE) in;
 
+const u32 THINNING = 8u; /* one subgroup in so many takes part of a very short queue */
+
 u32 lane_ray = NONE; /* where it is stored */
 
 #if IS_SHADOW
@@ -24,49 +26,56 @@ void finish_ray() { arguments.hits.at[lane_ray] = traversal_hit; }
 
 u32 count_lanes(bool condition) { return subgroupBallotBitCount(subgroupBallot(condition)); }
 
-/* The entries that this subgroup has taken and not yet begun. */
-u32 next_entry = 0u, end_entry = 0u;
+void begin_ray(u32 entry) {
+    lane_ray = ray_of_entry(entry);
+    traversal_begin(traversal_ray());
+}
 
-/* Stores what idle lanes have found, and begins their next rays. Gives whether this lane is busy. */
-bool refill(bool busy, u32 lanes, u32 total) {
-    if (next_entry == end_entry) {
-        if (subgroupElect()) next_entry = atomicAdd(launch.queue_header.at[HEADER_CURSOR], lanes);
-        next_entry = subgroupBroadcastFirst(next_entry);
-        end_entry = next_entry + lanes;
-    }
-    if (!busy && lane_ray != NONE) {
-        finish_ray();
-        lane_ray = NONE;
-    }
-    uvec4 idle = subgroupBallot(!busy);
-    u32 entry = next_entry + subgroupBallotExclusiveBitCount(idle);
-    next_entry = min(next_entry + subgroupBallotBitCount(idle), end_entry);
-    if (!busy && entry < min(end_entry, total)) {
-        lane_ray = ray_of_entry(entry);
-        traversal_begin(traversal_ray());
-    }
-    return lane_ray != NONE;
+u32 take_entries(u32 count) {
+    u32 first = 0u;
+    if (subgroupElect()) first = atomicAdd(launch.queue_header.at[HEADER_CURSOR], count);
+    return subgroupBroadcastFirst(first);
 }
 
 /* It steps in one place only. Two copies might round differently, and which a ray met would be a matter of chance. */
 void main() [[maximally_reconverges]] {
-    u32 lanes = count_lanes(true), total = list_length();
-    u32 least_busy = lanes - max(lanes / 4u, 1u); /* fewer idle lanes are not worth the wait for their rays */
-    bool busy = false, is_drained = false;
-    for (u32 turn = 0u; !is_drained || count_lanes(busy) > 0u; turn++) {
-        if (is_drained) {
-            busy = share_work(busy, 1u << (turn % findMSB(lanes)));
+    u32 lanes = count_lanes(true), total = subgroupBroadcastFirst(list_length());
+    /* A short queue is dealt out. A very short one is spread thin, so that many lanes share each ray from its start. */
+    u32 subgroup_count = gl_NumWorkGroups.x * gl_NumSubgroups, hand = min(THINNING * total / subgroup_count + 1u, lanes);
+    bool is_short = total <= subgroup_count * lanes;
+    /* The entries that this subgroup has taken and not yet begun. */
+    u32 next = is_short ? subgroupBroadcastFirst(gl_WorkGroupID.x * gl_NumSubgroups + gl_SubgroupID) * hand : 0u;
+    u32 end = is_short ? min(next + hand, total) : 0u, last = is_short ? end : total;
+    if (next >= last) return;
+
+    bool busy = false;
+    u32 partner = 1u;
+    do {
+        if (next == last) {
+            busy = share_work(busy, partner);
+            partner = 2u * partner < lanes ? 2u * partner : 1u;
         } else {
-            busy = refill(busy, lanes, total);
-            is_drained = next_entry >= total;
-            if (is_drained) begin_sharing();
+            if (next == end) {
+                next = min(take_entries(lanes), last);
+                end = min(next + lanes, last);
+            }
+            if (!busy && lane_ray != NONE) finish_ray();
+            uvec4 idle = subgroupBallot(!busy);
+            u32 entry = next + subgroupBallotExclusiveBitCount(idle);
+            if (!busy) lane_ray = NONE;
+            if (!busy && entry < end) begin_ray(entry);
+            busy = lane_ray != NONE;
+            next = min(next + subgroupBallotBitCount(idle), end);
+            if (next == last) begin_sharing();
         }
+        /* Fewer idle lanes than a quarter are not worth the wait for new rays. */
+        u32 least_busy = next == last ? lanes : lanes - max(lanes / 4u, 1u);
         bool was_busy = busy;
         do {
             if (busy) busy = traversal_step(IS_SHADOW != 0);
-        } while (!is_drained && count_lanes(busy) > least_busy);
-        if (is_drained) report_findings(was_busy && !busy);
-    }
+        } while (count_lanes(busy) > least_busy);
+        if (next == last) report_findings(was_busy && !busy);
+    } while (count_lanes(busy) + (last - next) > 0u);
     end_sharing();
     if (lane_ray != NONE) finish_ray();
     count_any_hits();

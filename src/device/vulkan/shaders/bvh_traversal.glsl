@@ -55,8 +55,8 @@ void traversal_begin(Ray ray) {
 }
 
 /* A byte of each word, plus 1024: under that exponent two bytes are half floats, which is quicker than converting. */
-vec3 planes_of(uvec3 words, u32 place) {
-    uvec3 halves = ((words >> (8u * (place % 2u))) & 0x00ff00ffu) | TRACER.half_exponents;
+vec3 planes_of(uvec3 words, u32 place, u32 exponents) {
+    uvec3 halves = ((words >> (8u * (place % 2u))) & 0x00ff00ffu) | exponents;
     return vec3(unpackHalf2x16(halves.x)[place / 2u], unpackHalf2x16(halves.y)[place / 2u], unpackHalf2x16(halves.z)[place / 2u]);
 }
 
@@ -71,11 +71,12 @@ u32 meet_boxes(WideNode node) {
     uvec4 x = has_flag(traversal_octant, 1u) ? node.planes_x : node.planes_x.zwxy;
     uvec4 y = has_flag(traversal_octant, 2u) ? node.planes_y : node.planes_y.zwxy;
     uvec4 z = has_flag(traversal_octant, 4u) ? node.planes_z : node.planes_z.zwxy;
-    u32 met = 0u;
+    /* That bit is 0. A GPU masks and adds in one instruction only if this is not a second constant. */
+    u32 exponents = 0x64006400u + (node.grid.w >> 31u), met = 0u;
     UNROLL for (u32 slot = 0u; slot < 8u; slot++) {
         u32 word = slot / 4u;
-        precise vec3 near = fma(planes_of(uvec3(x[word], y[word], z[word]), slot % 4u), scale, offset);
-        precise vec3 far = fma(planes_of(uvec3(x[word + 2u], y[word + 2u], z[word + 2u]), slot % 4u), scale, far_offset);
+        precise vec3 near = fma(planes_of(uvec3(x[word], y[word], z[word]), slot % 4u, exponents), scale, offset);
+        precise vec3 far = fma(planes_of(uvec3(x[word + 2u], y[word + 2u], z[word + 2u]), slot % 4u, exponents), scale, far_offset);
         ivec3 entry = floatBitsToInt(vec3(near.xy, saturate(near.z))), exit = floatBitsToInt(vec3(far.xy, saturate(far.z)));
         if (max(max(entry.x, entry.y), entry.z) < min(min(exit.x, exit.y), exit.z)) met |= (0x1000000u << slot) | (7u << (3u * slot));
     }
@@ -150,9 +151,9 @@ void traversal_test_triangle(WidePrimitive triangle, bool is_shadow) {
 
     vec3 normal = cross(unpack_vector(triangle.b) - unpack_vector(triangle.a), unpack_vector(triangle.c) - unpack_vector(triangle.a));
     f32 slope = dot(normal, traversal_direction), reach = dot(normal, a) / slope;
-    Hit hit = Hit(triangle.a.w, traversal_instance, edges.yz / (edges.x + edges.y + edges.z));
+    Hit hit = Hit(triangle.a.w, MEETS_INSTANCES ? traversal_instance | triangle.c.w : STATIC_BATCH, edges.yz / (edges.x + edges.y + edges.z));
     bool counts = slope != 0.0f && reach > 0.0f && (is_shadow ? reach < traversal_reach : is_nearer(reach, hit, traversal_reach, traversal_hit));
-    if (!is_shadow && counts && slope > 0.0f && has_flag(traversal_ray().flags, RAY_CULLS)) counts = !is_culled(hit, traversal_ray().direction);
+    if (!is_shadow && counts && has_flag(traversal_ray().flags, RAY_CULLS)) counts = !is_culled(hit, traversal_ray().direction);
     u32 answer = counts ? SHADOW_BLOCKED : SHADOW_CLEAR;
     if (MEETS_NON_OPAQUE && counts && triangle.b.w == PRIMITIVE_NON_OPAQUE) answer = any_hit(hit, any_hit_ray(traversal_ray(), reach));
     if (is_shadow) {
