@@ -217,10 +217,12 @@ static bool step_background(Graph *graph) {
 
 static bool traces(KernelId kernel) { return kernel_info(kernel)->needs >= NEEDS_TRACES; }
 
-/* A few rays take longer than it takes to shade them, so the background's wait for the next that the others trace. */
+/* Sorting is too brief to hide anything. A few rays take longer than it takes to shade them, so the background's wait
+ * for the next that the others trace. */
 static bool background_would_delay(const Background *background, const Dispatch *dispatch) {
-    return background->next < background->passes.count && dispatch->grid.queue && !traces(dispatch->kernel) &&
-           traces(background->passes.at[background->next].dispatch.kernel);
+    return dispatch->kernel == KERNEL_sort_paths ||
+           (background->next < background->passes.count && dispatch->grid.queue && !traces(dispatch->kernel) &&
+            traces(background->passes.at[background->next].dispatch.kernel));
 }
 
 /* The paths that train a frame, meter it or refine it share a form of each kernel, which lacks the frame's own hooks.

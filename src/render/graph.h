@@ -142,7 +142,7 @@ void graph_dispatch(Graph *graph, KernelId kernel, Grid grid, const void *argume
     graph_dispatch(graph, KERNEL_##kernel, grid, &(kernel##_arguments){__VA_ARGS__}, sizeof(kernel##_arguments))
 
 /* The passes between the first two calls run beside those that follow, until the third: one step of theirs between
- * each two barriers. That hides a long chain of small passes, which would leave a GPU idle. They must not touch what
+ * two barriers. That hides a long chain of small passes, which would leave a GPU idle. They must not touch what
  * those others write, or write what they touch. They share one set of parameters, and their uploads happen at once. */
 void graph_begin_background(Graph *graph);
 void graph_end_background(Graph *graph);

@@ -1,6 +1,9 @@
 /* ReSTIR's raw frames, averaged over independent runs, against reference stills. */
 #include "studio.h"
 
+#include "device/backend.h"
+#include "render/state.h"
+
 enum { SIDE = 24 };
 
 /* With LOOKDEV_THOROUGH set, the tests for bias run at full size, every mode both still and moving, on Vulkan. */
@@ -91,6 +94,25 @@ static void check_modes(Studio studio, u32 runs) {
 static void no_mode_is_biased_in_a_parted_room(void **) { check_modes(parted_room(), 48); }
 static void no_mode_is_biased_among_many_lamps(void **) { check_modes(field_of_lamps(), 16); }
 
+/* A wavefront numbers replayed paths from its band's first pixel, and must find their random numbers again. */
+static void a_wavefront_in_bands_replays_as_the_path_loop_does(void **) {
+    Studio studio = parted_room();
+    go_interactive(&studio, MODE_RESTIR_PT, true);
+    Image images[2];
+    for (u32 i = 0; i < COUNT_OF(images); i++) {
+        studio.settings.path_tracing.scheduler = i ? SCHEDULER_QUEUES : SCHEDULER_AUTO;
+        studio_start(&studio, TRACER_EMBREE);
+        u32 *budget = &studio.renderer->device->path_budget, usual = *budget;
+        if (i) *budget = studio.request.width * studio.request.height / 3;
+        studio_frames(&studio, 3);
+        *budget = usual;
+        images[i] = studio_read(&studio, LAYER_BEAUTY);
+    }
+    assert_near(relative_difference(&images[1], &images[0]), 0, 0.005);
+    for (u32 i = 0; i < COUNT_OF(images); i++) image_free(&images[i]);
+    studio_close(&studio);
+}
+
 static void a_closed_box_neither_gains_nor_loses_light(void **) {
     SceneMaterial wall = glowing(1);
     vec3_store(wall.base_color, vec3(0.6f));
@@ -159,6 +181,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_mode_is_biased_in_a_parted_room),
         cmocka_unit_test(no_mode_is_biased_among_many_lamps),
+        cmocka_unit_test(a_wavefront_in_bands_replays_as_the_path_loop_does),
         cmocka_unit_test(a_closed_box_neither_gains_nor_loses_light),
         cmocka_unit_test(reuse_lowers_the_error),
         cmocka_unit_test(a_light_that_is_off_leaves_no_trace),

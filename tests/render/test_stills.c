@@ -2,6 +2,8 @@
 #include "studio.h"
 
 #include "base/parallel.h"
+#include "device/backend.h"
+#include "render/state.h"
 
 #include <string.h>
 
@@ -195,6 +197,36 @@ static void threads_and_calls_do_not_change_the_picture(void **) {
     studio_close(&studio);
 }
 
+/* As on a GPU, whose budget starts small. The last wave is large enough for a long series of rounds. */
+static void a_still_takes_its_memory_once_and_shows_the_same(void **) {
+    enum { SAMPLES = 32 };
+    Studio studio = studio_open(256, 128);
+    add_ball(&studio, glass(0, true), vec3(0, 0, 9), 1, 8);
+    set_environment(&studio, 1);
+    studio.settings.path_tracing.scheduler = SCHEDULER_QUEUES;
+    Image usual = studio_still(&studio, TRACER_EMBREE, SAMPLES);
+    studio.request.sample_limit = SAMPLES;
+    studio_start(&studio, TRACER_EMBREE);
+    Device *device = studio.renderer->device;
+    u32 budget = device->path_budget;
+    device->largest_path_budget = 1 << 22;
+    size_t first_bytes = 0;
+    for (u32 done = 0; done < SAMPLES; done += studio.request.samples) {
+        studio.request.samples = max(done, 1u);
+        device->path_budget = done ? 1 << 20 : 1 << 15;
+        studio_frames(&studio, 1);
+        if (!done) first_bytes = renderer_stats(studio.renderer)->memory.scratch;
+        assert_int_equal(renderer_stats(studio.renderer)->memory.scratch, first_bytes);
+    }
+    device->path_budget = budget;
+    device->largest_path_budget = 0;
+    Image reserved = studio_read(&studio, LAYER_BEAUTY);
+    assert_near(relative_difference(&reserved, &usual), 0, 0);
+    image_free(&usual);
+    image_free(&reserved);
+    studio_close(&studio);
+}
+
 static void a_blinding_spot_is_metered_and_an_ordinary_one_is_not(void **) {
     for (u32 blinding = 0; blinding < 2; blinding++) {
         Studio studio = floor_studio();
@@ -240,6 +272,7 @@ int main(void) {
         cmocka_unit_test(the_camera_alone_sees_through_a_one_sided_back),
         cmocka_unit_test(a_lens_blurs_only_what_is_out_of_focus),
         cmocka_unit_test(threads_and_calls_do_not_change_the_picture),
+        cmocka_unit_test(a_still_takes_its_memory_once_and_shows_the_same),
         cmocka_unit_test(a_blinding_spot_is_metered_and_an_ordinary_one_is_not),
         cmocka_unit_test(occlusion_is_one_in_the_open_and_half_beside_a_wall),
     };

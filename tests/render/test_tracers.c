@@ -316,6 +316,53 @@ static void every_mesh_can_leave_the_static_batch(void **) {
     }
 }
 
+/* The bvh tracer copies the triangles of the two leaves, and enters the two balls, which have too many. */
+static void edits_reach_copied_and_entered_instances(void **) {
+    Studio studio = patched_workshop();
+    Scene *scene = studio.scene;
+    copy_instance(scene, LEAF_MATERIAL, vec3(3, 0.2f, -0.5f));
+    u32 leaf = (u32)scene->instances.count - 1, ball = add_ball(&studio, matte(0.1f), vec3(-0.5f, 2, 1), 0.6f, 90);
+    copy_instance(scene, ball, vec3(1.5f, 0, 0));
+    studio_start(&studio, TRACER_BVH);
+    Image before = {};
+    for (u32 edit = 0; edit < 4; edit++) {
+        if (edit == 1) make_patch(&studio, 3);
+        if (edit > 1) {
+            scene->instances.at[edit == 2 ? leaf : ball].to_world = (Transform){};
+            renderer_invalidate(studio.renderer, CHANGED_OBJECTS, 0);
+        }
+        studio_frames(&studio, 1);
+        assert_int_equal(studio.renderer->scene->geometry.is_patched, edit > 0);
+        Image edited = studio_read(&studio, LAYER_BEAUTY), fresh = studio_still(&studio, TRACER_EMBREE, 4);
+        assert_near(relative_difference(&edited, &fresh), 0, 0.004);
+        if (edit) assert_true(relative_difference(&fresh, &before) > 0.008f);
+        image_free(&edited);
+        image_free(&before);
+        before = fresh;
+    }
+    image_free(&before);
+    studio_close(&studio);
+}
+
+/* The smaller the waves, the more of their rays are shared among lanes. */
+static void sharing_rays_changes_no_pixel(void **) {
+    enum { SAMPLES = 4 };
+    Studio studio = patched_workshop();
+    Image whole = studio_still(&studio, TRACER_BVH, SAMPLES);
+    studio.request.samples = 1;
+    studio.request.sample_limit = SAMPLES;
+    studio_start(&studio, TRACER_BVH);
+    u32 *budget = &studio.renderer->device->path_budget, usual = *budget;
+    *budget = studio.request.width;
+    studio_frames(&studio, SAMPLES);
+    *budget = usual;
+    Image pieces = studio_read(&studio, LAYER_BEAUTY);
+    assert_near(relative_difference(&pieces, &whole), 0, 0);
+    image_free(&whole);
+    image_free(&pieces);
+    studio_close(&studio);
+}
+
 /* The bvh tracer builds its tree in a quicker way. The second ball's rings crowd together. */
 static void an_added_mesh_is_whole(void **) {
     Studio studio = patched_workshop();
@@ -429,6 +476,8 @@ int main(void) {
         cmocka_unit_test(edits_reach_each_tracer),
         cmocka_unit_test(patched_scenes_show_what_fresh_ones_do),
         cmocka_unit_test(every_mesh_can_leave_the_static_batch),
+        cmocka_unit_test(edits_reach_copied_and_entered_instances),
+        cmocka_unit_test(sharing_rays_changes_no_pixel),
         cmocka_unit_test(an_added_mesh_is_whole),
         cmocka_unit_test(a_finished_still_has_no_patches),
         cmocka_unit_test(adaptive_stills_agree),

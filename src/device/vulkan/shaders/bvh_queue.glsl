@@ -9,6 +9,7 @@
 layout(local_size_x = LIST_GROUP_SIZE) in;
 
 const u32 THINNING = 8u; /* one subgroup in so many takes part of a very short queue */
+const u32 LEAST_STEPS = 2u; /* between two looks for more work */
 
 u32 lane_ray = NONE; /* where it is stored */
 
@@ -71,9 +72,10 @@ void main() [[maximally_reconverges]] {
         /* Fewer idle lanes than a quarter are not worth the wait for new rays. */
         u32 least_busy = next == last ? lanes : lanes - max(lanes / 4u, 1u);
         bool was_busy = busy;
+        u32 steps = 0u;
         do {
             if (busy) busy = traversal_step(IS_SHADOW != 0);
-        } while (count_lanes(busy) > least_busy);
+        } while (count_lanes(busy) > (++steps < LEAST_STEPS ? 0u : least_busy));
         if (next == last) report_findings(was_busy && !busy);
     } while (count_lanes(busy) + (last - next) > 0u);
     end_sharing();
