@@ -120,7 +120,8 @@ static void tell_of_render(const Viewport *viewport, const OutputRequest *reques
         fputs("Wrote ", stdout);
         tell_of_files(request, report);
     } else {
-        printf("Wrote %u frames and skipped %u finished ones", report->written, report->skipped);
+        printf("Wrote %u frame%s and skipped %u as finished", report->written, report->written == 1 ? "" : "s",
+               report->skipped);
     }
     printf(": %ux%u", report->width, report->height);
     if (stats->upscaling_active) printf(" from %ux%u", stats->render_width, stats->render_height);

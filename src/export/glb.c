@@ -131,7 +131,9 @@ static void add_instances(Glb *glb) {
     for (size_t i = 0; written && !glb->failed && i < scene->instances.count; i++) {
         const SceneInstance *instance = &scene->instances.at[i];
         Transform inverse;
-        if (instance->hidden || !transform_invert(instance->to_world, &inverse) ||
+        if (instance->only_catches)
+            warnings_add(glb->exporter->warnings, "The shadow catcher is left out, since glTF has none.");
+        if (instance->hidden || instance->only_catches || !transform_invert(instance->to_world, &inverse) ||
             !scene->meshes.at[instance->mesh].triangle_count)
             continue;
         if (!written[instance->mesh]) written[instance->mesh] = 1 + add_mesh(glb, &scene->meshes.at[instance->mesh]);

@@ -239,6 +239,7 @@ static void append_ground(LiveScene *live, const Document *document, bool keeps_
     SceneInstance *ground = &scene->instances.at[scene->instances.count++];
     if (!keeps_place)
         *ground = (SceneInstance){.name = "Ground", .mesh = u32(scene->meshes.count - 1), .is_ground = true};
+    ground->only_catches = document->settings.ground.mode == GROUND_SHADOW_CATCHER;
 }
 
 /* Copies the assembled scene again. With `keeps_places`, instances stay where the renderer has them. */

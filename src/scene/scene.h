@@ -38,6 +38,7 @@ typedef struct {
     bool moves;         /* an animation or an edit may change `to_world` */
     bool hidden;        /* only a variant shows it */
     bool is_ground;     /* the studio's, which counts for nothing in the scene's bounds */
+    bool only_catches;  /* a ground that shows only the shadows on it */
 } SceneInstance;
 
 typedef enum { LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL, LIGHT_RECTANGLE, LIGHT_SPHERE, LIGHT_DISC } LightType;

@@ -1,6 +1,8 @@
 /* The ground, the background and the studios, in stills and frames, on the CPU and on Vulkan. */
 #include "session/fixture.h"
 
+#include "import/import.h"
+
 #include <stdio.h>
 
 enum { WIDTH = 24, HEIGHT = 16 };
@@ -264,6 +266,25 @@ static void vulkan_shows_the_same_studio(void **) {
     image_free(&frames);
 }
 
+static size_t exported_instances(size_t *warnings) {
+    Error error;
+    *warnings = json_array_size(member(act("export_scene", "{'path': 'out.glb'}"), "warnings"));
+    Scene *scene = import_scene("out.glb", (ImportOptions){}, &error);
+    assert_ok(scene, &error);
+    size_t count = scene->instances.count;
+    scene_free(scene);
+    return count;
+}
+
+static void an_export_holds_a_floor_but_no_shadow_catcher(void **) {
+    stage_ball();
+    act("set_ground", "{'mode': 'floor'}");
+    size_t floor_warnings, catcher_warnings, with_floor = exported_instances(&floor_warnings);
+    act("set_ground", "{'mode': 'shadow_catcher'}");
+    assert_int_equal(exported_instances(&catcher_warnings), with_floor - 1);
+    assert_int_equal(catcher_warnings, floor_warnings + 1);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(caught_shadows_match_a_real_floor),
@@ -276,6 +297,7 @@ int main(void) {
         SESSION_TEST(alpha_holds_shadows_and_glass_is_see_through),
         SESSION_TEST(the_ground_mirrors_only_objects),
         SESSION_TEST(an_added_light_shows_only_when_asked),
+        SESSION_TEST(an_export_holds_a_floor_but_no_shadow_catcher),
         SESSION_TEST(a_bare_model_opens_in_the_product_studio),
         SESSION_TEST(vulkan_shows_the_same_studio),
     };

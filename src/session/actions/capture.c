@@ -213,14 +213,14 @@ static const Field reference_params[] = {
     PARAM_INTEGER("height", "Default: the output's.", 1, 8192),
     PARAM_INTEGER("seed", "The same seed on the same device gives the same picture.", 0, UINT32_MAX),
     PARAM_FLAG("denoise", "With Open Image Denoise. Default: only if that is the project's denoiser."),
-    PARAM_TEXT("path", "Also writes the picture: .exr, .pfm and .hdr are linear, .png and .jpg tone-mapped."),
+    PARAM_TEXT("path", "Also writes the picture: .exr, .pfm and .hdr are linear, .png, .jpg and .webp tone-mapped."),
     LABEL,
     TIMEOUT,
     {},
 };
 
 static const Field image_params[] = {
-    PARAM_TEXT("path", ".exr, .pfm and .hdr are linear; .png and .jpg are tone-mapped.", .required = true),
+    PARAM_TEXT("path", ".exr, .pfm and .hdr are linear; .png, .jpg and .webp are tone-mapped.", .required = true),
     INCLUDE_FIELDS(settle_params),
     {},
 };
