@@ -1,8 +1,12 @@
 # Makes the wide forms of the kernels that take most of the CPU's time: GLSL to SPIR-V, and that to C by tools/widen.
-set(WIDE_KERNELS shade_layered tally_paths tally_radiance accumulate_layers show_still catch_shadows show_backdrop
-                 catch_frame_shadows show_frame_backdrop fill_gbuffer plan_pixels prepare_signals denoise_temporal
-                 fix_history denoise_wavelet denoise_disk taa_gather taa_resolve refine_frame check_language
-                 guide_networks recall_light refresh_light exchange_light remodulate_light describe_blend blend_frame)
+set(WIDE_KERNELS
+    shade_layered shade_replayed intersect_shadow filter_shadow tally_paths tally_radiance accumulate_samples
+    accumulate_layers show_still catch_shadows show_backdrop catch_frame_shadows show_frame_backdrop
+    fill_gbuffer replace_surfaces plan_pixels list_extra_paths occlude_frame
+    direct_initial direct_temporal direct_shift direct_spatial
+    indirect_initial indirect_temporal indirect_spatial shift_samples
+    prepare_signals denoise_temporal fix_history denoise_wavelet denoise_disk taa_gather taa_resolve refine_frame
+    guide_networks recall_light refresh_light exchange_light remodulate_light describe_blend blend_frame check_language)
 set(WIDE_OPTIONS_8)
 set(WIDE_OPTIONS_16 -march=x86-64-v4 -mprefer-vector-width=512)
 
@@ -29,7 +33,7 @@ function(add_wide_form name lanes)
     endif()
     set(source ${folder}/${kernel}.comp)
     add_spirv(${source} "#define KERNEL ${CMAKE_MATCH_2}\n#define ARGUMENTS ${CMAKE_MATCH_3}\n#define GRID_${CMAKE_MATCH_5}
-#define GROUP_WIDTH ${lanes}u"
+#define GROUP_WIDTH ${lanes}u\n#define IS_${kernel}"
               INCLUDES device/cpu/wide/prelude.glsl kernel/${CMAKE_MATCH_4} device/cpu/wide/main.glsl)
     add_custom_command(
       OUTPUT ${folder}/${kernel}.c

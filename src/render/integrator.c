@@ -116,14 +116,15 @@ static Queue queue_of(const WavefrontRun *run, u32 round, u32 kind) {
     return (Queue){header_at(pool->headers, (round - run->first_round) * QUEUE_COUNT + kind), entries[kind]};
 }
 
-/* Runs a kernel of wavefront.h over a queue, or with none over the whole wave. */
+/* Runs a kernel of wavefront.h over a queue. With no entries it runs over as many paths as the header counts, and with
+ * no header over the whole wave. */
 static void dispatch_stage(Graph *graph, const WavefrontRun *run, KernelId kernel, Queue source, Wavefront pass) {
     const PathPoolResources *pool = run->pool;
     pass.integrator = access_integrator(graph, run->resources, run->wave, ACCESS_SHARE);
     pass.pool = (PathPool){SHARE(pool->rays), SHARE(pool->states), SHARE(pool->guides), SHARE(pool->hits)};
     pass.entries = (U32Input)READ(source.entries);
-    pass.has_entries = source.header.size > 0;
-    graph_dispatch(graph, kernel, pass.has_entries ? over_queue(graph, source.header) : over_list(run->sample_count),
+    pass.has_entries = source.entries.size > 0;
+    graph_dispatch(graph, kernel, source.header.size ? over_queue(graph, source.header) : over_list(run->sample_count),
                    &pass, sizeof pass);
 }
 
@@ -141,15 +142,19 @@ static bool has_subsurface(const WavefrontRun *run) {
 /* It changes paths that the shading kernels have stored, so it must not run beside them. */
 static void walk_paths(Graph *graph, const WavefrontRun *run, Queue traced) {
     const PathPoolResources *pool = run->pool;
+    Queue listed = run->resources->listed;
     GRAPH_PASS(graph, walk_paths, over_queue(graph, traced.header),
-               .integrator = {.wave = run->wave, .shift = read_shift(graph, &run->resources->shift)},
+               .integrator = {.wave = run->wave,
+                              .listed = READ(listed.entries),
+                              .has_list = listed.header.size > 0,
+                              .shift = read_shift(graph, &run->resources->shift)},
                .pool = {WRITE(pool->rays), WRITE(pool->states), WRITE(pool->guides), WRITE(pool->hits)},
                .entries = READ(traced.entries), .has_entries = true);
 }
 
 /* One vertex of every path that is left. */
 static void run_round(Graph *graph, const WavefrontRun *run, u32 round, bool is_last) {
-    Queue arrived = round == 0 ? run->resources->listed : queue_of(run, round, QUEUE_TRACED);
+    Queue arrived = round == 0 ? (Queue){.header = run->resources->listed.header} : queue_of(run, round, QUEUE_TRACED);
     Queue plain = queue_of(run, round, QUEUE_PLAIN), layered = queue_of(run, round, QUEUE_LAYERED);
     bool has_layers = has_flag(run->job->parameters.scene.features, FEATURE_LAYERS);
     if (round < sorted_rounds(run) && (round > 0 || has_layers)) {

@@ -74,14 +74,15 @@ static void stills_of_random_materials_agree(void **) {
 }
 
 static void frames_agree(void **) {
-    const RenderMode modes[] = {MODE_BASELINE, MODE_RESTIR_GI_DI, MODE_BASELINE};
-    const Denoiser denoisers[] = {DENOISER_REBLUR, DENOISER_INTERNAL, DENOISER_RELAX};
+    const RenderMode modes[] = {MODE_BASELINE, MODE_RESTIR_GI_DI, MODE_BASELINE, MODE_RESTIR_PT_DI, MODE_RTAO};
+    const Denoiser denoisers[] = {DENOISER_REBLUR, DENOISER_INTERNAL, DENOISER_RELAX, DENOISER_RELAX, DENOISER_RELAX};
     for (u32 i = 0; i < COUNT_OF(modes); i++) {
         Studio studio = showroom(i);
         go_interactive(&studio, modes[i], false);
         studio.settings.denoise.backend = denoisers[i];
+        studio.settings.quality.ray_budget.settle_frames = 1; /* so that the last frames list pixels for more paths */
         studio.settings.quality.fixed_render_scale = 0.6f;
-        studio.settings.quality.resolution_mode = i < 2 ? RESOLUTION_NATIVE : RESOLUTION_FIXED;
+        studio.settings.quality.resolution_mode = i != 2 ? RESOLUTION_NATIVE : RESOLUTION_FIXED;
         check_agreement(studio, frames_of);
     }
 }

@@ -58,18 +58,13 @@ static void run_tile(void *context, size_t index) {
         if (kernel_thread.counters[i]) atomic_add(cpu->base.open_report.counters[i], kernel_thread.counters[i]);
 }
 
-/* The first variant that has the kernel, and all the features that are in use. */
-static TileKernel *find_kernel(KernelId kernel, u32 features) {
-    const CpuKernels *const *variant = cpu_variants;
-    while (!(*variant)->at[kernel] || (features & ~(*variant)->features)) variant++;
-    return (*variant)->at[kernel];
-}
+static TileKernel *find_kernel(KernelId id) { return usual_kernels[id] ? usual_kernels[id] : seldom_kernels[id]; }
 
 static void choose_wide_form(Launch *launch) {
     if (launch->id == KERNEL_shade_plain)
         launch->id = KERNEL_shade_layered; /* its lanes skip what none of them needs */
     if (launch->cpu->wide->kernels[launch->id]) launch->kernel = NULL;
-    if (launch->id != KERNEL_trace_paths || !wide_can_trace(launch->arguments)) return;
+    if (launch->id != KERNEL_trace_paths) return;
     launch->kernel = wide_trace_paths;
     /* Long tiles keep the lanes full in late rounds, but each thread needs several. */
     launch->tile_width = WIDE_PATH_LIMIT;
@@ -83,14 +78,8 @@ static void cpu_dispatch(Device *device, const Dispatch *dispatch) {
     Grid grid = dispatch->grid;
     /* Rays like square tiles; filters like long rows. */
     bool is_square = info->grid == GRID_PIXELS && info->needs != NEEDS_IMAGES;
-    Launch launch = {cpu,
-                     dispatch->kernel,
-                     find_kernel(dispatch->kernel, cpu->parameters.frame.features),
-                     dispatch->arguments,
-                     grid.width,
-                     grid.height,
-                     is_square ? 16 : 256,
-                     is_square ? 16 : 8,
+    Launch launch = {cpu,        dispatch->kernel, find_kernel(dispatch->kernel), dispatch->arguments,
+                     grid.width, grid.height,      is_square ? 16 : 256,          is_square ? 16 : 8,
                      0};
     if (grid.queue) {
         launch.width = ((const u32 *)grid.queue->address)[grid.header_offset / sizeof(u32) + HEADER_ENTRY_COUNT];

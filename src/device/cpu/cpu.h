@@ -14,13 +14,7 @@ typedef struct {
 /* Runs one kernel over a tile of pixels or a run of entries, as kernel_thread is set up. */
 typedef void TileKernel(const void *arguments, Tile tile);
 
-/* Some of the kernels, compiled for some of the features; the others are NULL. */
-typedef struct {
-    u32 features;
-    TileKernel *at[KERNEL_COUNT];
-} CpuKernels;
-
-/* The build lists them, the most specialised first. Each kernel is in one that has every feature. */
-extern const CpuKernels *const cpu_variants[];
+/* Each kernel is in one of these, and NULL in the other. */
+extern TileKernel *const usual_kernels[KERNEL_COUNT], *const seldom_kernels[KERNEL_COUNT];
 
 #endif

@@ -1,9 +1,4 @@
-/* Compiles the kernels into loops over tiles. The build includes this file again for each specialised variant, with the
- * three macros below already defined. */
-#ifndef VARIANT
-#define VARIANT general_kernels
-#define VARIANT_HAS(kernel, needs) !IS_SELDOM_RUN(kernel)
-#endif
+/* Compiles the kernels into loops over tiles. The build includes this file again for those that are seldom run. */
 
 /* These are large, and take no part in a picture with the CPU's own scheduler. So they are built quickly, not to be
  * quick. */
@@ -11,7 +6,15 @@
     ((kernel) == KERNEL_shade_plain || (kernel) == KERNEL_shade_layered || (kernel) == KERNEL_shade_replayed ||        \
      (kernel) == KERNEL_probe_surface)
 
-#if defined(__OPTIMIZE__) && !defined(INLINES_LITTLE) && !__has_feature(address_sanitizer) &&                          \
+#ifdef BUILDS_SELDOM_KERNELS
+#define TABLE seldom_kernels
+#define TABLE_HAS(kernel) IS_SELDOM_RUN(kernel)
+#else
+#define TABLE usual_kernels
+#define TABLE_HAS(kernel) !IS_SELDOM_RUN(kernel)
+#endif
+
+#if defined(__OPTIMIZE__) && !defined(BUILDS_SELDOM_KERNELS) && !__has_feature(address_sanitizer) &&                   \
     !__has_feature(thread_sanitizer)
 /* Else the stages would copy their large structs at each call. */
 #define KERNEL_FN [[maybe_unused]] static inline __attribute__((always_inline))
@@ -41,6 +44,5 @@
     }
 KERNELS(DEFINE_TILE_KERNEL)
 
-#define LIST_TILE_KERNEL(name, function, Arguments, header, grid, width, height, needs)                                \
-    VARIANT_HAS(KERNEL_##name, NEEDS_##needs) ? run_##name : NULL,
-const CpuKernels VARIANT = {COMPILED_FEATURES, {KERNELS(LIST_TILE_KERNEL)}};
+#define LIST_TILE_KERNEL(name, ...) TABLE_HAS(KERNEL_##name) ? run_##name : NULL,
+TileKernel *const TABLE[KERNEL_COUNT] = {KERNELS(LIST_TILE_KERNEL)};

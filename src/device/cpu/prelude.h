@@ -20,9 +20,7 @@ extern thread_local KernelThread kernel_thread __attribute__((visibility("hidden
 #define SCENE (kernel_thread.parameters->scene)
 #define FRAME (kernel_thread.parameters->frame)
 #define RAY_BATCH 64u /* the functions that trace take up to WIDE_PATH_LIMIT */
-#ifndef COMPILED_FEATURES
 #define COMPILED_FEATURES ALL_FEATURES
-#endif
 
 #include "kernel/device.h"
 

@@ -1,4 +1,4 @@
-/* The paths of a wavefront. Each stays at the number of its sample for its life, and queues hold those indices.
+/* The paths of a wavefront. Each stays at one index for its life, and queues hold those indices.
  *
  * The pool is a structure of arrays, so that a tracer loads only rays. Queues pick scattered indices, so each array's
  * entry is a whole 32-byte sector of GPU memory where it can be. */

@@ -4,8 +4,14 @@
 
 #include "kernel/integrator/hooks.h"
 
-/* `number` is that of a sample within the wave, or of a replayed pixel from the wave's first slot. */
-KERNEL_FN PathStart start_path(Integrator integrator, u32 number) {
+/* Paths are indexed in a row. A path's number is that of its sample within the wave, or of its replayed pixel from the
+ * wave's first slot. */
+KERNEL_FN u32 path_number(Integrator integrator, u32 index) {
+    return integrator.has_list != 0u ? integrator.listed.at[index] : index;
+}
+
+KERNEL_FN PathStart start_path(Integrator integrator, u32 index) {
+    u32 number = path_number(integrator, index);
     if (has_feature(HOOK_REPLAY)) return shift_start(integrator.shift, first_slot(integrator.wave) + number);
     PixelSample pixel = wave_sample(integrator.wave, number);
     PathStart start;

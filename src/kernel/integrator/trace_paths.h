@@ -29,9 +29,7 @@ KERNEL_FN void trace_paths(Integrator integrator, u32 first, u32 sample_count) {
     Hit hits[RAY_BATCH];
     u32 path_count = 0u, shadow_ray_total = 0u, ray_total = 0u;
     FOR_BATCH(i, sample_count) {
-        u32 number = first + i;
-        if (integrator.has_list != 0u) number = integrator.listed.at[number];
-        PathStart start = start_path(integrator, number);
+        PathStart start = start_path(integrator, first + i);
         paths[path_count % RAY_BATCH] = start.path;
         hits[path_count % RAY_BATCH] = start.hit;
         if (start.exists) path_count++;

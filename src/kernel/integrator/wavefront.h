@@ -16,7 +16,7 @@
 STRUCT(Wavefront) {
     Integrator integrator;
     PathPool pool;
-    U32Input entries; /* of the queue that the kernel runs over, if `has_entries`; else it runs over the whole wave */
+    U32Input entries; /* of the queue that the kernel runs over, if `has_entries`; else it runs over all paths */
     IndexQueue plain, layered, traced;
     ShadowQueue shadows;
     u32 has_entries;
@@ -28,9 +28,10 @@ KERNEL_FN u32 wavefront_index(Wavefront pass, u32 entry) {
 }
 
 KERNEL_FN Path stored_path(Wavefront pass, u32 index) {
-    PixelSample pixel = wave_sample(pass.integrator.wave, index);
+    u32 number = path_number(pass.integrator, index);
+    PixelSample pixel = wave_sample(pass.integrator.wave, number);
     if (has_feature(HOOK_REPLAY)) {
-        pixel.slot = first_slot(pass.integrator.wave) + index;
+        pixel.slot = first_slot(pass.integrator.wave) + number;
         pixel.points = shift_reservoir(pass.integrator.shift, pixel.slot).points;
     }
     return pool_load(pass.pool, index, pixel);
@@ -40,7 +41,8 @@ KERNEL_FN Path stored_path(Wavefront pass, u32 index) {
 KERNEL_FN void sort_paths(Wavefront pass, u32 entry) {
     u32 index = wavefront_index(pass, entry);
     bool is_first = pass.is_first_round != 0u;
-    Hit hit = is_first ? pass.integrator.camera_hits.at[wave_sample(pass.integrator.wave, index).slot]
+    Integrator integrator = pass.integrator;
+    Hit hit = is_first ? integrator.camera_hits.at[wave_sample(integrator.wave, path_number(integrator, index)).slot]
                        : pass.pool.hits.at[index];
     bool in_volume = has_feature(FEATURE_RARE_LAYERS) &&
                      medium_scatters(is_first ? SCENE.camera_medium : top_medium(pool_media(pass.pool, index)));
@@ -49,7 +51,7 @@ KERNEL_FN void sort_paths(Wavefront pass, u32 entry) {
     else if (hit.triangle != NONE || is_first)
         queue_append(pass.plain, index);
     else
-        shade_background(pass.integrator, stored_path(pass, index));
+        shade_background(integrator, stored_path(pass, index));
 }
 
 /* Kernel, over one class of paths. */

@@ -13,7 +13,7 @@ typedef struct {
     u32 traced_header[HEADER_SIZE], shadow_header[HEADER_SIZE];
 } Storage;
 
-/* The kernels index a pool by a sample's number in its wave, so this one seems to begin `first` paths earlier. */
+/* The kernels take a pool of all the wave's paths, so this one seems to begin `first` paths earlier. */
 #define FROM_PATH(first, array) {(void *)((uintptr_t)(array) - (first) * (sizeof(array) / WIDE_PATH_LIMIT))}
 
 static void trace_shadows(const Wavefront *pass) {
@@ -61,9 +61,6 @@ static void sort_by_material(const Hit *hits, const u32 *paths, u32 path_count, 
     for (u32 i = 0; i < path_count; i++) sorted[starts[keys[i]]++] = paths[i];
 }
 
-/* A list's paths, which replays have too, are not numbered in a row. */
-bool wide_can_trace(const Integrator *integrator) { return !integrator->has_list; }
-
 void wide_trace_paths(const void *arguments, Tile tile) {
     Storage own;
     size_t first = tile.x_begin;
@@ -76,7 +73,7 @@ void wide_trace_paths(const void *arguments, Tile tile) {
     while (tile.x_begin < tile.x_end) {
         own.traced_header[HEADER_ENTRY_COUNT] = own.shadow_header[HEADER_ENTRY_COUNT] = 0;
         own.traced_header[HEADER_GROUP_COUNT] = own.shadow_header[HEADER_GROUP_COUNT] = 0;
-        wide_run(KERNEL_shade_layered, &pass, tile);
+        wide_run(has_feature(HOOK_REPLAY) ? KERNEL_shade_replayed : KERNEL_shade_layered, &pass, tile);
         trace_shadows(&pass);
         tile = (Tile){0, own.traced_header[HEADER_ENTRY_COUNT], 0, 1};
         pass.is_first_round = false;

@@ -6,7 +6,11 @@
 
 layout(binding = 0, std430) uniform ParameterBlock { Parameters parameters; };
 
+#ifdef IS_shade_replayed
+#define COMPILED_FEATURES ALL_FEATURES
+#else
 #define COMPILED_FEATURES (ALL_FEATURES & ~HOOK_REPLAY)
+#endif
 #define RAY_BATCH 1u
 #define SCENE parameters.scene
 #define FRAME parameters.frame

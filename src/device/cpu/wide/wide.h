@@ -29,8 +29,7 @@ void wide_run(KernelId kernel, const void *arguments, Tile tile);
 /* The most samples in a tile of wide_trace_paths. */
 enum { WIDE_PATH_LIMIT = 1024 };
 
-/* Does what trace_paths does, if wide_can_trace says so of its arguments. */
+/* Does what trace_paths does. */
 TileKernel wide_trace_paths;
-bool wide_can_trace(const trace_paths_arguments *integrator);
 
 #endif
