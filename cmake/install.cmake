@@ -2,6 +2,7 @@
 install(TARGETS lookdev_cli lookdev_viewer_program RUNTIME DESTINATION bin)
 install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/lookdev)
 install(DIRECTORY docs DESTINATION share/doc/lookdev)
+install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/install_manual.cmake)
 install(DIRECTORY bench DESTINATION share/lookdev USE_SOURCE_PERMISSIONS PATTERN scenes EXCLUDE)
 
 cmake_path(GET CMAKE_C_COMPILER PARENT_PATH compiler_folder)
