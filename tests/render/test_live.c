@@ -111,6 +111,26 @@ static void lamps_smaller_than_a_pixel_keep_their_light_in_motion(void **) {
     studio_close(&studio);
 }
 
+/* The camera goes round a black box, whose side comes out from behind its silhouette. It ends 43 pixels wide. */
+static void what_turns_into_view_carries_no_background(void **) {
+    for (u32 i = 0; i < 2; i++) {
+        Studio studio = live_studio(64, 64);
+        add_box(&studio, matte(0), vec3(0.0f), vec3(2.0f));
+        set_environment(&studio, 0.8f);
+        studio_start(&studio, i ? TRACER_BVH : TRACER_EMBREE);
+        for (u32 frame = 0; frame <= 32; frame++) {
+            f32 angle = 0.02f * (f32)frame - 0.14f;
+            look(&studio, -5 * vec3(sin(angle), 0, cos(angle)), vec3(0.0f), 30);
+            studio.settings.camera.orthographic_height = 4;
+            studio_frames(&studio, 1);
+        }
+        f32 veil = box_mean(studio_read(&studio, LAYER_BEAUTY), uvec4(14, 20, 36, 24));
+        print_message("the box has %.5f\n", veil);
+        assert_near(veil, 0, 0.001);
+        studio_close(&studio);
+    }
+}
+
 /* A floor in the sun, where only rare rays find a small lamp, which is not sampled. Its irradiance has a closed form.
  */
 static void the_firefly_clamp_loses_no_light(void **state) {
@@ -316,6 +336,7 @@ int main(void) {
         cmocka_unit_test(a_frame_holds_all_the_bounces_and_follows_an_edit),
         WITH_EACH_DENOISER(no_light_leaks_through_a_thin_wall),
         cmocka_unit_test(lamps_smaller_than_a_pixel_keep_their_light_in_motion),
+        cmocka_unit_test(what_turns_into_view_carries_no_background),
         WITH_EACH_DENOISER(the_firefly_clamp_loses_no_light),
         cmocka_unit_test(lights_that_cannot_be_seen_take_few_samples),
         WITH_EACH_DENOISER(a_moving_shadow_does_not_lag),

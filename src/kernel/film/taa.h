@@ -124,6 +124,8 @@ STRUCT(TaaResolve) {
     u32 antialiases, has_history, keeps_residuals, has_residuals;
     f32 window; /* the most frames that history may count for */
     f32 sharpness;
+    f32 flicker_fade; /* what each moving frame takes off a pixel's flicker */
+    u32 unused;
 };
 
 /* The weight with which the bilinear colour fills in between upscaled samples, at rest and in motion. */
@@ -177,7 +179,7 @@ KERNEL_FN TaaHistory validated_history(TaaResolve pass, vec2 place, vec2 motion,
         vec3 past = unpack_flicker(pass.old_flickers.at[slot]);
         /* What flickered at the edge of something that has moved on is a ghost. */
         bool moves_alike = length(past.yz - motion) < FLICKER_SLIP + 0.25f * max(length(past.yz), length(motion));
-        f32 flicker = moves_alike ? past.x : 0.0f;
+        f32 flicker = moves_alike ? max(past.x - pass.flicker_fade, 0.0f) : 0.0f;
         bool counts = has_flag(valid_taps, 1u << tap) || flicker >= FLICKER_SHARE * to_ycocg(color.xyz).x;
         f32 weight = counts ? weights[tap] : 0.0f; /* with no branch, the taps share their neighbours' loads */
         vec2 shift = 0.5f * (fract(place) - vec2(tap_offset(tap)));

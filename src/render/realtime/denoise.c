@@ -67,6 +67,10 @@ void denoise_frame(Graph *graph, Frame *frame) {
     }
 }
 
+/* Of the display's white. A silhouette flickers too, and would carry its background onto what turns into view behind
+ * it. That fades within a few frames, while a small lamp is bright enough to last until it is sampled again. */
+static constexpr f32 FLICKER_FADE = 0.15f;
+
 void antialias_frame(Graph *graph, const Frame *frame) {
     const FrameResources *resources = &frame->resources;
     Resource colors = scratch_image(graph, frame), ranges = scratch_image(graph, frame);
@@ -77,6 +81,7 @@ void antialias_frame(Graph *graph, const Frame *frame) {
         neural_antialias(graph, frame);
         return;
     }
+    f32 white = frame->job.parameters.frame.signal_scale / frame->job.display.exposure_scale;
     GRAPH_PASS(graph, taa_gather, over_frame(frame), .gbuffer = read_gbuffer(graph, frame, false),
                .motions = READ(resources->motions), .signals = READ(resources->denoised),
                .raw_signals = READ(resources->signals), .keeps_residuals = frame->keeps_residuals,
@@ -89,5 +94,5 @@ void antialias_frame(Graph *graph, const Frame *frame) {
                .keeps_residuals = frame->keeps_residuals, .has_residuals = frame->has_filtered && frame->has_residuals,
                .shown = display_output(graph, &frame->job, frame->output_width, frame->output_height),
                .antialiases = frame->antialiases, .has_history = frame->has_filtered, .window = frame->taa_window,
-               .sharpness = frame->sharpness);
+               .sharpness = frame->sharpness, .flicker_fade = FLICKER_FADE * white);
 }
