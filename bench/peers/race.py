@@ -25,6 +25,7 @@ SCENES = {
 }
 PEERS, CYCLES_BACKENDS = ("mitsuba", "cycles"), ("OPTIX", "CUDA", "HIP", "ONEAPI")
 MEAN_TOLERANCE, CELL_TOLERANCE = 0.05, 0.15
+SHARES, FIRST_SEED = (64, 32, 16, 8), 3  # each timed picture has one in so many of the converged image's samples
 
 
 class Renderer(Protocol):
@@ -58,12 +59,20 @@ def measure(renderer: Renderer, seconds: float) -> tuple[Array, dict[str, Any]]:
     reference_samples = max(128, 2 ** round(math.log2(rate * seconds)))
     reference = renderer.render(reference_samples, 2)[0]
     points = []
-    for seed, samples in enumerate((reference_samples // share for share in (64, 32, 16, 8)), 3):
+    for seed, samples in enumerate((reference_samples // share for share in SHARES), FIRST_SEED):
         picture, taken = renderer.render(samples, seed)
         errors = relative_errors(picture, reference) / (1 + samples / reference_samples)
         error = errors[: round(0.999 * len(errors))].mean()
         points.append({"samples": samples, "seconds": taken, "error": error, "untrimmedError": errors.mean()})
     return reference, {"referenceSamples": reference_samples, "points": points}
+
+
+def time_again(renderers: dict[str, Renderer], results: dict[str, Any]) -> None:
+    """The renderers take turns, so that a slow spell of the machine meets them all. Each point keeps its least time."""
+    for index in range(len(SHARES)):
+        for name, renderer in renderers.items():
+            point = results[name]["points"][index]
+            point["seconds"] = min(point["seconds"], renderer.render(point["samples"], FIRST_SEED + index)[1])
 
 
 def seconds_to_reach(points: list[dict[str, float]], error: float) -> float:
@@ -94,11 +103,14 @@ def race(name: str, options: argparse.Namespace, folder: Path) -> dict[str, Any]
     width, height = map(int, options.size.split("x"))
     task = Task(options.corpus / path, options.corpus / sky if sky else None, 0, bounces, emitters, width, height)
     scene = export(options.programs, task.scene, folder)
-    references, results = {}, {}
+    renderers, references, results = {}, {}, {}
     for peer in ("lookdev", *options.peers):
-        references[peer], results[peer] = measure(open_renderer(peer, task, scene, options), options.seconds)
+        renderers[peer] = open_renderer(peer, task, scene, options)
+        references[peer], results[peer] = measure(renderers[peer], options.seconds)
         results[peer] |= agreement(references[peer], references["lookdev"])
         write_pfm(options.output / f"{name}-{peer}.pfm", references[peer])
+    for _ in range(options.timings - 1):
+        time_again(renderers, results)
     lowest = [result["points"][-1]["error"] for result in results.values()]
     error = math.sqrt(min(lowest) * max(lowest))
     for peer, result in results.items():
@@ -126,15 +138,15 @@ def main() -> int:
     parser.add_argument("--cycles-backend", choices=CYCLES_BACKENDS, default="OPTIX", help="with --gpu")
     parser.add_argument("--size", default="256x144", help="of the pictures")
     parser.add_argument("--seconds", type=float, default=15, help="for each renderer's converged image")
+    parser.add_argument("--timings", type=int, default=5, help="of each picture, of which the least counts")
     parser.add_argument("--integrator", choices=("path", "volpath"), default="path", help="Mitsuba's")
     parser.add_argument("--sampler", choices=("independent", "multijitter"), default="multijitter", help="Mitsuba's")
     options = parser.parse_args()
     options.corpus = options.corpus.resolve()
     options.output.mkdir(parents=True, exist_ok=True)
     scenes: dict[str, Any] = {}
-    settings = {
-        key: getattr(options, key) for key in ("gpu", "cycles_backend", "size", "seconds", "integrator", "sampler")
-    }
+    keys = ("gpu", "cycles_backend", "size", "seconds", "timings", "integrator", "sampler")
+    settings = {key: getattr(options, key) for key in keys}
     for name in options.scenes:
         with tempfile.TemporaryDirectory() as folder:
             scenes[name] = race(name, options, Path(folder))
