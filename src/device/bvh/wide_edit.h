@@ -1,5 +1,5 @@
 /* What edits do to BVHs, in time that follows their own size: taking things out of the static batch's, and making BVHs
- * of those and of what is added. */
+ * of those. */
 #ifndef DEVICE_BVH_WIDE_EDIT_H
 #define DEVICE_BVH_WIDE_EDIT_H
 
@@ -35,10 +35,6 @@ bool wide_bvh_extract(WideBvh *copy, const WideBvh *bvh, const WideIndex *index,
 bool wide_bvh_remove(WideBvh *bvh, const WideIndex *index, WideSelection selection, Items *changed, Error *error);
 /* Fills the empty `copy` with the same BVH, of the items that lie `shift` further on. */
 bool wide_bvh_copy(WideBvh *copy, const WideBvh *bvh, u32 shift, Error *error);
-
-/* Fills the empty `bvh` with triangles in a row. It halves boxes with no search for the best place, so it is several
- * times quicker than wide_bvh_build, and its BVH slower to traverse. */
-bool wide_bvh_build_quickly(WideBvh *bvh, ItemSource source, u32 first_triangle, u32 count, Error *error);
 
 static inline u32 wide_item_count(const WideNode *node) {
     return (u32)__builtin_popcount(node->children.z & WIDE_LEAF_BITS);

@@ -5,6 +5,7 @@
  * it has grown loose. A mesh that leaves the batch takes its branches along, and a copy of a mesh copies its BVH, so
  * only new meshes are built. */
 #include "base/parallel.h"
+#include "device/bvh/quick_build.h"
 #include "device/vulkan/bvh_storage.h"
 
 /* A larger mesh comes from a file, which takes longer to read than a good BVH takes to build. */
