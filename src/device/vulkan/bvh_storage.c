@@ -1,8 +1,11 @@
 #include "device/vulkan/bvh_storage.h"
 
+#include "base/parallel.h"
+
 enum {
-    UPLOAD_CHUNK = 4096, /* elements */
-    ITEMS_A_NODE = 4,    /* few, so that spare nodes last as long as spare primitives */
+    UPLOAD_CHUNK = 1 << 15, /* elements */
+    TASK_PRIMITIVES = 1024,
+    ITEMS_A_NODE = 4, /* few, so that spare nodes last as long as spare primitives */
 };
 
 static WidePrimitive primitive_of(const BvhStorage *storage, u32 item) {
@@ -20,47 +23,81 @@ static WidePrimitive primitive_of(const BvhStorage *storage, u32 item) {
                            pack_vector(item_corner(storage->source, item, 2), triangle.y)};
 }
 
+/* The items' triangles and corners lie all over memory, so those of later items are asked for early. */
+static void prefetch_items(const TracedScene *scene, const u32 *items, size_t count) {
+    enum { TRIANGLES_AHEAD = 32, CORNERS_AHEAD = 16 };
+    if (count <= TRIANGLES_AHEAD) return;
+    u32 far = items[TRIANGLES_AHEAD], near = items[CORNERS_AHEAD];
+    if ((far | near) & ITEM_INSTANCE) return;
+    __builtin_prefetch(&scene->triangles[far]);
+    for (u32 i = 0; i < 3; i++) __builtin_prefetch(&scene->vertices[scene->triangles[near][i]]);
+}
+
+typedef enum { SCATTERS_NODES, SCATTERS_PRIMITIVES } ScatterKind;
+
 /* Elements on their way to scattered places of a buffer. A chunk of them takes one copy command. */
 typedef struct {
     Vulkan *vulkan;
-    const VulkanBuffer *buffer;
-    size_t element_size;
-    char *elements;
+    const BvhStorage *storage;
+    ScatterKind kind;
+    union {
+        WideNode *nodes;
+        WidePrimitive *primitives; /* which are made from `items` as the chunk is sent */
+    };
+    u32 *items;
     VkBufferCopy *runs;
     u32 count, run_count;
     size_t next_place; /* that would lengthen the last run */
 } Scatter;
 
-static bool scatter_begin(Scatter *scatter, Vulkan *vulkan, const VulkanBuffer *buffer, size_t element_size,
+static size_t element_size(const Scatter *scatter) {
+    return scatter->kind == SCATTERS_NODES ? sizeof(WideNode) : sizeof(WidePrimitive);
+}
+
+static bool scatter_begin(Scatter *scatter, Vulkan *vulkan, const BvhStorage *storage, ScatterKind kind,
                           size_t most_elements, Error *error) {
     size_t count = most_elements < UPLOAD_CHUNK ? most_elements : UPLOAD_CHUNK;
-    *scatter = (Scatter){vulkan, buffer, .element_size = element_size};
-    scatter->runs = memory_allocate(count + 1, sizeof(VkBufferCopy) + element_size, error);
-    if (scatter->runs) scatter->elements = __builtin_align_up((char *)(scatter->runs + count), alignof(uvec4));
-    return scatter->runs;
+    *scatter = (Scatter){vulkan, storage, .kind = kind};
+    scatter->runs = memory_allocate(count + 1, sizeof(VkBufferCopy) + sizeof(u32) + element_size(scatter), error);
+    if (!scatter->runs) return false;
+    scatter->items = (u32 *)(scatter->runs + count);
+    scatter->nodes = (WideNode *)__builtin_align_up(scatter->items + count, alignof(WideNode));
+    return true;
+}
+
+static void make_primitives(void *context, size_t task) {
+    const Scatter *scatter = context;
+    for (u32 i = (u32)task * TASK_PRIMITIVES, end = min(i + TASK_PRIMITIVES, scatter->count); i < end; i++) {
+        prefetch_items(scatter->storage->source.scene, scatter->items + i, end - i);
+        scatter->primitives[i] = primitive_of(scatter->storage, scatter->items[i]);
+    }
 }
 
 static void scatter_flush(Scatter *scatter) {
+    const VulkanBuffer *buffer =
+        scatter->kind == SCATTERS_NODES ? scatter->storage->nodes : scatter->storage->primitives;
+    if (scatter->kind == SCATTERS_PRIMITIVES)
+        parallel_for((scatter->count + TASK_PRIMITIVES - 1) / TASK_PRIMITIVES, make_primitives, scatter);
     VkBuffer staging = NULL;
     VkDeviceSize offset = 0;
     if (scatter->count &&
-        batch_stage(scatter->vulkan, scatter->elements, scatter->count * scatter->element_size, &staging, &offset)) {
+        batch_stage(scatter->vulkan, scatter->nodes, scatter->count * element_size(scatter), &staging, &offset)) {
         for (u32 i = 0; i < scatter->run_count; i++) scatter->runs[i].srcOffset += offset;
-        vkCmdCopyBuffer(batch_commands(scatter->vulkan, false), staging, scatter->buffer->handle, scatter->run_count,
+        vkCmdCopyBuffer(batch_commands(scatter->vulkan, false), staging, buffer->handle, scatter->run_count,
                         scatter->runs);
     }
     scatter->count = scatter->run_count = 0;
 }
 
-/* Gives where to put the element for that place, which must not be given twice. */
-static void *scatter_next(Scatter *scatter, size_t place) {
+/* Gives the number of the element for that place, which must not be given twice. */
+static u32 scatter_next(Scatter *scatter, size_t place) {
     if (scatter->count == UPLOAD_CHUNK) scatter_flush(scatter);
-    size_t size = scatter->element_size;
+    size_t size = element_size(scatter);
     if (!scatter->run_count || place != scatter->next_place)
         scatter->runs[scatter->run_count++] = (VkBufferCopy){scatter->count * size, place * size, 0};
     scatter->runs[scatter->run_count - 1].size += size;
     scatter->next_place = place + 1;
-    return scatter->elements + scatter->count++ * size;
+    return scatter->count++;
 }
 
 static bool scatter_end(Scatter *scatter) {
@@ -70,58 +107,44 @@ static bool scatter_end(Scatter *scatter) {
 }
 
 static void scatter_node(Scatter *scatter, const PlacedBvh *tree, size_t index) {
-    WideNode *node = scatter_next(scatter, tree->first_node + index);
+    WideNode *node = &scatter->nodes[scatter_next(scatter, tree->first_node + index)];
     *node = tree->bvh.nodes.at[index];
     node->children.xy += uvec2(tree->first_node, tree->first_primitive);
 }
 
-/* The items' triangles and corners lie all over memory, so those of later items are asked for early. */
-static void prefetch_items(const TracedScene *scene, const Items *items, size_t present) {
-    enum { TRIANGLES_AHEAD = 32, CORNERS_AHEAD = 16 };
-    if (present + TRIANGLES_AHEAD >= items->count) return;
-    u32 far = items->at[present + TRIANGLES_AHEAD], near = items->at[present + CORNERS_AHEAD];
-    if ((far | near) & ITEM_INSTANCE) return;
-    __builtin_prefetch(&scene->triangles[far]);
-    for (u32 i = 0; i < 3; i++) __builtin_prefetch(&scene->vertices[scene->triangles[near][i]]);
-}
-
-static void scatter_primitives(Scatter *scatter, const BvhStorage *storage, const PlacedBvh *tree, size_t first,
-                               size_t count) {
-    for (size_t i = first; i < first + count; i++) {
-        prefetch_items(storage->source.scene, &tree->bvh.items, i);
-        WidePrimitive *primitive = scatter_next(scatter, tree->first_primitive + i);
-        *primitive = primitive_of(storage, tree->bvh.items.at[i]);
-    }
+static void scatter_primitives(Scatter *scatter, const PlacedBvh *tree, size_t first, size_t count) {
+    for (size_t i = first; i < first + count; i++)
+        scatter->items[scatter_next(scatter, tree->first_primitive + i)] = tree->bvh.items.at[i];
 }
 
 bool bvh_storage_write(const BvhStorage *storage, Vulkan *vulkan, const PlacedBvh *tree, Error *error) {
     Scatter scatter;
-    if (!scatter_begin(&scatter, vulkan, storage->nodes, sizeof(WideNode), tree->bvh.nodes.count, error)) return false;
+    if (!scatter_begin(&scatter, vulkan, storage, SCATTERS_NODES, tree->bvh.nodes.count, error)) return false;
     for (size_t i = 0; i < tree->bvh.nodes.count; i++) scatter_node(&scatter, tree, i);
     scatter_end(&scatter);
-    if (!scatter_begin(&scatter, vulkan, storage->primitives, sizeof(WidePrimitive), tree->bvh.items.count, error))
-        return false;
-    scatter_primitives(&scatter, storage, tree, 0, tree->bvh.items.count);
+    if (!scatter_begin(&scatter, vulkan, storage, SCATTERS_PRIMITIVES, tree->bvh.items.count, error)) return false;
+    scatter_primitives(&scatter, tree, 0, tree->bvh.items.count);
     return scatter_end(&scatter);
 }
 
 /* Uploads each listed node, or its primitives, once and in the order of the nodes, which makes the runs long. */
-static bool write_listed(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, bool primitives, Error *error) {
+static bool write_listed(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, ScatterKind kind,
+                         Error *error) {
     const PlacedBvh *tree = &storage->trees[STATIC_BATCH];
     if (!nodes->count) return true;
     size_t word_count = tree->bvh.nodes.count / 64 + 1;
     uint64_t *listed;
     Scatter scatter;
-    bool ok = ALLOCATE(listed, word_count, error) &&
-              scatter_begin(&scatter, vulkan, primitives ? storage->primitives : storage->nodes,
-                            primitives ? sizeof(WidePrimitive) : sizeof(WideNode), UPLOAD_CHUNK, error);
+    bool ok =
+        ALLOCATE(listed, word_count, error) &&
+        scatter_begin(&scatter, vulkan, storage, kind, kind == SCATTERS_NODES ? nodes->count : UPLOAD_CHUNK, error);
     for (size_t i = 0; ok && i < nodes->count; i++) listed[nodes->at[i] / 64] |= 1ull << nodes->at[i] % 64;
     for (size_t word = 0; ok && word < word_count; word++) {
         for (uint64_t bits = listed[word]; bits; bits &= bits - 1) {
             size_t index = 64 * word + (size_t)__builtin_ctzll(bits);
             const WideNode *node = &tree->bvh.nodes.at[index];
-            if (primitives) {
-                scatter_primitives(&scatter, storage, tree, node->children.y, wide_item_count(node));
+            if (kind == SCATTERS_PRIMITIVES) {
+                scatter_primitives(&scatter, tree, node->children.y, wide_item_count(node));
             } else {
                 scatter_node(&scatter, tree, index);
             }
@@ -132,11 +155,11 @@ static bool write_listed(const BvhStorage *storage, Vulkan *vulkan, const Items 
 }
 
 bool bvh_storage_write_nodes(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, Error *error) {
-    return write_listed(storage, vulkan, nodes, false, error);
+    return write_listed(storage, vulkan, nodes, SCATTERS_NODES, error);
 }
 
 bool bvh_storage_write_leaves(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, Error *error) {
-    return write_listed(storage, vulkan, nodes, true, error);
+    return write_listed(storage, vulkan, nodes, SCATTERS_PRIMITIVES, error);
 }
 
 static void place(BvhStorage *storage, PlacedBvh *tree, size_t node_count, size_t primitive_count) {
