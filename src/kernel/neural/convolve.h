@@ -12,6 +12,7 @@
 
 CONST u32 THREAD_PIXELS = 4u;
 CONST f32 CONTROL_LIMIT = 16.0f; /* of a last layer's values, so that nothing made from them overflows */
+CONST u32 FOLLOWED_SLABS = 2u; /* of a layer that has a follower */
 
 STRUCT(Convolve) {
     TensorShape source_shape, coarser_shape, shape; /* the second has no slabs if there is none */
@@ -19,6 +20,10 @@ STRUCT(Convolve) {
     Uvec4Buffer result;
     u32 size;
     u32 is_last;
+    /* With cooperative matrices only: so many 1 x 1 layers follow in the same pass, with their weights after this
+     * one's. `shape`, `result` and `is_last` are then the last follower's. */
+    u32 follower_count;
+    u32 unused;
 };
 
 /* Where one tap reads, for a run of pixels. Places count uvec4s, of which a pixel of a slab has two. */
@@ -55,8 +60,8 @@ KERNEL_FN LayerTap layer_tap(Convolve pass, u32 tap, u32 slab, u32 first, u32 y)
 }
 
 /* The least and the most that a sum becomes. */
-KERNEL_FN vec2 activation_range(Convolve pass) {
-    return pass.is_last != 0u ? vec2(-CONTROL_LIMIT, CONTROL_LIMIT) : vec2(0.0f, HALF_LIMIT);
+KERNEL_FN vec2 activation_range(bool is_last) {
+    return is_last ? vec2(-CONTROL_LIMIT, CONTROL_LIMIT) : vec2(0.0f, HALF_LIMIT);
 }
 
 /* Clears the pixel beside each end of a row that these pixels reach. */
@@ -70,7 +75,7 @@ KERNEL_FN void clear_row_ends(Convolve pass, u32 slab, u32 y, u32 first, u32 pix
 }
 
 KERNEL_FN void store_sums(Convolve pass, u32 slab, u32 first, u32 y, const vec16 sums[THREAD_PIXELS]) {
-    vec2 range = activation_range(pass);
+    vec2 range = activation_range(pass.is_last != 0u);
     u32 start = 2u * tensor_index(pass.shape, slab, i32(first), y);
     UNROLL for (u32 part = 0u; part < 2u; part++) {
         UNROLL for (u32 i = 0u; i < THREAD_PIXELS; i++) {

@@ -36,10 +36,19 @@ LayerImage layer_image(Graph *graph, NeuralLayer layer, u32 width, u32 height) {
     return (LayerImage){layer, shape, graph_scratch(graph, sizeof(_Float16) * SLAB_CHANNELS * tensor_length(shape))};
 }
 
-static Resource layer_weights(Resource weights, NeuralLayer layer) {
+static size_t weights_start(NeuralLayer layer) {
     size_t offset = 0;
     for (u32 i = 0; i < layer; i++) offset += weight_bytes[i];
-    return resource_part(weights, offset, weight_bytes[layer]);
+    return offset;
+}
+
+/* Whether the next layer can run in this one's pass, since nothing else reads this one. */
+static bool has_follower(NeuralLayer layer) {
+    LayerRow next = rows[layer + 1];
+    for (const LayerRow *later = &rows[layer + 2]; next.size && later->size; later++)
+        if (later->source == layer || later->coarser == layer) return false;
+    return next.size == 1 && next.source == layer && next.coarser == NEURAL_NO_LAYER &&
+           rows[layer].channels == FOLLOWED_SLABS * SLAB_CHANNELS && next.channels <= rows[layer].channels;
 }
 
 LayerImage network_run(Graph *graph, Resource weights, LayerImage features) {
@@ -47,16 +56,20 @@ LayerImage network_run(Graph *graph, Resource weights, LayerImage features) {
     NeuralLayer layer = features.layer;
     images[layer] = features;
     while (rows[layer + 1].size) {
-        LayerRow row = rows[++layer];
+        NeuralLayer first = ++layer;
+        while (device_info(graph->device)->uses_matrices && has_follower(layer)) layer++;
+        LayerRow row = rows[first];
+        Resource own_weights =
+            resource_part(weights, weights_start(first), weights_start(layer + 1) - weights_start(first));
         LayerImage source = images[row.source], coarser = images[row.coarser];
         u32 stride = row.size == 2 ? 2 : 1;
         images[layer] = layer_image(graph, layer, source.shape.width / stride, source.shape.height / stride);
         TensorShape shape = images[layer].shape;
         Grid grid = over_pixels((shape.width + THREAD_PIXELS - 1) / THREAD_PIXELS, shape.height * shape.slab_count);
         GRAPH_PASS(graph, convolve, grid, .source_shape = source.shape, .coarser_shape = coarser.shape, .shape = shape,
-                   .source = READ(source.values), .coarser = READ(coarser.values),
-                   .weights = READ(layer_weights(weights, layer)), .result = WRITE(images[layer].values),
-                   .size = row.size, .is_last = !rows[layer + 1].size);
+                   .source = READ(source.values), .coarser = READ(coarser.values), .weights = READ(own_weights),
+                   .result = WRITE(images[layer].values), .size = row.size, .is_last = !rows[layer + 1].size,
+                   .follower_count = layer - first);
     }
     return images[layer];
 }

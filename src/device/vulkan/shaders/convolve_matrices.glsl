@@ -2,7 +2,8 @@
  *
  * It is launched as the portable form is, and its subgroups share out a column of tiles. Each takes a block of rows and
  * slabs at a time, so that what it loads serves several products. Matrices come from shared memory and go back there,
- * since that is what drivers load quickly. */
+ * since that is what drivers load quickly. A block of two slabs holds all that a following 1 x 1 layer reads, so those
+ * are run here too, and what lies between them never reaches memory. */
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
@@ -16,7 +17,7 @@ layout(constant_id = 1) const u32 PIXELS = 16u;
 layout(constant_id = 2) const u32 OUTPUTS = 16u;
 layout(constant_id = 3) const u32 INPUTS = 16u;
 layout(constant_id = 4) const u32 LANES = 32u;
-const u32 BLOCK_ROWS = LANES >= 32u ? 2u : 1u, BLOCK_SLABS = 2u, BLOCK_PIXELS = BLOCK_ROWS * TENSOR_TILE;
+const u32 BLOCK_ROWS = LANES >= 32u ? 2u : 1u, BLOCK_SLABS = FOLLOWED_SLABS, BLOCK_PIXELS = BLOCK_ROWS * TENSOR_TILE;
 const u32 RUNS = BLOCK_PIXELS / PIXELS, SLAB_PARTS = SLAB_CHANNELS / OUTPUTS, PARTS = BLOCK_SLABS * SLAB_PARTS;
 
 #define Values coopmat<float16_t, gl_ScopeSubgroup, PIXELS, INPUTS, gl_MatrixUseA>
@@ -42,15 +43,23 @@ void meet_lanes() { controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_Storag
 
 u32 block_left, block_top, block_slab;
 Sums sums[RUNS * PARTS];
+Halves results[RUNS * PARTS];
+uvec4 loaded_values[2u * BLOCK_PIXELS / LANES], loaded_weights[2u * WEIGHT_LINES / LANES];
 
-/* A block that overhangs the layer repeats its last slab. */
-u32 weights_of(u32 slab) { return slab_weights(arguments, min(block_slab + slab, arguments.shape.slab_count - 1u)); }
+/* Of the layer that is being summed: 0 for the first, and then its followers. A block that overhangs the layer repeats
+ * its last slab. */
+u32 weights_of(u32 layer, u32 slab) {
+    const u32 FOLLOWER_SLAB = 2u * (1u + WEIGHT_LINES);
+    if (layer == arguments.follower_count) slab = min(block_slab + slab, arguments.shape.slab_count - 1u);
+    if (layer == 0u) return slab_weights(arguments, slab);
+    return slab_weights(arguments, BLOCK_SLABS) + ((layer - 1u) * BLOCK_SLABS + slab) * FOLLOWER_SLAB;
+}
 
-void start_with_biases() {
+void start_with_biases(u32 layer) {
     meet_lanes();
     if (gl_SubgroupInvocationID < 2u * BLOCK_SLABS) {
         u32 place = gl_SubgroupInvocationID;
-        lines[line_place(0u, place)] = arguments.weights.at[weights_of(place / 2u) + place % 2u];
+        lines[line_place(0u, place)] = arguments.weights.at[weights_of(layer, place / 2u) + place % 2u];
     }
     meet_lanes();
     UNROLL for (u32 part = 0u; part < PARTS; part++) {
@@ -60,23 +69,33 @@ void start_with_biases() {
     }
 }
 
-/* Fills the lines with one slab of what a tap reads, and with its weights. */
-void fill_lines(LayerTap taps[BLOCK_ROWS], u32 read) {
-    uvec4 values[2u * BLOCK_PIXELS / LANES], weights[2u * WEIGHT_LINES / LANES];
+/* For one slab of what a tap reads, whose first row of weights is at `start`. */
+void load_weights(u32 layer, u32 start, u32 read) {
+    FOR_PLACES(place, WEIGHT_LINES) {
+        u32 slab = place / (2u * SLAB_CHANNELS), row = 2u * read * SLAB_CHANNELS + place % (2u * SLAB_CHANNELS);
+        loaded_weights[turn] = arguments.weights.at[weights_of(layer, slab) + start + row];
+    }
+}
+
+void load_slab(LayerTap taps[BLOCK_ROWS], u32 read) {
     FOR_PLACES(place, BLOCK_PIXELS) {
         LayerTap tap = taps[turn * LANES / 2u / TENSOR_TILE];
         u32 x = place / 2u % TENSOR_TILE;
-        values[turn] = tap.values.at[tap.start + read * tap.slab_stride + 2u * (x * tap.half_steps / 2u) + place % 2u];
-        if (tap.slab_count == 0u) values[turn] = uvec4(0u);
+        loaded_values[turn] = uvec4(0u);
+        if (tap.slab_count != 0u)
+            loaded_values[turn] = tap.values.at[tap.start + read * tap.slab_stride + 2u * (x * tap.half_steps / 2u) + place % 2u];
     }
-    FOR_PLACES(place, WEIGHT_LINES) {
-        u32 slab = place / (2u * SLAB_CHANNELS), row = 2u * read * SLAB_CHANNELS + place % (2u * SLAB_CHANNELS);
-        weights[turn] = arguments.weights.at[weights_of(slab) + taps[0].weights + row];
+    load_weights(0u, taps[0].weights, read);
+}
+
+void put_values() { FOR_PLACES(place, BLOCK_PIXELS) lines[line_place(0u, place)] = loaded_values[turn]; }
+void put_weights() { FOR_PLACES(place, WEIGHT_LINES) lines[line_place(BLOCK_PIXELS, place)] = loaded_weights[turn]; }
+
+void put_results(u32 slab) {
+    UNROLL for (u32 i = 0u; i < RUNS * SLAB_PARTS; i++) {
+        u32 run = i / SLAB_PARTS, part = i % SLAB_PARTS;
+        coopMatStore(results[run * PARTS + slab * SLAB_PARTS + part], lines, line_at(run * PIXELS, part * OUTPUTS), LINE_PITCH, BY_ROWS);
     }
-    meet_lanes();
-    FOR_PLACES(place, BLOCK_PIXELS) lines[line_place(0u, place)] = values[turn];
-    FOR_PLACES(place, WEIGHT_LINES) lines[line_place(BLOCK_PIXELS, place)] = weights[turn];
-    meet_lanes();
 }
 
 void multiply_lines() {
@@ -95,14 +114,18 @@ void multiply_lines() {
     }
 }
 
-void store_slab(u32 slab) {
-    vec2 range = activation_range(arguments);
-    meet_lanes();
-    UNROLL for (u32 i = 0u; i < RUNS * SLAB_PARTS; i++) {
-        Sums sum = sums[i / SLAB_PARTS * PARTS + slab * SLAB_PARTS + i % SLAB_PARTS];
+void activate(u32 layer) {
+    vec2 range = activation_range(arguments.is_last != 0u && layer == arguments.follower_count);
+    UNROLL for (u32 i = 0u; i < RUNS * PARTS; i++) {
+        Sums sum = sums[i];
         UNROLL for (i32 k = 0; k < sum.length(); k++) sum[k] = clamp(sum[k], range.x, range.y);
-        coopMatStore(Halves(sum), lines, line_at(i / SLAB_PARTS * PIXELS, i % SLAB_PARTS * OUTPUTS), LINE_PITCH, BY_ROWS);
+        results[i] = Halves(sum);
     }
+}
+
+void store_slab(u32 slab) {
+    meet_lanes();
+    put_results(slab);
     meet_lanes();
     FOR_PLACES(place, BLOCK_PIXELS) {
         u32 x = block_left + place / 2u % TENSOR_TILE, y = block_top + place / 2u / TENSOR_TILE;
@@ -112,16 +135,48 @@ void store_slab(u32 slab) {
     }
 }
 
-void sum_block() {
-    start_with_biases();
-    for (u32 number = 0u; number < tap_count(arguments); number++) {
-        LayerTap taps[BLOCK_ROWS];
-        UNROLL for (u32 row = 0u; row < BLOCK_ROWS; row++) taps[row] = layer_tap(arguments, number, 0u, block_left, block_top + row);
-        u32 slab_count = number < arguments.size * arguments.size ? arguments.source_shape.slab_count : arguments.coarser_shape.slab_count;
-        for (u32 read = 0u; read < slab_count; read++) {
-            fill_lines(taps, read);
-            multiply_lines();
+void aim_taps(out LayerTap taps[BLOCK_ROWS], u32 number) {
+    UNROLL for (u32 row = 0u; row < BLOCK_ROWS; row++) taps[row] = layer_tap(arguments, number, 0u, block_left, block_top + row);
+}
+
+/* The next slab is on its way from memory while this one is multiplied. */
+void sum_first_layer() {
+    LayerTap taps[BLOCK_ROWS];
+    aim_taps(taps, 0u);
+    load_slab(taps, 0u);
+    start_with_biases(0u);
+    for (u32 number = 0u, read = 0u; number < tap_count(arguments);) {
+        meet_lanes();
+        put_values();
+        put_weights();
+        meet_lanes();
+        if (++read == (number < arguments.size * arguments.size ? arguments.source_shape.slab_count : arguments.coarser_shape.slab_count)) {
+            read = 0u;
+            aim_taps(taps, ++number);
         }
+        if (number < tap_count(arguments)) load_slab(taps, read);
+        multiply_lines();
+    }
+}
+
+void sum_follower(u32 layer) {
+    start_with_biases(layer);
+    UNROLL for (u32 read = 0u; read < BLOCK_SLABS; read++) {
+        load_weights(layer, 2u, read);
+        meet_lanes();
+        put_results(read);
+        put_weights();
+        meet_lanes();
+        multiply_lines();
+    }
+}
+
+void sum_block() {
+    sum_first_layer();
+    activate(0u);
+    for (u32 layer = 1u; layer <= arguments.follower_count; layer++) {
+        sum_follower(layer);
+        activate(layer);
     }
     UNROLL for (u32 slab = 0u; slab < BLOCK_SLABS; slab++) store_slab(slab);
 }
