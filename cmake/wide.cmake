@@ -33,7 +33,7 @@ function(add_wide_form name lanes)
     endif()
     set(source ${folder}/${kernel}.comp)
     add_spirv(${source} "#define KERNEL ${CMAKE_MATCH_2}\n#define ARGUMENTS ${CMAKE_MATCH_3}\n#define GRID_${CMAKE_MATCH_5}
-#define GROUP_WIDTH ${lanes}u\n#define IS_${kernel}"
+#define GROUP_WIDTH ${lanes}u\n#define NEEDS_${CMAKE_MATCH_8}"
               INCLUDES device/cpu/wide/prelude.glsl kernel/${CMAKE_MATCH_4} device/cpu/wide/main.glsl)
     add_custom_command(
       OUTPUT ${folder}/${kernel}.c

@@ -10,9 +10,10 @@
  *
  *     needs
  *     IMAGES   no scene feature, so that one compiled form serves all scenes
- *     SHADES   a form for each set of features
+ *     SHADES   a form for each set of features, but for HOOK_REPLAY
  *     PLAIN    the same, but it never meets a layered material
- *     TRACES   the same as SHADES, and a tracer
+ *     REPLAYS  a form for each set of features
+ *     TRACES   the same, and a tracer
  *     RAYS     a tracer, and a form for each set of scene features, which serves every hook */
 #ifndef KERNEL_KERNEL_TABLE_H
 #define KERNEL_KERNEL_TABLE_H
@@ -26,7 +27,7 @@
     X(sort_paths, sort_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
     X(shade_plain, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, PLAIN) \
     X(shade_layered, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
-    X(shade_replayed, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, SHADES) \
+    X(shade_replayed, shade_paths, Wavefront, "integrator/wavefront.h", LIST, 64, 1, REPLAYS) \
     X(walk_paths, walk_paths, Wavefront, "integrator/walk_paths.h", LIST, 64, 1, TRACES) \
     X(intersect_closest, intersect_closest, IntersectClosest, "integrator/intersect.h", LIST, 64, 1, RAYS) \
     X(intersect_shadow, intersect_shadow, IntersectShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
@@ -53,7 +54,7 @@
     X(trace_view, trace_view, ViewSurfaces, "debug/surface_views.h", LIST, 64, 1, TRACES) \
     X(probe_surface, probe_surface, ProbeSurface, "debug/surface_views.h", LIST, 64, 1, SHADES) \
     X(fill_gbuffer, fill_gbuffer, FillGBuffer, "gbuffer/fill.h", PIXELS, 8, 8, SHADES) \
-    X(replace_surfaces, replace_surfaces, FillGBuffer, "gbuffer/fill.h", LIST, 64, 1, TRACES) \
+    X(replace_surfaces, replace_surfaces, FillGBuffer, "gbuffer/fill.h", BATCHES, 64, 1, TRACES) \
     X(plan_pixels, plan_pixels, PlanPixels, "gbuffer/plan.h", PIXELS, 8, 8, IMAGES) \
     X(list_extra_paths, list_extra_paths, ListExtraPaths, "gbuffer/plan.h", LIST, 64, 1, IMAGES) \
     X(direct_initial, direct_initial, DirectInitial, "restir/direct.h", PIXELS, 8, 8, SHADES) \
@@ -88,7 +89,7 @@
 /* clang-format on */
 
 typedef enum { GRID_PIXELS, GRID_TILES, GRID_LIST, GRID_BATCHES } GridKind;
-typedef enum { NEEDS_IMAGES, NEEDS_SHADES, NEEDS_PLAIN, NEEDS_TRACES, NEEDS_RAYS } KernelNeeds;
+typedef enum { NEEDS_IMAGES, NEEDS_SHADES, NEEDS_PLAIN, NEEDS_REPLAYS, NEEDS_TRACES, NEEDS_RAYS } KernelNeeds;
 
 #define DECLARE_KERNEL_ID(name, ...) KERNEL_##name,
 typedef enum { KERNELS(DECLARE_KERNEL_ID) KERNEL_COUNT } KernelId;
@@ -112,11 +113,10 @@ static inline const KernelInfo *kernel_info(KernelId kernel) {
 
 /* The COMPILED_FEATURES of the form that runs a kernel for these features. */
 static inline u32 compiled_features(KernelId kernel, u32 features) {
-    if (kernel != KERNEL_trace_paths && kernel != KERNEL_shade_replayed && kernel != KERNEL_walk_paths)
-        features &= ~HOOK_REPLAY;
     switch (kernel_info(kernel)->needs) {
     case NEEDS_IMAGES: return ALL_FEATURES;
-    case NEEDS_PLAIN: return features & ~LAYER_FEATURES;
+    case NEEDS_SHADES: return features & ~HOOK_REPLAY;
+    case NEEDS_PLAIN: return features & ~(HOOK_REPLAY | LAYER_FEATURES);
     case NEEDS_RAYS: return features | (ALL_FEATURES & ~(SCENE_FEATURES | HOOK_LIGHT_GROUPS));
     default: return features;
     }

@@ -71,7 +71,7 @@ static bool uses_matrices(const Vulkan *vulkan, KernelId kernel) {
 static ShaderForm compute_form(const Vulkan *vulkan, KernelId kernel) {
     if (uses_matrices(vulkan, kernel)) return FORM_MATRICES;
     ShaderForm best = vulkan->base.info.tracer == TRACER_QUERY ? FORM_QUERY
-                      : vulkan->adapter.reconverges            ? FORM_BVH_QUEUE
+                      : vulkan->adapter.reconverges            ? FORM_BVH_SHARING
                                                                : FORM_COMPUTE;
     return kernel_shaders[kernel][best].size ? best : FORM_COMPUTE;
 }
@@ -101,7 +101,7 @@ bool pipeline_create(Vulkan *vulkan, KernelId kernel, u32 features, Pipeline *pi
             .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader.size, .pCode = shader.words};
         ok = VULKAN_CREATE(vulkan, vkCreateShaderModule, &module, &stages[i].module, "load a shader", error);
     }
-    pipeline->drains_queue = !rays && compute_form(vulkan, kernel) == FORM_BVH_QUEUE;
+    pipeline->drains_queue = !rays && compute_form(vulkan, kernel) == FORM_BVH_SHARING;
     if (uses_matrices(vulkan, kernel)) stages[0].flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     VkComputePipelineCreateInfo compute = {
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .stage = stages[0], .layout = vulkan->pipeline_layout};

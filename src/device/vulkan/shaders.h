@@ -12,10 +12,10 @@ typedef struct {
 } Shader;
 
 typedef enum {
-    FORM_COMPUTE,   /* which traces with the 8-wide BVH if it traces at all */
-    FORM_BVH_QUEUE, /* the same, with a loop that hands idle lanes their next rays; only the two kernels that suit it */
-    FORM_MATRICES,  /* with cooperative matrices; only the layers of the networks */
-    FORM_QUERY,     /* this and the next exist for the kernels that trace */
+    FORM_COMPUTE,     /* which traces with the 8-wide BVH if it traces at all */
+    FORM_BVH_SHARING, /* the same, with lanes that help each other; only three kernels over queues */
+    FORM_MATRICES,    /* with cooperative matrices; only the layers of the networks */
+    FORM_QUERY,       /* this and the next exist for the kernels that trace */
     FORM_RAY_GENERATION,
     SHADER_FORM_COUNT
 } ShaderForm;

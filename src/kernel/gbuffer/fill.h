@@ -144,24 +144,40 @@ KERNEL_FN void fill_gbuffer(FillGBuffer pass, u32 x, u32 row) {
                   virtual_surface_at(virtual_surface_start(path.ray), first.vertex.surface));
 }
 
-/* Kernel, over the queue of mirrors. */
-KERNEL_FN void replace_surfaces(FillGBuffer pass, u32 entry) {
-    Path path = gbuffer_path(pixel_of_slot(pass.mirrors.indices.at[entry], FRAME.width));
-    Hit hit = pass.camera_hits.at[path.slot];
-    VirtualSurface seen = virtual_surface_start(path.ray);
-    start_sums(pass, path.slot);
-    SeenVertex next;
-    while (true) {
-        next = see_vertex(pass, path, hit);
-        seen = virtual_surface_at(seen, next.vertex.surface);
-        if (!is_replaced(next.vertex)) break;
-        BsdfSample scattered = replacement_sample(next.vertex);
-        seen = virtual_surface_beyond(seen, next.vertex, scattered);
-        path = path_scatter(next.vertex, scattered);
-        hit = trace_closest(path.ray);
+/* Kernel, over batches of the queue of mirrors. A batch that has ended still goes on to trace nothing, since a GPU's
+ * idle lanes then help with their neighbours' rays. */
+KERNEL_FN void replace_surfaces(FillGBuffer pass, u32 first, u32 path_count) {
+    Path paths[RAY_BATCH];
+    VirtualSurface ways[RAY_BATCH];
+    Ray rays[RAY_BATCH];
+    Hit hits[RAY_BATCH];
+    FOR_BATCH(i, path_count) {
+        paths[i] = gbuffer_path(pixel_of_slot(pass.mirrors.indices.at[first + i], FRAME.width));
+        ways[i] = virtual_surface_start(paths[i].ray);
+        hits[i] = pass.camera_hits.at[paths[i].slot];
+        start_sums(pass, paths[i].slot);
     }
-    write_gbuffer(pass, path.slot, frame_ray(pixel_of_slot(path.slot, FRAME.width)), next.vertex, seen);
-    count(COUNTER_SECONDARY_RAYS, path.depth);
+    u32 ray_total = 0u;
+    for (u32 depth = 0u; depth <= REPLACEMENT_DEPTH_LIMIT; depth++) {
+        u32 survivors = 0u;
+        FOR_BATCH(i, path_count) {
+            PathVertex vertex = see_vertex(pass, paths[i], hits[i]).vertex;
+            VirtualSurface seen = virtual_surface_at(ways[i], vertex.surface);
+            if (is_replaced(vertex)) {
+                BsdfSample scattered = replacement_sample(vertex);
+                ways[survivors % RAY_BATCH] = virtual_surface_beyond(seen, vertex, scattered);
+                paths[survivors++ % RAY_BATCH] = path_scatter(vertex, scattered);
+            } else {
+                u32 slot = paths[i].slot;
+                write_gbuffer(pass, slot, frame_ray(pixel_of_slot(slot, FRAME.width)), vertex, seen);
+            }
+        }
+        path_count = survivors;
+        ray_total += path_count;
+        FOR_BATCH(i, path_count) rays[i] = paths[i].ray;
+        trace_closest_batch(rays, path_count, false, hits);
+    }
+    count(COUNTER_SECONDARY_RAYS, ray_total);
 }
 
 #endif

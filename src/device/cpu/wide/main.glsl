@@ -6,6 +6,8 @@ void main() {
     KERNEL(arguments, gl_WorkGroupID.x, gl_WorkGroupID.y);
 #elif defined(GRID_PIXELS)
     KERNEL(arguments, gl_WorkGroupID.x + gl_LocalInvocationIndex, gl_WorkGroupID.y);
+#elif defined(GRID_BATCHES)
+    KERNEL(arguments, gl_WorkGroupID.x + gl_LocalInvocationIndex, 1u);
 #else
     KERNEL(arguments, gl_WorkGroupID.x + gl_LocalInvocationIndex);
 #endif

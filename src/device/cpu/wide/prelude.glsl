@@ -6,7 +6,7 @@
 
 layout(binding = 0, std430) uniform ParameterBlock { Parameters parameters; };
 
-#ifdef IS_shade_replayed
+#ifdef NEEDS_REPLAYS
 #define COMPILED_FEATURES ALL_FEATURES
 #else
 #define COMPILED_FEATURES (ALL_FEATURES & ~HOOK_REPLAY)
@@ -33,5 +33,6 @@ void wide_count(u32 counter, u32 amount) {}
 
 vec4 texture_fetch(u32 image, u32 sampler_index, vec2 uv, f32 level) { return wide_texture_fetch(image, sampler_index, uv, level); }
 Hit trace_closest(Ray ray) { return wide_trace_closest(ray); }
+#define trace_closest_batch(rays, ray_count, are_coherent, hits) if (ray_count > 0u) hits[0] = trace_closest(rays[0])
 u32 trace_shadow(Ray ray) { return wide_trace_shadow(ray); }
 void count(u32 counter, u32 amount) { wide_count(counter, amount); }

@@ -5,13 +5,11 @@
 #extension GL_KHR_shader_subgroup_shuffle : require
 #include "device/vulkan/shaders/launch.glsl"
 #include "device/vulkan/shaders/bvh_traversal.glsl"
+#include "device/vulkan/shaders/bvh_sharing.glsl"
 
 layout(local_size_x = LIST_GROUP_SIZE) in;
 
 const u32 THINNING = 8u; /* one subgroup in so many takes part of a very short queue */
-const u32 LEAST_STEPS = 2u; /* between two looks for more work */
-
-u32 lane_ray = NONE; /* where it is stored */
 
 #if IS_SHADOW
 u32 ray_of_entry(u32 entry) { return entry; }
@@ -22,10 +20,6 @@ u32 ray_of_entry(u32 entry) { return arguments.paths.at[entry]; }
 Ray traversal_ray() { return pool_ray(arguments.rays, lane_ray); }
 void finish_ray() { arguments.hits.at[lane_ray] = traversal_hit; }
 #endif
-
-#include "device/vulkan/shaders/bvh_sharing.glsl"
-
-u32 count_lanes(bool condition) { return subgroupBallotBitCount(subgroupBallot(condition)); }
 
 void begin_ray(u32 entry) {
     lane_ray = ray_of_entry(entry);
@@ -38,23 +32,19 @@ u32 take_entries(u32 count) {
     return subgroupBroadcastFirst(first);
 }
 
-/* It steps in one place only. Two copies might round differently, and which a ray met would be a matter of chance. */
 void main() [[maximally_reconverges]] {
     u32 lanes = count_lanes(true), total = subgroupBroadcastFirst(list_length());
-    /* A short queue is dealt out. A very short one is spread thin, so that many lanes share each ray from its start. */
-    u32 subgroup_count = gl_NumWorkGroups.x * gl_NumSubgroups, hand = min(THINNING * total / subgroup_count + 1u, lanes);
-    bool is_short = total <= subgroup_count * lanes;
+    u32 hand = hand_size(THINNING * total, lanes);
+    bool is_short = total <= subgroup_count() * lanes; /* then it is all dealt out */
     /* The entries that this subgroup has taken and not yet begun. */
-    u32 next = is_short ? subgroupBroadcastFirst(gl_WorkGroupID.x * gl_NumSubgroups + gl_SubgroupID) * hand : 0u;
+    u32 next = is_short ? subgroup_number() * hand : 0u;
     u32 end = is_short ? min(next + hand, total) : 0u, last = is_short ? end : total;
     if (next >= last) return;
 
     bool busy = false;
-    u32 partner = 1u;
     do {
         if (next == last) {
-            busy = share_work(busy, partner);
-            partner = 2u * partner < lanes ? 2u * partner : 1u;
+            busy = share_work(busy, lanes);
         } else {
             if (next == end) {
                 next = min(take_entries(lanes), last);
@@ -72,10 +62,7 @@ void main() [[maximally_reconverges]] {
         /* Fewer idle lanes than a quarter are not worth the wait for new rays. */
         u32 least_busy = next == last ? lanes : lanes - max(lanes / 4u, 1u);
         bool was_busy = busy;
-        u32 steps = 0u;
-        do {
-            if (busy) busy = traversal_step(IS_SHADOW != 0);
-        } while (count_lanes(busy) > (++steps < LEAST_STEPS ? 0u : least_busy));
+        busy = step_lanes(busy, least_busy);
         if (next == last) report_findings(was_busy && !busy);
     } while (count_lanes(busy) + (last - next) > 0u);
     end_sharing();

@@ -1,5 +1,29 @@
-/* The end of a subgroup's work, once its queue is empty. A pass lasts as long as its longest ray, so idle lanes take
- * branches from the stacks of busy ones. What they find meets in the place of the lane that began the ray. */
+/* How the lanes of a subgroup trace together. A pass lasts as long as its longest ray, so once no rays are left to begin,
+ * idle lanes take branches from the stacks of busy ones. What they find meets in the place of the lane that began the
+ * ray. The rays are shadow rays if IS_SHADOW. */
+const u32 LEAST_STEPS = 2u; /* between two looks for more work */
+
+u32 lane_ray = NONE;   /* where the ray that this lane works on is stored */
+u32 lane_partner = 1u; /* lanes whose numbers differ in this bit pair up next */
+
+u32 count_lanes(bool condition) { return subgroupBallotBitCount(subgroupBallot(condition)); }
+
+u32 subgroup_count() { return gl_NumWorkGroups.x * gl_NumSubgroups; }
+u32 subgroup_number() { return subgroupBroadcastFirst(gl_WorkGroupID.x * gl_NumSubgroups + gl_SubgroupID); }
+
+/* How many of so many entries each subgroup is dealt at once. With few, many lanes share each ray from its start. */
+u32 hand_size(u32 entry_count, u32 lanes) { return min(entry_count / subgroup_count() + 1u, lanes); }
+
+/* Steps until so few lanes are busy, and gives whether this one is. A shader calls it in one place only: two copies might
+ * round differently, and which a ray met would be a matter of chance. */
+bool step_lanes(bool busy, u32 least_busy) {
+    u32 steps = 0u;
+    do {
+        if (busy) busy = traversal_step(IS_SHADOW != 0);
+    } while (count_lanes(busy) > (++steps < LEAST_STEPS ? 0u : least_busy));
+    return busy;
+}
+
 struct SharedRay {
     Hit hit;
     f32 reach;
@@ -13,12 +37,14 @@ shared u32 shared_places[LIST_GROUP_SIZE]; /* of the ray that each lane works on
 
 void begin_sharing() {
     shared_places[gl_LocalInvocationIndex] = gl_LocalInvocationIndex;
-    shared_rays[gl_LocalInvocationIndex] = SharedRay(hit_none(), traversal_reach, SHADOW_CLEAR, lane_ray);
+    shared_rays[gl_LocalInvocationIndex] = SharedRay(traversal_hit, traversal_reach, SHADOW_CLEAR, lane_ray);
     subgroupMemoryBarrierShared();
 }
 
-/* Lanes whose numbers differ in the bit `partner` pair up. Gives whether this lane is busy. */
-bool share_work(bool busy, u32 partner) {
+/* Gives whether this lane is busy. */
+bool share_work(bool busy, u32 lanes) {
+    u32 partner = lane_partner;
+    lane_partner = 2u * partner < lanes ? 2u * partner : 1u;
     /* Below an instance's part of the stack lies what it has saved. */
     bool can_give = busy && traversal_depth > (traversal_instance_depth != NONE ? traversal_instance_depth : 0u);
     bool gives = !subgroupShuffleXor(busy, partner) && can_give, takes = subgroupShuffleXor(gives, partner);
