@@ -121,7 +121,7 @@ static bool call_passes(Graph *graph, bool is_planning, GraphPasses *passes, voi
     graph->is_planning = is_planning;
     graph->needs_barrier = true;
     graph->step = graph->scratch_count = graph->access_count = graph->first_declared = 0;
-    graph->background.passes.count = graph->background.next = 0;
+    graph->background.passes.count = graph->background.next = graph->background.marked = 0;
     passes(graph, context);
     graph->is_planning = false;
     if (graph->failure.id == ERROR_NONE) return true;
@@ -217,12 +217,12 @@ static bool step_background(Graph *graph) {
 
 static bool traces(KernelId kernel) { return kernel_info(kernel)->needs >= NEEDS_TRACES; }
 
-/* Sorting is too brief to hide anything. A few rays take longer than it takes to shade them, so the background's wait
- * for the next that the others trace. */
+/* Sorting is too brief to hide anything. A few rays take longer than it takes to shade them or to plan a frame, so the
+ * background's wait for the next that the others trace. */
 static bool background_would_delay(const Background *background, const Dispatch *dispatch) {
-    return dispatch->kernel == KERNEL_sort_paths ||
-           (background->next < background->passes.count && dispatch->grid.queue && !traces(dispatch->kernel) &&
-            traces(background->passes.at[background->next].dispatch.kernel));
+    bool is_brief = dispatch->kernel == KERNEL_plan_pixels || (dispatch->grid.queue && !traces(dispatch->kernel));
+    return dispatch->kernel == KERNEL_sort_paths || (is_brief && background->next < background->passes.count &&
+                                                     traces(background->passes.at[background->next].dispatch.kernel));
 }
 
 /* The paths that train a frame, meter it or refine it share a form of each kernel, which lacks the frame's own hooks.
@@ -255,9 +255,15 @@ void graph_dispatch(Graph *graph, KernelId kernel, Grid grid, const void *argume
 
 void graph_begin_background(Graph *graph) {
     Background *background = &graph->background;
-    background->passes.count = background->next = 0;
+    background->passes.count = background->next = background->marked = 0;
     background->is_listing = device_info(graph->device)->kind != DEVICE_CPU;
     background->first_step = graph->step;
+}
+
+void graph_mark_background(Graph *graph) { graph->background.marked = graph->background.passes.count; }
+
+void graph_await_mark(Graph *graph) {
+    while (is_recording(graph) && graph->background.next < graph->background.marked) step_background(graph);
 }
 
 void graph_end_background(Graph *graph) {

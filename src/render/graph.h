@@ -57,7 +57,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(BackgroundPass) passes;
-    size_t next;
+    size_t next, marked;
     bool is_listing;
     u32 first_step, last_step; /* of the listing */
     Parameters parameters;
@@ -147,6 +147,9 @@ void graph_dispatch(Graph *graph, KernelId kernel, Grid grid, const void *argume
 void graph_begin_background(Graph *graph);
 void graph_end_background(Graph *graph);
 void graph_join_background(Graph *graph);
+/* What the background's passes before the mark write may be read by the others after they have awaited it. */
+void graph_mark_background(Graph *graph);
+void graph_await_mark(Graph *graph);
 
 /* These do what their namesakes of device.h do, and nothing while planning. A failure ends up in graph_run's error; a
  * download then, as while planning, gives zeros. */

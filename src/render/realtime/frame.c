@@ -173,6 +173,7 @@ void frame_passes(Graph *graph, void *context) {
     frame->resources.queues = pass_queues_create(graph, band_capacity(frame));
     fill_frame_gbuffer(graph, frame);
     plan_frame(graph, frame);
+    graph_await_mark(graph); /* paths use what has been learnt */
     trace_frame_paths(graph, frame);
     /* New queues, which can take the paths' memory. */
     frame->resources.queues = pass_queues_create(graph, band_capacity(frame));

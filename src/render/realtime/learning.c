@@ -15,6 +15,8 @@ static constexpr u32 LEAST_CELLS = 1 << 15;
 static constexpr u32 FIRST_WAVES = 3;
 static constexpr u32 FIRST_TRAINING_DEPTH = 16;
 static constexpr u32 TRAINING_DEPTH = 8;
+/* With no glass or mirrors a frame has few rounds of its own, and a GPU would go on to wait for the training's. */
+static constexpr u32 SHORT_TRAINING_DEPTH = 6;
 /* A cell remembers at most so many updates, but in any case so many samples for each of those. */
 static constexpr f32 REMEMBERED_FRACTION = 0.5f;
 static constexpr f32 MOST_UPDATES = 32;
@@ -174,25 +176,27 @@ static vec2 cache_memory(const Lesson *lesson, u32 update) {
     return vec2(updates, updates * SAMPLES_PER_UPDATE + LEAST_CACHE_SAMPLES);
 }
 
-/* Turns the tallies of all earlier waves into what this one, and the frame's own paths, will use. */
-static void learn_from_tallies(Graph *graph, Training *training, u32 number) {
-    /* Passes over the very first wave's paths, until a new cache has its cells and the halves of those that are split.
-     */
+/* Passes over the very first wave's paths, until a new cache has its cells and the halves of those that are split. */
+static void claim_cells(Graph *graph, const Training *training) {
     constexpr u32 CLAIMING_PASSES = 3;
-    const Lesson *lesson = training->lesson;
-    u32 update = lesson->first_update + number;
-    guiding_build(graph, &lesson->learning->guiding, update ? GUIDING_KEPT : GUIDING_KEPT_AFTER_EDIT);
-    if (!lesson->has_cache) return;
-    for (u32 i = 0; lesson->first_wave + number == 1 && i < CLAIMING_PASSES; i++) {
+    for (u32 i = 0; i < CLAIMING_PASSES; i++) {
         update_cells(graph, training, vec2(0.0f));
         tally_cache(graph, training);
     }
-    update_cells(graph, training, update ? cache_memory(lesson, update) : vec2(0.0f));
 }
 
-static void train_on_wave(Graph *graph, const Training *training, Wave wave) {
+/* Turns the tallies of all earlier waves into what this one, and the frame's own paths, will use. */
+static void learn_from_tallies(Graph *graph, const Training *training, u32 update) {
+    const Lesson *lesson = training->lesson;
+    guiding_build(graph, &lesson->learning->guiding, update ? GUIDING_KEPT : GUIDING_KEPT_AFTER_EDIT);
+    if (lesson->has_cache) update_cells(graph, training, update ? cache_memory(lesson, update) : vec2(0.0f));
+}
+
+static void train_on_wave(Graph *graph, const Training *training, Wave wave, u32 update) {
     const IntegratorResources *resources = &training->resources;
     trace_camera_rays(graph, &training->job, resources, wave); /* first, so that they run beside the frame's */
+    learn_from_tallies(graph, training, update);
+    graph_mark_background(graph);
     clear_signals(graph, training, wave);
     trace_wave(graph, &training->job, resources, &training->pool, wave);
     guiding_tally(graph, &training->lesson->learning->guiding, resources->guiding_records, resources->sums.totals,
@@ -215,15 +219,17 @@ Resource lesson_passes(Graph *graph, const Lesson *lesson, const RenderJob *fram
     training.pool = path_pool_create(graph, frame_job, (u32)count);
     Resource changes =
         lesson->finds_gradients && !graph->history_is_new ? find_light_changes(graph, training) : (Resource){};
+    const SceneData *scene = &frame_job->parameters.scene;
     graph_span(graph, "learning");
     for (u32 i = 0; i < lesson->wave_count; i++) {
         bool is_last = i + 1 == lesson->wave_count;
         FrameData constants = lesson->constants;
+        if (!scene->has_glass && !scene->has_mirrors) set_training_depth(&constants, SHORT_TRAINING_DEPTH);
         if (!is_last) set_training_depth(&constants, FIRST_TRAINING_DEPTH);
         Wave wave = begin_wave(graph, &training, &constants, lesson->first_wave + i);
-        learn_from_tallies(graph, &training, i);
+        if (lesson->has_cache && lesson->first_wave + i == 1) claim_cells(graph, &training);
         if (is_last) graph_begin_background(graph);
-        train_on_wave(graph, &training, wave);
+        train_on_wave(graph, &training, wave, lesson->first_update + i);
     }
     graph_end_background(graph);
     return changes;
