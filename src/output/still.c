@@ -153,6 +153,7 @@ static bool add_samples(Still *still, Error *error) {
     frame->sample_limit = max(wanted, 1u);
     u32 next_check = request->noise > 0.0f ? end_of_block(still, FIRST_NOISE_CHECK) : wanted;
     renderer_reset(job->viewport.renderer, HISTORY_ALL);
+    if (!session_prepare_still(job->session, &job->viewport, error)) return false;
     double start = clock_seconds(), saved_at = start;
     do {
         frame->pause_at = min(next_check, samples_in_time(still, clock_seconds() - start));

@@ -263,13 +263,24 @@ static bool prepare_display(Renderer *renderer, Error *error) {
     return device_display_update(&renderer->display_program, renderer->device, prepared.program, error);
 }
 
+static bool prepare_scene(Renderer *renderer, Error *error) {
+    renderer->shows_film = needs_film(&renderer->settings);
+    choose_back_ends(&renderer->settings, renderer->request.raw, &renderer->stats);
+    return prepare_display(renderer, error) && renderer_upload_changes(renderer, !renderer->shows_film, error);
+}
+
+bool renderer_prepare_still(Renderer *renderer, const Settings *settings, const FrameRequest *request, Error *error) {
+    if (!renderer->scene || !needs_film(settings)) return true;
+    accept(renderer, settings, request);
+    bool ok = prepare_scene(renderer, error) && renderer_finish(renderer, error);
+    renderer->request = (FrameRequest){}; /* there is no picture yet */
+    return ok;
+}
+
 static bool run_frame(Renderer *renderer, Error *error) {
     RenderStats *stats = &renderer->stats;
     const FrameRequest *request = &renderer->request;
-    renderer->shows_film = needs_film(&renderer->settings);
-    choose_back_ends(&renderer->settings, request->raw, stats);
-    if (!prepare_display(renderer, error) || !renderer_upload_changes(renderer, !renderer->shows_film, error) ||
-        !choose_signal_scale(renderer, error) ||
+    if (!prepare_scene(renderer, error) || !choose_signal_scale(renderer, error) ||
         !buffer_resize(renderer->device, &renderer->display, (size_t)request->width * request->height * sizeof(u32),
                        error))
         return false;

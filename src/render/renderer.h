@@ -67,6 +67,8 @@ typedef struct {
 /* Starts one frame of the profile in `settings`, which are compared with the last frame's to reset what they must.
  * On a GPU it returns once the frame is queued, with at most three in flight. */
 bool renderer_frame(Renderer *renderer, const Settings *settings, const FrameRequest *request, Error *error);
+/* Uploads now what a still's first frame would, so that the time of its samples can be told apart. */
+bool renderer_prepare_still(Renderer *renderer, const Settings *settings, const FrameRequest *request, Error *error);
 /* Waits for every queued frame, so that the stats describe the last one. */
 bool renderer_finish(Renderer *renderer, Error *error);
 /* Valid until the next call on this renderer. */

@@ -90,6 +90,8 @@ InterfaceTimes session_interface_times(Session *session);
 bool session_set_recovery_path(Session *session, const char *path, Error *error);
 /* renderer_frame with the viewport's settings and request, and that recovery. */
 bool session_frame(Session *session, const Viewport *viewport, Error *error);
+/* As renderer_prepare_still, for a viewport that has a renderer. */
+bool session_prepare_still(Session *session, const Viewport *viewport, Error *error);
 /* With the viewport taken: the last frame's LAYER_DISPLAY or LAYER_BEAUTY as a new image, after Open Image Denoise if
  * that is in effect. */
 bool session_read_picture(Session *session, Layer layer, Image *image, Error *error);

@@ -226,6 +226,11 @@ bool session_has_frame(const Session *session, const Viewport *viewport) {
            has_own_settings(session, viewport);
 }
 
+bool session_prepare_still(Session *session, const Viewport *viewport, Error *error) {
+    return renderer_prepare_still(viewport->renderer, &viewport->settings, &viewport->request, error) ||
+           fail_and_save_recovery(session, error);
+}
+
 bool session_frame(Session *session, const Viewport *viewport, Error *error) {
     if (!viewport->renderer) return fail_without_device(error);
     FrameRequest request = viewport->request;
