@@ -114,9 +114,14 @@ static void wave_passes(Graph *graph, void *context) {
     graph_submit(graph);
 }
 
+/* The paths that the reserved memory holds. */
+static u32 wave_room(const Film *film, const RenderJob *job, bool trains) {
+    u32 room = film->reserved_paths ? film->reserved_paths : device_path_budget(job->device);
+    return room / (trains || job->parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1);
+}
+
 static u32 wave_size(const Film *film, const RenderJob *job, bool trains) {
-    u32 budget = device_path_budget(job->device), room = film->reserved_paths ? film->reserved_paths : budget;
-    return min(budget, room / (trains || job->parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1));
+    return min(device_path_budget(job->device), wave_room(film, job, trains));
 }
 
 static bool run_wave(Film *film, WaveRun *run, Error *error) {
@@ -134,7 +139,7 @@ bool film_reserve(Film *film, RenderJob job, u32 sample_count, Error *error) {
     double useful = fmin(fmin(paths, pixels * WAVE_SAMPLES), sqrt(paths * PATHS_FOR_A_WAVE));
     film->reserved_paths = (u32)fmin(fmax(useful, PATHS_FOR_A_WAVE / 4), most);
     job = job_for(film, job);
-    u32 count = film->reserved_paths / (job.parameters.frame.light_group_count ? TRAINING_WAVE_DIVISOR : 1);
+    u32 count = wave_room(film, &job, false);
     film->graph.extent = GRAPH_ALLOCATES;
     bool ok =
         run_wave(film, &(WaveRun){film, &job, {.sample_count = 1, .listed_count = count}, .accumulates = true}, error);

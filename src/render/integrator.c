@@ -61,30 +61,33 @@ Shift read_shift(Graph *graph, const ShiftResources *resources) {
     return shift;
 }
 
+/* The part of an Integrator that says whose each path is. */
+static Integrator read_path_owners(Graph *graph, const IntegratorResources *resources, Wave wave) {
+    return (Integrator){.wave = wave,
+                        .listed = READ(resources->listed.entries),
+                        .has_list = resources->listed.header.size > 0,
+                        .shift = read_shift(graph, &resources->shift)};
+}
+
 /* Each path writes only its own entries, so the kernels that shade different paths may run side by side. */
 Integrator access_integrator(Graph *graph, const IntegratorResources *resources, Wave wave, AccessKind kind) {
-    return (Integrator){
-        .wave = wave,
-        .camera_hits = READ(resources->camera_hits),
-        .sums = access_sums(graph, resources->sums, kind),
-        .realtime = {READ(resources->materials),
-                     READ(resources->plans),
-                     {graph_access(graph, resources->hit_distances, kind)}},
-        .guiding = {{READ(resources->guiding_cells), READ(resources->guiding_cdfs)},
-                    {graph_access(graph, resources->guiding_records, kind)},
-                    resources->guides,
-                    resources->guiding_records.size > 0},
-        .cache = read_cache(graph, resources->cache),
-        .cache_records = {graph_access(graph, resources->cache_records, kind)},
-        .trains_cache = resources->cache_records.size > 0,
-        .listed = READ(resources->listed.entries),
-        .has_list = resources->listed.header.size > 0,
-        .reconnections = {graph_access(graph, resources->reconnections, kind)},
-        .shift = read_shift(graph, &resources->shift),
-        .backdrop = {READ(resources->first_hits),
-                     {graph_access(graph, resources->backdrop_samples, kind)},
-                     .is_on = resources->backdrop_samples.size > 0},
-    };
+    Integrator integrator = read_path_owners(graph, resources, wave);
+    integrator.camera_hits = (HitInput)READ(resources->camera_hits);
+    integrator.sums = access_sums(graph, resources->sums, kind);
+    integrator.realtime = (RealtimeHook){
+        READ(resources->materials), READ(resources->plans), {graph_access(graph, resources->hit_distances, kind)}};
+    integrator.guiding = (Guiding){{READ(resources->guiding_cells), READ(resources->guiding_cdfs)},
+                                   {graph_access(graph, resources->guiding_records, kind)},
+                                   resources->guides,
+                                   resources->guiding_records.size > 0};
+    integrator.cache = read_cache(graph, resources->cache);
+    integrator.cache_records.at = graph_access(graph, resources->cache_records, kind);
+    integrator.trains_cache = resources->cache_records.size > 0;
+    integrator.reconnections.at = graph_access(graph, resources->reconnections, kind);
+    integrator.backdrop = (BackdropHook){READ(resources->first_hits),
+                                         {graph_access(graph, resources->backdrop_samples, kind)},
+                                         .is_on = resources->backdrop_samples.size > 0};
+    return integrator;
 }
 
 typedef struct {
@@ -142,12 +145,8 @@ static bool has_subsurface(const WavefrontRun *run) {
 /* It changes paths that the shading kernels have stored, so it must not run beside them. */
 static void walk_paths(Graph *graph, const WavefrontRun *run, Queue traced) {
     const PathPoolResources *pool = run->pool;
-    Queue listed = run->resources->listed;
     GRAPH_PASS(graph, walk_paths, over_queue(graph, traced.header),
-               .integrator = {.wave = run->wave,
-                              .listed = READ(listed.entries),
-                              .has_list = listed.header.size > 0,
-                              .shift = read_shift(graph, &run->resources->shift)},
+               .integrator = read_path_owners(graph, run->resources, run->wave),
                .pool = {WRITE(pool->rays), WRITE(pool->states), WRITE(pool->guides), WRITE(pool->hits)},
                .entries = READ(traced.entries), .has_entries = true);
 }
