@@ -1,6 +1,7 @@
 """Cycles, with the shaders that come nearest to each of the scene's materials."""
 
 import math
+import statistics
 import time
 from pathlib import Path
 from typing import Any
@@ -207,10 +208,11 @@ class Cycles:
         self.mirrored = scene.cameras[task.camera]["mirrored"]
         self.output = scene.folder / "cycles.exr"
         # The first render builds the scene, which is kept. The later ones show what any render costs to start.
-        self.one_sample_seconds = min(render_picture(self.output, 1, 0)[1] for _ in range(4))
+        self.one_sample_times = [render_picture(self.output, 1, 0)[1] for _ in range(3)][1:]
 
     def render(self, samples: int, seed: int) -> tuple[Array, float]:
         """Takes at least 2 samples: the time is that of all but the first, scaled up to all."""
+        self.one_sample_times.append(render_picture(self.output, 1, 0)[1])
         picture, seconds = render_picture(self.output, samples, seed)
-        seconds = max(seconds - self.one_sample_seconds, 1e-3) * samples / (samples - 1)
+        seconds = max(seconds - statistics.median(self.one_sample_times[-3:]), 1e-3) * samples / (samples - 1)
         return picture[:, ::-1] if self.mirrored else picture, seconds
