@@ -198,15 +198,14 @@ VkCommandBuffer batch_dispatch_commands(Vulkan *vulkan, const Dispatch *dispatch
     return batch->commands;
 }
 
-bool batch_stage(Vulkan *vulkan, const void *data, size_t size, VkBuffer *buffer, VkDeviceSize *offset) {
+void *batch_stage(Vulkan *vulkan, size_t size, VkBuffer *buffer, VkDeviceSize *offset) {
     if (vulkan->recording && open_batch(vulkan)->staged + size > STAGING_SIZE) end(vulkan, 0);
-    if (!begin(vulkan)) return false;
+    if (!begin(vulkan)) return NULL;
     Batch *batch = open_batch(vulkan);
     *buffer = batch->staging->handle;
     *offset = batch->staged;
-    memcpy((char *)batch->staging->mapped + batch->staged, data, size);
     batch->staged = __builtin_align_up(batch->staged + size, 16); /* the largest texel block */
-    return true;
+    return (char *)batch->staging->mapped + *offset;
 }
 
 void batches_drain(Vulkan *vulkan) {

@@ -112,7 +112,9 @@ void vulkan_write(Device *device, DeviceBuffer *buffer, size_t offset, const voi
         VkBufferCopy region = {.dstOffset = offset + done,
                                .size = size - done < STAGING_SIZE ? size - done : STAGING_SIZE};
         VkBuffer staging = NULL;
-        if (!batch_stage(vulkan, (const char *)data + done, region.size, &staging, &region.srcOffset)) return;
+        void *place = batch_stage(vulkan, region.size, &staging, &region.srcOffset);
+        if (!place) return;
+        memcpy(place, (const char *)data + done, region.size);
         vkCmdCopyBuffer(batch_commands(vulkan, false), staging, vulkan_buffer(buffer), 1, &region);
     }
 }

@@ -3,10 +3,11 @@
 #include "base/parallel.h"
 
 enum {
-    UPLOAD_CHUNK = 1 << 15, /* elements */
-    TASK_PRIMITIVES = 1024,
+    UPLOAD_CHUNK = 1 << 16, /* elements */
+    TASK_ELEMENTS = 2048,
     ITEMS_A_NODE = 4, /* few, so that spare nodes last as long as spare primitives */
 };
+static_assert(UPLOAD_CHUNK * sizeof(WideNode) <= STAGING_SIZE && sizeof(WidePrimitive) <= sizeof(WideNode));
 
 static WidePrimitive primitive_of(const BvhStorage *storage, u32 item) {
     const TracedScene *scene = storage->source.scene;
@@ -35,69 +36,72 @@ static void prefetch_items(const TracedScene *scene, const u32 *items, size_t co
 
 typedef enum { SCATTERS_NODES, SCATTERS_PRIMITIVES } ScatterKind;
 
-/* Elements on their way to scattered places of a buffer. A chunk of them takes one copy command. */
+/* A tree's nodes or primitives on their way to scattered places of their buffer. A chunk of them is made by all
+ * threads, straight into the batch's memory, and takes one copy command. */
 typedef struct {
     Vulkan *vulkan;
     const BvhStorage *storage;
+    const PlacedBvh *tree;
     ScatterKind kind;
-    union {
-        WideNode *nodes;
-        WidePrimitive *primitives; /* which are made from `items` as the chunk is sent */
-    };
-    u32 *items;
     VkBufferCopy *runs;
+    u32 *sources; /* for each element, its node's index or its item */
+    void *elements;
     u32 count, run_count;
-    size_t next_place; /* that would lengthen the last run */
+    size_t next_index; /* that would lengthen the last run */
 } Scatter;
 
 static size_t element_size(const Scatter *scatter) {
     return scatter->kind == SCATTERS_NODES ? sizeof(WideNode) : sizeof(WidePrimitive);
 }
 
-static bool scatter_begin(Scatter *scatter, Vulkan *vulkan, const BvhStorage *storage, ScatterKind kind,
-                          size_t most_elements, Error *error) {
+static bool scatter_begin(Scatter *scatter, size_t most_elements, Error *error) {
     size_t count = most_elements < UPLOAD_CHUNK ? most_elements : UPLOAD_CHUNK;
-    *scatter = (Scatter){vulkan, storage, .kind = kind};
-    scatter->runs = memory_allocate(count + 1, sizeof(VkBufferCopy) + sizeof(u32) + element_size(scatter), error);
-    if (!scatter->runs) return false;
-    scatter->items = (u32 *)(scatter->runs + count);
-    scatter->nodes = (WideNode *)__builtin_align_up(scatter->items + count, alignof(WideNode));
-    return true;
+    scatter->runs = memory_allocate(count + 1, sizeof(VkBufferCopy) + sizeof(u32), error);
+    if (scatter->runs) scatter->sources = (u32 *)(scatter->runs + count);
+    return scatter->runs;
 }
 
-static void make_primitives(void *context, size_t task) {
+static void make_elements(void *context, size_t task) {
     const Scatter *scatter = context;
-    for (u32 i = (u32)task * TASK_PRIMITIVES, end = min(i + TASK_PRIMITIVES, scatter->count); i < end; i++) {
-        prefetch_items(scatter->storage->source.scene, scatter->items + i, end - i);
-        scatter->primitives[i] = primitive_of(scatter->storage, scatter->items[i]);
+    const PlacedBvh *tree = scatter->tree;
+    for (u32 i = (u32)task * TASK_ELEMENTS, end = min(i + TASK_ELEMENTS, scatter->count); i < end; i++) {
+        if (scatter->kind == SCATTERS_NODES) {
+            WideNode node = tree->bvh.nodes.at[scatter->sources[i]];
+            node.children.xy += uvec2(tree->first_node, tree->first_primitive);
+            ((WideNode *)scatter->elements)[i] = node;
+        } else {
+            prefetch_items(scatter->storage->source.scene, scatter->sources + i, end - i);
+            ((WidePrimitive *)scatter->elements)[i] = primitive_of(scatter->storage, scatter->sources[i]);
+        }
     }
 }
 
 static void scatter_flush(Scatter *scatter) {
-    const VulkanBuffer *buffer =
-        scatter->kind == SCATTERS_NODES ? scatter->storage->nodes : scatter->storage->primitives;
-    if (scatter->kind == SCATTERS_PRIMITIVES)
-        parallel_for((scatter->count + TASK_PRIMITIVES - 1) / TASK_PRIMITIVES, make_primitives, scatter);
-    VkBuffer staging = NULL;
+    const BvhStorage *storage = scatter->storage;
+    VkBuffer staging = NULL, target = (scatter->kind == SCATTERS_NODES ? storage->nodes : storage->primitives)->handle;
     VkDeviceSize offset = 0;
-    if (scatter->count &&
-        batch_stage(scatter->vulkan, scatter->nodes, scatter->count * element_size(scatter), &staging, &offset)) {
+    scatter->elements =
+        scatter->count ? batch_stage(scatter->vulkan, scatter->count * element_size(scatter), &staging, &offset) : NULL;
+    if (scatter->elements) {
+        parallel_for((scatter->count + TASK_ELEMENTS - 1) / TASK_ELEMENTS, make_elements, scatter);
         for (u32 i = 0; i < scatter->run_count; i++) scatter->runs[i].srcOffset += offset;
-        vkCmdCopyBuffer(batch_commands(scatter->vulkan, false), staging, buffer->handle, scatter->run_count,
-                        scatter->runs);
+        vkCmdCopyBuffer(batch_commands(scatter->vulkan, false), staging, target, scatter->run_count, scatter->runs);
     }
     scatter->count = scatter->run_count = 0;
 }
 
-/* Gives the number of the element for that place, which must not be given twice. */
-static u32 scatter_next(Scatter *scatter, size_t place) {
-    if (scatter->count == UPLOAD_CHUNK) scatter_flush(scatter);
-    size_t size = element_size(scatter);
-    if (!scatter->run_count || place != scatter->next_place)
-        scatter->runs[scatter->run_count++] = (VkBufferCopy){scatter->count * size, place * size, 0};
-    scatter->runs[scatter->run_count - 1].size += size;
-    scatter->next_place = place + 1;
-    return scatter->count++;
+/* Adds so many of the tree's elements, none of which may be added twice. */
+static void scatter_add(Scatter *scatter, size_t first, size_t count) {
+    const PlacedBvh *tree = scatter->tree;
+    bool are_nodes = scatter->kind == SCATTERS_NODES;
+    size_t size = element_size(scatter), start = are_nodes ? tree->first_node : tree->first_primitive;
+    for (size_t i = first; i < first + count; scatter->next_index = ++i) {
+        if (scatter->count == UPLOAD_CHUNK) scatter_flush(scatter);
+        if (!scatter->run_count || i != scatter->next_index)
+            scatter->runs[scatter->run_count++] = (VkBufferCopy){scatter->count * size, (start + i) * size, 0};
+        scatter->runs[scatter->run_count - 1].size += size;
+        scatter->sources[scatter->count++] = are_nodes ? (u32)i : tree->bvh.items.at[i];
+    }
 }
 
 static bool scatter_end(Scatter *scatter) {
@@ -106,25 +110,15 @@ static bool scatter_end(Scatter *scatter) {
     return true;
 }
 
-static void scatter_node(Scatter *scatter, const PlacedBvh *tree, size_t index) {
-    WideNode *node = &scatter->nodes[scatter_next(scatter, tree->first_node + index)];
-    *node = tree->bvh.nodes.at[index];
-    node->children.xy += uvec2(tree->first_node, tree->first_primitive);
-}
-
-static void scatter_primitives(Scatter *scatter, const PlacedBvh *tree, size_t first, size_t count) {
-    for (size_t i = first; i < first + count; i++)
-        scatter->items[scatter_next(scatter, tree->first_primitive + i)] = tree->bvh.items.at[i];
+static bool write_all(Scatter scatter, size_t count, Error *error) {
+    if (!scatter_begin(&scatter, count, error)) return false;
+    scatter_add(&scatter, 0, count);
+    return scatter_end(&scatter);
 }
 
 bool bvh_storage_write(const BvhStorage *storage, Vulkan *vulkan, const PlacedBvh *tree, Error *error) {
-    Scatter scatter;
-    if (!scatter_begin(&scatter, vulkan, storage, SCATTERS_NODES, tree->bvh.nodes.count, error)) return false;
-    for (size_t i = 0; i < tree->bvh.nodes.count; i++) scatter_node(&scatter, tree, i);
-    scatter_end(&scatter);
-    if (!scatter_begin(&scatter, vulkan, storage, SCATTERS_PRIMITIVES, tree->bvh.items.count, error)) return false;
-    scatter_primitives(&scatter, tree, 0, tree->bvh.items.count);
-    return scatter_end(&scatter);
+    return write_all((Scatter){vulkan, storage, tree, .kind = SCATTERS_NODES}, tree->bvh.nodes.count, error) &&
+           write_all((Scatter){vulkan, storage, tree, .kind = SCATTERS_PRIMITIVES}, tree->bvh.items.count, error);
 }
 
 /* Uploads each listed node, or its primitives, once and in the order of the nodes, which makes the runs long. */
@@ -134,19 +128,18 @@ static bool write_listed(const BvhStorage *storage, Vulkan *vulkan, const Items 
     if (!nodes->count) return true;
     size_t word_count = tree->bvh.nodes.count / 64 + 1;
     uint64_t *listed;
-    Scatter scatter;
-    bool ok =
-        ALLOCATE(listed, word_count, error) &&
-        scatter_begin(&scatter, vulkan, storage, kind, kind == SCATTERS_NODES ? nodes->count : UPLOAD_CHUNK, error);
+    Scatter scatter = {vulkan, storage, tree, .kind = kind};
+    bool ok = ALLOCATE(listed, word_count, error) &&
+              scatter_begin(&scatter, kind == SCATTERS_NODES ? nodes->count : UPLOAD_CHUNK, error);
     for (size_t i = 0; ok && i < nodes->count; i++) listed[nodes->at[i] / 64] |= 1ull << nodes->at[i] % 64;
     for (size_t word = 0; ok && word < word_count; word++) {
         for (uint64_t bits = listed[word]; bits; bits &= bits - 1) {
             size_t index = 64 * word + (size_t)__builtin_ctzll(bits);
             const WideNode *node = &tree->bvh.nodes.at[index];
             if (kind == SCATTERS_PRIMITIVES) {
-                scatter_primitives(&scatter, tree, node->children.y, wide_item_count(node));
+                scatter_add(&scatter, node->children.y, wide_item_count(node));
             } else {
-                scatter_node(&scatter, tree, index);
+                scatter_add(&scatter, index, 1);
             }
         }
     }

@@ -200,8 +200,9 @@ void batches_destroy(Vulkan *vulkan);
 VkCommandBuffer batch_commands(Vulkan *vulkan, bool overlaps);
 /* The same for a dispatch with these arguments, whose offset in the constants it gives, with that of the uniforms. */
 VkCommandBuffer batch_dispatch_commands(Vulkan *vulkan, const Dispatch *dispatch, u32 offsets[2]);
-/* Copies up to STAGING_SIZE bytes to where the open batch can read them, which may first start a new batch. */
-bool batch_stage(Vulkan *vulkan, const void *data, size_t size, VkBuffer *buffer, VkDeviceSize *offset);
+/* Gives where to write up to STAGING_SIZE bytes that the open batch can read, or NULL after a failure. It may first
+ * start a new batch. */
+void *batch_stage(Vulkan *vulkan, size_t size, VkBuffer *buffer, VkDeviceSize *offset);
 /* Submits, and waits for all on the queue. A failure is kept for later. */
 void batches_drain(Vulkan *vulkan);
 void vulkan_span(Device *device, const char *name);

@@ -1,6 +1,8 @@
 /* Sampled images, in one bindless array. */
 #include "device/vulkan/context.h"
 
+#include <string.h>
+
 enum { BLOCK_SIZE = 64 << 20 };
 
 /* For each PixelFormat: data, and colour. Half floats are fine enough for colour, but would show as steps in a bump
@@ -142,9 +144,9 @@ static void upload_level(Vulkan *vulkan, VkImage target, const Image *image, u32
                                     .imageOffset = {0, (i32)top, 0},
                                     .imageExtent = {width, min(count * row_height, height - top), 1}};
         VkBuffer staging = NULL;
-        if (!batch_stage(vulkan, (const char *)image->pixels + start + row * row_size, count * row_size, &staging,
-                         &region.bufferOffset))
-            return;
+        void *place = batch_stage(vulkan, count * row_size, &staging, &region.bufferOffset);
+        if (!place) return;
+        memcpy(place, (const char *)image->pixels + start + row * row_size, count * row_size);
         vkCmdCopyBufferToImage(batch_commands(vulkan, true), staging, target, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, 1,
                                &region);
     }
