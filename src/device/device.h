@@ -67,8 +67,8 @@ typedef struct {
     const TracedInstance *instances;
     u32 vertex_count, triangle_count, part_count, blas_count, instance_count;
     TracedCapacity capacity;
-    u32 first_moving;            /* the instances before it are fixed: all that they can do is vanish */
-    DeviceBuffer *vertex_buffer; /* holds `vertices` */
+    u32 first_moving; /* the instances before it are fixed: all that they can do is vanish */
+    DeviceBuffer *vertex_buffer, *triangle_buffer; /* hold `vertices` and `triangles` */
 } TracedScene;
 
 /* In its BLAS's space. */

@@ -32,6 +32,7 @@
     X(intersect_closest, intersect_closest, IntersectClosest, "integrator/intersect.h", LIST, 64, 1, RAYS) \
     X(intersect_shadow, intersect_shadow, IntersectShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
     X(filter_shadow, filter_shadow, FilterShadow, "integrator/intersect.h", LIST, 64, 1, RAYS) \
+    X(mark_opacity, mark_opacity, MarkOpacity, "geometry/primitive.h", LIST, 64, 1, IMAGES) \
     X(tally_paths, tally_paths, TallyPaths, "guiding/train.h", LIST, 64, 1, IMAGES) \
     X(build_guiding_field, build_guiding_field, BuildGuidingField, "guiding/train.h", TILES, 16, 8, IMAGES) \
     X(tally_radiance, tally_radiance, TallyRadiance, "cache/train.h", LIST, 64, 1, IMAGES) \

@@ -2,7 +2,7 @@
 #ifndef DEVICE_BVH_LAYOUT_H
 #define DEVICE_BVH_LAYOUT_H
 
-#include "math/lang.h"
+#include "kernel/geometry/primitive.h"
 
 /* A node of the compressed 8-wide BVH of Ylitie, Karras and Laine (2017). A child in slot s lies towards the positive
  * side of axis k if bit k of s is set, so that a ray's octant orders the slots from near to far. */
@@ -21,17 +21,6 @@ CONST u32 WIDE_DEPTH_LIMIT = 30u;
 CONST u32 WIDE_INSTANCE_ENTRIES = 6u;
 CONST u32 WIDE_STACK_SIZE = 2u * WIDE_DEPTH_LIMIT + 1u + WIDE_INSTANCE_ENTRIES;
 
-CONST u32 PRIMITIVE_OPAQUE = 0u;
-CONST u32 PRIMITIVE_NON_OPAQUE = 1u; /* any_hit decides */
-CONST u32 PRIMITIVE_INSTANCE = 2u;
-
-/* A triangle's corners. a.w is its index or the instance's, b.w a PRIMITIVE_*, and c.w the instance that it
- * was copied from, if any, or an instance's root node. */
-STRUCT(WidePrimitive) {
-    uvec4 a, b, c;
-};
-
 READ_BUFFER(WideNodeInput, WideNode, 16);
-READ_BUFFER(WidePrimitiveInput, WidePrimitive, 16);
 
 #endif

@@ -9,6 +9,8 @@ enum {
 };
 static_assert(UPLOAD_CHUNK * sizeof(WideNode) <= STAGING_SIZE && sizeof(WidePrimitive) <= sizeof(WideNode));
 
+static u32 kind_of(const TracedPart *part) { return part->opaque ? PRIMITIVE_OPAQUE : PRIMITIVE_NON_OPAQUE; }
+
 static WidePrimitive primitive_of(const BvhStorage *storage, u32 item) {
     const TracedScene *scene = storage->source.scene;
     if (item_is(item, ITEM_INSTANCE)) {
@@ -18,7 +20,7 @@ static WidePrimitive primitive_of(const BvhStorage *storage, u32 item) {
                                {0, 0, 0, storage->trees[scene->instances[instance].blas].first_node}};
     }
     uvec2 triangle = item_triangle(storage->source, item);
-    u32 kind = scene->parts[scene->triangles[triangle.x].w].opaque ? PRIMITIVE_OPAQUE : PRIMITIVE_NON_OPAQUE;
+    u32 kind = kind_of(&scene->parts[scene->triangles[triangle.x].w]);
     return (WidePrimitive){pack_vector(item_corner(storage->source, item, 0), triangle.x),
                            pack_vector(item_corner(storage->source, item, 1), kind),
                            pack_vector(item_corner(storage->source, item, 2), triangle.y)};
@@ -121,38 +123,34 @@ bool bvh_storage_write(const BvhStorage *storage, Vulkan *vulkan, const PlacedBv
            write_all((Scatter){vulkan, storage, tree, .kind = SCATTERS_PRIMITIVES}, tree->bvh.items.count, error);
 }
 
-/* Uploads each listed node, or its primitives, once and in the order of the nodes, which makes the runs long. */
-static bool write_listed(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, ScatterKind kind,
-                         Error *error) {
+/* Each goes once, and in the order of the nodes, which makes the runs long. */
+bool bvh_storage_write_nodes(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, Error *error) {
     const PlacedBvh *tree = &storage->trees[STATIC_BATCH];
     if (!nodes->count) return true;
     size_t word_count = tree->bvh.nodes.count / 64 + 1;
     uint64_t *listed;
-    Scatter scatter = {vulkan, storage, tree, .kind = kind};
-    bool ok = ALLOCATE(listed, word_count, error) &&
-              scatter_begin(&scatter, kind == SCATTERS_NODES ? nodes->count : UPLOAD_CHUNK, error);
+    Scatter scatter = {vulkan, storage, tree, .kind = SCATTERS_NODES};
+    bool ok = ALLOCATE(listed, word_count, error) && scatter_begin(&scatter, nodes->count, error);
     for (size_t i = 0; ok && i < nodes->count; i++) listed[nodes->at[i] / 64] |= 1ull << nodes->at[i] % 64;
-    for (size_t word = 0; ok && word < word_count; word++) {
-        for (uint64_t bits = listed[word]; bits; bits &= bits - 1) {
-            size_t index = 64 * word + (size_t)__builtin_ctzll(bits);
-            const WideNode *node = &tree->bvh.nodes.at[index];
-            if (kind == SCATTERS_PRIMITIVES) {
-                scatter_add(&scatter, node->children.y, wide_item_count(node));
-            } else {
-                scatter_add(&scatter, index, 1);
-            }
-        }
-    }
+    for (size_t word = 0; ok && word < word_count; word++)
+        for (uint64_t bits = listed[word]; bits; bits &= bits - 1)
+            scatter_add(&scatter, 64 * word + (size_t)__builtin_ctzll(bits), 1);
     free(listed);
     return ok && scatter_end(&scatter);
 }
 
-bool bvh_storage_write_nodes(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, Error *error) {
-    return write_listed(storage, vulkan, nodes, SCATTERS_NODES, error);
-}
-
-bool bvh_storage_write_leaves(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, Error *error) {
-    return write_listed(storage, vulkan, nodes, SCATTERS_PRIMITIVES, error);
+bool bvh_storage_mark_opacity(const BvhStorage *storage, Vulkan *vulkan, Error *error) {
+    const TracedScene *scene = storage->source.scene;
+    u32 *kinds;
+    if (!ALLOCATE(kinds, scene->part_count, error)) return false;
+    for (u32 i = 0; i < scene->part_count; i++) kinds[i] = kind_of(&scene->parts[i]);
+    device_write(&vulkan->base, &storage->kinds->base, 0, kinds, scene->part_count * sizeof(u32));
+    free(kinds);
+    MarkOpacity pass = {
+        {storage->primitives->base.address}, {scene->triangle_buffer->address}, {storage->kinds->base.address}};
+    Grid grid = {.width = (u32)storage->primitive_count, .height = 1};
+    device_dispatch(&vulkan->base, &(Dispatch){KERNEL_mark_opacity, ALL_FEATURES, grid, &pass, sizeof pass, false});
+    return true;
 }
 
 static void place(BvhStorage *storage, PlacedBvh *tree, size_t node_count, size_t primitive_count) {
@@ -166,7 +164,8 @@ static void free_buffers(BvhStorage *storage, Vulkan *vulkan) {
     batches_drain(vulkan);
     vulkan_buffer_destroy(vulkan, storage->nodes);
     vulkan_buffer_destroy(vulkan, storage->primitives);
-    storage->nodes = storage->primitives = NULL;
+    vulkan_buffer_destroy(vulkan, storage->kinds);
+    storage->nodes = storage->primitives = storage->kinds = NULL;
 }
 
 /* With room for as many triangles as the scene may gain. Buffers that have run out grow by half. */
@@ -177,9 +176,14 @@ static bool create_buffers(BvhStorage *storage, Vulkan *vulkan, Error *error) {
     storage->nodes = vulkan_buffer_create(vulkan, (storage->node_count + spare / ITEMS_A_NODE) * sizeof(WideNode),
                                           MEMORY_DEVICE, error);
     if (!storage->nodes) return false;
-    storage->primitives =
-        vulkan_buffer_create(vulkan, (storage->primitive_count + spare) * sizeof(WidePrimitive), MEMORY_DEVICE, error);
-    return storage->primitives;
+    /* It is cleared, since marking opacity also reads the places that nothing has taken. */
+    storage->primitives = (VulkanBuffer *)device_buffer_create(
+        &vulkan->base, (storage->primitive_count + spare) * sizeof(WidePrimitive), error);
+    if (!storage->primitives) return false;
+    device_prepare(&vulkan->base, KERNEL_mark_opacity, ALL_FEATURES);
+    storage->kinds =
+        vulkan_buffer_create(vulkan, storage->source.scene->capacity.parts * sizeof(u32), MEMORY_DEVICE, error);
+    return storage->kinds;
 }
 
 bool bvh_storage_append(BvhStorage *storage, Vulkan *vulkan, u32 first, Error *error) {

@@ -16,6 +16,7 @@ typedef struct {
     PlacedBvh *trees; /* one for each BLAS */
     PlacedBvh moving; /* of the instances that move */
     VulkanBuffer *nodes, *primitives;
+    VulkanBuffer *kinds;                /* for bvh_storage_mark_opacity */
     size_t node_count, primitive_count; /* in use */
 } BvhStorage;
 
@@ -23,9 +24,11 @@ typedef struct {
  * instances' BVH gets only its place. */
 bool bvh_storage_append(BvhStorage *storage, Vulkan *vulkan, u32 first, Error *error);
 bool bvh_storage_write(const BvhStorage *storage, Vulkan *vulkan, const PlacedBvh *tree, Error *error);
-/* Each uploads something of the static batch's BVH again: the listed nodes, or their primitives. */
+/* Uploads the listed nodes of the static batch's BVH again. */
 bool bvh_storage_write_nodes(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, Error *error);
-bool bvh_storage_write_leaves(const BvhStorage *storage, Vulkan *vulkan, const Items *nodes, Error *error);
+/* Has the GPU give every triangle its part's opacity, which takes it far less time than the host needs to upload a
+ * material's triangles again. */
+bool bvh_storage_mark_opacity(const BvhStorage *storage, Vulkan *vulkan, Error *error);
 void bvh_storage_free(BvhStorage *storage, Vulkan *vulkan);
 
 #endif

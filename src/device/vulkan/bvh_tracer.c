@@ -142,44 +142,19 @@ static bool add_and_remove(Vulkan *vulkan, BvhTracer *tracer, u32 first, const T
     return ok;
 }
 
-static bool list_nodes_of(const WideIndex *index, u32 owner, Items *nodes, Error *error) {
-    for (u32 i = index->starts[owner]; i < index->starts[owner + 1]; i++)
-        if (!ARRAY_PUSH(nodes, error, index->nodes[i])) return false;
-    return true;
-}
-
-static bool follow_batch_opacity(Vulkan *vulkan, BvhTracer *tracer, const TracedChanges *changes, Error *error) {
-    const TracedScene *scene = &tracer->scene;
-    const WideIndex *index = &tracer->index;
-    Items nodes = {};
-    bool ok = true;
-    for (size_t i = 0; ok && i < changes->reshaded_parts.count; i++) {
-        u32 part = changes->reshaded_parts.at[i];
-        if (part < index->part_count && !scene->parts[part].left_batch) ok = list_nodes_of(index, part, &nodes, error);
-    }
-    for (u32 i = 1; ok && changes->reshaded_parts.count && i < scene->first_moving; i++)
-        if (is_flattened(&tracer->flattening, i) && changes->blases[scene->instances[i].blas])
-            ok = list_nodes_of(index, index->part_count + i, &nodes, error);
-    ok = ok && bvh_storage_write_leaves(&tracer->storage, vulkan, &nodes, error);
-    ARRAY_FREE(&nodes);
-    return ok;
-}
-
 bool bvh_tracer_update(Device *device, Acceleration *acceleration, const TracedScene *scene,
                        const TracedChanges *changes, Error *error) {
     Vulkan *vulkan = (Vulkan *)device;
     BvhTracer *tracer = (BvhTracer *)acceleration;
     u32 old_count = tracer->scene.blas_count;
     tracer->scene = *scene;
-    for (u32 i = 1; i < old_count; i++) {
+    for (u32 i = 1; i < old_count; i++)
         if (has_flag(changes->blases[i], BLAS_DEFORMED) &&
-            !wide_bvh_refit(bvh_of(tracer, i), item_source(tracer), error))
+            !(wide_bvh_refit(bvh_of(tracer, i), item_source(tracer), error) &&
+              bvh_storage_write(&tracer->storage, vulkan, &tracer->storage.trees[i], error)))
             return false;
-        if (changes->blases[i] && !bvh_storage_write(&tracer->storage, vulkan, &tracer->storage.trees[i], error))
-            return false;
-    }
     return add_and_remove(vulkan, tracer, old_count, changes, error) &&
-           follow_batch_opacity(vulkan, tracer, changes, error) &&
+           (!changes->reshaded_parts.count || bvh_storage_mark_opacity(&tracer->storage, vulkan, error)) &&
            follow_moving(vulkan, tracer, changes->has_regrouped, error);
 }
 

@@ -113,6 +113,7 @@ static bool allocate_arrays(Geometry *geometry, Device *device, Error *error) {
     traced->blases = geometry->blases;
     traced->instances = geometry->traced_instances;
     traced->vertex_buffer = geometry->buffers[GEOMETRY_VERTICES].buffer;
+    traced->triangle_buffer = geometry->buffers[GEOMETRY_TRIANGLES].buffer;
     return ok;
 }
 
