@@ -78,9 +78,3 @@ BoxGrid box_grid(Bounds all) {
     for (u32 axis = 0; axis < 3; axis++) step[axis] = uintBitsToFloat(((floatBitsToUint(step[axis]) >> 23) + 1) << 23);
     return (BoxGrid){all.low - step, step};
 }
-
-Bounds box_on_grid(BoxGrid grid, Bounds box) {
-    constexpr f32 MARGIN = 1.0f / 32.0f;
-    return (Bounds){clamp(floor((box.low - grid.origin) / grid.step - MARGIN), 0.0f, 255.0f),
-                    clamp(floor((box.high - grid.origin) / grid.step + (1.0f + MARGIN)), 0.0f, 255.0f)};
-}

@@ -59,6 +59,10 @@ typedef struct {
 
 BoxGrid box_grid(Bounds all);
 /* In steps, rounded outward with a margin for the tracer's own rounding. */
-Bounds box_on_grid(BoxGrid grid, Bounds box);
+static inline Bounds box_on_grid(BoxGrid grid, Bounds box) {
+    constexpr f32 MARGIN = 1.0f / 32.0f;
+    return (Bounds){clamp(floor((box.low - grid.origin) / grid.step - MARGIN), 0.0f, 255.0f),
+                    clamp(floor((box.high - grid.origin) / grid.step + (1.0f + MARGIN)), 0.0f, 255.0f)};
+}
 
 #endif

@@ -98,15 +98,15 @@ static Bounds quantize(WideNode *node, const Bounds boxes[WIDTH]) {
     u32 exponents = 0;
     for (u32 axis = 0; axis < 3; axis++) exponents |= floatBitsToUint(grid.step[axis]) >> 23 << (8 * axis);
     node->grid = pack_vector(grid.origin, exponents);
-    uvec4 *planes[] = {&node->planes_x, &node->planes_y, &node->planes_z};
-    node->planes_x = node->planes_y = node->planes_z = uvec4(0, 0, 0, 0);
+    uvec4 words[4] = {}; /* each holds one word of the planes for all three axes */
     for (u32 slot = 0; slot < WIDTH; slot++) {
         Bounds box = box_on_grid(grid, boxes[slot]);
-        for (u32 axis = 0; axis < 3; axis++) {
-            (*planes[axis])[slot / 4] |= (u32)box.low[axis] << (8 * (slot % 4));
-            (*planes[axis])[2 + slot / 4] |= (u32)box.high[axis] << (8 * (slot % 4));
-        }
+        words[slot / 4] |= __builtin_convertvector(box.low.xyzz, uvec4) << (8 * (slot % 4));
+        words[2 + slot / 4] |= __builtin_convertvector(box.high.xyzz, uvec4) << (8 * (slot % 4));
     }
+    uvec4 *planes[] = {&node->planes_x, &node->planes_y, &node->planes_z};
+    for (u32 axis = 0; axis < 3; axis++)
+        *planes[axis] = uvec4(words[0][axis], words[1][axis], words[2][axis], words[3][axis]);
     return all;
 }
 

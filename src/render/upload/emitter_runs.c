@@ -31,8 +31,9 @@ static bool add_run(EmitterRuns *runs, const Geometry *geometry, LightSources so
     return ARRAY_PUSH(&runs->all, error, run);
 }
 
-/* Numbers each BLAS's emissive triangles. Sets the count for each. */
-static void number_parts(Geometry *geometry, const Materials *materials, u32 *counts) {
+/* Numbers each BLAS's emissive triangles. Sets the count for each, and says whether there are any. */
+static bool number_parts(Geometry *geometry, const Materials *materials, u32 *counts) {
+    bool some_emit = false;
     for (u32 m = 0; m < geometry->traced.blas_count; m++) {
         TracedBlas blas = geometry->blases[m];
         for (u32 i = blas.first_part; i < blas.first_part + blas.part_count; i++) {
@@ -41,8 +42,10 @@ static void number_parts(Geometry *geometry, const Materials *materials, u32 *co
             bool emits = max_component(material->emission.xyz) > 0 || has_flag(material->flags, MATERIAL_IS_LIGHT);
             geometry->parts[i].first_emitter = emits ? counts[m] : NONE;
             counts[m] += emits ? geometry->traced_parts[i].triangle_count : 0;
+            some_emit |= emits;
         }
     }
+    return some_emit;
 }
 
 static bool list_instance(EmitterRuns *runs, Geometry *geometry, LightSources sources, u32 index, Error *error) {
@@ -67,9 +70,8 @@ static bool list_instance(EmitterRuns *runs, Geometry *geometry, LightSources so
 static bool list_instances(EmitterRuns *runs, Device *device, Geometry *geometry, LightSources sources, Error *error) {
     u32 *counts, first = NONE, end = 0;
     if (!ALLOCATE(counts, geometry->traced.blas_count, error)) return false;
-    number_parts(geometry, sources.materials, counts);
-    bool ok = true;
-    for (u32 i = 0; ok && i < geometry->traced.instance_count; i++) {
+    bool ok = true, some_emit = number_parts(geometry, sources.materials, counts);
+    for (u32 i = 0; ok && some_emit && i < geometry->traced.instance_count; i++) {
         const TracedInstance *traced = &geometry->traced_instances[i];
         if (!counts[traced->blas] || (!traced->visible && i < geometry->traced.first_moving)) continue;
         Instance before = geometry->instances[i];
