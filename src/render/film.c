@@ -124,6 +124,17 @@ static u32 wave_size(const Film *film, const RenderJob *job, bool trains) {
     return min(device_path_budget(job->device), wave_room(film, job, trains));
 }
 
+/* The samples of the whole picture that one wave holds; 1 if it holds none, or no memory has been reserved. */
+static u32 samples_of_a_wave(const Film *film, const RenderJob *job) {
+    u32 count = wave_size(film, job, false) / (film->width * film->height);
+    return film->reserved_paths ? clamp(count, 1u, (u32)WAVE_SAMPLES) : 1;
+}
+
+u32 film_full_waves(const Film *film, const RenderJob *job, u32 count) {
+    u32 step = samples_of_a_wave(film, job);
+    return max(count - count % step, step);
+}
+
 static bool run_wave(Film *film, WaveRun *run, Error *error) {
     bool ok = graph_run(&film->graph, run->job->device, run->job->compiled_features, wave_passes, run, error);
     run->builds_guiding = false;
@@ -189,7 +200,8 @@ static bool run_samples(Film *film, const RenderJob *job, u32 sample_limit, u32 
     u32 generation = sample_limit ? guiding_generation(guiding, first) : 0,
         next = guiding_next_generation(guiding, first);
     bool trains = needs_generation(film, sample_limit, next);
-    *count = min(min(*count, (u32)WAVE_SAMPLES), next == NONE ? NONE : next - first);
+    *count = min(min(*count, film->plan.made_from ? WAVE_SAMPLES : film_full_waves(film, job, WAVE_SAMPLES)),
+                 next == NONE ? NONE : next - first);
     bool adapts = accumulates && film->plan.made_from && first % ADAPTIVE_BLOCK == 0 && *count >= ADAPTIVE_BLOCK;
     *count =
         adapts ? *count - *count % ADAPTIVE_BLOCK : min(*count, max(wave_size(film, job, trains) / film->width, 1u));

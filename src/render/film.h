@@ -45,6 +45,8 @@ bool film_reserve(Film *film, RenderJob job, u32 sample_count, Error *error);
 /* Adds the next `count` samples of the debug view. `sample_limit` is how many the film is likely to get in all, or 0 to
  * do without path guiding. */
 bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *error);
+/* A count near this one that leaves no wave partly empty. Each wave ends with rounds that leave a GPU idle. */
+u32 film_full_waves(const Film *film, const RenderJob *job, u32 count);
 /* The least count from `count` on that leaves the picture independent of how its samples are spread over calls. */
 u32 film_whole_count(const Film *film, u32 count);
 /* The root mean square of the pixels' estimated relative errors, at this exposure. */

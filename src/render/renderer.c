@@ -143,7 +143,7 @@ bool renderer_finish(Renderer *renderer, Error *error) {
 
 const RenderStats *renderer_stats(const Renderer *renderer) { return &renderer->stats; }
 
-static u32 samples_to_add(const Renderer *renderer, u32 limit) {
+static u32 samples_to_add(const Renderer *renderer, const RenderJob *job, u32 limit) {
     u32 room = limit - min(renderer->film.sample_count, limit), wanted = renderer->request.samples;
     if (renderer->settings.path_tracing.freeze_accumulation && renderer->film.sample_count) return 0;
     if (!is_reference(&renderer->settings)) wanted = 1;
@@ -151,6 +151,7 @@ static u32 samples_to_add(const Renderer *renderer, u32 limit) {
         double fitting =
             renderer->sample_milliseconds > 0 ? STILL_SLICE_MILLISECONDS / renderer->sample_milliseconds : 1;
         wanted = (u32)clamp((f32)fitting, 1.0f, min((f32)renderer->film.sample_count + 1.0f, 1024.0f));
+        if (renderer->request.defers_display) wanted = film_full_waves(&renderer->film, job, wanted);
     }
     return min(film_whole_count(&renderer->film, wanted), room);
 }
@@ -173,7 +174,7 @@ static bool still_frame(Renderer *renderer, FrameNote *note, Error *error) {
     film->adapts = is_guided && request->adaptive;
     if (is_guided && request->sample_limit && !film->sample_count && !film_reserve(film, job, limit, error))
         return false;
-    note->samples = samples_to_add(renderer, request->pause_at ? min(request->pause_at, limit) : limit);
+    note->samples = samples_to_add(renderer, &job, request->pause_at ? min(request->pause_at, limit) : limit);
     if (!film_add(film, job, note->samples, is_guided ? limit : 0, error) ||
         (!request->defers_display && !renderer_show_still(renderer, job, error)))
         return false;

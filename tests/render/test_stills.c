@@ -227,6 +227,34 @@ static void a_still_takes_its_memory_once_and_shows_the_same(void **) {
     studio_close(&studio);
 }
 
+/* As on a GPU, whose waves hold several samples of the whole picture. */
+static void a_written_still_adds_whole_waves_and_shows_the_same(void **) {
+    enum { SIDE = 128, SAMPLES = 64, WAVE = 3 };
+    Studio studio = studio_open(SIDE, SIDE);
+    add_ball(&studio, glass(0, true), vec3(0, 0, 9), 1, 8);
+    set_environment(&studio, 1);
+    Image usual = studio_still(&studio, TRACER_EMBREE, SAMPLES);
+    studio.request.sample_limit = SAMPLES;
+    studio.request.samples = 0;
+    studio.request.defers_display = true;
+    studio_start(&studio, TRACER_EMBREE);
+    Device *device = studio.renderer->device;
+    u32 budget = device->path_budget;
+    device->largest_path_budget = 1 << 22;
+    for (u32 done = 0; done < SAMPLES; done = renderer_stats(studio.renderer)->accumulated_samples) {
+        assert_int_equal(done % WAVE, 0);
+        device->path_budget = WAVE * SIDE * SIDE + 100;
+        studio_frames(&studio, 1);
+    }
+    device->path_budget = budget;
+    device->largest_path_budget = 0;
+    Image rounded = studio_read(&studio, LAYER_BEAUTY);
+    assert_near(relative_difference(&rounded, &usual), 0, 0);
+    image_free(&usual);
+    image_free(&rounded);
+    studio_close(&studio);
+}
+
 static void a_blinding_spot_is_metered_and_an_ordinary_one_is_not(void **) {
     for (u32 blinding = 0; blinding < 2; blinding++) {
         Studio studio = floor_studio();
@@ -273,6 +301,7 @@ int main(void) {
         cmocka_unit_test(a_lens_blurs_only_what_is_out_of_focus),
         cmocka_unit_test(threads_and_calls_do_not_change_the_picture),
         cmocka_unit_test(a_still_takes_its_memory_once_and_shows_the_same),
+        cmocka_unit_test(a_written_still_adds_whole_waves_and_shows_the_same),
         cmocka_unit_test(a_blinding_spot_is_metered_and_an_ordinary_one_is_not),
         cmocka_unit_test(occlusion_is_one_in_the_open_and_half_beside_a_wall),
     };

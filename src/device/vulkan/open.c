@@ -131,6 +131,8 @@ static void start_path_budget(Vulkan *vulkan) {
                                   : device->info.memory_bytes > 10 * GIBIBYTE ? 1 << 22
                                   : device->info.memory_bytes > 3 * GIBIBYTE  ? 1 << 21
                                                                               : 1 << 19;
+    /* A card with over 30 GiB is quick enough to start with more. */
+    if (discrete) device->path_budget = max(device->path_budget, device->largest_path_budget / 8);
     /* A queue's groups are launched as one row. */
     while (device->largest_path_budget / LIST_GROUP_SIZE >
            vulkan->adapter.properties.limits.maxComputeWorkGroupCount[0])
