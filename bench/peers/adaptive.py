@@ -1,7 +1,7 @@
 """What adaptive sampling gains over uniform sampling, as the rows of the table in docs/sampling.md.
 
 A picture's error is half the race's measure of how far it is from its twin of another seed. Error falls with time, so the
-gain in time to equal error is the ratio of error times CPU time.
+gain in time to equal error is the ratio of error times time: CPU time, or with --gpu `renderSeconds`.
 """
 
 import argparse
@@ -19,13 +19,14 @@ from race import relative_errors
 def render(options: argparse.Namespace, scene: Path, *more: object) -> tuple[Array, float]:
     before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
     with tempfile.TemporaryDirectory() as folder:
-        common = (scene, "--device=cpu", "--threads=1", "--time=1e9")
-        picture, _ = run_render(options.programs, Path(folder, "still.pfm"), *common, *more)
-    return picture, resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+        common = (scene, "--time=1e9", *(["--device=vulkan"] if options.gpu else ["--device=cpu", "--threads=1"]))
+        picture, seconds = run_render(options.programs, Path(folder, "still.pfm"), *common, *more)
+    return picture, seconds if options.gpu else resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
 
 
 def compare(options: argparse.Namespace, scene: Path) -> str:
-    loading = render(options, scene, "--spp=1", "--size=2x2")[1]
+    render(options, scene, "--spp=16", "--size=16x16")  # fills the caches of files and compiled code
+    loading = 0 if options.gpu else render(options, scene, "--spp=1", "--size=2x2")[1]
     runs = [
         [
             render(options, scene, "--size", options.size, "--spp", options.spp, "--seed", seed, *switch)
@@ -48,6 +49,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", type=Path, nargs="+")
     parser.add_argument("--programs", type=Path, default="build/release/bin", help="holds lookdev")
+    parser.add_argument("--gpu", action="store_true", help="render on Vulkan")
     parser.add_argument("--size", default="256x144")
     parser.add_argument("--spp", type=int, default=128)
     options = parser.parse_args()
