@@ -1,7 +1,7 @@
 # Makes the wide forms of the kernels that take most of the CPU's time: GLSL to SPIR-V, and that to C by tools/widen.
 set(WIDE_KERNELS
     shade_layered shade_replayed intersect_shadow filter_shadow tally_paths tally_radiance accumulate_samples
-    accumulate_layers show_still catch_shadows show_backdrop catch_frame_shadows show_frame_backdrop
+    accumulate_layers rank_pixels show_still catch_shadows show_backdrop catch_frame_shadows show_frame_backdrop
     fill_gbuffer replace_surfaces plan_pixels list_extra_paths occlude_frame
     direct_initial direct_temporal direct_shift direct_spatial
     indirect_initial indirect_temporal indirect_spatial shift_samples

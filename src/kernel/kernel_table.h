@@ -43,6 +43,9 @@
     X(accumulate_samples, accumulate_samples, AccumulateSamples, "film/accumulate.h", LIST, 64, 1, IMAGES) \
     X(accumulate_layers, accumulate_layers, AccumulateLayers, "film/layers.h", LIST, 64, 1, SHADES) \
     X(find_materials, find_materials, FindMaterials, "film/layers.h", LIST, 64, 1, IMAGES) \
+    X(sum_noise, sum_noise, SumNoise, "film/noise.h", LIST, 64, 1, IMAGES) \
+    X(rank_pixels, rank_pixels, RankPixels, "film/noise.h", PIXELS, 8, 8, IMAGES) \
+    X(list_pixels, list_pixels, ListPixels, "film/noise.h", LIST, 64, 1, IMAGES) \
     X(show_still, show_still, ShowStill, "film/accumulate.h", PIXELS, 8, 8, IMAGES) \
     X(catch_shadows, catch_shadows, CatchShadows, "backdrop/catch_shadows.h", LIST, 64, 1, TRACES) \
     X(accumulate_backdrop, accumulate_backdrop, AccumulateBackdrop, "film/backdrop_still.h", LIST, 64, 1, IMAGES) \

@@ -7,23 +7,28 @@
 #ifndef RENDER_ADAPTIVE_H
 #define RENDER_ADAPTIVE_H
 
-#include "render/buffer.h"
+#include "render/integrator.h"
 #include "render/renderer.h"
 
-enum { ADAPTIVE_LEVEL_COUNT = 7, ADAPTIVE_START = 8 /* uniform samples */ };
+enum { ADAPTIVE_START = 8 /* uniform samples */ };
 
-/* Zero is none. Released with buffer_free of its pixels. */
+/* Zero is none. Released with buffer_free of its entries. */
 typedef struct {
-    Buffer pixels;                        /* entries of Wave.listed, by level */
-    u32 starts[ADAPTIVE_LEVEL_COUNT + 1]; /* of each level among them */
-    u32 made_from;                        /* so many samples a pixel; 0 if there is no plan */
+    Buffer entries;                 /* for Wave.listed; each takes one sample in a block */
+    u32 ends[ADAPTIVE_LEVEL_COUNT]; /* of each level among them; the highest comes first */
+    u32 made_from;                  /* so many samples a pixel; 0 if there is no plan */
 } AdaptivePlan;
 
-/* `moments` are those of add_to_moments. Errors count relative to a pixel's luminance plus `dark`. */
-bool adaptive_plan(AdaptivePlan *plan, Device *device, const Image *moments, f32 dark, Error *error);
+/* A picture's sums of add_to_moments. Errors count relative to a pixel's luminance plus `dark`. */
+typedef struct {
+    Resource sums;
+    u32 width, height;
+    f32 dark;
+} Moments;
+
+/* These run on the device, since reading the moments back takes a GPU as long as several samples. */
+bool adaptive_plan(AdaptivePlan *plan, Graph *graph, const RenderJob *job, Moments moments, Error *error);
 /* The root mean square of the pixels' relative errors. */
-f32 adaptive_noise(const Image *moments, f32 dark);
-/* The index of the first sample that a pixel of this level takes in the block that starts at `sample`. */
-u32 adaptive_first_sample(u32 level, u32 sample);
+bool adaptive_noise(Graph *graph, Device *device, Moments moments, f32 *noise, Error *error);
 
 #endif

@@ -37,15 +37,14 @@ void start_on_backdrop(Graph *graph, const RenderJob *job, IntegratorResources *
 }
 
 void accumulate_extras(Graph *graph, const RenderJob *job, const FilmExtras *extras,
-                       const IntegratorResources *resources, Wave wave, f32 weight) {
-    Grid pixels = over_list(wave_pixel_count(job, wave));
+                       const IntegratorResources *resources, Wave wave, WaveLevel level, Grid pixels) {
     if (has_backdrop(job))
-        GRAPH_PASS(graph, accumulate_backdrop, pixels, .wave = wave, .weight = weight,
+        GRAPH_PASS(graph, accumulate_backdrop, pixels, .wave = wave, .level = level,
                    .white = ratio(1.0f, job->display.exposure_scale), .samples = READ(resources->backdrop_samples),
                    .totals = WRITE(resources->sums.totals), .start_hits = WRITE(resources->camera_hits),
                    .sums = WRITE(graph_import(extras->backdrop)));
     if (job->parameters.frame.light_group_count)
-        GRAPH_PASS(graph, accumulate_light_groups, pixels, .wave = wave, .weight = weight,
+        GRAPH_PASS(graph, accumulate_light_groups, pixels, .wave = wave, .level = level,
                    .totals = READ(resources->sums.totals), .groups = READ(resources->sums.groups),
                    .sums = WRITE(graph_import(extras->light_groups)));
 }

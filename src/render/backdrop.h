@@ -24,6 +24,6 @@ void create_extra_resources(Graph *graph, const RenderJob *job, IntegratorResour
 void start_on_backdrop(Graph *graph, const RenderJob *job, IntegratorResources *resources, Wave wave);
 /* Before the film's own sums. */
 void accumulate_extras(Graph *graph, const RenderJob *job, const FilmExtras *extras,
-                       const IntegratorResources *resources, Wave wave, f32 weight);
+                       const IntegratorResources *resources, Wave wave, WaveLevel level, Grid pixels);
 
 #endif

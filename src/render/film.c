@@ -49,7 +49,7 @@ typedef struct {
     Wave wave;
     bool builds_guiding, guides, trains;
     bool accumulates; /* else only the guiding field needs these samples */
-    f32 weight;       /* of each */
+    u32 first_entry;  /* of the plan, if the wave has a list */
 } WaveRun;
 
 static IntegratorResources wave_resources(Graph *graph, const WaveRun *run) {
@@ -68,22 +68,37 @@ static IntegratorResources wave_resources(Graph *graph, const WaveRun *run) {
     return resources;
 }
 
-static void accumulate_wave(Graph *graph, const WaveRun *run, const IntegratorResources *resources) {
+static void accumulate_level(Graph *graph, const WaveRun *run, const IntegratorResources *resources, WaveLevel level,
+                             Grid pixels) {
     const Film *film = run->film;
-    Grid pixels = over_list(wave_pixel_count(run->job, run->wave));
-    graph_span(graph, "accumulate");
-    accumulate_extras(graph, run->job, &film->extras, resources, run->wave, run->weight);
-    GRAPH_PASS(graph, accumulate_samples, pixels, .wave = run->wave, .weight = run->weight,
+    accumulate_extras(graph, run->job, &film->extras, resources, run->wave, level, pixels);
+    GRAPH_PASS(graph, accumulate_samples, pixels, .wave = run->wave, .level = level,
                .camera_hits = READ(resources->camera_hits), .totals = READ(resources->sums.totals),
                .lobes = READ(resources->sums.lobes), .emitted = READ(resources->sums.emission),
                .beauty = WRITE(sum_of(film, SUM_BEAUTY)), .moments = WRITE(sum_of(film, SUM_MOMENTS)),
                .diffuse = WRITE(sum_of(film, SUM_DIFFUSE)), .specular = WRITE(sum_of(film, SUM_SPECULAR)),
                .emission = WRITE(sum_of(film, SUM_EMISSION)));
     if (!film->layers) return;
-    GRAPH_PASS(graph, accumulate_layers, pixels, .wave = run->wave, .weight = run->weight,
+    GRAPH_PASS(graph, accumulate_layers, pixels, .wave = run->wave, .level = level,
                .camera_hits = READ(resources->first_hits), .albedo = WRITE(sum_of(film, SUM_ALBEDO)),
                .normal = WRITE(sum_of(film, SUM_NORMAL)), .position = WRITE(sum_of(film, SUM_POSITION)),
                .depth = WRITE(sum_of(film, SUM_DEPTH)), .motion = WRITE(sum_of(film, SUM_MOTION)));
+}
+
+static void accumulate_wave(Graph *graph, const WaveRun *run, const IntegratorResources *resources) {
+    u32 count = wave_pixel_count(run->job, run->wave);
+    graph_span(graph, "accumulate");
+    if (!run->wave.listed.at) {
+        accumulate_level(graph, run, resources, (WaveLevel){}, over_list(count));
+        return;
+    }
+    const u32 *ends = run->film->plan.ends;
+    for (u32 level = ADAPTIVE_LEVEL_COUNT, first = 0; level-- > 0;) {
+        u32 end = clamp(ends[level], run->first_entry, run->first_entry + count) - run->first_entry;
+        if (end > first)
+            accumulate_level(graph, run, resources, (WaveLevel){first, level}, over_list((end - first) >> level));
+        first = end;
+    }
 }
 
 /* A still's wave, as its list of passes. */
@@ -124,10 +139,12 @@ static u32 wave_size(const Film *film, const RenderJob *job, bool trains) {
     return min(device_path_budget(job->device), wave_room(film, job, trains));
 }
 
-/* The samples of the whole picture that one wave holds; 1 if it holds none, or no memory has been reserved. */
+/* The samples of the whole picture that one wave holds, in whole blocks if there is a plan. It is 1 if no memory has
+ * been reserved. */
 static u32 samples_of_a_wave(const Film *film, const RenderJob *job) {
-    u32 count = wave_size(film, job, false) / (film->width * film->height);
-    return film->reserved_paths ? clamp(count, 1u, (u32)WAVE_SAMPLES) : 1;
+    u32 count = wave_size(film, job, false) / (film->width * film->height),
+        unit = film->plan.made_from ? ADAPTIVE_BLOCK : 1;
+    return film->reserved_paths ? clamp(count - count % unit, unit, (u32)WAVE_SAMPLES) : 1;
 }
 
 u32 film_full_waves(const Film *film, const RenderJob *job, u32 count) {
@@ -169,21 +186,17 @@ static bool run_bands(Film *film, WaveRun run, Error *error) {
     return true;
 }
 
-/* In place of `run.wave`'s samples, which are whole blocks, runs those that the plan gives each level's pixels. */
-static bool run_levels(Film *film, WaveRun run, Error *error) {
-    const u32 *pixels = buffer_address(film->plan.pixels), *starts = film->plan.starts;
-    Wave uniform = run.wave, *wave = &run.wave;
-    for (u32 level = 0; level < ADAPTIVE_LEVEL_COUNT; level++) {
-        u32 count = uniform.sample_count / ADAPTIVE_BLOCK << level;
-        run.weight = (f32)uniform.sample_count / (f32)count;
-        for (u32 pixel = starts[level]; pixel < starts[level + 1]; pixel += wave->listed_count) {
-            u32 most = max(wave_size(film, run.job, run.trains) / count, 1u);
-            *wave = (Wave){.first_sample = adaptive_first_sample(level, uniform.first_sample),
-                           .sample_count = count,
-                           .listed = {pixels + pixel},
-                           .listed_count = min(most, starts[level + 1] - pixel)};
-            if (!run_wave(film, &run, error)) return false;
-        }
+/* In place of `run.wave`'s samples, which are whole blocks, runs those that the plan gives each pixel. */
+static bool run_plan(Film *film, WaveRun run, Error *error) {
+    const u32 *entries = buffer_address(film->plan.entries), count = film->plan.ends[0];
+    const u32 longest_pixel = 1u << (ADAPTIVE_LEVEL_COUNT - 1);
+    Wave *wave = &run.wave;
+    wave->sample_count /= ADAPTIVE_BLOCK;
+    for (; run.first_entry < count; run.first_entry += wave->listed_count) {
+        u32 most = max(wave_size(film, run.job, run.trains) / wave->sample_count, longest_pixel);
+        wave->listed.at = entries + run.first_entry;
+        wave->listed_count = min(most - most % longest_pixel, count - run.first_entry);
+        if (!run_wave(film, &run, error)) return false;
     }
     return true;
 }
@@ -200,8 +213,7 @@ static bool run_samples(Film *film, const RenderJob *job, u32 sample_limit, u32 
     u32 generation = sample_limit ? guiding_generation(guiding, first) : 0,
         next = guiding_next_generation(guiding, first);
     bool trains = needs_generation(film, sample_limit, next);
-    *count = min(min(*count, film->plan.made_from ? WAVE_SAMPLES : film_full_waves(film, job, WAVE_SAMPLES)),
-                 next == NONE ? NONE : next - first);
+    *count = min(min(*count, film_full_waves(film, job, WAVE_SAMPLES)), next == NONE ? NONE : next - first);
     bool adapts = accumulates && film->plan.made_from && first % ADAPTIVE_BLOCK == 0 && *count >= ADAPTIVE_BLOCK;
     *count =
         adapts ? *count - *count % ADAPTIVE_BLOCK : min(*count, max(wave_size(film, job, trains) / film->width, 1u));
@@ -211,9 +223,8 @@ static bool run_samples(Film *film, const RenderJob *job, u32 sample_limit, u32 
                    generation > guiding->built,
                    generation > 0,
                    trains,
-                   accumulates,
-                   .weight = 1};
-    if (!(adapts ? run_levels : run_bands)(film, run, error)) return false;
+                   .accumulates = accumulates};
+    if (!(adapts ? run_plan : run_bands)(film, run, error)) return false;
     guiding->built = max(guiding->built, generation);
     if (trains) guiding->trained += *count;
     return true;
@@ -233,11 +244,8 @@ static bool catch_up(Film *film, const RenderJob *job, u32 sample_limit, u32 sam
     return true;
 }
 
-static bool read_sum(const Film *film, Device *device, FilmSum sum, Image *image, Error *error) {
-    if (!image_create(image, film->width, film->height, PIXEL_RGBA32F, error)) return false;
-    if (device_read(device, film->sums[sum].buffer, 0, image->pixels, sum_bytes(film), error)) return true;
-    image_free(image);
-    return false;
+static Moments moments_of(const Film *film, f32 exposure_scale) {
+    return (Moments){sum_of(film, SUM_MOMENTS), film->width, film->height, DARK_LUMINANCE / exposure_scale};
 }
 
 /* The film's count of samples at which the next plan is due: at each doubling, and where a block starts. */
@@ -247,11 +255,8 @@ static u32 next_plan(const Film *film) {
 }
 
 static bool make_plan(Film *film, const RenderJob *job, Error *error) {
-    Image moments;
-    if (!read_sum(film, job->device, SUM_MOMENTS, &moments, error)) return false;
-    bool ok = adaptive_plan(&film->plan, job->device, &moments, DARK_LUMINANCE / job->display.exposure_scale, error);
+    bool ok = adaptive_plan(&film->plan, &film->graph, job, moments_of(film, job->display.exposure_scale), error);
     film->plan.made_from = ok ? film->sample_count : 0;
-    image_free(&moments);
     return ok;
 }
 
@@ -262,12 +267,8 @@ u32 film_whole_count(const Film *film, u32 count) {
                : count;
 }
 
-bool film_noise(const Film *film, Device *device, f32 exposure_scale, f32 *noise, Error *error) {
-    Image moments;
-    if (!read_sum(film, device, SUM_MOMENTS, &moments, error)) return false;
-    *noise = adaptive_noise(&moments, DARK_LUMINANCE / exposure_scale);
-    image_free(&moments);
-    return true;
+bool film_noise(Film *film, Device *device, f32 exposure_scale, f32 *noise, Error *error) {
+    return adaptive_noise(&film->graph, device, moments_of(film, exposure_scale), noise, error);
 }
 
 bool film_add(Film *film, RenderJob job, u32 count, u32 sample_limit, Error *error) {
@@ -297,7 +298,7 @@ void film_precompile(RenderJob job, u32 sample_limit) {
     Film film = {.width = 1, .height = 1, .graph = {.extent = GRAPH_COMPILES}};
     job = job_for(&film, job);
     bool guides = sample_limit > 1;
-    run_bands(&film, (WaveRun){&film, &job, {.sample_count = 1}, guides, guides, guides, true, .weight = 1},
+    run_bands(&film, (WaveRun){&film, &job, {.sample_count = 1}, guides, guides, guides, .accumulates = true},
               &(Error){});
 }
 
@@ -351,7 +352,11 @@ bool film_probe(Film *film, RenderJob job, ProbeResult *result, Error *error) {
 }
 
 bool film_read(const Film *film, Device *device, FilmSum sum, Image *image, Error *error) {
-    if (!read_sum(film, device, sum, image, error)) return false;
+    if (!image_create(image, film->width, film->height, PIXEL_RGBA32F, error)) return false;
+    if (!device_read(device, film->sums[sum].buffer, 0, image->pixels, sum_bytes(film), error)) {
+        image_free(image);
+        return false;
+    }
     vec4 *pixels = image->pixels;
     f32 samples = sum == SUM_MATERIAL ? 1.0f : (f32)max(film->sample_count, 1u);
     for (size_t i = 0; i < (size_t)film->width * film->height; i++) {
@@ -363,14 +368,14 @@ bool film_read(const Film *film, Device *device, FilmSum sum, Image *image, Erro
 
 size_t film_bytes(const Film *film) {
     return buffers_size(film->sums, SUM_COUNT) + buffer_size(film->extras.backdrop) +
-           buffer_size(film->extras.light_groups) + guiding_bytes(&film->guiding) + buffer_size(film->plan.pixels);
+           buffer_size(film->extras.light_groups) + guiding_bytes(&film->guiding) + buffer_size(film->plan.entries);
 }
 
 void film_free(Film *film, Device *device) {
     buffers_free(device, film->sums, SUM_COUNT);
     film_extras_free(&film->extras, device);
     guiding_free(&film->guiding, device);
-    buffer_free(device, &film->plan.pixels);
+    buffer_free(device, &film->plan.entries);
     graph_free(&film->graph, device);
     *film = (Film){};
 }

@@ -50,7 +50,7 @@ u32 film_full_waves(const Film *film, const RenderJob *job, u32 count);
 /* The least count from `count` on that leaves the picture independent of how its samples are spread over calls. */
 u32 film_whole_count(const Film *film, u32 count);
 /* The root mean square of the pixels' estimated relative errors, at this exposure. */
-bool film_noise(const Film *film, Device *device, f32 exposure_scale, f32 *noise, Error *error);
+bool film_noise(Film *film, Device *device, f32 exposure_scale, f32 *noise, Error *error);
 /* Has the device start to compile the kernels for such a film. */
 void film_precompile(RenderJob job, u32 sample_limit);
 /* Writes the job's display pixels. */

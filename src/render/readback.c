@@ -49,7 +49,7 @@ bool renderer_read(Renderer *renderer, Layer layer, Image *image, Error *error) 
 }
 
 bool renderer_estimate_noise(Renderer *renderer, f32 *relative_error, Error *error) {
-    const Film *film = &renderer->film;
+    Film *film = &renderer->film;
     *relative_error = INFINITY;
     if (!renderer_has_picture(renderer, error)) return false;
     if (!renderer->shows_film) return FAIL(error, ERROR_ARGUMENT, "Noise is estimated only in a reference still.");

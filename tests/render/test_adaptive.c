@@ -1,6 +1,9 @@
 /* Adaptive stills, against areas and against uniform ones. */
 #include "studio.h"
 
+#include "device/backend.h"
+#include "render/state.h"
+
 #include "kernel/sampling/sampler.h"
 
 static Error error;
@@ -92,11 +95,40 @@ static void calls_of_any_size_give_one_picture(void **) {
     studio_close(&studio);
 }
 
+/* A small wave ends within a level, and a large one holds them all. */
+static void waves_of_any_size_give_the_same_layers(void **) {
+    static const Layer layers[] = {LAYER_BEAUTY, LAYER_ALBEDO};
+    Studio studio = still_life();
+    studio.request.adaptive = studio.request.layers = true;
+    studio.request.samples = studio.request.sample_limit = 32;
+    Image whole[COUNT_OF(layers)];
+    for (u32 is_small = 0; is_small < 2; is_small++) {
+        studio_start(&studio, TRACER_EMBREE);
+        Device *device = studio.renderer->device;
+        u32 budget = device->path_budget;
+        if (is_small) device->path_budget = 1500;
+        studio_frames(&studio, 1);
+        device->path_budget = budget;
+        for (size_t i = 0; i < COUNT_OF(layers); i++) {
+            Image image = studio_read(&studio, layers[i]);
+            if (!is_small) {
+                whole[i] = image;
+                continue;
+            }
+            assert_near(relative_difference(&image, &whole[i]), 0, 0);
+            image_free(&image);
+            image_free(&whole[i]);
+        }
+    }
+    studio_close(&studio);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rare_bright_samples_keep_their_light),
         cmocka_unit_test(as_many_samples_give_the_same_picture_with_less_error),
         cmocka_unit_test(calls_of_any_size_give_one_picture),
+        cmocka_unit_test(waves_of_any_size_give_the_same_layers),
     };
     return cmocka_run_group_tests(tests, NULL, studio_tear_down);
 }

@@ -18,7 +18,7 @@ KERNEL_FN vec4 add_to_moments(vec4 moments, f32 value, f32 weight) {
 /* The sums have one entry for each pixel. */
 STRUCT(AccumulateSamples) {
     Wave wave;
-    f32 weight; /* of each sample: see render/adaptive.h */
+    WaveLevel level;
     HitInput camera_hits;
     Vec4Input totals; /* these three are the wave's RadianceSums; w: the luminance of the backdrop */
     Uvec4Input lobes;
@@ -28,20 +28,20 @@ STRUCT(AccumulateSamples) {
     Vec4Buffer diffuse, specular, emission; /* with FRAME_SPLITS_LOBES */
 };
 
-/* Kernel, over the wave's pixels. */
+/* Kernel, over the level's pixels. */
 KERNEL_FN void accumulate_samples(AccumulateSamples pass, u32 number) {
-    u32 pixel = slot_at(wave_pixel(pass.wave, number)), non_finite = 0u;
+    WavePixel own = level_pixel(pass.wave, pass.level, number);
+    u32 pixel = slot_at(own.at), non_finite = 0u;
     vec4 beauty = pass.beauty.at[pixel], moments = pass.moments.at[pixel];
-    for (u32 i = 0u; i < pass.wave.sample_count; i++) {
-        u32 slot = number * pass.wave.sample_count + i;
+    for (u32 slot = own.first_slot; slot < own.end_slot; slot++) {
         vec3 radiance = pass.totals.at[slot].xyz;
-        if (!frame_has(FRAME_HIDES_BACKGROUND) || pass.camera_hits.at[slot].triangle != NONE) beauty.w += pass.weight;
+        if (!frame_has(FRAME_HIDES_BACKGROUND) || pass.camera_hits.at[slot].triangle != NONE) beauty.w += own.weight;
         if (!is_finite(radiance.x + radiance.y + radiance.z)) {
             non_finite++;
             continue;
         }
-        moments = add_to_moments(moments, luminance(radiance) + pass.totals.at[slot].w, pass.weight);
-        radiance *= pass.weight;
+        moments = add_to_moments(moments, luminance(radiance) + pass.totals.at[slot].w, own.weight);
+        radiance *= own.weight;
         beauty += vec4(radiance, 0.0f);
         if (!frame_has(FRAME_SPLITS_LOBES)) continue;
         /* The parts were rounded, so they are scaled to sum to the whole again. */

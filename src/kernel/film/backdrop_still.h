@@ -17,8 +17,8 @@ READ_BUFFER(BackdropSumInput, BackdropSum, 16);
 
 STRUCT(AccumulateBackdrop) {
     Wave wave;
-    f32 weight; /* of each sample */
-    f32 white;  /* the luminance that is displayed as such */
+    WaveLevel level;
+    f32 white; /* the luminance that is displayed as such */
     Uvec4Input samples;
     /* Samples that are no foreground lose their light and their hit, so that accumulate_samples leaves them out. Each
      * total's w gets the luminance that the backdrop adds. */
@@ -33,28 +33,28 @@ KERNEL_FN f32 shadow_term(BackdropSum sum, vec3 lit, vec3 unshadowed) {
     return shadow + (average(lit) - shadow * average(unshadowed)) * ratio(sum.lit.w, total);
 }
 
-/* Kernel, over the wave's pixels. */
+/* Kernel, over the level's pixels. */
 KERNEL_FN void accumulate_backdrop(AccumulateBackdrop pass, u32 number) {
-    u32 pixel = slot_at(wave_pixel(pass.wave, number));
+    WavePixel own = level_pixel(pass.wave, pass.level, number);
+    u32 pixel = slot_at(own.at);
     BackdropSum sum = pass.sums.at[pixel];
-    for (u32 i = 0u; i < pass.wave.sample_count; i++) {
-        u32 slot = number * pass.wave.sample_count + i;
+    for (u32 slot = own.first_slot; slot < own.end_slot; slot++) {
         uvec4 kept = pass.samples.at[slot];
         vec3 color = unpack_vector(kept), lit = pass.totals.at[slot].xyz;
         vec3 background = background_radiance(camera_ray(pass.wave, wave_sample(pass.wave, slot)));
-        sum.background += vec4(background, 0.0f) * pass.weight;
+        sum.background += vec4(background, 0.0f) * own.weight;
         f32 behind = SCENE.backdrop.is_transparent != 0u
                          ? pass.white
                          : luminance(background) * (background_is_display_referred() ? pass.white : 1.0f);
         if (kept.w != SAMPLE_OF_GROUND) {
             if (!is_finite(average(color))) continue;
-            sum.transmitted += vec4(color, 0.0f) * pass.weight;
+            sum.transmitted += vec4(color, 0.0f) * own.weight;
             pass.totals.at[slot] = vec4(lit, average(color) * behind);
             continue;
         }
         if (!is_finite(average(lit + color))) lit = color = vec3(0.0f);
-        sum.lit += vec4(lit, 1.0f) * pass.weight;
-        sum.unshadowed += vec4(color, 0.0f) * pass.weight;
+        sum.lit += vec4(lit, 1.0f) * own.weight;
+        sum.unshadowed += vec4(color, 0.0f) * own.weight;
         pass.totals.at[slot] = vec4(vec3(0.0f), shadow_term(sum, lit, color) * behind);
         pass.start_hits.at[slot] = hit_none();
     }

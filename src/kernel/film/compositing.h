@@ -8,19 +8,20 @@
 /* Each buffer has FrameData.light_group_count entries for each slot or pixel. */
 STRUCT(AccumulateLightGroups) {
     Wave wave;
-    f32 weight; /* of each sample */
+    WaveLevel level;
     Vec4Input totals;
     Vec4Input groups;
     Vec4Buffer sums;
 };
 
-/* Kernel, over the wave's pixels. */
+/* Kernel, over the level's pixels. */
 KERNEL_FN void accumulate_light_groups(AccumulateLightGroups pass, u32 number) {
-    u32 pixel = slot_at(wave_pixel(pass.wave, number)), groups = FRAME.light_group_count;
-    for (u32 slot = number * pass.wave.sample_count; slot < (number + 1u) * pass.wave.sample_count; slot++) {
+    WavePixel own = level_pixel(pass.wave, pass.level, number);
+    u32 pixel = slot_at(own.at), groups = FRAME.light_group_count;
+    for (u32 slot = own.first_slot; slot < own.end_slot; slot++) {
         f32 total = average(pass.totals.at[slot].xyz);
         for (u32 group = 0u; group < groups && total > 0.0f && is_finite(total); group++)
-            pass.sums.at[group * pixel_count() + pixel] += pass.groups.at[slot * groups + group] * pass.weight;
+            pass.sums.at[group * pixel_count() + pixel] += pass.groups.at[slot * groups + group] * own.weight;
     }
 }
 
@@ -49,7 +50,7 @@ KERNEL_FN void tally_matte(Uvec2Buffer list, u32 first, u32 id) {
 
 /* Kernel, over the wave's pixels. */
 KERNEL_FN void tally_mattes(TallyMattes pass, u32 number) {
-    u32 first = (slot_at(wave_pixel(pass.wave, number)) - pass.wave.first_row * FRAME.width) * MATTE_SLOTS;
+    u32 first = (slot_at(band_pixel(pass.wave, number)) - pass.wave.first_row * FRAME.width) * MATTE_SLOTS;
     for (u32 i = 0u; i < MATTE_SLOTS && pass.wave.first_sample == 0u; i++)
         pass.objects.at[first + i] = pass.materials.at[first + i] = uvec2(0u, 0u);
     for (u32 i = 0u; i < pass.wave.sample_count; i++) {

@@ -30,28 +30,29 @@ KERNEL_FN FirstHit first_hit(Wave wave, HitInput camera_hits, u32 number) {
 /* The sums have one entry for each pixel. */
 STRUCT(AccumulateLayers) {
     Wave wave;
-    f32 weight; /* of each sample */
+    WaveLevel level;
     HitInput camera_hits;
     Vec4Buffer albedo, normal, position, depth, motion;
 };
 
-/* Kernel, over the wave's pixels. */
+/* Kernel, over the level's pixels. */
 KERNEL_FN void accumulate_layers(AccumulateLayers pass, u32 number) {
-    u32 pixel = slot_at(wave_pixel(pass.wave, number));
-    for (u32 i = 0u; i < pass.wave.sample_count; i++) {
-        FirstHit first = first_hit(pass.wave, pass.camera_hits, number * pass.wave.sample_count + i);
+    WavePixel own = level_pixel(pass.wave, pass.level, number);
+    u32 pixel = slot_at(own.at);
+    for (u32 slot = own.first_slot; slot < own.end_slot; slot++) {
+        FirstHit first = first_hit(pass.wave, pass.camera_hits, slot);
         if (!first.exists) continue;
         Surface surface = first.point.surface;
         Bsdf bsdf = bsdf_of_material(first.point, first.wo);
         vec3 now = view_project(FRAME.view, surface.position - FRAME.view.position.xyz);
         vec3 before =
             view_project(FRAME.previous_view, hit_previous_position(surface.hit) - FRAME.previous_view.position.xyz);
-        pass.albedo.at[pixel] += vec4(min(bsdf.diffuse_albedo + bsdf.specular_albedo, vec3(1.0f)), 0.0f) * pass.weight;
-        pass.normal.at[pixel] += vec4(first.point.inputs.normal, 0.0f) * pass.weight;
-        pass.position.at[pixel] += vec4(surface.position, 0.0f) * pass.weight;
-        pass.depth.at[pixel] += vec4(vec3(now.z), 0.0f) * pass.weight;
+        pass.albedo.at[pixel] += vec4(min(bsdf.diffuse_albedo + bsdf.specular_albedo, vec3(1.0f)), 0.0f) * own.weight;
+        pass.normal.at[pixel] += vec4(first.point.inputs.normal, 0.0f) * own.weight;
+        pass.position.at[pixel] += vec4(surface.position, 0.0f) * own.weight;
+        pass.depth.at[pixel] += vec4(vec3(now.z), 0.0f) * own.weight;
         pass.motion.at[pixel] +=
-            vec4((before.xy - now.xy) * vec2(f32(FRAME.width), f32(FRAME.height)), vec2(0.0f)) * pass.weight;
+            vec4((before.xy - now.xy) * vec2(f32(FRAME.width), f32(FRAME.height)), vec2(0.0f)) * own.weight;
     }
 }
 
@@ -64,7 +65,7 @@ STRUCT(FindMaterials) {
 /* Kernel, over the wave's pixels: the index of each one's material, or -1. */
 KERNEL_FN void find_materials(FindMaterials pass, u32 number) {
     Hit hit = pass.camera_hits.at[number];
-    pass.materials.at[slot_at(wave_pixel(pass.wave, number))] =
+    pass.materials.at[slot_at(band_pixel(pass.wave, number))] =
         vec4(vec3(hit.triangle != NONE ? f32(hit_material(hit)) : -1.0f), 1.0f);
 }
 

@@ -122,7 +122,7 @@ STRUCT(ListExtraPaths) {
 
 /* Kernel, over the wave's pixels: lists those whose plan has the wave's path, which is not their first. */
 KERNEL_FN void list_extra_paths(ListExtraPaths pass, u32 number) {
-    if (pass.wave.first_sample < (pass.plans.at[slot_at(wave_pixel(pass.wave, number))] & PLAN_SAMPLES_MASK))
+    if (pass.wave.first_sample < (pass.plans.at[slot_at(band_pixel(pass.wave, number))] & PLAN_SAMPLES_MASK))
         queue_append(pass.listed, number);
 }
 

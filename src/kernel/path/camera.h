@@ -12,7 +12,7 @@ CONST u32 CENTER_SAMPLE = NONE;
 STRUCT(Wave) {
     u32 first_row, row_count;
     u32 first_sample, sample_count; /* in an interactive frame: which of each pixel's paths, and 1 */
-    U32Input listed;                /* a still's pixels in place of the rows, with x and y in 16 bits each */
+    U32Input listed;                /* an adaptive still's pixels in place of the rows: see pack_listed_pixel */
     u32 listed_count;
     u32 unused;
 };
@@ -32,17 +32,63 @@ KERNEL_FN u32 first_slot(Wave wave) { return wave.first_row * FRAME.width; }
 CONST u32 STRIP_HEIGHT = 4u;
 
 /* A band's pixels are numbered down the columns of strips, so that neighbouring threads take a compact block. */
-KERNEL_FN ivec2 band_pixel(Wave wave, u32 number) {
+KERNEL_FN ivec2 strip_pixel(u32 number, u32 row_count) {
     u32 strip = number / (STRIP_HEIGHT * FRAME.width), within = number - strip * (STRIP_HEIGHT * FRAME.width);
-    u32 top = strip * STRIP_HEIGHT, height = wave.row_count - top;
+    u32 top = strip * STRIP_HEIGHT, height = row_count - top;
     u32 x = height >= STRIP_HEIGHT ? within / STRIP_HEIGHT : within / height;
-    return pixel_at(x, wave.first_row + top + within - x * min(height, STRIP_HEIGHT));
+    return pixel_at(x, top + within - x * min(height, STRIP_HEIGHT));
 }
 
-KERNEL_FN ivec2 wave_pixel(Wave wave, u32 number) {
-    if (wave.listed_count == 0u) return band_pixel(wave, number);
-    u32 entry = wave.listed.at[number];
-    return pixel_at(entry & 0xffffu, entry >> 16u);
+KERNEL_FN ivec2 band_pixel(Wave wave, u32 number) {
+    return strip_pixel(number, wave.row_count) + pixel_at(0u, wave.first_row);
+}
+
+CONST u32 ADAPTIVE_LEVEL_COUNT = 7u;
+CONST u32 UNIFORM_LEVEL = 2u; /* whose pixels take as many samples as without a list */
+CONST u32 LISTED_SIDE_BITS = 14u;
+
+/* A pixel of level n is listed 2^n times in a row, from a multiple of that on. So all levels share a wave. */
+KERNEL_FN u32 pack_listed_pixel(ivec2 pixel, u32 level) {
+    return u32(pixel.x) | (u32(pixel.y) << LISTED_SIDE_BITS) | (level << (2u * LISTED_SIDE_BITS));
+}
+
+/* The samples that one pixel has in a still's wave. */
+STRUCT(WavePixel) {
+    ivec2 at;
+    u32 first_slot, end_slot;
+    u32 first_sample;
+    f32 weight; /* of each: see render/adaptive.h */
+};
+
+/* Each level has a stretch of the sequence to itself, so that none repeats another's samples. That of the level which
+ * is uniform goes on from the uniform start. */
+KERNEL_FN WavePixel wave_pixel(Wave wave, u32 number) {
+    WavePixel pixel;
+    u32 level = 0u;
+    if (wave.listed_count == 0u) {
+        pixel.at = band_pixel(wave, number);
+        pixel.first_sample = wave.first_sample;
+        pixel.weight = 1.0f;
+    } else {
+        u32 entry = wave.listed.at[number], mask = (1u << LISTED_SIDE_BITS) - 1u;
+        level = entry >> (2u * LISTED_SIDE_BITS);
+        pixel.at = pixel_at(entry & mask, (entry >> LISTED_SIDE_BITS) & mask);
+        pixel.first_sample = ((level ^ UNIFORM_LEVEL) << 28u) | ((wave.first_sample >> UNIFORM_LEVEL) << level);
+        pixel.weight = f32(1u << UNIFORM_LEVEL) / f32(1u << level);
+    }
+    pixel.first_slot = ((number >> level) << level) * wave.sample_count;
+    pixel.end_slot = pixel.first_slot + (wave.sample_count << level);
+    return pixel;
+}
+
+/* The pixels of one level in a wave. A band has only level 0. */
+STRUCT(WaveLevel) {
+    u32 first; /* of the wave's entries */
+    u32 level;
+};
+
+KERNEL_FN WavePixel level_pixel(Wave wave, WaveLevel level, u32 number) {
+    return wave_pixel(wave, level.first + (number << level.level));
 }
 
 /* Spreads three bits to every other place. */
@@ -64,14 +110,13 @@ KERNEL_FN PixelSample frame_sample(ivec2 pixel, u32 stream) {
 /* The samples of one pixel are consecutive, so they share what they fetch. */
 KERNEL_FN PixelSample wave_sample(Wave wave, u32 number) {
     if (has_feature(HOOK_REALTIME)) return frame_sample(band_pixel(wave, number), wave.first_sample);
-    u32 pixel_number = number / wave.sample_count;
-    ivec2 pixel = wave_pixel(wave, pixel_number);
+    WavePixel pixel = wave_pixel(wave, number / wave.sample_count);
     PixelSample result;
-    result.x = u32(pixel.x);
-    result.y = u32(pixel.y);
+    result.x = u32(pixel.at.x);
+    result.y = u32(pixel.at.y);
     result.slot = number;
-    result.points = sampler_start(hash_pair(FRAME.seed, slot_at(pixel)),
-                                  wave.first_sample + (number - pixel_number * wave.sample_count));
+    result.points =
+        sampler_start(hash_pair(FRAME.seed, slot_at(pixel.at)), pixel.first_sample + (number - pixel.first_slot));
     return result;
 }
 
