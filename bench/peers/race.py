@@ -76,9 +76,10 @@ def time_again(renderers: dict[str, Renderer], results: dict[str, Any]) -> None:
 
 
 def seconds_to_reach(points: list[dict[str, float]], error: float) -> float:
-    """On the straight line that fits the points best, with both axes logarithmic."""
-    slope, offset = np.polyfit(*(np.log([point[key] for point in points]) for key in ("seconds", "error")), 1)
-    return float(np.exp((math.log(error) - offset) / slope))
+    """Error is fitted as a power of the samples, and time as a straight line over them."""
+    samples, seconds, errors = (np.array([point[key] for point in points]) for key in ("samples", "seconds", "error"))
+    slope, offset = np.polyfit(np.log(samples), np.log(errors), 1)
+    return float(np.polyval(np.polyfit(samples, seconds, 1), math.exp((math.log(error) - offset) / slope)))
 
 
 def cell_means(picture: Array, side: int) -> Array:
