@@ -1,4 +1,6 @@
-"""What adaptive sampling gains over uniform sampling, as the rows of the table in docs/sampling.md.
+"""What adaptive sampling gains over uniform sampling, for the table in docs/sampling.md.
+
+Each row has the gain, the gain with the worst pixels, and the ratio of the means.
 
 A picture's error is half the race's measure of how far it is from its twin of another seed. Error falls with time, so the
 gain in time to equal error is the ratio of error times time: CPU time, or with --gpu `renderSeconds`.
