@@ -35,7 +35,7 @@ struct Device {
     u32 path_budget, largest_path_budget;
     u32 open_batch_paths;
     bool expects_edits, expects_many_scenes;
-    double wait_seconds;
+    double wait_seconds, compile_seconds;
     DeviceReport open_report; /* what batches have measured since the last tag */
     DeviceReport reports[DEVICE_REPORT_LIMIT];
     uint64_t reports_made, reports_taken;

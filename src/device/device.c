@@ -92,6 +92,7 @@ void device_span(Device *device, const char *name) { device->backend->span(devic
 bool device_submit(Device *device, uint64_t tag, Error *error) { return device->backend->submit(device, tag, error); }
 bool device_finish(Device *device, Error *error) { return device->backend->finish(device, error); }
 double device_wait_seconds(const Device *device) { return device->wait_seconds; }
+double device_compile_seconds(const Device *device) { return device->compile_seconds; }
 
 void device_report_span(Device *device, const char *name, double milliseconds) {
     DeviceReport *report = &device->open_report;

@@ -169,5 +169,7 @@ bool device_finish(Device *device, Error *error);
 bool device_take_report(Device *device, DeviceReport *report);
 /* The seconds that this thread has spent waiting for the device, or running kernels as it. */
 double device_wait_seconds(const Device *device);
+/* The seconds that dispatches have waited for their kernels to be compiled. */
+double device_compile_seconds(const Device *device);
 
 #endif

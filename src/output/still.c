@@ -155,14 +155,18 @@ static bool add_samples(Still *still, Error *error) {
     renderer_reset(job->viewport.renderer, HISTORY_ALL);
     if (!session_prepare_still(job->session, &job->viewport, error)) return false;
     double start = clock_seconds(), saved_at = start;
+    double sampling_start =
+        start; /* a driver may compile for longer than the whole time limit, so that does not count */
     do {
-        frame->pause_at = min(next_check, samples_in_time(still, clock_seconds() - start));
+        frame->pause_at = min(next_check, samples_in_time(still, clock_seconds() - sampling_start));
         if (!session_frame(job->session, &job->viewport, error)) return false;
+        const RenderStats *stats = renderer_stats(job->viewport.renderer);
+        sampling_start += 1e-3 * stats->compile_milliseconds;
         u32 before = still->added;
-        still->added = min(renderer_stats(job->viewport.renderer)->accumulated_samples, wanted);
+        still->added = min(stats->accumulated_samples, wanted);
         still->finished = still->added == wanted || still->added == before;
         double now = clock_seconds();
-        still->finished |= request->seconds > 0.0 && now - start >= request->seconds;
+        still->finished |= request->seconds > 0.0 && now - sampling_start >= request->seconds;
         if (request->noise > 0.0f && still->added >= (still->finished ? 1 : next_check)) {
             if (!measure_noise(still, error)) return false;
             still->finished |= job->report->noise <= request->noise;
@@ -172,7 +176,7 @@ static bool add_samples(Still *still, Error *error) {
             if (!write_checkpoint(still, error)) return false;
             saved_at = clock_seconds();
         }
-    } while (!still->finished && job_continues(job, fraction_done(still, clock_seconds() - start)));
+    } while (!still->finished && job_continues(job, fraction_done(still, clock_seconds() - sampling_start)));
     bool ok = renderer_finish(job->viewport.renderer, error);
     job->report->render_seconds += clock_seconds() - start;
     return ok;

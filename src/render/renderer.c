@@ -307,11 +307,13 @@ bool renderer_frame(Renderer *renderer, const Settings *settings, const FrameReq
         return FAIL(error, ERROR_LIMIT, "A picture of %u x %u pixels is not possible: each side may have 1 to %d.",
                     request->width, request->height, IMAGE_SIZE_LIMIT);
     double start = clock_seconds(), waited = device_wait_seconds(renderer->device);
+    double compiled = device_compile_seconds(renderer->device);
     accept(renderer, settings, request);
     bool ok = run_frame(renderer, error);
     if (!ok) renderer->request = (FrameRequest){}; /* there is no picture, and the next frame starts afresh */
     take_reports(renderer);
     renderer->stats.wait_milliseconds = 1e3 * (device_wait_seconds(renderer->device) - waited);
+    renderer->stats.compile_milliseconds = 1e3 * (device_compile_seconds(renderer->device) - compiled);
     renderer->stats.host_milliseconds = 1e3 * (clock_seconds() - start) - renderer->stats.wait_milliseconds;
     return ok;
 }

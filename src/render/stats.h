@@ -64,6 +64,7 @@ typedef struct {
     bool extra_samples_allowed; /* the budget controller's state */
     u32 bounce_penalty, over_budget_frames, under_budget_frames;
     double host_milliseconds, wait_milliseconds; /* in renderer_frame: working, and waiting for the device */
+    double compile_milliseconds;                 /* of the host's, those that it waited for kernels to be compiled */
 
     FrameMeasurements measured;
     FrameMeasurements recent[RECENT_FRAME_COUNT];  /* by serial modulo that count: one call may finish several frames */

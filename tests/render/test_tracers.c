@@ -141,6 +141,21 @@ static void any_hit_tests_are_counted(void **) {
     assert_near(counts[1] / counts[0], 1, 0.25);
 }
 
+/* A still's time limit leaves this out. */
+static void compiling_is_reported_only_when_it_happens(void **) {
+    Studio studio = studio_open(8, 8);
+    set_environment(&studio, 1);
+    studio_start(&studio, TRACER_BVH);
+    Device *device = studio.renderer->device;
+    for (u32 frame = 0; frame < 2; frame++) {
+        renderer_reset(studio.renderer, HISTORY_ALL);
+        studio_frames(&studio, 1);
+        const RenderStats *stats = renderer_stats(studio.renderer);
+        assert_true(frame ? stats->compile_milliseconds == 0 : device_compile_seconds(device) > 0);
+    }
+    studio_close(&studio);
+}
+
 static void no_ray_slips_between_triangles(void **) {
     for (size_t i = 0; i < COUNT_OF(all_tracers); i++) {
         Studio studio = workshop(1, vec3(0, -900, 0));
@@ -471,6 +486,7 @@ int main(void) {
         cmocka_unit_test(the_language_means_the_same_on_each_device),
         cmocka_unit_test(all_tracers_agree_at_any_scale_and_place),
         cmocka_unit_test(any_hit_tests_are_counted),
+        cmocka_unit_test(compiling_is_reported_only_when_it_happens),
         cmocka_unit_test(no_ray_slips_between_triangles),
         cmocka_unit_test(a_large_tree_is_whole),
         cmocka_unit_test(edits_reach_each_tracer),

@@ -1,6 +1,7 @@
 /* Deciding which pipelines to compile, and when. Kernels are specialised by the scene's features, and a cold compile
  * takes seconds, so threads of the device work ahead of the dispatches. Where edits are expected, one thread also makes
  * the form with every feature, which stands in after an edit until the exact form is ready. */
+#include "base/clock.h"
 #include "base/parallel.h"
 #include "device/vulkan/context.h"
 
@@ -87,10 +88,12 @@ const Pipeline *compiler_find(Vulkan *vulkan, KernelId kernel, u32 features, Err
     pthread_mutex_lock(&compiler->lock);
     PipelineSlot *slot = slot_of(vulkan, kernel, features, error);
     while (slot && !(pipeline = find_ready(vulkan, slot))) {
+        double start = clock_seconds();
         if (slot->state == PIPELINE_COMPILING)
             pthread_cond_wait(&compiler->changed, &compiler->lock);
         else if (!compile(vulkan, slot, error))
             break;
+        vulkan->base.compile_seconds += clock_seconds() - start;
     }
     if (pipeline) {
         slot->dispatched = true;
