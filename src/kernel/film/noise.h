@@ -3,7 +3,7 @@
 #ifndef KERNEL_FILM_NOISE_H
 #define KERNEL_FILM_NOISE_H
 
-#include "kernel/path/camera.h"
+#include "kernel/path/wave.h"
 
 KERNEL_FN f32 relative_variance(f32 variance, f32 mean, f32 dark) {
     f32 relative = variance / square(abs(mean) + dark);
