@@ -151,7 +151,7 @@ static const Field render_params[] = {
     PARAM_INTEGER("spp", "Samples a pixel. Default: quality.referenceSpp, or 64 on the CPU.", 1, 1048576),
     PARAM_NUMBER("seconds", "Stops each picture after this long.", 0.001, 1e9),
     PARAM_NUMBER("noise", "Stops each picture at this relative error.", 1e-6, 1),
-    PARAM_FLAG("uniform", "With those two, noisy pixels get no more samples."),
+    PARAM_FLAG("uniform", "With seconds or noise, noisy pixels get no more samples."),
     PARAM_INTEGER("seed", "The same seed gives the same picture.", 0, UINT32_MAX),
     PARAM_FLAG("denoise", "Default: true."),
     PARAM_FLAG("transparent", "Alpha in place of the background."),

@@ -35,7 +35,7 @@
     X(threads, "threads", INTEGER(1, 1024), "N", ~(IN_DEVICES | IN_HELP), "Default: one for each processor.")          \
     X(device, "device", CHOICE(device_choices), "KIND", RENDERS,                                                       \
       "Auto takes a real GPU, else the CPU; vulkan also accepts a software driver.")                                   \
-    X(tracer, "tracer", CHOICE(tracer_choices), "NAME", RENDERS, "How rays find hits on Vulkan.")                      \
+    X(tracer, "tracer", CHOICE(tracer_choices), "NAME", RENDERS, "How rays find hits: embree on the CPU, the others on Vulkan.")                      \
     X(gpu, "gpu", INTEGER(0, 1023), "INDEX", RENDERS, "Which GPU, discrete ones first. Default: the first, or a rank's own.")               \
     X(profile, "profile", CHOICE(profile_choices), "NAME", RENDERS,                                                    \
       "Default: reference_still for render; else the project's, or interactive_game.")                                 \
