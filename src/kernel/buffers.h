@@ -8,6 +8,7 @@ BUFFER(U32Buffer, u32, 4);
 BUFFER(F32Buffer, f32, 4);
 BUFFER(Uvec2Buffer, uvec2, 8);
 BUFFER(Uvec4Buffer, uvec4, 16);
+BUFFER(Vec2Buffer, vec2, 8);
 BUFFER(Vec4Buffer, vec4, 16);
 
 READ_BUFFER(U32Input, u32, 4);

@@ -155,8 +155,8 @@ static bool add_samples(Still *still, Error *error) {
     renderer_reset(job->viewport.renderer, HISTORY_ALL);
     if (!session_prepare_still(job->session, &job->viewport, error)) return false;
     double start = clock_seconds(), saved_at = start;
-    double sampling_start =
-        start; /* a driver may compile for longer than the whole time limit, so that does not count */
+    /* A driver may compile for longer than the whole time limit, so that does not count. */
+    double sampling_start = start;
     do {
         frame->pause_at = min(next_check, samples_in_time(still, clock_seconds() - sampling_start));
         if (!session_frame(job->session, &job->viewport, error)) return false;

@@ -7,22 +7,21 @@
 static_assert(ADAPTIVE_BLOCK == 1 << UNIFORM_LEVEL && IMAGE_SIZE_LIMIT <= 1 << LISTED_SIDE_BITS);
 
 typedef struct {
-    SumNoise pass;
-    Resource moments;
+    Moments moments;
     f32 *sums;
 } NoiseRun;
 
 static void noise_passes(Graph *graph, void *context) {
     const NoiseRun *run = context;
-    SumNoise pass = run->pass;
-    Resource sums = graph_scratch(graph, pass.width * sizeof(f32));
-    GRAPH_PASS(graph, sum_noise, over_list(pass.width), READ(run->moments), WRITE(sums), pass.width, pass.height,
-               pass.dark);
+    Moments moments = run->moments;
+    Resource sums = graph_scratch(graph, moments.width * sizeof(f32));
+    GRAPH_PASS(graph, sum_noise, over_list(moments.width), READ(moments.sums), WRITE(sums), moments.width,
+               moments.height, moments.dark);
     graph_download(graph, sums, run->sums);
 }
 
 bool adaptive_noise(Graph *graph, Device *device, Moments moments, f32 *noise, Error *error) {
-    NoiseRun run = {{.width = moments.width, .height = moments.height, .dark = moments.dark}, .moments = moments.sums};
+    NoiseRun run = {.moments = moments};
     bool ok = ALLOCATE(run.sums, moments.width, error) && graph_run(graph, device, 0, noise_passes, &run, error);
     double sum = 0;
     for (u32 x = 0; ok && x < moments.width; x++) sum += (double)run.sums[x];
@@ -53,8 +52,7 @@ typedef struct {
 static i32 rank_all(Graph *graph, Moments moments, Resource ranks) {
     size_t count = (size_t)moments.width * moments.height;
     u32 pixel_counts[RANK_COUNT] = {};
-    Resource row_means = graph_scratch(graph, count * sizeof(uvec2)),
-             counts = graph_scratch(graph, sizeof pixel_counts);
+    Resource row_means = graph_scratch(graph, count * sizeof(vec2)), counts = graph_scratch(graph, sizeof pixel_counts);
     graph_upload(graph, counts, pixel_counts);
     for (u32 is_second = 0; is_second < 2; is_second++)
         GRAPH_PASS(graph, rank_pixels, over_pixels(moments.width, moments.height), READ(moments.sums), WRITE(row_means),
@@ -76,6 +74,12 @@ static void sum_places(const PlanRun *run) {
     }
 }
 
+static void list_runs(Graph *graph, const PlanRun *run, Resource ranks, Resource places, i32 first_rank, bool writes) {
+    graph_upload(graph, places, run->places);
+    GRAPH_PASS(graph, list_pixels, over_list(run->run_count), READ(ranks), WRITE(places),
+               WRITE(graph_import(run->plan->entries)), run->run_count, first_rank, writes);
+}
+
 /* A counting sort, of which the host does only the running sum. */
 static void plan_passes(Graph *graph, void *context) {
     const PlanRun *run = context;
@@ -83,14 +87,10 @@ static void plan_passes(Graph *graph, void *context) {
     Resource places = graph_scratch(graph, (size_t)ADAPTIVE_LEVEL_COUNT * run->run_count * sizeof(u32));
     graph_set_parameters(graph, &run->job->parameters, run->job->acceleration);
     i32 first_rank = rank_all(graph, run->moments, ranks);
-    for (u32 writes = 0; writes < 2; writes++) {
-        graph_upload(graph, places, run->places);
-        GRAPH_PASS(graph, list_pixels, over_list(run->run_count), READ(ranks), WRITE(places),
-                   WRITE(graph_import(run->plan->entries)), run->run_count, first_rank, writes);
-        if (writes) break;
-        graph_download(graph, places, run->places);
-        sum_places(run);
-    }
+    list_runs(graph, run, ranks, places, first_rank, false);
+    graph_download(graph, places, run->places);
+    sum_places(run);
+    list_runs(graph, run, ranks, places, first_rank, true);
 }
 
 bool adaptive_plan(AdaptivePlan *plan, Graph *graph, const RenderJob *job, Moments moments, Error *error) {

@@ -197,6 +197,17 @@ static void threads_and_calls_do_not_change_the_picture(void **) {
     studio_close(&studio);
 }
 
+/* Gives the shared device its budget back, and checks that the picture is `usual`, which it frees. */
+static void close_on_same_picture(Studio *studio, u32 budget, Image usual) {
+    studio->renderer->device->path_budget = budget;
+    studio->renderer->device->largest_path_budget = 0;
+    Image image = studio_read(studio, LAYER_BEAUTY);
+    assert_near(relative_difference(&image, &usual), 0, 0);
+    image_free(&usual);
+    image_free(&image);
+    studio_close(studio);
+}
+
 /* As on a GPU, whose budget starts small. The last wave is large enough for a long series of rounds. */
 static void a_still_takes_its_memory_once_and_shows_the_same(void **) {
     enum { SAMPLES = 32 };
@@ -218,13 +229,7 @@ static void a_still_takes_its_memory_once_and_shows_the_same(void **) {
         if (!done) first_bytes = renderer_stats(studio.renderer)->memory.scratch;
         assert_int_equal(renderer_stats(studio.renderer)->memory.scratch, first_bytes);
     }
-    device->path_budget = budget;
-    device->largest_path_budget = 0;
-    Image reserved = studio_read(&studio, LAYER_BEAUTY);
-    assert_near(relative_difference(&reserved, &usual), 0, 0);
-    image_free(&usual);
-    image_free(&reserved);
-    studio_close(&studio);
+    close_on_same_picture(&studio, budget, usual);
 }
 
 /* As on a GPU, whose waves hold several samples of the whole picture. */
@@ -246,13 +251,7 @@ static void a_written_still_adds_whole_waves_and_shows_the_same(void **) {
         device->path_budget = WAVE * SIDE * SIDE + 100;
         studio_frames(&studio, 1);
     }
-    device->path_budget = budget;
-    device->largest_path_budget = 0;
-    Image rounded = studio_read(&studio, LAYER_BEAUTY);
-    assert_near(relative_difference(&rounded, &usual), 0, 0);
-    image_free(&usual);
-    image_free(&rounded);
-    studio_close(&studio);
+    close_on_same_picture(&studio, budget, usual);
 }
 
 static void a_blinding_spot_is_metered_and_an_ordinary_one_is_not(void **) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 static u32 lowest_bit(u32 bits) { return bits & -bits; }
+static u32 item_count(const WideNode *node) { return (u32)__builtin_popcount(node->children.z & WIDE_LEAF_BITS); }
 static u32 child_bits(const WideNode *node) { return node->children.z & ~WIDE_LEAF_BITS; }
 
 static u32 owner_of(const WideIndex *index, ItemSource source, u32 item) {
@@ -16,7 +17,7 @@ static void list_nodes(WideIndex *index, const WideBvh *bvh, ItemSource source, 
     memset(last_nodes, 0xff, (index->part_count + source.scene->first_moving) * sizeof *last_nodes);
     for (u32 n = 0; n < bvh->nodes.count; n++) {
         const u32 *items = bvh->items.at + bvh->nodes.at[n].children.y;
-        for (u32 i = 0, count = wide_item_count(&bvh->nodes.at[n]); i < count; i++) {
+        for (u32 i = 0, count = item_count(&bvh->nodes.at[n]); i < count; i++) {
             u32 owner = owner_of(index, source, items[i]);
             if (last_nodes[owner] == n) continue;
             last_nodes[owner] = n;
@@ -116,7 +117,7 @@ static bool copy_branches(WideBvh *copy, const WideBvh *bvh, const WideIndex *in
     copy->nodes.count = 1;
     for (size_t n = 0; n < copy->nodes.count; n++) {
         WideNode node = bvh->nodes.at[originals[n]];
-        u32 count = wide_item_count(&node), children = marked_bits(&node, index, originals + copy->nodes.count);
+        u32 count = item_count(&node), children = marked_bits(&node, index, originals + copy->nodes.count);
         u32 bits = children | selected_bits(bvh, &node, selection);
         const u32 *items = bvh->items.at + node.children.y;
         node.children = uvec4((u32)copy->nodes.count, (u32)copy->items.count, bits, bits);

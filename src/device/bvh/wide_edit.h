@@ -36,8 +36,4 @@ bool wide_bvh_remove(WideBvh *bvh, const WideIndex *index, WideSelection selecti
 /* Fills the empty `copy` with the same BVH, of the items that lie `shift` further on. */
 bool wide_bvh_copy(WideBvh *copy, const WideBvh *bvh, u32 shift, Error *error);
 
-static inline u32 wide_item_count(const WideNode *node) {
-    return (u32)__builtin_popcount(node->children.z & WIDE_LEAF_BITS);
-}
-
 #endif

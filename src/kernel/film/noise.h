@@ -40,7 +40,7 @@ CONST u32 RANK_OF_ONE = 16u * RANKS_A_LEVEL;
 
 STRUCT(RankPixels) {
     Vec4Input moments;
-    Uvec2Buffer row_means; /* for the near square and the far one, as floats */
+    Vec2Buffer row_means; /* for the near square and the far one */
     U32Buffer ranks;
     U32Buffer pixel_counts; /* for each rank; zero at first */
     f32 dark;
@@ -57,8 +57,7 @@ KERNEL_FN void rank_pixels(RankPixels pass, u32 x, u32 y) {
         u32 other = slot + (i - at) * stride;
         vec2 weights = vec2(max(i, at) - min(i, at) <= NOISE_NEAR_RADIUS ? 1.0f : 0.0f, 1.0f);
         if (is_second) {
-            uvec2 means = pass.row_means.at[other];
-            sums += weights * vec2(uintBitsToFloat(means.x), uintBitsToFloat(means.y));
+            sums += weights * pass.row_means.at[other];
         } else {
             vec4 moments = pass.moments.at[other];
             sums += weights * relative_variance(moments.y / moments.w, moments.x, pass.dark);
@@ -67,7 +66,7 @@ KERNEL_FN void rank_pixels(RankPixels pass, u32 x, u32 y) {
     }
     sums /= counts;
     if (!is_second) {
-        pass.row_means.at[slot] = uvec2(floatBitsToUint(sums.x), floatBitsToUint(sums.y));
+        pass.row_means.at[slot] = sums;
         return;
     }
     f32 variance = max(mix(sums.x, sums.y, NOISE_FAR_SHARE), 1e-30f);
